@@ -1,0 +1,134 @@
+"""The one place where a `World` becomes a player's `View`.
+
+A view is built up from the fields that the player may know. Nothing is copied and then blanked.
+"""
+
+from fogline.engine.chunks import BITS, CORNER, STRIDE, ChunkKey, with_margin
+from fogline.engine.grid import Cell
+from fogline.engine.pieces import Beacon, Piece
+from fogline.engine.sight import Lens, lens
+from fogline.engine.terrain import Patch
+from fogline.engine.view import View
+from fogline.engine.world import Entity, Player, World
+
+
+class Fog:
+    """Builds the views of one tick, each at a cost that depends on that player's size alone.
+
+    Make a new one after the world has changed.
+    """
+
+    def __init__(self, world: World) -> None:
+        self.world = world
+        grid, kinds = world.rules.grid, world.rules.kinds
+        self._lenses = {name: lens(grid, kind.sight) for name, kind in kinds.items()}
+        self._footprints = {player: _footprint(player) for player in world.players.values()}
+        self.occupied: dict[ChunkKey, int] = {}
+        """The mask of the cells that hold objects, per chunk."""
+        for footprint in self._footprints.values():
+            for key, mask in footprint.items():
+                self.occupied[key] = self.occupied.get(key, 0) | mask
+        self._occupied_with_margin: dict[ChunkKey, int] = {}
+
+    def view(self, player: Player) -> View:
+        world = self.world
+        surroundings = self._surroundings(player)
+        own: list[Piece] = []
+        spotted: set[Cell] = set()
+        for entity in player.entities():
+            x, y = position = entity.position
+            kind_name = entity.kind.name
+            eye = self._lenses[kind_name]
+            patch, strangers = surroundings[x >> 5, y >> 5]
+            shift = (y & 31) * STRIDE + (x & 31)
+            codes = eye.look(patch, shift)
+            if strangers and (in_range := strangers >> shift & eye.area):
+                _spot(eye, codes, position, in_range, spotted)
+            own.append(
+                Piece(
+                    entity.id,
+                    kind_name,
+                    position,
+                    entity.hp,
+                    True,
+                    entity.cargo,
+                    entity.shield,
+                    entity.migration,
+                    codes.to_bytes(eye.size, "little"),
+                )
+            )
+        return View(
+            rules=world.rules,
+            player=player.name,
+            tick=world.tick,
+            resources=player.resources,
+            respawn_at_tick=player.respawn_at_tick,
+            beacon=self._beacon(player, own),
+            objects=(*own, *self._enemies(player, spotted)),
+            events=tuple(player.events),
+        )
+
+    def _surroundings(self, player: Player) -> dict[ChunkKey, tuple[Patch, int]]:
+        """For each chunk that the player is in: its terrain, and cells that may hold enemies."""
+        surroundings = {}
+        for key, own in self._footprints.get(player, {}).items():
+            occupied = self._occupied_with_margin.get(key)
+            if occupied is None:
+                occupied = self._occupied_with_margin[key] = with_margin(key, self.occupied.get)
+            surroundings[key] = self.world.terrain.patch(key), occupied ^ own
+        return surroundings
+
+    def _enemies(self, player: Player, spotted: set[Cell]) -> list[Piece]:
+        occupants = self.world.occupants
+        enemies = [e for cell in spotted for e in occupants[cell] if e.owner is not player]
+        enemies.sort(key=_cores_then_units)
+        return [
+            Piece(e.id, e.kind.name, e.position, e.hp, False, 0, e.shield, e.migration)
+            for e in enemies
+        ]
+
+    def _beacon(self, player: Player, own: list[Piece]) -> Beacon:
+        position = self.world.beacon_position
+        chunk_x, chunk_y = position[0] >> 5, position[1] >> 5
+        footprint = self._footprints.get(player, ())
+        is_near = any(abs(x - chunk_x) <= 1 and abs(y - chunk_y) <= 1 for x, y in footprint)
+        if is_near and any(self._sees(piece, position) for piece in own):
+            return beacon_in_sight(self.world)
+        return Beacon(position)
+
+    def _sees(self, piece: Piece, cell: Cell) -> bool:
+        rules = self.world.rules
+        if rules.grid.distance(piece.position, cell) > rules.kinds[piece.type].sight:
+            return False
+        return cell in dict(self._lenses[piece.type].unpack(piece.position, piece.sight))
+
+
+def beacon_in_sight(world: World) -> Beacon:
+    if carrier := world.beacon_carrier:
+        return Beacon(carrier.position, "CARRIED", carrier.id)
+    return Beacon(world.beacon_position, "GROUND")
+
+
+def _footprint(player: Player) -> dict[ChunkKey, int]:
+    masks: dict[ChunkKey, int] = {}
+    for entity in player.entities():
+        x, y = entity.position
+        key = x >> 5, y >> 5
+        masks[key] = masks.get(key, 0) | BITS[(y & 31) * STRIDE + (x & 31) + CORNER]
+    return masks
+
+
+def _spot(eye: Lens, codes: int, position: Cell, window: int, spotted: set[Cell]) -> None:
+    """Add the cells of `window` that are not in shadow."""
+    x, y = position
+    while window:
+        index = window.bit_length() - 1
+        window ^= BITS[index]
+        hidden = eye.hidden[index]
+        if codes & hidden != hidden:
+            dx, dy = eye.offset_at[index]
+            spotted.add((x + dx, y + dy))
+
+
+def _cores_then_units(entity: Entity) -> tuple[bool, str]:
+    return entity is not entity.owner.core, entity.id

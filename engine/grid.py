@@ -1,0 +1,70 @@
+"""The geometry of a board, as data that movement, sight and routes share."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from itertools import product
+
+Cell = tuple[int, int]
+
+ORIGIN: Cell = (0, 0)
+INT64_MIN, INT64_MAX = -(2**63), 2**63 - 1
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    name: str
+    directions: Mapping[str, Cell]
+    length: Callable[[int, int], int]
+    """The number of steps that an offset takes on an empty board."""
+    hides: Callable[[Cell, Cell], bool]
+    """Whether an obstacle at the first offset hides the second from a viewer at the origin."""
+
+    def distance(self, a: Cell, b: Cell) -> int:
+        return self.length(a[0] - b[0], a[1] - b[1])
+
+    def step(self, cell: Cell, direction: str) -> Cell:
+        dx, dy = self.directions[direction]
+        return cell[0] + dx, cell[1] + dy
+
+    def neighbours(self, cell: Cell) -> list[Cell]:
+        x, y = cell
+        return [(x + dx, y + dy) for dx, dy in self.directions.values()]
+
+    def direction(self, start: Cell, end: Cell) -> str | None:
+        """The direction of the single step from `start` to `end`, if there is one."""
+        offset = end[0] - start[0], end[1] - start[1]
+        return next((name for name, step in self.directions.items() if step == offset), None)
+
+
+@cache
+def disc(grid: Grid, radius: int) -> tuple[Cell, ...]:
+    """The offsets within `radius`, sorted by x and then y."""
+    span = range(-radius, radius + 1)
+    return tuple(offset for offset in product(span, span) if grid.length(*offset) <= radius)
+
+
+@cache
+def ring(grid: Grid, radius: int) -> tuple[Cell, ...]:
+    """The offsets at exactly `radius`, in order around the origin."""
+    corners = list(grid.directions.values())
+    return tuple(
+        (ax * (radius - n) + bx * n, ay * (radius - n) + by * n)
+        for (ax, ay), (bx, by) in zip(corners, corners[1:] + corners[:1], strict=True)
+        for n in range(radius)
+    )
+
+
+def _square_hides(obstacle: Cell, target: Cell) -> bool:
+    (x, y), (dx, dy) = obstacle, target
+    in_rectangle = min(0, dx) <= x <= max(0, dx) and min(0, dy) <= y <= max(0, dy)
+    return in_rectangle and 2 * abs(x * dy - y * dx) <= abs(dx) + abs(dy)
+
+
+# Directions go clockwise: `ring` relies on it.
+SQUARE = Grid(
+    name="square",
+    directions={"UP": (0, -1), "RIGHT": (1, 0), "DOWN": (0, 1), "LEFT": (-1, 0)},
+    length=lambda dx, dy: abs(dx) + abs(dy),
+    hides=_square_hides,
+)

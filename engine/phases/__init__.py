@@ -1,0 +1,1 @@
+"""The steps of a tick. Each takes the `Tick`, and none asks which ruleset it serves."""

@@ -1,0 +1,42 @@
+"""Dropping, picking up and holding the Beacon."""
+
+from fogline.engine.tick import Tick
+from fogline.engine.world import Entity
+
+
+def drop_beacon(tick: Tick) -> None:
+    for entity in tick.actors("DROP_BEACON"):
+        if entity in tick.busy_cores:
+            tick.report(entity, "BEACON_DROP_FAILED", "CORE_MOVING")
+        elif entity is not tick.world.beacon_carrier:
+            tick.report(entity, "BEACON_DROP_FAILED", "NOT_BEACON_CARRIER")
+        else:
+            put_down(tick, entity, "BEACON_DROPPED")
+
+
+def pick_up_beacon(tick: Tick) -> None:
+    world = tick.world
+    for entity in tick.actors("PICKUP_BEACON"):
+        if entity in tick.busy_cores:
+            tick.report(entity, "BEACON_PICKUP_FAILED", "CORE_MOVING")
+        elif entity.position != world.beacon_position or tick.beacon_just_dropped:
+            tick.report(entity, "BEACON_PICKUP_FAILED", "BEACON_NOT_PRESENT")
+        elif world.beacon_carrier:
+            tick.report(entity, "BEACON_PICKUP_FAILED", "ALREADY_CARRIED")
+        else:
+            world.beacon_carrier = entity
+            tick.report(entity, "BEACON_PICKED_UP")
+
+
+def put_down(tick: Tick, carrier: Entity, event_type: str) -> None:
+    tick.world.beacon_carrier = None
+    tick.world.beacon_rests_at = carrier.position
+    tick.beacon_just_dropped = True
+    if core := carrier.owner.core:
+        core.shield = min(core.shield, tick.rules.shield)
+    tick.report(carrier, event_type)
+
+
+def score_beacon(tick: Tick) -> None:
+    if holder := tick.world.beacon_holder:
+        holder.beacon_ticks += 1

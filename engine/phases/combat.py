@@ -1,0 +1,35 @@
+"""All attacks are judged on the same positions, then all damage lands, then the dead leave."""
+
+from collections import defaultdict
+
+from fogline.engine.phases.damage import damage_core, damage_unit, destroy_core, remove
+from fogline.engine.phases.shots import judge_shots
+from fogline.engine.phases.sweeps import judge_sweeps
+from fogline.engine.tick import Tick
+from fogline.engine.world import Entity, Player
+
+
+def fight(tick: Tick) -> None:
+    hits: dict[Entity, list[Player]] = defaultdict(list)
+    for attacker, victim in (*judge_sweeps(tick), *judge_shots(tick)):
+        hits[victim].append(attacker.owner)
+        attacker.owner.damage += 1
+
+    victims = sorted(hits, key=lambda entity: entity.id)
+    for victim in victims:
+        land = damage_core if victim.is_core else damage_unit
+        land(tick, victim, len(hits[victim]), "ATTACK")
+
+    dead = [victim for victim in victims if victim.hp == 0]
+    for victim in dead:
+        for player in dict.fromkeys(hits[victim]):
+            what = "CORE" if victim.is_core else "UNIT"
+            tick.notify(player, victim, "DESTRUCTION_PARTICIPATION", what)
+            player.cores_destroyed += victim.is_core
+    for unit in dead:
+        if not unit.is_core:
+            remove(tick, unit)
+    for core in dead:
+        if core.is_core:
+            names = sorted({player.name for player in hits[core]})
+            destroy_core(tick, core, "ATTACK", destroyed_by=names)

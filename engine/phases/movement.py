@@ -1,0 +1,50 @@
+"""Units' moves and Cores' last steps: terrain first, then `traffic` settles them together."""
+
+from fogline.engine.events import Event
+from fogline.engine.grid import Cell
+from fogline.engine.phases.traffic import settle
+from fogline.engine.terrain import IMPASSABLE, OUTSIDE
+from fogline.engine.tick import Tick
+from fogline.engine.world import Entity, World
+
+
+def move(tick: Tick) -> None:
+    offsets = tick.rules.grid.directions
+    steps: dict[Entity, Cell] = {}
+    for unit, action in tick.doing("MOVE"):
+        assert action.direction
+        (x, y), (dx, dy) = unit.position, offsets[action.direction]
+        steps[unit] = x + dx, y + dy
+    failures = take_steps(tick.world, steps | tick.arriving_cores)
+
+    # The most common event of all, so it is built without the detour through `report`.
+    number = tick.number
+    for unit in steps:
+        reason = failures.get(unit)
+        outcome = "UNIT_MOVE_FAILED" if reason else "UNIT_MOVE_SUCCEEDED"
+        unit.owner.events.append(Event(number, outcome, reason, unit.id, None, unit.position))
+    for core in tick.arriving_cores:
+        reason = failures.get(core)
+        tick.report(core, "CORE_MOVE_FAILED" if reason else "CORE_MOVE_SUCCEEDED", reason)
+
+
+def take_steps(world: World, steps: dict[Entity, Cell]) -> dict[Entity, str]:
+    """Move everyone whose step succeeds, and return the reasons of the others."""
+    terrain = world.terrain
+    stopped: dict[Entity, str] = {}
+    movers: dict[Entity, Cell] = {}
+    for entity, cell in steps.items():
+        ground = terrain.ground(cell)
+        if ground == OUTSIDE:
+            stopped[entity] = "MOVE_OUT_OF_BOUNDS"
+        elif entity is entity.owner.core and not terrain.bears_core(cell):
+            stopped[entity] = "CORE_DESTINATION_TERRAIN_BLOCKED"
+        elif ground in IMPASSABLE:
+            stopped[entity] = "MOVE_BLOCKED_TERRAIN"
+        else:
+            movers[entity] = cell
+    failures = settle(movers, world.occupants)
+    for entity, cell in movers.items():
+        if entity not in failures:
+            world.relocate(entity, cell)
+    return stopped | failures

@@ -1,0 +1,21 @@
+"""A Vanguard hits every enemy in one adjacent cell."""
+
+from collections.abc import Iterator
+
+from fogline.engine.terrain import OUTSIDE
+from fogline.engine.tick import Tick
+from fogline.engine.world import Entity
+
+
+def judge_sweeps(tick: Tick) -> Iterator[tuple[Entity, Entity]]:
+    """Yield each hit as (attacker, victim)."""
+    world = tick.world
+    for vanguard, action in tick.doing("SWEEP"):
+        assert action.direction
+        cell = tick.rules.grid.step(vanguard.position, action.direction)
+        victims = [e for e in world.occupants.get(cell, ()) if e.owner is not vanguard.owner]
+        if world.terrain.ground(cell) == OUTSIDE:
+            cell = vanguard.position
+        tick.report(vanguard, "SWEEP_RESOLVED", at=cell, targets_hit=len(victims))
+        for victim in victims:
+            yield vanguard, victim

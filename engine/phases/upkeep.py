@@ -1,0 +1,18 @@
+"""Large fleets cost resources, and a debt damages the Core."""
+
+from fogline.engine.phases.damage import damage_core, destroy_core
+from fogline.engine.tick import Tick
+
+
+def charge_upkeep(tick: Tick) -> None:
+    for player in tick.world.players.values():
+        core, due = player.core, tick.rules.upkeep(len(player.units))
+        if not (core and due):
+            continue
+        paid = min(due, player.resources)
+        player.resources -= paid
+        tick.report(core, "UPKEEP_PAID", due=due, paid=paid, deficit=due - paid)
+        if paid < due:
+            damage_core(tick, core, due - paid, "UPKEEP_DEFICIT")
+            if core.hp == 0:
+                destroy_core(tick, core, "UPKEEP_DEFICIT")

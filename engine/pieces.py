@@ -1,0 +1,39 @@
+"""Objects and the Beacon, as someone sees them."""
+
+from msgspec import Struct
+
+from fogline.engine.grid import Cell
+
+
+class Migration(Struct, frozen=True, gc=False):
+    """A Core's move under way."""
+
+    direction: str
+    progress: int
+
+
+class Piece(Struct, frozen=True, omit_defaults=True, gc=False):
+    """A Core or a Unit."""
+
+    id: str
+    type: str
+    """`CORE`, `WORKER`, `VANGUARD` or `RANGER`."""
+    position: Cell
+    hp: int
+    controlled: bool = False
+    """Whether it is the viewer's own."""
+    cargo: int = 0
+    """Always 0 for an enemy."""
+    shield: int = 0
+    migration: Migration | None = None
+    sight: bytes = b""
+    """What an own object sees, packed. `View.visible` and its kin are the readable form."""
+    owner: str | None = None
+    """Known to spectators only."""
+
+
+class Beacon(Struct, frozen=True, omit_defaults=True, gc=False):
+    position: Cell
+    status: str | None = None
+    """`GROUND` or `CARRIED` while its cell is in sight, else None."""
+    carrier_id: str | None = None

@@ -1,0 +1,87 @@
+"""The rulesets that a match can be played under."""
+
+from fogline.engine.grid import SQUARE
+from fogline.engine.phases import beacon, combat, migration, movement, production, upkeep, work
+from fogline.engine.phases.respawn import respawn_players
+from fogline.engine.rules import Kind, Rules
+from fogline.engine.scatter import scatter_chunk
+
+_ANYONE: dict[str, tuple[str, ...]] = {"WAIT": (), "PICKUP_BEACON": (), "DROP_BEACON": ()}
+
+
+def _kinds(*rows: tuple[str, int, int, int, str]) -> dict[str, Kind]:
+    return {
+        name: Kind(name, hp, sight, cost, frozenset([*_ANYONE, *actions.split()]))
+        for name, hp, sight, cost, actions in rows
+    }
+
+
+CLASSIC = Rules(
+    name="classic",
+    revision=1,
+    grid=SQUARE,
+    generate_chunk=scatter_chunk,
+    kinds=_kinds(
+        # name, hp, sight, cost, actions
+        ("WORKER", 2, 3, 5, "MOVE HARVEST DEPOSIT"),
+        ("VANGUARD", 4, 4, 10, "MOVE SWEEP"),
+        ("RANGER", 2, 5, 12, "MOVE SHOOT"),
+        ("CORE", 5, 5, 0, "SPAWN REPAIR_SHIELD START_MOVE CANCEL_MOVE"),
+    ),
+    unit_actions={
+        **_ANYONE,
+        "MOVE": ("direction",),
+        "HARVEST": (),
+        "DEPOSIT": (),
+        "SWEEP": ("direction",),
+        "SHOOT": ("target_id", "expected_cell"),
+    },
+    core_actions={
+        **_ANYONE,
+        "SPAWN": ("unit_type",),
+        "REPAIR_SHIELD": (),
+        "START_MOVE": ("direction",),
+        "CANCEL_MOVE": (),
+    },
+    phases=(
+        upkeep.charge_upkeep,
+        migration.cancel_migrations,
+        migration.advance_migrations,
+        movement.move,
+        migration.start_migrations,
+        beacon.drop_beacon,
+        beacon.pick_up_beacon,
+        work.harvest,
+        work.deposit,
+        production.spawn_units,
+        production.repair_shields,
+        combat.fight,
+        respawn_players,
+        beacon.score_beacon,
+    ),
+    starting_resources=20,
+    shield=5,
+    beacon_shield=10,
+    migration_ticks=4,
+    respawn_ticks=20,
+    shot_range=3,
+    upkeep_tier_units=20,
+)
+
+# Oldest first. A revision stays here for as long as its replays must verify: for ever.
+_REVISIONS = (CLASSIC,)
+RULESETS = {rules.name: rules for rules in _REVISIONS}
+
+
+class UnknownRules(ValueError):
+    pass
+
+
+def rules_named(name: str, revision: int | None = None) -> Rules:
+    """The given revision of a ruleset, or its newest."""
+    if name not in RULESETS:
+        raise UnknownRules(f"unknown rules {name!r}; choose from {', '.join(RULESETS)}")
+    for rules in reversed(_REVISIONS):
+        if rules.name == name and revision in (None, rules.revision):
+            return rules
+    raise UnknownRules(f"revision {revision} of the {name} rules needs a newer Fogline")

@@ -1,0 +1,120 @@
+"""The scenario format: a starting position, with plans to play from it."""
+
+from copy import copy
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, Struct
+
+from fogline.engine.documents import (
+    RepeatedKey,
+    UnreadableDocument,
+    find_repeated_key,
+    quote,
+    read_json,
+)
+from fogline.engine.grid import INT64_MAX, INT64_MIN
+
+FORMAT = 1
+
+Coordinate = Annotated[int, Meta(ge=INT64_MIN, le=INT64_MAX)]
+Position = tuple[Coordinate, Coordinate]
+# Far enough below 64 bits that no amount of play overflows it.
+Count = Annotated[int, Meta(ge=0, le=2**53)]
+
+
+class ScenarioError(ValueError):
+    """The message gives the cause and the place."""
+
+
+class _Strict(Struct, forbid_unknown_fields=True, omit_defaults=True):
+    pass
+
+
+class MigrationSpec(_Strict):
+    direction: str
+    progress: Count
+
+
+class ObjectSpec(_Strict):
+    id: str
+    type: str
+    position: Position
+    hp: Count | None = None
+    shield: Count | None = None
+    cargo: Count = 0
+    migration: MigrationSpec | None = None
+
+
+class PlayerSpec(_Strict):
+    objects: list[ObjectSpec]
+    resources: Count | None = None
+
+
+class BeaconSpec(_Strict):
+    position: Position | None = None
+    carrier_id: str | None = None
+
+
+class Scenario(_Strict):
+    players: dict[str, PlayerSpec]
+    version: int = FORMAT
+    rules: str | None = None
+    tick: Annotated[int, Meta(ge=1, le=2**53)] = 1
+    seed: str | int | None = None
+    obstacles: list[Position] = []
+    resources: list[Position] = []
+    beacon: BeaconSpec | None = None
+    plans: list[dict[str, Any]] = []
+
+
+def read_scenario(source: bytes) -> Scenario:
+    """Parse a scenario file. `origin.Setup` checks that its position is possible."""
+    try:
+        return scenario_from(read_json(source))
+    except UnreadableDocument as error:
+        raise ScenarioError(str(error)) from None
+
+
+def scenario_from(data: Any) -> Scenario:
+    if isinstance(data, dict):
+        _check_outline(data)
+    try:
+        scenario = msgspec.convert(data, Scenario)
+        msgspec.json.encode([scenario.seed, *scenario.players])
+    except msgspec.ValidationError as error:
+        raise ScenarioError(_with_player_named(str(error), data)) from None
+    except UnicodeError:
+        raise ScenarioError("a string holds half of a surrogate pair") from None
+    for name in scenario.players:
+        if not (name and name.isprintable()):
+            raise ScenarioError(f"{quote(name)} is not a printable name - at `$.players`")
+    for number, plans in enumerate(scenario.plans):
+        if strangers := sorted(plans.keys() - scenario.players.keys()):
+            raise ScenarioError(
+                f"there is no player {quote(strangers[0])} - at `$.plans[{number}]`"
+            )
+    return scenario
+
+
+def _check_outline(data: dict[str, Any]) -> None:
+    version = data.get("version", FORMAT)
+    if version != FORMAT:
+        raise ScenarioError(f"this is format version {quote(version)}; only {FORMAT} is known here")
+    # A repeated key inside a plan rejects that plan, not the file.
+    outline = copy(data)
+    if isinstance(ticks := data.get("plans"), list):
+        outline["plans"] = [plans if isinstance(plans, RepeatedKey) else None for plans in ticks]
+    if repeated := find_repeated_key(outline):
+        raise ScenarioError(repeated)
+
+
+def _with_player_named(message: str, data: Any) -> str:
+    """msgspec writes a map's key as `[...]`; find the player that it means."""
+    if "$.players[...]" in message:
+        for name, player in data["players"].items():
+            try:
+                msgspec.convert(player, PlayerSpec)
+            except msgspec.ValidationError:
+                return message.replace("[...]", f"[{quote(name)}]", 1)
+    return message

@@ -1,0 +1,131 @@
+"""What one player knows at the start of a tick."""
+
+from functools import cached_property
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from fogline.engine.events import Event
+from fogline.engine.grid import Cell
+from fogline.engine.pieces import Beacon, Piece
+from fogline.engine.rules import Rules
+from fogline.engine.sight import SEEN_OBSTACLE, SEEN_RESOURCE, lens
+
+
+class View(Struct, frozen=True, dict=True):
+    rules: Rules
+    player: str
+    tick: int
+    """The tick to plan for."""
+    resources: int
+    respawn_at_tick: int | None
+    """None while the player has a Core."""
+    beacon: Beacon
+    objects: tuple[Piece, ...]
+    """Own Core, own Units, enemy Cores, enemy Units: each group in id order."""
+    events: tuple[Event, ...]
+    """What came of the last tick."""
+
+    @cached_property
+    def core(self) -> Piece | None:
+        """The player's Core, or None while it waits to respawn."""
+        return next((p for p in self.objects if p.controlled and p.type == "CORE"), None)
+
+    @cached_property
+    def units(self) -> tuple[Piece, ...]:
+        return tuple(p for p in self.objects if p.controlled and p.type != "CORE")
+
+    @cached_property
+    def workers(self) -> tuple[Piece, ...]:
+        return tuple(unit for unit in self.units if unit.type == "WORKER")
+
+    @cached_property
+    def vanguards(self) -> tuple[Piece, ...]:
+        return tuple(unit for unit in self.units if unit.type == "VANGUARD")
+
+    @cached_property
+    def rangers(self) -> tuple[Piece, ...]:
+        return tuple(unit for unit in self.units if unit.type == "RANGER")
+
+    @cached_property
+    def enemies(self) -> tuple[Piece, ...]:
+        """The enemy Cores and Units in sight."""
+        return tuple(piece for piece in self.objects if not piece.controlled)
+
+    @cached_property
+    def visible(self) -> frozenset[Cell]:
+        """Exactly the cells in sight."""
+        return frozenset(self._codes)
+
+    @cached_property
+    def obstacles(self) -> frozenset[Cell]:
+        return frozenset(cell for cell, code in self._codes.items() if code == SEEN_OBSTACLE)
+
+    @cached_property
+    def resource_cells(self) -> frozenset[Cell]:
+        return frozenset(cell for cell, code in self._codes.items() if code == SEEN_RESOURCE)
+
+    @cached_property
+    def _codes(self) -> dict[Cell, int]:
+        codes: dict[Cell, int] = {}
+        for piece in self.objects:
+            if piece.controlled:
+                eye = lens(self.rules.grid, self.rules.kinds[piece.type].sight)
+                codes.update(eye.unpack(piece.position, piece.sight))
+        return codes
+
+    def price(self, unit_type: str) -> int:
+        """What the Core would pay for such a Unit now."""
+        return self.rules.kinds[unit_type].cost
+
+    def as_state(self) -> dict[str, Any]:
+        """The view as plain JSON data: the *state* of the rules page."""
+        population = len(self.units)
+        state: dict[str, Any] = {"status": "ACTIVE"}
+        if self.respawn_at_tick is not None:
+            state = {"status": "RESPAWNING", "respawn_at_tick": self.respawn_at_tick}
+        terrain = {"OBSTACLE": self.obstacles, "RESOURCE": self.resource_cells}
+        state |= {
+            "resources": self.resources,
+            "population": population,
+            "population_tier": self.rules.upkeep_tier(population),
+            "upkeep_next_tick": self.rules.upkeep(population),
+            "champion_beacon": self.beacon,
+            "objects": [
+                *({"kind": kind, "positions": sorted(at)} for kind, at in terrain.items() if at),
+                *map(self._piece_state, self.objects),
+            ],
+            "events": self.events,
+        }
+        # The round trip turns structs into maps and tuples into lists.
+        return msgspec.json.decode(msgspec.json.encode(state), type=dict[str, Any])
+
+    def _piece_state(self, piece: Piece) -> dict[str, Any]:
+        state: dict[str, Any] = {
+            "kind": "CORE" if piece.type == "CORE" else "UNIT",
+            "id": piece.id,
+            "controlled": piece.controlled,
+            "position": piece.position,
+            "hp": piece.hp,
+        }
+        if piece.type != "CORE":
+            state["unit_type"] = piece.type
+            if piece.controlled and piece.type == "WORKER":
+                state["cargo"] = piece.cargo
+        elif migration := piece.migration:
+            state |= {
+                "shield": piece.shield,
+                "state": "MOVING",
+                "move_direction": migration.direction,
+                "move_progress": migration.progress,
+                "move_required_ticks": self.rules.migration_ticks,
+                "destination": self.rules.grid.step(piece.position, migration.direction),
+            }
+        else:
+            state |= {"shield": piece.shield, "state": "NORMAL"}
+        return state
+
+
+def in_view_order(pieces: list[Piece]) -> tuple[Piece, ...]:
+    return tuple(sorted(pieces, key=lambda p: (not p.controlled, p.type != "CORE", p.id)))

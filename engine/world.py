@@ -1,0 +1,133 @@
+"""Everything that is true in a match, fog aside. Players never get any of it: see `fog`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from fogline.engine.chance import Dice
+from fogline.engine.events import Event
+from fogline.engine.grid import ORIGIN, Cell
+from fogline.engine.pieces import Migration
+from fogline.engine.rules import Kind, Rules
+from fogline.engine.terrain import Terrain
+
+
+@dataclass(slots=True, eq=False)
+class Entity:
+    """A Core or a Unit."""
+
+    id: str
+    serial: int
+    """Numbers the objects of one player; logs use it as a compact id."""
+    owner: Player = field(repr=False)
+    kind: Kind
+    position: Cell
+    hp: int
+    shield: int = 0
+    cargo: int = 0
+    migration: Migration | None = None
+    removed: bool = False
+
+    @property
+    def is_core(self) -> bool:
+        return self.kind.name == "CORE"
+
+
+@dataclass(slots=True, eq=False)
+class Player:
+    name: str
+    respawn_at_tick: int | None
+    resources: int = 0
+    core: Entity | None = None
+    units: dict[str, Entity] = field(default_factory=dict)
+    """Kept in id order, so that phases tell their events in that order without sorting."""
+    next_serial: int = 0
+    events: list[Event] = field(default_factory=list)
+    beacon_ticks: int = 0
+    cores_destroyed: int = 0
+    damage: int = 0
+    deposited: int = 0
+
+    def entities(self) -> list[Entity]:
+        return [self.core, *self.units.values()] if self.core else []
+
+
+@dataclass(eq=False)
+class World:
+    rules: Rules
+    dice: Dice
+    terrain: Terrain
+    starting_units: int = 1
+    tick: int = 1
+    """The next tick to resolve."""
+    players: dict[str, Player] = field(default_factory=dict)
+    entities: dict[str, Entity] = field(default_factory=dict)
+    occupants: dict[Cell, tuple[Entity, ...]] = field(default_factory=dict)
+    """Has no entry for a free cell. The order within a cell must never affect an outcome."""
+    beacon_carrier: Entity | None = None
+    beacon_rests_at: Cell = ORIGIN
+
+    @property
+    def beacon_position(self) -> Cell:
+        return self.beacon_carrier.position if self.beacon_carrier else self.beacon_rests_at
+
+    @property
+    def beacon_holder(self) -> Player | None:
+        return self.beacon_carrier.owner if self.beacon_carrier else None
+
+    def shield_cap(self, player: Player) -> int:
+        return self.rules.beacon_shield if player is self.beacon_holder else self.rules.shield
+
+    def admit(self, name: str) -> Player:
+        """Add a player, who gets a Core at the end of the next tick to resolve."""
+        player = self.players[name] = Player(name, respawn_at_tick=self.tick)
+        return player
+
+    def create(self, owner: Player, kind_name: str, position: Cell) -> Entity:
+        kind = self.rules.kinds[kind_name]
+        # A scenario may already have used an id that this seed gives.
+        while (new_id := self.dice.roll_id("id", owner.name, owner.next_serial)) in self.entities:
+            owner.next_serial += 1
+        entity = Entity(new_id, owner.next_serial, owner, kind, position, kind.hp)
+        entity.shield = self.rules.shield if entity.is_core else 0
+        owner.next_serial += 1
+        self.add([entity])
+        return entity
+
+    def add(self, fleet: Iterable[Entity]) -> None:
+        """Put objects of one player on the board."""
+        owner = None
+        for entity in fleet:
+            owner = entity.owner
+            self.entities[entity.id] = entity
+            self._enter(entity)
+            if entity.is_core:
+                owner.core = entity
+            else:
+                owner.units[entity.id] = entity
+        if owner:
+            owner.units = dict(sorted(owner.units.items()))
+
+    def remove(self, entity: Entity) -> None:
+        entity.removed = True
+        del self.entities[entity.id]
+        self._leave(entity)
+        if entity.is_core:
+            entity.owner.core = None
+        else:
+            del entity.owner.units[entity.id]
+
+    def relocate(self, entity: Entity, cell: Cell) -> None:
+        self._leave(entity)
+        entity.position = cell
+        self._enter(entity)
+
+    def _enter(self, entity: Entity) -> None:
+        present = self.occupants.get(entity.position)
+        self.occupants[entity.position] = (*present, entity) if present else (entity,)
+
+    def _leave(self, entity: Entity) -> None:
+        present = self.occupants.pop(entity.position)
+        if len(present) > 1:
+            self.occupants[entity.position] = tuple([e for e in present if e is not entity])
