@@ -1,0 +1,172 @@
+"""Builders for scenarios, and random boards and plans for seeded property tests."""
+
+from uuid import UUID
+
+from fogline.engine.grid import disc
+from fogline.engine.origin import Setup
+from fogline.engine.phases.shots import line_of_fire
+from fogline.engine.rehearsal import play_tick
+from fogline.engine.rules import CELL_CAPACITY
+from fogline.engine.rulesets import CLASSIC
+from fogline.engine.scenario import scenario_from
+
+NAMES = ("red", "blue", "green", "gold")
+FAR_CORES = 0xC00
+"""The first of the ids that `scenario` gives to the Cores it adds."""
+
+
+def uid(number):
+    return str(UUID(int=number))
+
+
+def piece(number, kind, position, **fields):
+    """An object of a scenario, with the id `uid(number)`."""
+    return {"id": uid(number), "type": kind, "position": list(position), **fields}
+
+
+def scenario(players, **fields):
+    """Scenario data from `{name: [piece, ...]}`. A player without a Core gets a distant one."""
+    specs = {}
+    for number, (name, objects) in enumerate(players.items()):
+        if not any(item["type"] == "CORE" for item in objects):
+            objects = [*objects, piece(FAR_CORES + number, "CORE", (1000 * (number + 1), 1000))]
+        specs[name] = {"objects": objects}
+    return {"players": specs, **fields}
+
+
+def world_of(data):
+    return Setup.of_scenario(scenario_from(data)).new_world()
+
+
+def board(players, **fields):
+    """The world of `scenario(players, **fields)`."""
+    return world_of(scenario(players, **fields))
+
+
+def act(action_type, **fields):
+    return {"type": action_type, **fields}
+
+
+def shoot(number, cell):
+    return act("SHOOT", target_id=uid(number), expected_cell=list(cell))
+
+
+def plan(units=None, core=None):
+    """A plan in JSON form, from `{number: action}` and the Core's action."""
+    body = {"unit_actions": {uid(number): action for number, action in (units or {}).items()}}
+    return body | ({"core_action": core} if core else {})
+
+
+def play(world, plans=None):
+    """Resolve one tick from valid plans in JSON form, and return each player's view."""
+    outcome = play_tick(world, plans or {})
+    assert outcome.rejected == {}
+    return outcome.views
+
+
+def crowded_world(rng, rules=CLASSIC):
+    return world_of(crowded_scenario(rng, rules))
+
+
+def crowded_scenario(rng, rules=CLASSIC):
+    """Two to four players packed together, usually across the corner of four chunks."""
+    x, y = (32 * rng.randint(-2, 2) + rng.randint(-3, 3) for _ in range(2))
+    cells = [[x + dx, y + dy] for dx, dy in disc(rules.grid, rng.randint(3, 6))]
+    rng.shuffle(cells)
+    obstacles = [cells.pop() for _ in range(len(cells) // 7)]
+    players = {
+        name: {"resources": rng.choice([0, 1, 11, 40]), "objects": [_core(rng, rules, cells.pop())]}
+        for name in NAMES[: rng.randint(2, len(NAMES))]
+    }
+    for player in players.values():
+        if rng.random() < 0.5:
+            player["objects"].append(_unit(rng, rules, player["objects"][0]["position"]))
+    for cell in cells[: int(len(cells) * rng.uniform(0.3, 0.9))]:
+        fleet = rng.choice(list(players.values()))["objects"]
+        fleet += [_unit(rng, rules, cell) for _ in range(rng.randint(1, CELL_CAPACITY))]
+    someone = rng.choice([item for player in players.values() for item in player["objects"]])
+    return {
+        "rules": rules.name,
+        "obstacles": obstacles,
+        "resources": rng.sample(cells, len(cells) // 4),
+        "beacon": rng.choice([{"carrier_id": someone["id"]}, {"position": someone["position"]}]),
+        "players": players,
+    }
+
+
+def random_plans(rng, world):
+    """A valid plan in JSON form for each player who has a Core."""
+    return {
+        name: {
+            "unit_actions": {
+                unit.id: _action(rng, world, unit)
+                for unit in player.units.values()
+                if rng.random() < 0.9
+            },
+            "core_action": _action(rng, world, player.core),
+        }
+        for name, player in world.players.items()
+        if player.core
+    }
+
+
+def _random_id(rng):
+    return uid(rng.randrange(1, 2**128))
+
+
+def _unit_types(rules):
+    return [name for name in rules.kinds if name != "CORE"]
+
+
+def _object(rng, kind, cell):
+    hp = rng.randint(1, kind.hp)
+    return {"id": _random_id(rng), "type": kind.name, "position": cell, "hp": hp}
+
+
+def _core(rng, rules, cell):
+    core = _object(rng, rules.kinds["CORE"], cell) | {"shield": rng.randint(0, rules.shield)}
+    if rng.random() < 0.4:
+        core["migration"] = {
+            "direction": rng.choice(list(rules.grid.directions)),
+            "progress": rng.randrange(1, rules.migration_ticks),
+        }
+    return core
+
+
+def _unit(rng, rules, cell):
+    kind = rules.kinds[rng.choice(_unit_types(rules))]
+    cargo = {"cargo": rng.randint(0, 1)} if "HARVEST" in kind.actions else {}
+    return _object(rng, kind, cell) | cargo
+
+
+_WEIGHTS = {"MOVE": 8, "SHOOT": 5, "SWEEP": 4, "HARVEST": 3, "DEPOSIT": 3, "SPAWN": 3}
+
+
+def _action(rng, world, entity):
+    rules, choices = world.rules, sorted(entity.kind.actions)
+    [action_type] = rng.choices(choices, [_WEIGHTS.get(choice, 1) for choice in choices])
+    fields = (rules.core_actions if entity.is_core else rules.unit_actions)[action_type]
+    values = {
+        "direction": rng.choice(list(rules.grid.directions)),
+        "unit_type": rng.choice(_unit_types(rules)),
+    }
+    if "expected_cell" in fields:
+        values |= _aim(rng, world, entity)
+    return act(action_type, **{name: values[name] for name in fields})
+
+
+def _aim(rng, world, ranger):
+    """Mostly at an enemy in the line of fire; otherwise at nobody."""
+    rules, (x, y) = world.rules, ranger.position
+    cells = [(x + dx, y + dy) for dx, dy in disc(rules.grid, 2 * rules.shot_range)]
+    targets = sorted(
+        (other.id, cell)
+        for cell in cells
+        for other in world.occupants.get(cell, ())
+        if other.owner is not ranger.owner and line_of_fire(rules, (x, y), cell) is not None
+    )
+    if targets and rng.random() < 0.8:
+        target_id, cell = rng.choice(targets)
+    else:
+        target_id, cell = _random_id(rng), rng.choice(cells)
+    return {"target_id": target_id, "expected_cell": list(cell)}
