@@ -2,6 +2,12 @@
 
 from fogline.engine.events import Event
 from fogline.engine.grid import Cell
+from fogline.engine.navigation.exploring import exploration_target
+from fogline.engine.navigation.heading import head_for
+from fogline.engine.navigation.knowledge import Knowledge
+from fogline.engine.navigation.navigator import Navigator
+from fogline.engine.navigation.routes import Route, Step, route
+from fogline.engine.navigation.search import Budget
 from fogline.engine.pieces import Beacon, Migration, Piece
 from fogline.engine.plans import Action, Plan
 from fogline.engine.standings import Standing
@@ -10,11 +16,19 @@ from fogline.engine.view import View
 __all__ = [
     "Action",
     "Beacon",
+    "Budget",
     "Cell",
     "Event",
+    "Knowledge",
     "Migration",
+    "Navigator",
     "Piece",
     "Plan",
+    "Route",
     "Standing",
+    "Step",
     "View",
+    "exploration_target",
+    "head_for",
+    "route",
 ]

@@ -1,0 +1,26 @@
+"""The built-in bots. Like any player's, they see nothing but their own views."""
+
+from collections.abc import Callable, Mapping
+from typing import Protocol
+
+from fogline.engine import Plan, View
+from fogline.scripts.bots.simple import Idle, Random
+from fogline.scripts.bots.strategies import Champion, Farmer, Raider
+
+__all__ = ["BUILT_IN", "DEMO_LINEUP", "Bot"]
+
+
+class Bot(Protocol):
+    def act(self, view: View) -> Plan: ...
+
+
+BUILT_IN: Mapping[str, Callable[[str], Bot]] = {
+    "idle": lambda _seed: Idle(),
+    "random": Random,
+    "farmer": Farmer,
+    "raider": Raider,
+    "champion": Champion,
+}
+"""Each makes one player's bot from a seed of the bot's own, never the match's."""
+
+DEMO_LINEUP = ("champion", "raider", "farmer", "champion")

@@ -1,0 +1,194 @@
+"""Goals that last from tick to tick, for rulesets whose server takes single steps only."""
+
+from collections import Counter
+from dataclasses import dataclass
+from math import inf
+
+from fogline.engine.chance import Dice
+from fogline.engine.grid import Cell
+from fogline.engine.navigation.exploring import find_exploration_target
+from fogline.engine.navigation.heading import find_heading
+from fogline.engine.navigation.knowledge import Knowledge
+from fogline.engine.navigation.routes import Reason, Route, refusal
+from fogline.engine.navigation.search import Budget, Search
+from fogline.engine.navigation.slots import grant_steps
+from fogline.engine.pieces import Piece
+from fogline.engine.plans import Plan
+from fogline.engine.rules import CELL_CAPACITY
+from fogline.engine.view import View
+
+_SEARCH_CELLS = 4000
+_DETOUR_CELLS = 400
+_PATIENCE_TICKS = 2
+
+
+@dataclass(slots=True)
+class _Goal:
+    target: Cell | None
+    is_exploring: bool = False
+    least_left: float = inf
+    """The shortest that the way ahead has been."""
+    ticks_without_gain: int = 0
+    ticks_queued: int = 0
+
+
+class Navigator:
+    """Set goals with `go_to` and `explore`, then call `steer` once a tick."""
+
+    def __init__(self) -> None:
+        self.knowledge = Knowledge()
+        self.failures: dict[str, Reason] = {}
+        """By object id, why the last `steer` found no way."""
+        self._goals: dict[str, _Goal] = {}
+
+    def go_to(self, piece: Piece, target: Cell) -> None:
+        """Walk to `target`, however deep in fog. Repeating a goal changes nothing."""
+        target = target[0], target[1]
+        goal = self._goals.get(piece.id)
+        if goal is None or goal.is_exploring or goal.target != target:
+            self._goals[piece.id] = _Goal(target)
+
+    def explore(self, piece: Piece) -> None:
+        """Keep uncovering fog until none is left within reach."""
+        goal = self._goals.get(piece.id)
+        if goal is None or not goal.is_exploring:
+            self._goals[piece.id] = _Goal(None, is_exploring=True)
+
+    def cancel(self, piece: Piece) -> None:
+        self._goals.pop(piece.id, None)
+
+    def has_goal(self, piece: Piece) -> bool:
+        return piece.id in self._goals
+
+    def steer(self, view: View, plan: Plan | None = None) -> Plan:
+        """Add this tick's step for each object that has a goal and no action in `plan` yet."""
+        plan = Plan() if plan is None else plan
+        self.knowledge.update(view)
+        own = {piece.id: piece for piece in view.objects if piece.controlled}
+        self._goals = {
+            piece_id: goal
+            for piece_id, goal in self._goals.items()
+            if piece_id in own and (goal.is_exploring or goal.target != own[piece_id].position)
+        }
+        self.failures = {}
+        movers = [
+            piece
+            for piece in own.values()
+            if piece.id in self._goals and not piece.migration and plan.action_of(piece) is None
+        ]
+        # Whoever has queued longest gets the next free slot.
+        movers.sort(key=lambda piece: -self._goals[piece.id].ticks_queued)
+        load = _slots_taken(view, plan)
+        parked = load - Counter(mover.position for mover in movers)
+        filled = {cell for cell, count in parked.items() if count >= CELL_CAPACITY}
+        paths = {mover: self._path(mover, filled) for mover in movers}
+        for mover, cell in self._share_slots(paths, load).items():
+            direction = view.rules.grid.direction(mover.position, cell)
+            assert direction
+            plan.move(mover, direction)
+        return plan
+
+    def _path(self, mover: Piece, filled: set[Cell]) -> list[Cell]:
+        """The cells ahead. Friends on the move are no obstacle: `_share_slots` sorts them out."""
+        goal = self._goals[mover.id]
+        enemies = {enemy.position for enemy in self.knowledge.view.enemies}
+        search = Search(self.knowledge, mover, enemies, budget=Budget(_SEARCH_CELLS))
+        if goal.is_exploring and _needs_new_target(search, goal):
+            goal = self._explore_on(search, goal)
+        if goal.target is None:
+            return []
+        found = find_heading(search, goal.target)
+        if found.reason:
+            self._fail(mover, goal, found.reason)
+            return []
+        in_the_way = filled - {goal.target, mover.position}
+        if any(step.cell in in_the_way for step in found.steps):
+            search.blocked, search.budget = enemies | in_the_way, Budget(_DETOUR_CELLS)
+            detour = find_heading(search, goal.target)
+            found = detour if detour.steps else found
+        return [] if self._gives_way(mover, goal, found) else [step.cell for step in found.steps]
+
+    def _explore_on(self, search: Search, finished: _Goal) -> _Goal:
+        others = [g.target for g in self._goals.values() if g.is_exploring and g.target]
+        if finished.target:
+            others.remove(finished.target)
+        goal = _Goal(find_exploration_target(search, others), is_exploring=True)
+        self._goals[search.mover.id] = goal
+        if search.ran_out and goal.target is None:
+            self.failures[search.mover.id] = "SEARCH_LIMIT"
+        elif goal.target is None and not search.blocked:
+            self.cancel(search.mover)
+        return goal
+
+    def _fail(self, mover: Piece, goal: _Goal, reason: Reason) -> None:
+        self.failures[mover.id] = reason
+        if goal.is_exploring:
+            goal.target = None
+        elif reason in ("OUT_OF_BOUNDS", "IMPASSABLE"):
+            self.cancel(mover)
+
+    def _gives_way(self, mover: Piece, goal: _Goal, found: Route) -> bool:
+        """Enemies that contest a cell, or mirror each other's dodges, part once one pauses."""
+        if not (found.steps and goal.target):
+            return False
+        view = self.knowledge.view
+        distance = view.rules.grid.distance
+        left = found.cost + distance(found.steps[-1].cell, goal.target)
+        goal.ticks_without_gain = 0 if left < goal.least_left else goal.ticks_without_gain + 1
+        goal.least_left = min(left, goal.least_left)
+        if goal.ticks_without_gain < _PATIENCE_TICKS:
+            return False
+        is_opposed = any(distance(e.position, mover.position) <= 2 for e in view.enemies) or any(
+            e.actor_id == mover.id and e.reason_code == "MOVE_CONTESTED" for e in view.events
+        )
+        return is_opposed and Dice(mover.id).roll(3, "give way", view.tick) == 0
+
+    def _share_slots(
+        self, paths: dict[Piece, list[Cell]], load: Counter[Cell]
+    ) -> dict[Piece, Cell]:
+        units = {m: path for m, path in paths.items() if m.type != "CORE" and m.id in self._goals}
+        steps = grant_steps({unit: path[0] for unit, path in units.items() if path}, load)
+        for unit, path in units.items():
+            goal = self._goals[unit.id]
+            goal.ticks_queued = goal.ticks_queued + 1 if path and unit not in steps else 0
+            if goal.ticks_queued > _PATIENCE_TICKS and len(path) > 1:
+                steps |= _squeeze_past(unit, units, steps)
+        for core, path in paths.items():
+            if core.type == "CORE" and path and load[path[0]] < CELL_CAPACITY:
+                steps[core] = path[0]
+        return steps
+
+
+def _needs_new_target(search: Search, goal: _Goal) -> bool:
+    target = goal.target
+    if target is None or target == search.mover.position or target in search.blocked:
+        return True
+    return refusal(search, target) == "IMPASSABLE"
+
+
+def _squeeze_past(
+    unit: Piece, paths: dict[Piece, list[Cell]], steps: dict[Piece, Cell]
+) -> dict[Piece, Cell]:
+    """Trade places with a friend in the way who is waiting for something else."""
+    ahead, beyond = paths[unit][:2]
+    for friend, path in paths.items():
+        if friend.position == ahead and friend not in steps and path[:1] != [beyond]:
+            return {unit: ahead, friend: unit.position}
+    return {}
+
+
+def _slots_taken(view: View, plan: Plan) -> Counter[Cell]:
+    """Own objects per cell, with the plan's own moves made, and the Core's needs reserved."""
+    grid, load = view.rules.grid, Counter[Cell]()
+    for unit in view.units:
+        action = plan.action_of(unit)
+        if action and action.type == "MOVE" and action.direction in grid.directions:
+            load[grid.step(unit.position, action.direction)] += 1
+        else:
+            load[unit.position] += 1
+    if core := view.core:
+        is_spawning = plan.core_action is not None and plan.core_action.type == "SPAWN"
+        load[core.position] += 2 if is_spawning else 1
+        if core.migration and core.migration.progress + 1 == view.rules.migration_ticks:
+            load[grid.step(core.position, core.migration.direction)] += 1
+    return load

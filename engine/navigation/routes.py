@@ -1,0 +1,106 @@
+"""The cheapest way to a cell, as a preview that changes nothing."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from fogline.engine.grid import Cell
+from fogline.engine.navigation.knowledge import Knowledge
+from fogline.engine.navigation.search import FOG_REACH, Budget, CanEnter, Search
+from fogline.engine.pieces import Piece
+
+Reason = Literal["OUT_OF_BOUNDS", "IMPASSABLE", "UNKNOWN_DESTINATION", "NO_ROUTE", "SEARCH_LIMIT"]
+
+
+class Step(Struct, frozen=True, gc=False):
+    cell: Cell
+    cost: int
+    """Of the route up to and including this step."""
+
+
+class Route(Struct, frozen=True):
+    """Either a `reason`, or steps: none if the mover is already where it can get."""
+
+    steps: tuple[Step, ...] = ()
+    ticks: int = 0
+    furthest: Step | None = None
+    """The last step that can be taken this tick."""
+    reason: Reason | None = None
+
+    @property
+    def cost(self) -> int:
+        return self.steps[-1].cost if self.steps else 0
+
+    @property
+    def arrives_this_tick(self) -> bool:
+        """Whether the route's end is reached this tick."""
+        return self.reason is None and self.ticks <= 1
+
+
+def route(
+    knowledge: Knowledge,
+    mover: Piece,
+    target: Cell,
+    can_enter: CanEnter | None = None,
+    *,
+    budget: Budget | None = None,
+) -> Route:
+    """The cheapest route to `target`, or to its cheapest neighbour if objects block it."""
+    search = Search(knowledge, mover, knowledge.blocked_cells(mover), can_enter, budget)
+    return find_route(search, (target[0], target[1]))
+
+
+def find_route(search: Search, target: Cell, fog_reach: int = FOG_REACH) -> Route:
+    if reason := refusal(search, target):
+        return Route(reason=reason)
+    for cell in search.expand(target, fog_reach):
+        if is_end(search, cell, target):
+            return route_to(search, cell)
+    return Route(reason="SEARCH_LIMIT" if search.ran_out else "NO_ROUTE")
+
+
+def refusal(search: Search, target: Cell) -> Reason | None:
+    """What rules the target out before any search."""
+    knowledge, start = search.knowledge, search.mover.position
+    if not knowledge.in_bounds(target):
+        return "OUT_OF_BOUNDS"
+    if not knowledge.is_explored(target) and search.grid.distance(start, target) > FOG_REACH:
+        return "UNKNOWN_DESTINATION"
+    return None if target == start or search.entry_cost(target) else "IMPASSABLE"
+
+
+def is_end(search: Search, cell: Cell, target: Cell) -> bool:
+    return cell == target or (target in search.blocked and search.grid.distance(cell, target) == 1)
+
+
+def route_to(search: Search, end: Cell) -> Route:
+    steps = tuple(Step(cell, search.costs[cell]) for cell in search.path_to(end))
+    if not steps:
+        return Route()
+    if search.mover.type == "CORE":
+        due = _core_schedule(search, steps)
+    else:
+        due = _unit_schedule(search.knowledge.movement_points, steps)
+    return Route(steps, due[-1], steps[due.count(1) - 1] if due[0] == 1 else None)
+
+
+def _unit_schedule(movement_points: int, steps: tuple[Step, ...]) -> list[int]:
+    """The tick on which each step is taken, counting this one as 1."""
+    due: list[int] = []
+    tick = paid = affordable = 0
+    for step in steps:
+        if step.cost > affordable:
+            tick, affordable = tick + 1, paid + movement_points
+        paid = step.cost
+        due.append(tick)
+    return due
+
+
+def _core_schedule(search: Search, steps: tuple[Step, ...]) -> list[int]:
+    core, ticks_per_step = search.mover, search.knowledge.view.rules.migration_ticks
+    head_start = 0
+    if migration := core.migration:
+        is_on_the_way = search.grid.step(core.position, migration.direction) == steps[0].cell
+        # A migration that leads elsewhere takes a tick to cancel.
+        head_start = migration.progress if is_on_the_way else -1
+    return [number * ticks_per_step - head_start for number in range(1, len(steps) + 1)]

@@ -1,0 +1,95 @@
+"""The one graph search under routes, headings and exploration."""
+
+from collections.abc import Callable, Iterator, Set
+from dataclasses import dataclass
+from heapq import heappop, heappush
+
+from fogline.engine.grid import Cell
+from fogline.engine.navigation.knowledge import COST_BITS, RESOURCE, UNEXPLORED, Knowledge
+from fogline.engine.pieces import Piece
+
+CanEnter = Callable[[Cell], bool]
+
+FOG_REACH = 3
+"""Unexplored cells this near the mover count as passable, at cost 1."""
+
+
+@dataclass(slots=True)
+class Budget:
+    """The cells that searches may still expand. Pass one to several calls to bound their sum."""
+
+    cells: int = 10_000
+
+
+class Search:
+    """One mover's rules of passage, and the cheapest ways that the last `expand` found."""
+
+    def __init__(
+        self,
+        knowledge: Knowledge,
+        mover: Piece,
+        blocked: Set[Cell],
+        can_enter: CanEnter | None = None,
+        budget: Budget | None = None,
+    ) -> None:
+        self.knowledge = knowledge
+        self.grid = knowledge.view.rules.grid
+        self.mover = mover
+        self.blocked = blocked
+        self.can_enter = can_enter
+        self.budget = budget or Budget()
+        self.costs: dict[Cell, int] = {}
+        self.ran_out = False
+        self._previous: dict[Cell, Cell] = {}
+        self._barred = RESOURCE if mover.type == "CORE" else 0
+
+    def entry_cost(self, cell: Cell, fog_reach: float = FOG_REACH) -> int:
+        """The cost of the cell's ground to this mover, objects aside; 0 if it may not enter."""
+        code = self.knowledge.code(cell)
+        if code == UNEXPLORED:
+            is_near = self.grid.distance(cell, self.mover.position) <= fog_reach
+            cost = int(is_near and self.knowledge.in_bounds(cell))
+        else:
+            cost = 0 if code & self._barred else code & COST_BITS
+        return cost if cost and (self.can_enter is None or self.can_enter(cell)) else 0
+
+    def expand(self, towards: Cell | None, fog_reach: float = FOG_REACH) -> Iterator[Cell]:
+        """Yield each reachable cell once its cheapest way is known: A*, or Dijkstra for None.
+
+        The tie-break is part of the rules. Cells are taken in order of (cost + distance left,
+        distance left, x, y), and each keeps the first predecessor to offer its lowest cost.
+        """
+        start, blocked, length = self.mover.position, self.blocked, self.grid.length
+        offsets = tuple(self.grid.directions.values())
+        costs = self.costs = {start: 0}
+        previous = self._previous = {}
+        self.ran_out = False
+        frontier = [(0, 0, start)]
+        while frontier:
+            estimate, left, cell = heappop(frontier)
+            spent = estimate - left
+            if spent > costs[cell]:
+                continue
+            yield cell
+            if self.budget.cells <= 0:
+                self.ran_out = True
+                return
+            self.budget.cells -= 1
+            for dx, dy in offsets:
+                x, y = near = cell[0] + dx, cell[1] + dy
+                best = costs.get(near)
+                if (best is not None and best <= spent + 1) or near in blocked:
+                    continue
+                cost = self.entry_cost(near, fog_reach)
+                if cost and (best is None or spent + cost < best):
+                    costs[near], previous[near] = spent + cost, cell
+                    left = length(towards[0] - x, towards[1] - y) if towards else 0
+                    heappush(frontier, (spent + cost + left, left, near))
+
+    def path_to(self, cell: Cell) -> list[Cell]:
+        """The cells entered on the way to one that `expand` has yielded."""
+        path = []
+        while cell in self._previous:
+            path.append(cell)
+            cell = self._previous[cell]
+        return path[::-1]

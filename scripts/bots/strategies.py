@@ -1,0 +1,73 @@
+"""Three ways to play."""
+
+from fogline.engine import Cell, Piece, Plan, View
+from fogline.scripts.bots.commander import Commander
+
+W, V, R = "WORKER", "VANGUARD", "RANGER"
+
+_SQUAD_SIZE = 2
+_SORTIE_RADIUS = 5
+
+
+class Farmer(Commander):
+    """Grows its economy and defends it."""
+
+    build_order = (W, W, W, W, W, V, W, R, W)
+    reinforcements = (V, R)
+
+    def deploy(self, soldiers: list[Piece], core: Piece) -> None:
+        for soldier in soldiers:
+            self.guard(soldier, core)
+
+
+class Champion(Commander):
+    """Goes for the Beacon, brings it home and guards it."""
+
+    build_order = (W, V, W, W, W, W, R, V, W)
+    reinforcements = (R, V)
+
+    def deploy(self, soldiers: list[Piece], core: Piece) -> None:
+        view = self.view
+        # Nobody has carried off a Beacon that still lies where the match began.
+        is_unclaimed = view.beacon.position == (0, 0) and view.beacon.status != "CARRIED"
+        for soldier in soldiers:
+            if not self.holds_beacon() and (is_unclaimed or _may_march(self, soldier, core)):
+                self.navigator.go_to(soldier, view.beacon.position)
+            else:
+                self.guard(soldier, core)
+
+
+class Raider(Commander):
+    """Hunts Cores. The Beacon leads it to the first, and after that it scouts."""
+
+    build_order = (W, W, W, W, W, V, R, V, W)
+    reinforcements = (R, V)
+
+    def __init__(self, seed: str) -> None:
+        super().__init__(seed)
+        self._enemy_cores: set[Cell] = set()
+
+    def act(self, view: View) -> Plan:
+        self._enemy_cores -= view.visible
+        self._enemy_cores |= {enemy.position for enemy in view.enemies if enemy.type == "CORE"}
+        return super().act(view)
+
+    def deploy(self, soldiers: list[Piece], core: Piece) -> None:
+        by_distance = sorted((self.distance(core.position, c), c) for c in self._enemy_cores)
+        for soldier in soldiers:
+            if not _may_march(self, soldier, core):
+                self.guard(soldier, core)
+            elif by_distance:
+                self.navigator.go_to(soldier, by_distance[0][1])
+            elif self.holds_beacon():
+                self.navigator.explore(soldier)
+            else:
+                self.navigator.go_to(soldier, self.view.beacon.position)
+
+
+def _may_march(bot: Commander, soldier: Piece, core: Piece) -> bool:
+    """Soldiers set out in company, and do not turn back once they are on their way."""
+    army = bot.view.vanguards + bot.view.rangers
+    at_home = [u for u in army if bot.distance(u.position, core.position) <= _SORTIE_RADIUS]
+    just_left = [u for u in army if bot.distance(u.position, core.position) <= 2 * _SORTIE_RADIUS]
+    return soldier not in at_home or len(just_left) >= _SQUAD_SIZE
