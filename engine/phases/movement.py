@@ -1,5 +1,7 @@
 """Units' moves and Cores' last steps: terrain first, then `traffic` settles them together."""
 
+from operator import attrgetter
+
 from fogline.engine.events import Event
 from fogline.engine.grid import Cell
 from fogline.engine.phases.traffic import settle
@@ -26,6 +28,10 @@ def move(tick: Tick) -> None:
     for core in tick.arriving_cores:
         reason = failures.get(core)
         tick.report(core, "CORE_MOVE_FAILED" if reason else "CORE_MOVE_SUCCEEDED", reason)
+        # The Core's event belongs among those of its Units, in id order.
+        events = core.owner.events
+        told = 1 + sum(unit in steps for unit in core.owner.units.values())
+        events[-told:] = sorted(events[-told:], key=attrgetter("actor_id"))
 
 
 def take_steps(world: World, steps: dict[Entity, Cell]) -> dict[Entity, str]:
