@@ -28,7 +28,8 @@ class Setup:
             rules = rules_named((scenario.rules or CLASSIC.name).lower())
         except UnknownRules as error:
             raise ScenarioError(f"{error} - at `$.rules`") from None
-        return cls(rules, str(scenario.seed or ""), scenario=scenario)
+        seed = "" if scenario.seed is None else str(scenario.seed)
+        return cls(rules, seed, scenario=scenario)
 
     def empty_world(self) -> World:
         """The terrain alone, for `populate` or `state.restore` to fill."""

@@ -83,7 +83,7 @@ def scenario_from(data: Any) -> Scenario:
         scenario = msgspec.convert(data, Scenario)
         msgspec.json.encode([scenario.seed, *scenario.players])
     except msgspec.ValidationError as error:
-        raise ScenarioError(_with_player_named(str(error), data)) from None
+        raise ScenarioError(_printable(_with_player_named(str(error), data))) from None
     except UnicodeError:
         raise ScenarioError("a string holds half of a surrogate pair") from None
     for name in scenario.players:
@@ -111,10 +111,16 @@ def _check_outline(data: dict[str, Any]) -> None:
 
 def _with_player_named(message: str, data: Any) -> str:
     """msgspec writes a map's key as `[...]`; find the player that it means."""
-    if "$.players[...]" in message:
-        for name, player in data["players"].items():
+    cause, _, place = message.rpartition(" - at `$.players[...]")
+    if cause and isinstance(players := data.get("players"), dict):
+        for name, player in players.items():
             try:
                 msgspec.convert(player, PlayerSpec)
             except msgspec.ValidationError:
-                return message.replace("[...]", f"[{quote(name)}]", 1)
+                return f"{cause} - at `$.players[{quote(name)}]{place}"
     return message
+
+
+def _printable(message: str) -> str:
+    """msgspec copies an unknown key into its message, control characters and all."""
+    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in message)
