@@ -1,0 +1,44 @@
+import random
+
+import pytest
+
+from fogline.engine.fog import Fog
+from fogline.engine.origin import Setup
+from fogline.engine.scenario import scenario_from
+from fogline.engine.state import checksum, event_rows, restore, state_rows
+from tests.boards import board, crowded_scenario, piece, play, random_plans, uid
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_restored_world_continues_as_the_original_does(seed):
+    rng = random.Random(seed)
+    setup = Setup.of_scenario(scenario_from(crowded_scenario(rng)))
+    world = setup.new_world()
+    for _ in range(seed + 1):
+        play(world, random_plans(rng, world))
+    world.admit("late")
+    twin = setup.empty_world()
+    restored = list(restore(twin, list(state_rows(world)), list(event_rows(world))))
+    assert list(map(Fog(twin).view, restored)) == list(map(Fog(world).view, world.players.values()))
+    for _ in range(22):
+        plans = random_plans(rng, world)
+        assert play(twin, plans) == play(world, plans)
+        assert checksum(twin) == checksum(world)
+
+
+def test_the_checksum_tells_apart_worlds_that_differ_in_one_thing():
+    def of(core=(), worker=(), **fields):
+        objects = [piece(1, "CORE", (0, 0)) | dict(core), piece(2, "WORKER", (0, 1)) | dict(worker)]
+        return checksum(board({"red": objects}, **fields))
+
+    checksums = [
+        of(),
+        of(tick=2),
+        of(beacon={"position": [0, 1]}),
+        of(beacon={"carrier_id": uid(1)}),
+        of(core={"shield": 4}),
+        of(core={"migration": {"direction": "UP", "progress": 1}}),
+        *(of(worker=change) for change in [{"hp": 1}, {"cargo": 1}, {"type": "RANGER"}]),
+        of(worker={"position": [1, 1]}),
+    ]
+    assert len(set(checksums)) == len(checksums)
