@@ -55,7 +55,7 @@ class _Lookout:
         self.radius = rules.kinds[mover.type].sight
         self._knowledge = knowledge
         self._eye = lens(rules.grid, self.radius)
-        self._low_bits = (4 ** len(self._eye.offsets) - 1) // 3
+        self._low_bits: int = (4 ** len(self._eye.offsets) - 1) // 3
         self._masks = cache(self._chunk_masks)
         self._patch = cache(self._chunk_patch)
 

@@ -2,6 +2,7 @@
 
 from math import inf
 
+from fogline.engine.chunks import chunk_of
 from fogline.engine.grid import Cell
 from fogline.engine.navigation.knowledge import Knowledge
 from fogline.engine.navigation.routes import Route, find_route, is_end, route_to
@@ -38,16 +39,21 @@ def find_heading(search: Search, target: Cell) -> Route:
     if found.reason == "SEARCH_LIMIT":
         nearest = min(search.costs, key=lambda cell: search.grid.distance(cell, target))
         if nearest != search.mover.position:
-            return route_to(search, nearest)
+            return _as_far_as_the_fog(search, nearest)
     return found
 
 
 def _route_to_edge(search: Search, target: Cell) -> Route:
-    """A* meets first the unexplored cell with the least cost plus distance left."""
+    """Search as if all fog were open. In a chunk never seen, the distance left says it all."""
     for cell in search.expand(target, inf):
-        if not search.knowledge.is_explored(cell) or is_end(search, cell, target):
-            return route_to(search, cell)
+        if chunk_of(cell) not in search.knowledge.chunks or is_end(search, cell, target):
+            return _as_far_as_the_fog(search, cell)
     return Route(reason="SEARCH_LIMIT" if search.ran_out else "NO_ROUTE")
+
+
+def _as_far_as_the_fog(search: Search, end: Cell) -> Route:
+    unexplored = (cell for cell in search.path_to(end) if not search.knowledge.is_explored(cell))
+    return route_to(search, next(unexplored, end))
 
 
 def _strays_from_its_fog(search: Search, found: Route) -> bool:

@@ -20,6 +20,8 @@ from fogline.engine.view import View
 _SEARCH_CELLS = 4000
 _DETOUR_CELLS = 400
 _PATIENCE_TICKS = 2
+_STARVED_TICKS = 12
+"""Swaps can keep a cell full for ever, so a Unit that has queued this long pushes in."""
 
 
 @dataclass(slots=True)
@@ -82,6 +84,8 @@ class Navigator:
         parked = load - Counter(mover.position for mover in movers)
         filled = {cell for cell, count in parked.items() if count >= CELL_CAPACITY}
         paths = {mover: self._path(mover, filled) for mover in movers}
+        if view.core and _is_spawning(plan):
+            paths = self._clear_the_core(view.core, paths, load)
         for mover, cell in self._share_slots(paths, load).items():
             direction = view.rules.grid.direction(mover.position, cell)
             assert direction
@@ -143,6 +147,19 @@ class Navigator:
         )
         return is_opposed and Dice(mover.id).roll(3, "give way", view.tick) == 0
 
+    def _clear_the_core(
+        self, core: Piece, paths: dict[Piece, list[Cell]], load: Counter[Cell]
+    ) -> dict[Piece, list[Cell]]:
+        """A Unit on a spawning Core goes first, by any free door, so that none swaps in."""
+        knowledge = self.knowledge
+        for unit, path in paths.items():
+            if unit.position == core.position and path:
+                blocked = knowledge.blocked_cells(unit)
+                for door in (path[0], *knowledge.view.rules.grid.neighbours(core.position)):
+                    if knowledge.cost(door) and door not in blocked and load[door] < CELL_CAPACITY:
+                        return {unit: path} | paths | {unit: path if door == path[0] else [door]}
+        return paths
+
     def _share_slots(
         self, paths: dict[Piece, list[Cell]], load: Counter[Cell]
     ) -> dict[Piece, Cell]:
@@ -151,8 +168,10 @@ class Navigator:
         for unit, path in units.items():
             goal = self._goals[unit.id]
             goal.ticks_queued = goal.ticks_queued + 1 if path and unit not in steps else 0
-            if goal.ticks_queued > _PATIENCE_TICKS and len(path) > 1:
-                steps |= _squeeze_past(unit, units, steps)
+            if goal.ticks_queued > _STARVED_TICKS:
+                steps |= _trade_places(unit, units, steps)
+            elif goal.ticks_queued > _PATIENCE_TICKS and len(path) > 1:
+                steps |= _trade_places(unit, units, steps, unless_bound_for=path[1])
         for core, path in paths.items():
             if core.type == "CORE" and path and load[path[0]] < CELL_CAPACITY:
                 steps[core] = path[0]
@@ -166,15 +185,22 @@ def _needs_new_target(search: Search, goal: _Goal) -> bool:
     return refusal(search, target) == "IMPASSABLE"
 
 
-def _squeeze_past(
-    unit: Piece, paths: dict[Piece, list[Cell]], steps: dict[Piece, Cell]
+def _trade_places(
+    unit: Piece,
+    paths: dict[Piece, list[Cell]],
+    steps: dict[Piece, Cell],
+    unless_bound_for: Cell | None = None,
 ) -> dict[Piece, Cell]:
-    """Trade places with a friend in the way who is waiting for something else."""
-    ahead, beyond = paths[unit][:2]
+    """Swap with a friend who waits in the cell ahead."""
+    ahead = paths[unit][0]
     for friend, path in paths.items():
-        if friend.position == ahead and friend not in steps and path[:1] != [beyond]:
+        if friend.position == ahead and friend not in steps and unless_bound_for not in path[:1]:
             return {unit: ahead, friend: unit.position}
     return {}
+
+
+def _is_spawning(plan: Plan) -> bool:
+    return plan.core_action is not None and plan.core_action.type == "SPAWN"
 
 
 def _slots_taken(view: View, plan: Plan) -> Counter[Cell]:
@@ -182,13 +208,11 @@ def _slots_taken(view: View, plan: Plan) -> Counter[Cell]:
     grid, load = view.rules.grid, Counter[Cell]()
     for unit in view.units:
         action = plan.action_of(unit)
-        if action and action.type == "MOVE" and action.direction in grid.directions:
-            load[grid.step(unit.position, action.direction)] += 1
-        else:
-            load[unit.position] += 1
+        direction = action.direction if action and action.type == "MOVE" else None
+        dx, dy = grid.directions.get(direction or "", (0, 0))
+        load[unit.position[0] + dx, unit.position[1] + dy] += 1
     if core := view.core:
-        is_spawning = plan.core_action is not None and plan.core_action.type == "SPAWN"
-        load[core.position] += 2 if is_spawning else 1
+        load[core.position] += 2 if _is_spawning(plan) else 1
         if core.migration and core.migration.progress + 1 == view.rules.migration_ticks:
             load[grid.step(core.position, core.migration.direction)] += 1
     return load

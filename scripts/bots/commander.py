@@ -94,8 +94,12 @@ class Commander(ABC):
         cells = [cell for cell in self.navigator.knowledge.resource_cells() if cell not in held]
         cells.sort(key=lambda cell: self.distance(cell, core.position))
         del cells[1 + len(self.view.workers) // _WORKERS_PER_CELL :]
+        # A queue at every door keeps the Core full, so it scatters until the spawn has had room.
+        is_jammed = any(event.event_type == "CORE_SPAWN_FAILED" for event in self.view.events)
         for worker in workers:
-            if worker.cargo:
+            if is_jammed and worker.position != core.position:
+                self.navigator.explore(worker)
+            elif worker.cargo:
                 self.navigator.go_to(worker, core.position)
             elif cells:
                 self.navigator.go_to(worker, self._shortest_trip(worker, cells, core))

@@ -1,6 +1,7 @@
 """Three ways to play."""
 
 from fogline.engine import Cell, Piece, Plan, View
+from fogline.engine.grid import ORIGIN
 from fogline.scripts.bots.commander import Commander
 
 W, V, R = "WORKER", "VANGUARD", "RANGER"
@@ -29,7 +30,7 @@ class Champion(Commander):
     def deploy(self, soldiers: list[Piece], core: Piece) -> None:
         view = self.view
         # Nobody has carried off a Beacon that still lies where the match began.
-        is_unclaimed = view.beacon.position == (0, 0) and view.beacon.status != "CARRIED"
+        is_unclaimed = view.beacon.position == ORIGIN and view.beacon.status != "CARRIED"
         for soldier in soldiers:
             if not self.holds_beacon() and (is_unclaimed or _may_march(self, soldier, core)):
                 self.navigator.go_to(soldier, view.beacon.position)

@@ -1,0 +1,62 @@
+from collections import Counter
+
+import pytest
+
+from fogline.engine.fog import Fog
+from fogline.engine.origin import Setup
+from fogline.engine.rulesets import CLASSIC
+from fogline.engine.tick import resolve
+from fogline.engine.validation import check_plan
+from fogline.scripts.bots import BUILT_IN, DEMO_LINEUP
+
+
+def match(lineup, seed, ticks, *, bot_seed="bots", starting_units=1, before_tick=None):
+    """Every event of a match. An invalid plan raises. `before_tick` may say to skip the tick."""
+    bots = {f"{kind}-{n}": BUILT_IN[kind](bot_seed) for n, kind in enumerate(lineup)}
+    world, events = Setup(CLASSIC, seed, starting_units).new_world(list(bots)), []
+    for _ in range(ticks):
+        is_skipped = before_tick and before_tick(world)
+        fog, plans = Fog(world), {}
+        for name, player in world.players.items():
+            events += player.events
+            if not is_skipped:
+                body = bots[name].act(fog.view(player)).as_data()
+                plans[name] = check_plan(CLASSIC, player, body, tick=world.tick)
+        resolve(world, plans)
+    return events
+
+
+@pytest.mark.parametrize("seed", ["1", "2", "13"])
+def test_the_demo_shows_harvesting_production_fights_and_a_carried_beacon(seed):
+    events = match(DEMO_LINEUP, seed, 300)
+    counts = Counter(event.event_type for event in events)
+    assert counts["DEPOSIT_SUCCEEDED"] >= 100
+    assert counts["CORE_SPAWN_SUCCEEDED"] >= 20
+    assert counts["CORE_SPAWN_FAILED"] < counts["CORE_SPAWN_SUCCEEDED"]
+    assert counts["DESTRUCTION_PARTICIPATION"] >= 3
+    carriers = {event.actor_id for event in events if event.event_type == "BEACON_PICKED_UP"}
+    assert len(carriers) >= 2
+
+
+def test_the_same_seeds_play_the_same_match():
+    assert match(BUILT_IN, "1", 60) == match(BUILT_IN, "1", 60)
+
+
+def test_another_bot_seed_plays_another_match():
+    assert match(["random"], "1", 20) != match(["random"], "1", 20, bot_seed="other")
+
+
+def test_plans_stay_valid_with_fifty_units_skipped_ticks_and_respawns():
+    def disturb(world):
+        if world.tick == 9:
+            for player in world.players.values():
+                player.resources, player.core.shield, player.core.hp = 0, 0, 1
+        return world.tick % 7 in (3, 4)
+
+    events = match(BUILT_IN, "1", 40, starting_units=50, before_tick=disturb)
+    respawned = [e for e in events if e.event_type == "CORE_RESPAWNED" and e.tick > 9]
+    assert len(respawned) == len(BUILT_IN)
+
+
+def test_the_idle_bot_does_nothing():
+    assert [event for event in match(["idle"], "1", 10) if event.actor_id] == []
