@@ -1,0 +1,8 @@
+"""The match server, and its replays. Only the names in `__all__` are public."""
+
+from fogline.server.app import Server, serve
+from fogline.server.limits import Limits
+from fogline.server.replay import Moment, Replay, ReplayError
+from fogline.server.storage.database import StoreError
+
+__all__ = ["Limits", "Moment", "Replay", "ReplayError", "Server", "StoreError", "serve"]

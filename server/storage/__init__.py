@@ -1,0 +1,1 @@
+"""Keeping matches in a database."""

@@ -1,0 +1,149 @@
+"""All the matches of a server: unfinished ones in memory, finished ones in the store alone."""
+
+import asyncio
+import re
+import secrets
+import time
+from collections.abc import Awaitable, Callable, Mapping
+
+import structlog
+
+from fogline.engine.documents import quote
+from fogline.server import controls
+from fogline.server.host import Host
+from fogline.server.refusal import Refusal, conflict, invalid, not_found
+from fogline.server.services import Services
+from fogline.server.settings import Settings
+from fogline.server.storage.store import StoredMatch
+from fogline.server.tokens import hash_token, new_token, token_matches
+
+log = structlog.get_logger()
+
+BotLauncher = Callable[[str, str], Awaitable[object]]
+"""Plays one seat to the end, given the play socket's address and a token."""
+
+_MATCH_ID = re.compile(r"[a-z0-9]{1,32}")
+
+
+class Hall:
+    def __init__(
+        self, services: Services, admin_token: str, bots: Mapping[str, BotLauncher], own_url: str
+    ) -> None:
+        self.services, self.bots = services, bots
+        self.hosts: dict[str, Host] = {}
+        self.is_closing = False
+        self._admin_token_hash = hash_token(admin_token)
+        self._own_url = own_url
+        self._bot_tasks: set[asyncio.Task[None]] = set()
+        services.metrics.matches.set_function(lambda: len(self.hosts))
+
+    def is_admin(self, token: str | None) -> bool:
+        return token_matches(token, self._admin_token_hash)
+
+    async def create(self, settings: Settings) -> tuple[Host, str]:
+        """Returns the match's host and its watch token."""
+        watch_token = new_token()
+        stored = StoredMatch(
+            id=secrets.token_hex(5),
+            created_ms=time.time_ns() // 10**6,
+            revision=settings.setup().rules.revision,
+            watch_token_hash=hash_token(watch_token),
+            paused=False,
+            first_tick=settings.first_tick,
+            settings=settings,
+            result=None,
+        )
+        await self.services.store.add_match(stored)
+        log.info("match created", match=stored.id, rules=settings.rules)
+        host = Host(stored, self.services)
+        self._admit(host)
+        return host, watch_token
+
+    async def recover(self) -> None:
+        """Bring back every unfinished match. One that cannot be read stays in the store."""
+        hosts = []
+        for match_id in await self.services.store.unfinished():
+            try:
+                hosts.append(await self._recovered(match_id))
+            except Exception:
+                log.exception("the match cannot be recovered", match=match_id)
+        # Only now, so that no window runs while the server is not yet answering.
+        for host in hosts:
+            self._admit(host)
+            for seat in host.match.roster.seats.values():
+                if seat.bot and seat.bot in self.bots:
+                    self._run_bot(host, seat.name, seat.bot, token=None)
+            log.info("match recovered", match=host.id, ticks=host.match.ticks_played)
+
+    async def stored(self, match_id: str) -> StoredMatch:
+        """Raises `Refusal` for an unknown id."""
+        found = _MATCH_ID.fullmatch(match_id) and await self.services.store.match(match_id)
+        if not found:
+            raise unknown_match(match_id)
+        return found
+
+    async def unfinished(self, match_id: str) -> Host:
+        host = self.hosts.get(match_id)
+        if host and not host.match.result:
+            return host
+        if (await self.stored(match_id)).result:
+            raise conflict("MATCH_FINISHED", "the match has finished")
+        raise conflict("MATCH_UNAVAILABLE", "the match could not be recovered; see the log")
+
+    async def seat_bot(self, host: Host, bot: str) -> str:
+        """Returns the name that it plays under."""
+        if bot not in self.bots:
+            known = ", ".join(self.bots) or "none"
+            raise invalid("UNKNOWN_BOT", f"there is no bot {quote(bot)}; this server has {known}")
+        name, token = await controls.register_bot(host, bot)
+        self._run_bot(host, name, bot, token)
+        return name
+
+    async def delete(self, match_id: str) -> None:
+        await self.stored(match_id)
+        if host := self.hosts.get(match_id):
+            if not host.match.result:
+                # Stopped first, so that no write of the match can follow the deletion.
+                await controls.stop(host)
+            await host.leave(farewell=host.match.result)
+        await self.services.store.delete(match_id)
+        log.info("match deleted", match=match_id)
+
+    async def close(self) -> None:
+        self.is_closing = True
+        for task in self._bot_tasks:
+            task.cancel()
+        leaving = [host.leave() for host in self.hosts.values()]
+        await asyncio.gather(*leaving, *self._bot_tasks, return_exceptions=True)
+
+    async def _recovered(self, match_id: str) -> Host:
+        stored = await self.services.store.match_with_scenario(match_id)
+        assert stored
+        host = Host(stored, self.services)
+        await host.recover()
+        return host
+
+    def _admit(self, host: Host) -> None:
+        self.hosts[host.id] = host
+        host.launch().add_done_callback(lambda _: self.hosts.pop(host.id, None))
+
+    def _run_bot(self, host: Host, name: str, bot: str, token: str | None) -> None:
+        async def play() -> None:
+            try:
+                # Only the hash of a token survives a restart, so then the bot needs a new one.
+                own_token = token or await controls.renew_token(host, name)
+                await self.bots[bot](socket_url(self._own_url, host.id, "play"), own_token)
+            except Exception as error:
+                log.warning("a built-in bot stopped", match=host.id, player=name, cause=str(error))
+
+        task = asyncio.create_task(play())
+        self._bot_tasks.add(task)
+        task.add_done_callback(self._bot_tasks.discard)
+
+
+def unknown_match(match_id: str) -> Refusal:
+    return not_found("UNKNOWN_MATCH", f"there is no match {quote(match_id)}")
+
+
+def socket_url(base_url: str, match_id: str, role: str) -> str:
+    return f"ws{base_url.removeprefix('http')}/matches/{match_id}/{role}"

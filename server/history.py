@@ -1,0 +1,38 @@
+"""Rebuilding a world from the store."""
+
+import asyncio
+from contextlib import aclosing
+from typing import NamedTuple
+
+from fogline.engine.grid import INT64_MAX
+from fogline.engine.origin import Setup
+from fogline.engine.world import World
+from fogline.server.log import TickRecord, advance, load_checkpoint
+from fogline.server.services import Services
+
+
+class Rebuilt(NamedTuple):
+    world: World
+    checkpoint_tick: int
+    last_record: TickRecord | None
+
+
+async def rebuild(
+    services: Services, match_id: str, setup: Setup, tick: int = INT64_MAX
+) -> Rebuilt | None:
+    """The world at the start of `tick`, or as far as the log goes. None if it never began."""
+    checkpoint = await services.store.checkpoint(match_id, tick)
+    if checkpoint is None:
+        return None
+    world, last = setup.empty_world(), None
+    await services.work_through(load_checkpoint(world, checkpoint))
+    # From one tick early, so that `last_record` is there even right after a checkpoint.
+    async with aclosing(services.store.ticks(match_id, world.tick - 1)) as records:
+        async for record in records:
+            if record.tick >= tick:
+                break
+            if record.tick >= checkpoint.tick:
+                advance(world, record)
+                await asyncio.sleep(0)
+            last = record
+    return Rebuilt(world, checkpoint.tick, last)

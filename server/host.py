@@ -1,0 +1,266 @@
+"""The asyncio shell around one `Match`: it keeps the time, writes the log, and sends frames."""
+
+import asyncio
+import contextlib
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import structlog
+
+from fogline.engine.fog import Fog
+from fogline.engine.state import checksum_of, state_rows
+from fogline.protocol.messages import SOURCES, End
+from fogline.protocol.wire import Close
+from fogline.server.delay import DelayedView
+from fogline.server.gallery import Gallery
+from fogline.server.history import Rebuilt, rebuild
+from fogline.server.journal import Journal
+from fogline.server.match import Match, PackedSubmission, Submission
+from fogline.server.pacing import Slot
+from fogline.server.services import Services
+from fogline.server.storage.store import StoredMatch
+from fogline.server.table import Follower, Table
+
+log = structlog.get_logger()
+
+_TIMER_RESOLUTION_SECONDS = 0.001
+_LAST_WRITES_SECONDS = 5
+
+
+class Host:
+    def __init__(self, stored: StoredMatch, services: Services) -> None:
+        self.id, self.stored, self.services = stored.id, stored, services
+        self.match = Match(stored.settings, stored.revision, services.limits.plans_per_tick)
+        self.table = Table(self.match, services)
+        self.gallery = Gallery(lambda: self.match.left_ms(services.clock()))
+        delay = stored.settings.spectator_delay
+        self.delayed = DelayedView(self.id, self.match, delay, services) if delay else None
+        self.start_wanted = self.stop_wanted = False
+        self.changing = asyncio.Lock()
+        """Held by whoever stores a change of seats or of the pause, and then applies it."""
+        self._clock = services.clock
+        self._journal = Journal(self.id, services, partial(self.pause, "STORAGE"))
+        self._woken, self._announced = asyncio.Event(), asyncio.Event()
+        self._checkpoint_tick = 0
+        self._recovered: tuple[set[Slot], list[PackedSubmission]] | None = None
+        self._task: asyncio.Task[None] | None = None
+        self._is_leaving = False
+
+    async def recover(self) -> None:
+        """Take up where the store left off."""
+        store = self.services.store
+        for seat in await store.seats(self.id):
+            self.match.seat(seat)
+        if rebuilt := await rebuild(self.services, self.id, self.match.setup):
+            self.match.begin(rebuilt.world)
+            self._checkpoint_tick = rebuilt.checkpoint_tick
+            batches = await store.plan_batches(self.id)
+            self._journal.batches_stored = len(batches)
+            plans = [plan for batch in batches for plan in batch]
+            self._recovered = self._slots_in_use(rebuilt, plans), plans
+            self.match.pause("ADMIN", self.stored.paused, self._clock())
+
+    def launch(self) -> asyncio.Task[None]:
+        self._task = asyncio.create_task(self._run())
+        return self._task
+
+    async def leave(self, farewell: End | None = None) -> None:
+        """Finish pending writes and close every socket. The match stays as it is stored."""
+        self._is_leaving = True
+        if self._task:
+            self._task.cancel()
+            await asyncio.wait([self._task])
+        if "STORAGE" not in self.match.pauses:
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._journal.settle(), _LAST_WRITES_SECONDS)
+        self._journal.abandon()
+        if farewell:
+            self._tell_everyone(farewell)
+        for follower in self.table.everyone():
+            follower.close(Close.SHUTDOWN)
+        for gallery in self._galleries():
+            for watcher in gallery.watchers:
+                watcher.link.close(Close.SHUTDOWN)
+        self._announced.set()
+
+    def submit(
+        self,
+        slot: Slot,
+        message: dict[str, Any],
+        sender: Follower | None,
+        on_stored: Callable[[Submission], None],
+    ) -> None:
+        """Raises `PlanRejected`. Otherwise calls `on_stored` once the plan is durable."""
+        if self._is_leaving:
+            return  # The client sends it again when it has reconnected.
+        submission = self.match.submit(slot, message, self._clock())
+
+        def acknowledge() -> None:
+            on_stored(submission)
+            self.table.note_stored(submission, sender)
+
+        self._journal.add_plan(submission, acknowledge)
+        if self.match.pacer.is_lockstep:
+            self.wake()
+
+    def pause(self, reason: str, paused: bool) -> None:
+        if paused != (reason in self.match.pauses):
+            self.match.pause(reason, paused, self._clock())
+            self._announce()
+            self.wake()
+
+    def wake(self) -> None:
+        """Something happened that may end the lobby or the window."""
+        self._woken.set()
+
+    async def status_changed(self) -> bool:
+        """Wait for the next change. False if none will come."""
+        self._announced.clear()
+        if not self._is_leaving:
+            await self._announced.wait()
+        return not self._is_leaving
+
+    async def _run(self) -> None:
+        try:
+            result = await self._play()
+        except Exception:
+            log.exception("the match failed and is stopped", match=self.id)
+            result = self.match.ending("ERROR", checksum=None)
+        self.match.is_open = False
+        await self._journal.add_result(result)
+        self.match.result = result
+        self._announced.set()
+        log.info("match finished", match=self.id, reason=result.reason, ticks=result.ticks)
+        await self._see_everyone_out(result)
+
+    async def _play(self) -> End:
+        match = self.match
+        if match.world is None:
+            if reason := await self._wait_in_lobby():
+                return match.ending(reason, checksum=None)
+            await self._found_world()
+        if self.delayed:
+            await self.delayed.load()
+        while not match.is_complete:
+            await self._open_window()
+            while not self.stop_wanted:
+                seconds = match.seconds_until_lock(self._clock())
+                if seconds is not None and seconds <= 0:
+                    break
+                await self._sleep(seconds)
+            if self.stop_wanted:
+                break
+            await self._close_window()
+        match.is_open = False
+        self.table.close()
+        self.gallery.open(Fog(match.running_world))
+        rows: list[bytes] = []
+        await self.services.work_through(map(rows.append, state_rows(match.running_world)))
+        return match.ending("COMPLETED" if match.is_complete else "STOPPED", checksum_of(rows))
+
+    async def _wait_in_lobby(self) -> str | None:
+        """Returns why the match ends without having begun, if it does."""
+        patience = self.services.limits.lobby_seconds
+        expires_at = self._clock() + patience
+        while not self.stop_wanted:
+            registered, connected = len(self.match.roster.seats), len(self.table.followers)
+            if self.start_wanted or self.match.settings.min_players <= registered == connected:
+                return None
+            if not connected and self._clock() >= expires_at:
+                return "ABANDONED"
+            if await self._sleep(None if connected else expires_at - self._clock()):
+                expires_at = self._clock() + patience
+        return "STOPPED"
+
+    async def _found_world(self) -> None:
+        setup, founders = self.match.setup, list(self.match.roster.seats)
+        world = setup.empty_world()
+        await self.services.work_through(setup.populate(world, founders))
+        await self._journal.add_checkpoint(world, keep_from=None)
+        self._checkpoint_tick = world.tick
+        self.match.begin(world)
+        log.info("match started", match=self.id, players=len(founders))
+        self._announce()
+
+    async def _open_window(self) -> None:
+        match, services, now = self.match, self.services, self._clock()
+        world = match.running_world
+        with self._timed("send"):
+            fog = Fog(world)
+            match.open(now)
+            self.table.open(fog)
+            self.gallery.open(fog)
+            self._restore_window(now)
+            await services.work_through(self.table.publish())
+            await services.work_through(self.gallery.publish())
+        if match.pacer.sent(self._clock()):
+            services.metrics.overruns.inc()
+        if self.delayed:
+            with self._timed("delay"):
+                await self.delayed.keep_up()
+        if world.tick - self._checkpoint_tick >= services.limits.checkpoint_ticks:
+            keep, delay = match.settings.keep_ticks, match.settings.spectator_delay or 0
+            with self._timed("checkpoint"):
+                keep_from = keep and world.tick - max(keep, delay)
+                await self._journal.add_checkpoint(world, keep_from)
+            self._checkpoint_tick = world.tick
+
+    def _restore_window(self, now: float) -> None:
+        if self._recovered:
+            (slots, plans), self._recovered = self._recovered, None
+            self.match.pacer.await_return(slots, now)
+            for submission in self.match.resubmit(plans, now):
+                self.table.note_stored(submission, sender=None)
+
+    async def _close_window(self) -> None:
+        with self._timed("store"):
+            record = self.match.lock()
+            await self._journal.add_tick(record)
+        with self._timed("resolve"):
+            self.match.resolve(record)
+        if self.delayed:
+            self.delayed.note(record)
+
+    async def _see_everyone_out(self, result: End) -> None:
+        for follower in self.table.everyone():
+            follower.tell(result)
+        if result.reason != "ERROR":
+            await self.services.work_through(self.gallery.publish())
+        self.gallery.tell(result)
+        if self.delayed:
+            if result.reason != "ERROR":
+                await self.delayed.play_out()
+            self.delayed.gallery.tell(result)
+
+    def _slots_in_use(self, rebuilt: Rebuilt, plans: list[PackedSubmission]) -> set[Slot]:
+        """The log has no connections, so judge by who has sent plans lately."""
+        names, last = list(rebuilt.world.players), rebuilt.last_record
+        slots = {(name, source) for name, source, _, _ in plans}
+        slots |= {(names[n], SOURCES[source]) for n, source, _ in (last.plans if last else ())}
+        silent = self.match.roster.seats.keys() - {name for name, _ in slots}
+        return slots | {(name, SOURCES[0]) for name in silent}
+
+    async def _sleep(self, seconds: float | None) -> bool:
+        """Returns whether it was woken. Timers can fire early, so callers check the clock."""
+        self._woken.clear()
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(seconds and max(seconds, _TIMER_RESOLUTION_SECONDS)):
+                await self._woken.wait()
+        return self._woken.is_set()
+
+    def _announce(self) -> None:
+        self._announced.set()
+        self._tell_everyone(self.match.status(self._clock()))
+
+    def _tell_everyone(self, message: object) -> None:
+        for follower in self.table.everyone():
+            follower.tell(message)
+        for gallery in self._galleries():
+            gallery.tell(message)
+
+    def _galleries(self) -> list[Gallery]:
+        return [self.gallery, self.delayed.gallery] if self.delayed else [self.gallery]
+
+    def _timed(self, stage: str) -> contextlib.AbstractContextManager[object]:
+        return self.services.metrics.stage_seconds.labels(stage).time()

@@ -1,0 +1,55 @@
+"""Every bound that a server keeps. Each field is also a flag of `fogline serve`."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+KIB, MIB = 2**10, 2**20
+
+
+def _about(description: str) -> Meta:
+    return Meta(gt=0, description=description)
+
+
+class Limits(Struct, frozen=True, kw_only=True):
+    frame_bytes: Annotated[int, _about("A client's frame.")] = 256 * KIB
+    hello_bytes: Annotated[int, _about("A frame before hello, and an open join.")] = 4 * KIB
+    admin_body_bytes: Annotated[int, _about("An admin's request body.")] = 16 * MIB
+    unsent_bytes: Annotated[int, _about("Unsent data per socket, beyond a snapshot.")] = MIB
+    read_bytes_per_second: Annotated[int, _about("How fast one socket is read.")] = 4 * MIB
+    plans_per_tick: Annotated[int, _about("Plans per player, source and tick.")] = 64
+    messages_per_second: Annotated[float, _about("Other messages per socket.")] = 10
+    refusals_per_second: Annotated[float, _about("Refusals and pings until a socket closes.")] = 200
+    joins_per_second: Annotated[float, _about("Open joins per client address.")] = 5
+    player_connections: Annotated[int, _about("Sockets per player.")] = 8
+    connections: Annotated[int, _about("Sockets in all; kept below the file limit.")] = 50_000
+    look_cells: Annotated[int, _about("The side of a spectator's region.")] = 256
+    hello_seconds: Annotated[float, _about("The wait for hello, or for a request.")] = 5
+    ping_seconds: Annotated[float, _about("The time between pings.")] = 20
+    silence_seconds: Annotated[float, _about("Silence until a socket is dropped.")] = 60
+    lobby_seconds: Annotated[float, _about("How long a lobby lasts with no player in it.")] = 3600
+    checkpoint_ticks: Annotated[int, _about("Ticks between checkpoints.")] = 100
+
+
+class Allowance:
+    """A token bucket: `rate` a second, of which a few seconds' worth can be saved up."""
+
+    __slots__ = ("_at", "_left", "_most", "_rate")
+
+    def __init__(self, rate: float, saved_seconds: float = 3) -> None:
+        self._rate = rate
+        self._left = self._most = max(1.0, rate * saved_seconds)
+        self._at = 0.0
+
+    def take(self, now: float) -> bool:
+        """Take one, if there is one."""
+        if self.overdraw(now, 0) or self._left < 1:
+            return False
+        self._left -= 1
+        return True
+
+    def overdraw(self, now: float, amount: float) -> float:
+        """Take `amount` in any case, and return the seconds until the debt is paid."""
+        self._left = min(self._most, self._left + (now - self._at) * self._rate) - amount
+        self._at = now
+        return -self._left / self._rate if self._left < 0 else 0.0

@@ -1,0 +1,123 @@
+"""One port for HTTP and websockets, with a bound on how many connections it holds."""
+
+import asyncio
+import contextlib
+import socket
+import sys
+from collections.abc import AsyncIterator, Iterator
+from typing import Any
+
+import uvicorn
+from starlette.types import ASGIApp
+from uvicorn.protocols.http.h11_impl import H11Protocol
+
+from fogline.protocol.wire import Close
+from fogline.server.hall import Hall
+from fogline.server.limits import KIB
+from fogline.server.websocket import WebSocket
+
+_BACKLOG = 4096
+_FILES_FOR_THE_SERVER = 32
+_FILES_FOR_HTTP = 32
+"""Left over when the sockets are at their limit: for the API, and for saying `SERVER_FULL`."""
+_KERNEL_SEND_BUFFER_BYTES = 256 * KIB
+_GOODBYE_SECONDS = 2
+_SLOWEST_REQUEST_SECONDS = 60
+
+
+def bind(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    listening = socket.create_server((host, port), family=family, backlog=_BACKLOG)
+    # Left alone, the kernel hides megabytes per socket from the limit on unsent data.
+    listening.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _KERNEL_SEND_BUFFER_BYTES)
+    listening.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listening
+
+
+def raise_file_limit() -> int:
+    """Raise the process's limit on open files as far as allowed, and return it."""
+    if sys.platform == "win32":
+        return 512  # What select() can watch.
+    import resource
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    # macOS reports an infinite hard limit, and refuses more than 10,240.
+    for wanted in (hard, 10_240):
+        if wanted > soft:
+            with contextlib.suppress(ValueError, OSError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+                return wanted
+    return soft
+
+
+class _Uvicorn(uvicorn.Server):
+    @contextlib.contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        yield  # Signals belong to the program that embeds the server.
+
+
+@contextlib.asynccontextmanager
+async def listen(listening: socket.socket, app: ASGIApp, hall: Hall) -> AsyncIterator[None]:
+    limits, metrics = hall.services.limits, hall.services.metrics
+    most_files = raise_file_limit() - _FILES_FOR_THE_SERVER
+    most_sockets = min(limits.connections, most_files - _FILES_FOR_HTTP)
+    sockets: set[WebSocket] = set()
+    metrics.connections.set_function(lambda: len(sockets))
+
+    class Socket(WebSocket):
+        def __init__(self, **_uvicorn_state: Any) -> None:
+            super().__init__(hall, sockets, most_sockets)
+
+    class Http(H11Protocol):
+        """uvicorn would accept any number of connections, and wait for ever for a request."""
+
+        def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+            super().connection_made(transport)
+            if len(self.connections) + len(sockets) > most_files:
+                metrics.evictions.labels("SERVER_FULL").inc()
+                transport.abort()
+            self.loop.call_later(limits.hello_seconds, self._check_progress, None)
+
+        def _check_progress(self, unfinished: object) -> None:
+            cycle = self.cycle
+            if self not in self.connections:
+                return  # Closed, or a websocket by now.
+            is_idle = cycle is None or cycle.response_complete
+            if cycle is unfinished and (is_idle or cycle.more_body):
+                metrics.evictions.labels("REQUEST_TIMEOUT").inc()
+                self.transport.abort()
+            else:
+                self.loop.call_later(_SLOWEST_REQUEST_SECONDS, self._check_progress, cycle)
+
+    server = _Uvicorn(
+        uvicorn.Config(
+            app,
+            http=Http,
+            ws=Socket,
+            backlog=_BACKLOG,
+            lifespan="off",
+            log_config=None,
+            log_level="error",
+            access_log=False,
+            server_header=False,
+            timeout_graceful_shutdown=_GOODBYE_SECONDS,
+        )
+    )
+    serving = asyncio.create_task(server.serve([listening]))
+    try:
+        yield
+    finally:
+        await hall.close()
+        server.should_exit = True
+        await _close_all(sockets)
+        await serving
+
+
+async def _close_all(sockets: set[WebSocket]) -> None:
+    for open_socket in list(sockets):
+        open_socket.close(Close.SHUTDOWN)
+    for _ in range(_GOODBYE_SECONDS * 50):
+        if sockets:
+            await asyncio.sleep(1 / 50)
+    for open_socket in list(sockets):
+        open_socket.abort()

@@ -1,0 +1,28 @@
+"""What all the matches of a server share."""
+
+import asyncio
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from fogline.server.limits import Limits
+from fogline.server.metrics import Metrics
+from fogline.server.storage.store import Store
+
+_LONGEST_TURN_SECONDS = 0.005
+
+
+@dataclass(frozen=True)
+class Services:
+    store: Store
+    limits: Limits
+    metrics: Metrics
+    clock: Callable[[], float]
+
+    async def work_through(self, steps: Iterable[object]) -> None:
+        """Exhaust `steps`, letting other matches and sockets have their turn now and then."""
+        clock = self.clock
+        turn_ends = clock() + _LONGEST_TURN_SECONDS
+        for _ in steps:
+            if clock() > turn_ends:
+                await asyncio.sleep(0)
+                turn_ends = clock() + _LONGEST_TURN_SECONDS

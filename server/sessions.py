@@ -1,0 +1,143 @@
+"""What a player or a spectator may say once it has been welcomed."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+from fogline.engine.documents import quote
+from fogline.engine.validation import PlanRejected, malformed
+from fogline.engine.view import View
+from fogline.protocol.frames import ViewEncoder
+from fogline.protocol.messages import Ack, Look, Ref, Rejected, Resync, read_message, read_ref
+from fogline.protocol.scenes import DEFAULT_REGION, chunks_in
+from fogline.protocol.wire import Close, unpack_from_client
+from fogline.server.gallery import Gallery, Watcher
+from fogline.server.host import Host
+from fogline.server.limits import Allowance
+from fogline.server.link import Link
+from fogline.server.pacing import Slot
+
+_CLIENT_MESSAGES = ("hello", "plan", "resync", "look")
+# A bot in a fast match earns these honestly, once a tick, and the cap on plans bounds them.
+_HONEST_MISTAKES = ("INVALID_COMMAND", "TICK_MISMATCH")
+
+
+class Session(ABC):
+    def __init__(self, host: Host, link: Link) -> None:
+        self._host, self._link, self._clock = host, link, host.services.clock
+        self._messages = Allowance(host.services.limits.messages_per_second)
+        status = host.match.status(self._clock())
+        if status.status != "running":
+            link.tell(status)
+
+    def receive(self, frame: bytes, text: bool) -> None:
+        try:
+            message = unpack_from_client(frame, text)
+            if not self._handle(message):
+                self._refuse_type(message.get("type"))
+        except PlanRejected as rejection:
+            self._reject(rejection)
+
+    @abstractmethod
+    def leave(self) -> None: ...
+
+    @abstractmethod
+    def _handle(self, message: dict[str, Any]) -> bool:
+        """False if this kind of client may not send this type."""
+
+    def _refuse_type(self, message_type: object) -> None:
+        if message_type not in _CLIENT_MESSAGES:
+            raise malformed(f"there is no message type {quote(message_type)}")
+        self._link.close(Close.REFUSED, "FORBIDDEN_FRAME")
+
+    def _count_message(self) -> None:
+        if not self._messages.take(self._clock()):
+            rate = self._host.services.limits.messages_per_second
+            raise PlanRejected("RATE_LIMITED", f"more than {rate:g} messages a second")
+
+    def _reject(self, rejection: PlanRejected, ref: Ref = None) -> None:
+        self._link.tell(Rejected(rejection.error, rejection.message, rejection.details, ref))
+        if rejection.error not in _HONEST_MISTAKES:
+            self._link.note_nuisance()
+
+
+class PlayerSession(Session):
+    def __init__(self, host: Host, link: Link, slot: Slot) -> None:
+        super().__init__(host, link)
+        self.slot = slot
+        host.table.add(self)
+        self._start_over()
+        host.wake()
+
+    def show(self, view: View, left_ms: int) -> None:
+        self._link.send_frame(self._encoder.frame(view, left_ms))
+
+    def tell(self, message: object) -> None:
+        self._link.tell(message)
+
+    def close(self, code: Close, reason: str = "") -> None:
+        self._link.close(code, reason)
+
+    def leave(self) -> None:
+        self._host.table.remove(self)
+        self._host.wake()
+
+    def _handle(self, message: dict[str, Any]) -> bool:
+        match message.get("type"):
+            case "plan":
+                self._submit(message)
+            case "resync":
+                self._count_message()
+                read_message(message, Resync)
+                self._start_over()
+            case _:
+                return False
+        return True
+
+    def _submit(self, message: dict[str, Any]) -> None:
+        ref = None
+        try:
+            ref = read_ref(message)
+            self._host.submit(self.slot, message, self, lambda done: self.tell(Ack(done.tick, ref)))
+        except PlanRejected as rejection:
+            self._host.services.metrics.plans.labels(rejection.error).inc()
+            self._reject(rejection, ref)
+
+    def _start_over(self) -> None:
+        self._encoder, self.shown_tick = ViewEncoder(), 0
+        self._host.table.catch_up(self)
+
+
+class SpectatorSession(Session):
+    def __init__(self, host: Host, link: Link, gallery: Gallery) -> None:
+        super().__init__(host, link)
+        self._gallery, self._watcher = gallery, Watcher(link)
+        gallery.watchers[self._watcher] = None
+        gallery.start_over(self._watcher)
+
+    def leave(self) -> None:
+        del self._gallery.watchers[self._watcher]
+
+    def _handle(self, message: dict[str, Any]) -> bool:
+        if message.get("type") not in ("look", "resync"):
+            return False
+        self._count_message()
+        if message["type"] == "look":
+            self._look(read_message(message, Look))
+        else:
+            read_message(message, Resync)
+        self._gallery.start_over(self._watcher)
+        return True
+
+    def _look(self, look: Look) -> None:
+        roster, most = self._host.match.roster, self._host.services.limits.look_cells
+        if look.player is None:
+            x0, y0, x1, y1 = region = look.region or DEFAULT_REGION
+            if look.region and not (0 <= x1 - x0 < most and 0 <= y1 - y0 < most):
+                rule = f"a region is [x0, y0, x1, y1] with sides of 1 to {most} cells"
+                raise PlanRejected("INVALID_REGION", rule)
+            self._watcher.chunks = chunks_in(region)
+        elif look.region:
+            raise malformed("look takes a region or a player, not both")
+        elif look.player not in roster.seats and look.player not in roster.unclaimed:
+            raise PlanRejected("UNKNOWN_PLAYER", f"the match has no player {quote(look.player)}")
+        self._watcher.player = look.player

@@ -1,0 +1,47 @@
+"""The tables. A database at version N has had the first N migrations; the list only grows."""
+
+MIGRATIONS: tuple[tuple[str, ...], ...] = (
+    (
+        """CREATE TABLE matches (
+            id TEXT PRIMARY KEY,
+            created_ms BIGINT NOT NULL,
+            revision INTEGER NOT NULL,
+            watch_token_hash BYTEA NOT NULL,
+            paused INTEGER NOT NULL DEFAULT 0,
+            first_tick BIGINT NOT NULL,
+            settings BYTEA NOT NULL,
+            result BYTEA,
+            scenario BYTEA NOT NULL
+        )""",
+        "CREATE INDEX matches_by_age ON matches (created_ms, id)",
+        "CREATE INDEX unfinished_matches ON matches (id) WHERE result IS NULL",
+        """CREATE TABLE players (
+            match_id TEXT NOT NULL,
+            name TEXT NOT NULL,
+            number INTEGER NOT NULL,
+            token_hash BYTEA NOT NULL,
+            bot TEXT,
+            PRIMARY KEY (match_id, name)
+        )""",
+        # Plans of the open tick only, in the groups in which they were committed.
+        """CREATE TABLE plans (
+            match_id TEXT NOT NULL,
+            batch INTEGER NOT NULL,
+            submissions BYTEA NOT NULL,
+            PRIMARY KEY (match_id, batch)
+        )""",
+        """CREATE TABLE ticks (
+            match_id TEXT NOT NULL,
+            tick BIGINT NOT NULL,
+            record BYTEA NOT NULL,
+            PRIMARY KEY (match_id, tick)
+        )""",
+        """CREATE TABLE checkpoints (
+            match_id TEXT NOT NULL,
+            tick BIGINT NOT NULL,
+            checksum TEXT NOT NULL,
+            state BYTEA NOT NULL,
+            PRIMARY KEY (match_id, tick)
+        )""",
+    ),
+)

@@ -1,0 +1,89 @@
+"""A SQLite file that one server holds."""
+
+import os
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+from fogline.server.storage.database import Statement, StoreError
+from fogline.server.storage.schema import MIGRATIONS
+
+IN_MEMORY = ":memory:"
+_APPLICATION_ID = int.from_bytes(b"Fogl")
+_BUSY_SECONDS = 0.2
+
+
+class Sqlite:
+    def __init__(self, path: str) -> None:
+        self._path = path
+        with ExitStack() as opened, self._errors_named():
+            if path != IN_MEMORY:
+                self._hold(opened)
+            self._db = _connect(path, opened, _BUSY_SECONDS)
+            self._check_that_it_is_ours()
+            self._db.execute("PRAGMA journal_mode = WAL")
+            self._db.execute("PRAGMA synchronous = FULL")
+            self._migrate()
+            self._opened = opened.pop_all()
+
+    def commit(self, statements: Sequence[Statement]) -> None:
+        with self._errors_named(), self._db:
+            self._db.execute("BEGIN IMMEDIATE")
+            for sql, values in statements:
+                self._db.execute(sql, values)
+
+    def query(self, sql: str, values: Sequence[object] = ()) -> list[Any]:
+        with self._errors_named():
+            return self._db.execute(sql, values).fetchall()
+
+    def close(self) -> None:
+        self._opened.close()
+
+    def _hold(self, opened: ExitStack) -> None:
+        """Lock a file beside the database, which itself stays readable for backups.
+
+        SQLite's own lock works on every platform, and ends with the process.
+        """
+        path = Path(self._path).resolve()
+        if not path.exists():
+            # It holds the seeds of running matches.
+            os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
+        lock = _connect(f"{path}-lock", opened, busy_seconds=0)
+        try:
+            lock.execute("PRAGMA journal_mode = OFF")
+            lock.execute("BEGIN EXCLUSIVE")
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
+                raise StoreError(f"{self._path} is in use by another Fogline server") from None
+            raise
+
+    def _check_that_it_is_ours(self) -> None:
+        [(application,)] = self.query("PRAGMA application_id")
+        if application != _APPLICATION_ID and self.query("SELECT 1 FROM sqlite_master"):
+            raise StoreError(f"{self._path} is another program's database")
+
+    def _migrate(self) -> None:
+        [(version,)] = self.query("PRAGMA user_version")
+        if version > len(MIGRATIONS):
+            known = f"this Fogline knows up to {len(MIGRATIONS)}"
+            raise StoreError(f"{self._path} is a newer database, of version {version}; {known}")
+        for number, migration in enumerate(MIGRATIONS[version:], version + 1):
+            marks = f"PRAGMA user_version = {number}", f"PRAGMA application_id = {_APPLICATION_ID}"
+            self.commit([(sql, ()) for sql in (*migration, *marks)])
+
+    @contextmanager
+    def _errors_named(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            raise StoreError(f"{Path(self._path).name}: {error}") from error
+        except OSError as error:
+            raise StoreError(f"{self._path}: {error.strerror}") from error
+
+
+def _connect(path: str, opened: ExitStack, busy_seconds: float) -> sqlite3.Connection:
+    db = sqlite3.connect(path, busy_seconds, isolation_level=None, check_same_thread=False)
+    opened.callback(db.close)
+    return db

@@ -1,0 +1,174 @@
+"""What the server keeps, as reads and writes of whole values.
+
+Every write can be repeated without harm, because a commit that reports failure may have landed.
+"""
+
+from collections.abc import AsyncGenerator, Sequence
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from fogline.engine.scenario import Scenario
+from fogline.protocol.messages import End
+from fogline.server.log import Checkpoint, TickRecord
+from fogline.server.match import PackedSubmission
+from fogline.server.roster import Registration
+from fogline.server.settings import Settings
+from fogline.server.storage.committer import Committer
+from fogline.server.storage.database import Statement
+
+_TICKS_PER_READ = 50
+_SUMMARY_COLUMNS = (
+    "id, created_ms, revision, watch_token_hash, paused, first_tick, settings, result"
+)
+_encode, _decode = msgspec.msgpack.encode, msgspec.msgpack.decode
+
+
+class StoredMatch(Struct, frozen=True):
+    id: str
+    created_ms: int
+    revision: int
+    watch_token_hash: bytes
+    paused: bool
+    first_tick: int
+    settings: Settings
+    """Without the scenario, unless it comes from `Store.match_with_scenario`."""
+    result: End | None
+
+
+class Store:
+    def __init__(self, committer: Committer) -> None:
+        self._db = committer
+
+    @property
+    def trouble(self) -> str | None:
+        return self._db.trouble
+
+    async def probe(self) -> None:
+        """Find out whether writing works again, when no match is trying."""
+        await self._db.commit([("UPDATE matches SET paused = paused WHERE id = ''", ())])
+
+    async def close(self) -> None:
+        await self._db.close()
+
+    async def add_match(self, match: StoredMatch) -> None:
+        settings = _encode(replace(match.settings, scenario=None))
+        values = match.id, match.created_ms, match.revision, match.watch_token_hash, 0
+        sql = f"INSERT INTO matches ({_SUMMARY_COLUMNS}, scenario) VALUES (?,?,?,?,?,?,?,NULL,?)"
+        scenario = _encode(match.settings.scenario)
+        await self._db.commit([(sql, (*values, match.first_tick, settings, scenario))])
+
+    async def save_seat(self, match_id: str, seat: Registration) -> None:
+        sql = """INSERT INTO players VALUES (?,?,?,?,?) ON CONFLICT (match_id, name) DO UPDATE
+            SET number = excluded.number, token_hash = excluded.token_hash, bot = excluded.bot"""
+        await self._db.commit(
+            [(sql, (match_id, seat.name, seat.number, seat.token_hash, seat.bot))]
+        )
+
+    async def save_pause(self, match_id: str, paused: bool) -> None:
+        sql = "UPDATE matches SET paused = ? WHERE id = ?"
+        await self._db.commit([(sql, (int(paused), match_id))])
+
+    async def add_plans(self, match_id: str, batch: int, plans: Sequence[PackedSubmission]) -> None:
+        sql = "INSERT INTO plans VALUES (?,?,?) ON CONFLICT DO NOTHING"
+        await self._db.commit([(sql, (match_id, batch, _encode(plans)))])
+
+    async def add_tick(self, match_id: str, record: TickRecord) -> None:
+        sql = "INSERT INTO ticks VALUES (?,?,?) ON CONFLICT DO NOTHING"
+        values = match_id, record.tick, _encode(record)
+        await self._db.commit([(sql, values), _clear("plans", match_id)])
+
+    async def add_checkpoint(self, match_id: str, point: Checkpoint, keep_from: int | None) -> None:
+        """Also drops the history that is not needed to rebuild tick `keep_from` and later."""
+        sql = "INSERT INTO checkpoints VALUES (?,?,?,?) ON CONFLICT DO NOTHING"
+        statements: list[Statement] = [(sql, (match_id, point.tick, point.checksum, point.rows))]
+        if keep_from is not None:
+            base = "SELECT max(tick) FROM checkpoints WHERE match_id = ? AND tick <= ?"
+            statements += [
+                (
+                    f"DELETE FROM {table} WHERE match_id = ? AND tick < ({base})",
+                    (match_id, match_id, keep_from),
+                )
+                for table in ("ticks", "checkpoints")
+            ]
+        await self._db.commit(statements)
+
+    async def save_result(self, match_id: str, result: End) -> None:
+        sql = "UPDATE matches SET result = ? WHERE id = ?"
+        await self._db.commit([(sql, (_encode(result), match_id)), _clear("plans", match_id)])
+
+    async def delete(self, match_id: str) -> None:
+        parts = [_clear(table, match_id) for table in ("players", "plans", "ticks", "checkpoints")]
+        await self._db.commit([*parts, ("DELETE FROM matches WHERE id = ?", (match_id,))])
+
+    async def unfinished(self) -> list[str]:
+        return [
+            row[0] for row in await self._db.query("SELECT id FROM matches WHERE result IS NULL")
+        ]
+
+    async def match(self, match_id: str) -> StoredMatch | None:
+        sql = f"SELECT {_SUMMARY_COLUMNS} FROM matches WHERE id = ?"
+        return next(map(_stored_match, await self._db.query(sql, match_id)), None)
+
+    async def match_with_scenario(self, match_id: str) -> StoredMatch | None:
+        sql = f"SELECT {_SUMMARY_COLUMNS}, scenario FROM matches WHERE id = ?"
+        for *columns, packed in await self._db.query(sql, match_id):
+            match, scenario = _stored_match(columns), _decode(packed, type=Scenario | None)
+            return replace(match, settings=replace(match.settings, scenario=scenario))
+        return None
+
+    async def matches(self, before: tuple[int, str], most: int) -> list[StoredMatch]:
+        """Newest first, starting after the one with this time of creation and id."""
+        sql = f"""SELECT {_SUMMARY_COLUMNS} FROM matches WHERE (created_ms, id) < (?, ?)
+            ORDER BY created_ms DESC, id DESC LIMIT ?"""
+        return list(map(_stored_match, await self._db.query(sql, *before, most)))
+
+    async def seats(self, match_id: str) -> list[Registration]:
+        sql = """SELECT number, name, token_hash, bot FROM players WHERE match_id = ?
+            ORDER BY number, name"""
+        return [Registration(*row) for row in await self._db.query(sql, match_id)]
+
+    async def plan_batches(self, match_id: str) -> list[list[PackedSubmission]]:
+        sql = "SELECT submissions FROM plans WHERE match_id = ? ORDER BY batch"
+        rows = await self._db.query(sql, match_id)
+        return [_decode(packed, type=list[PackedSubmission]) for (packed,) in rows]
+
+    async def checksums(self, match_id: str) -> dict[int, str]:
+        """Of every checkpoint, by tick, oldest first."""
+        sql = "SELECT tick, checksum FROM checkpoints WHERE match_id = ? ORDER BY tick"
+        return dict(await self._db.query(sql, match_id))
+
+    async def checkpoint(self, match_id: str, at_or_before: int) -> Checkpoint | None:
+        sql = """SELECT tick, checksum, state FROM checkpoints WHERE match_id = ? AND tick <= ?
+            ORDER BY tick DESC LIMIT 1"""
+        rows = await self._db.query(sql, match_id, at_or_before)
+        return Checkpoint(*rows[0]) if rows else None
+
+    async def ticks(self, match_id: str, first: int) -> AsyncGenerator[TickRecord]:
+        """In small reads, so that writes never wait long behind a large match."""
+        sql = "SELECT record FROM ticks WHERE match_id = ? AND tick >= ? ORDER BY tick LIMIT ?"
+        while rows := await self._db.query(sql, match_id, first, _TICKS_PER_READ):
+            for (packed,) in rows:
+                record = _decode(packed, type=TickRecord)
+                first = record.tick + 1
+                yield record
+
+
+def _clear(table: str, match_id: str) -> Statement:
+    return f"DELETE FROM {table} WHERE match_id = ?", (match_id,)
+
+
+def _stored_match(row: Sequence[Any]) -> StoredMatch:
+    match_id, created_ms, revision, watch_token_hash, paused, first_tick, settings, result = row
+    return StoredMatch(
+        match_id,
+        created_ms,
+        revision,
+        watch_token_hash,
+        bool(paused),
+        first_tick,
+        _decode(settings, type=Settings),
+        result and _decode(result, type=End),
+    )

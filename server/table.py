@@ -1,0 +1,87 @@
+"""The players' connections to one match, and what each of them is sent."""
+
+from collections.abc import Iterator
+from typing import Protocol
+
+from fogline.engine.fog import Fog
+from fogline.engine.view import View
+from fogline.protocol.messages import Received, Source
+from fogline.protocol.wire import Close
+from fogline.server.match import Match, Submission
+from fogline.server.pacing import Slot
+from fogline.server.services import Services
+
+
+class Follower(Protocol):
+    """One connection of a player."""
+
+    slot: Slot
+    shown_tick: int
+
+    def show(self, view: View, left_ms: int) -> None: ...
+
+    def tell(self, message: object) -> None: ...
+
+    def close(self, code: Close, reason: str = "") -> None: ...
+
+
+class Table:
+    def __init__(self, match: Match, services: Services) -> None:
+        self.followers: dict[str, list[Follower]] = {}
+        """Has no entry for a player without a connection."""
+        self._match, self._clock = match, services.clock
+        self._fog: Fog | None = None
+        self._stored: dict[str, dict[Source, Submission]] = {}
+
+    def everyone(self) -> list[Follower]:
+        return [follower for followers in self.followers.values() for follower in followers]
+
+    def add(self, follower: Follower) -> None:
+        self.followers.setdefault(follower.slot[0], []).append(follower)
+        self._match.pacer.connected(follower.slot)
+
+    def remove(self, follower: Follower) -> None:
+        name = follower.slot[0]
+        self.followers[name].remove(follower)
+        if not self.followers[name]:
+            del self.followers[name]
+        self._match.pacer.disconnected(follower.slot, self._clock())
+
+    def open(self, fog: Fog) -> None:
+        self._fog, self._stored = fog, {}
+
+    def close(self) -> None:
+        """No further tick will open."""
+        self._fog, self._stored = None, {}
+
+    def publish(self) -> Iterator[None]:
+        """Send the open tick to everyone, a player at a time."""
+        for name in list(self.followers):
+            self._show(name, self.followers.get(name, []))
+            yield
+
+    def catch_up(self, follower: Follower) -> None:
+        """Send the open tick, and the plans that are stored for it."""
+        name = follower.slot[0]
+        self._show(name, [follower])
+        for submission in self._stored.get(name, {}).values():
+            follower.tell(_receipt(submission))
+
+    def note_stored(self, submission: Submission, sender: Follower | None) -> None:
+        self._stored.setdefault(submission.name, {})[submission.source] = submission
+        for follower in self.followers.get(submission.name, ()):
+            if follower is not sender:
+                follower.tell(_receipt(submission))
+
+    def _show(self, name: str, followers: list[Follower]) -> None:
+        view = None
+        for follower in followers:
+            # One who connects while a tick is being published has it already.
+            if self._fog and follower.shown_tick != self._fog.world.tick:
+                view = view or self._fog.view(self._match.player(name))
+                follower.shown_tick = view.tick
+                follower.show(view, self._match.left_ms(self._clock()))
+
+
+def _receipt(submission: Submission) -> Received:
+    return Received(submission.tick, submission.source, submission.plan, submission.final)
