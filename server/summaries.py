@@ -21,18 +21,20 @@ async def summarise(hall: Hall, stored: StoredMatch, most_standings: int | None 
             "status": status.status,
             "reason": status.reason,
             "tick": match.world.tick if match.world else 0,
+            "ticks": match.ticks_played,
             "players": list(match.roster.seats),
             "standings": standings(match.world, most_standings) if match.world else [],
         }
     else:
         players = [seat.name for seat in await hall.services.store.seats(stored.id)]
-        stuck = {"status": "paused", "reason": "UNAVAILABLE", "tick": 0, "standings": []}
+        stuck = {"status": "paused", "reason": "UNAVAILABLE", "tick": 0, "ticks": 0, "standings": []}
         summary |= stuck | {"players": players}
     if result:
         summary |= {
             "status": "finished",
             "reason": result.reason,
             "tick": stored.first_tick + result.ticks - 1 if result.ticks else 0,
+            "ticks": result.ticks,
             "standings": result.standings[:most_standings],
             "seed": result.seed,
             "checksum": result.checksum,

@@ -1,0 +1,3 @@
+from fogline.scripts.cli import main
+
+main()

@@ -1,0 +1,58 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from fogline.scripts import options
+from fogline.scripts.admin import Admin
+from fogline.scripts.files import scenario_setting
+from fogline.scripts.runtime import Failure, print_json, run
+from fogline.server.settings import Settings
+
+
+@click.command(epilog="Example: fogline new --ticks 500 --pacing lockstep red blue")
+@click.argument("names", metavar="[NAME]...", nargs=-1)
+@click.option(
+    "--server", envvar="FOGLINE_SERVER", default=f"http://127.0.0.1:{options.DEFAULT_PORT}"
+)
+@options.admin_token
+@options.rules
+@options.seed
+@options.scenario
+@options.flags_of(Settings)
+@options.as_json
+def command(
+    names: tuple[str, ...],
+    server: str,
+    admin_token: str | None,
+    scenario: Path | None,
+    as_json: bool,
+    **flags: Any,
+) -> None:
+    """Create a match, and print a token for each NAME."""
+    settings = options.given(scenario=scenario_setting(scenario), **flags)
+    match = run(_create(server, admin_token, settings, names))
+    if as_json:
+        return print_json(match)
+    wanted = max(len(names), match["settings"]["min_players"])
+    who = "its player is" if wanted == 1 else f"{wanted} players are"
+    click.echo(f"Match {match['id']} starts when {who} connected.")
+    click.echo(f"\nWatch it live:\n  fogline watch '{match['watch_link']}'")
+    for seat in match["players"]:
+        click.echo(f"\nPlay as {seat['name']}:")
+        click.echo(f"  fogline bot BOT --url {seat['url']} --token {seat['token']}")
+    return None
+
+
+async def _create(
+    server: str, token: str | None, settings: dict[str, Any], names: tuple[str, ...]
+) -> dict[str, Any]:
+    async with Admin(server, token) as admin:
+        match: dict[str, Any] = await admin.create(settings)
+        try:
+            players = [await admin.register(match["id"], name) for name in names]
+        except Failure:
+            await admin.request("DELETE", f"/api/matches/{match['id']}")
+            raise
+    link = f"{match['watch_url']}#token={match['watch_token']}"
+    return match | {"players": players, "watch_link": link}

@@ -1,0 +1,89 @@
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import click
+from msgspec.structs import replace
+from rich.console import Console
+from rich.text import Text
+
+from fogline.engine import Cell, Piece, View
+from fogline.engine.fog import Fog
+from fogline.engine.origin import Setup
+from fogline.engine.rehearsal import Outcome, rehearse
+from fogline.engine.scenario import Scenario, read_scenario
+from fogline.protocol.messages import Region
+from fogline.scripts import options
+from fogline.scripts.drawing import LEGEND, Palette, board, describe
+from fogline.scripts.files import naming
+from fogline.scripts.runtime import print_json
+
+_BORDER = 2
+_WIDEST = 30
+
+
+@click.command(epilog="Example: fogline resolve duel.json")
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=Path)
+@options.as_json
+def command(files: tuple[Path, ...], as_json: bool) -> None:
+    """Play the plans in scenario files, and show each tick."""
+    for path in files:
+        with naming(path):
+            scenario = read_scenario(path.read_bytes())
+            outcomes = rehearse(scenario)
+        if as_json:
+            print_json({"ticks": [outcome.as_data() for outcome in outcomes]})
+        else:
+            _Telling(path, scenario).tell(outcomes)
+
+
+class _Telling:
+    def __init__(self, path: Path, scenario: Scenario) -> None:
+        self._console, self._palette = Console(highlight=False, markup=False), Palette()
+        self._labels: dict[str, str] = {}
+        world = Setup.of_scenario(scenario).new_world()
+        fog = Fog(world)
+        self._heading(f"{path}, before tick {world.tick}")
+        self._draw([fog.view(player) for player in world.players.values()])
+
+    def tell(self, outcomes: Iterable[Outcome]) -> None:
+        for outcome in outcomes:
+            self._heading(f"After tick {outcome.tick}")
+            self._draw(list(outcome.views.values()))
+            for name, view in outcome.views.items():
+                lines = [describe(event, self._labels) for event in view.events]
+                if rejection := outcome.rejected.get(name):
+                    lines.insert(0, f"plan rejected: {rejection}")
+                stock = f"{view.resources} resources" if view.core else "waiting to respawn"
+                self._console.print(Text.assemble((name, self._palette[name]), f", {stock}"))
+                for line in lines:
+                    self._console.print(f"  {line}", soft_wrap=True)
+        self._console.print(f"\n{LEGEND}", style="dim")
+
+    def _heading(self, text: str) -> None:
+        self._console.print(f"\n{text}", style="bold", soft_wrap=True)
+
+    def _draw(self, views: list[View]) -> None:
+        """All that any player sees, as one board for each group of objects."""
+        pieces = [replace(p, owner=v.player) for v in views for p in v.objects if p.controlled]
+        self._labels |= {piece.id: f"{piece.type.lower()} {piece.id[-4:]}" for piece in pieces}
+        symbols: dict[Cell, str] = {}
+        for view in views:
+            symbols |= dict.fromkeys(view.visible, ".") | dict.fromkeys(view.obstacles, "#")
+            symbols |= dict.fromkeys(view.resource_cells, "$")
+        for region in _regions(pieces):
+            self._console.print(f"{list(region[:2])} to {list(region[2:])}", style="dim")
+            beacon = views[0].beacon.position
+            self._console.print(
+                board(region, lambda cell: symbols.get(cell, " "), pieces, beacon, self._palette)
+            )
+
+
+def _regions(pieces: list[Piece]) -> Iterator[Region]:
+    """Small rectangles that cover everything, however far apart it is."""
+    left_over = sorted(piece.position for piece in pieces)
+    while left_over:
+        x, y = left_over[0]
+        group = {c for c in left_over if c[0] - x <= _WIDEST and abs(c[1] - y) <= _WIDEST // 2}
+        left_over = [cell for cell in left_over if cell not in group]
+        xs, ys = zip(*group, strict=True)
+        yield min(xs) - _BORDER, min(ys) - _BORDER, max(xs) + _BORDER, max(ys) + _BORDER

@@ -1,0 +1,86 @@
+import asyncio
+from functools import partial
+
+import click
+from msgspec.structs import replace
+from rich.console import Console, Group, RenderableType
+from rich.text import Text
+
+from fogline.engine import Cell
+from fogline.engine.chunks import SIDE, ChunkKey, chunk_of
+from fogline.engine.grid import INT64_MAX, INT64_MIN
+from fogline.protocol import ConnectionFailed, End, Scene, Spectator, watch
+from fogline.scripts import options
+from fogline.scripts.drawing import LEGEND, Palette, board
+from fogline.scripts.following import follow, ground_symbol
+from fogline.scripts.results import print_result
+from fogline.scripts.runtime import Failure, run
+
+_CHUNKS_AROUND = 2
+_FEWEST_ROWS = 9
+_LOOK_SECONDS = 0.5
+
+
+@click.command(epilog="Example: fogline watch 'http://127.0.0.1:8750/matches/ID/watch#token=T'")
+@click.argument("url")
+@click.option("--token", help="The watch or admin token, unless the link has one.")
+@click.option("--player", help="See only what this player sees.")
+@click.option("--at", type=(int, int), metavar="X Y", help="The centre.  [default: the Beacon]")
+@options.as_json
+def command(
+    url: str, token: str | None, player: str | None, at: Cell | None, as_json: bool
+) -> None:
+    """Follow a match in the terminal: the map, standings and events."""
+    camera = _Camera(Console(stderr=as_json, highlight=False), at)
+    try:
+        result = run(_watch(watch(url, token), camera, player))
+    except ConnectionFailed as error:
+        raise Failure(str(error)) from None
+    print_result(result, as_json, camera.palette)
+
+
+class _Camera:
+    """Stays put until its subject nears the edge, so that the map does not shake."""
+
+    def __init__(self, console: Console, fixed_at: Cell | None) -> None:
+        self.console, self.palette = console, Palette()
+        self.centre = fixed_at or (0, 0)
+        self._is_fixed = fixed_at is not None
+
+    def draw(self, scene: Scene, lines: int) -> RenderableType:
+        half_width = min(self.console.width // 4 - 1, _CHUNKS_AROUND * SIDE)
+        half_height = min(max(lines - 2, _FEWEST_ROWS) // 2, _CHUNKS_AROUND * SIDE)
+        view = scene.view
+        subject = view.core.position if view and view.core else scene.beacon.position
+        dx, dy = (abs(a - b) for a, b in zip(subject, self.centre, strict=True))
+        if not self._is_fixed and (dx > half_width * 2 // 3 or dy > half_height * 2 // 3):
+            self.centre = subject
+        x, y = self.centre
+        region = x - half_width, y - half_height, x + half_width, y + half_height
+        pieces = [
+            replace(p, owner=view.player) if view and p.controlled else p for p in scene.objects
+        ]
+        ground = partial(ground_symbol, scene)
+        picture = board(region, ground, pieces, scene.beacon.position, self.palette)
+        return Group(picture, Text(LEGEND, "dim", no_wrap=True))
+
+
+async def _watch(spectator: Spectator, camera: _Camera, player: str | None) -> End:
+    async with spectator:
+        looking = spectator.look(player=player) if player else _keep_looking(spectator, camera)
+        task = asyncio.create_task(looking)
+        try:
+            return await follow(spectator, camera.console, camera.palette, camera.draw)
+        finally:
+            task.cancel()
+
+
+async def _keep_looking(spectator: Spectator, camera: _Camera) -> None:
+    subscribed: ChunkKey | None = None
+    while True:
+        if (chunk := chunk_of(camera.centre)) != subscribed:
+            subscribed, reach = chunk, _CHUNKS_AROUND * SIDE
+            x0, y0 = (max(INT64_MIN, n * SIDE - reach) for n in chunk)
+            x1, y1 = (min(INT64_MAX, (n + 1) * SIDE - 1 + reach) for n in chunk)
+            await spectator.look(region=(x0, y0, x1, y1))
+        await asyncio.sleep(_LOOK_SECONDS)

@@ -1,0 +1,67 @@
+"""Flags that several commands share, and flags made from a struct's fields."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+import msgspec
+from msgspec import inspect
+
+from fogline.engine.rulesets import RULESETS
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+DEFAULT_PORT = 8750
+
+as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+rules = click.option("--rules", type=click.Choice(list(RULESETS)), help="[default: classic]")
+seed = click.option("--seed", help="Decides the map and the ids.  [default: random]")
+ticks = click.option("--ticks", type=click.IntRange(1), default=300, help="Ticks to play.")
+scenario = click.option(
+    "--scenario", type=click.Path(path_type=Path), help="Start from this scenario file."
+)
+admin_token = click.option(
+    "--admin-token",
+    envvar="FOGLINE_ADMIN_TOKEN",
+    show_envvar=True,
+    help="[default: the file that `fogline serve` wrote in this folder]",
+)
+
+
+def flags_of(
+    struct: type[msgspec.Struct], prefix: str = "", from_environment: bool = False
+) -> Callable[[Command], Command]:
+    """A flag for each field that has a description. Those left out are passed as None."""
+    described = inspect.type_info(struct)
+    assert isinstance(described, inspect.StructType)
+
+    def decorate(command: Command) -> Command:
+        for field in reversed(described.fields):
+            kind = field.type.types[0] if isinstance(field.type, inspect.UnionType) else field.type
+            if not (isinstance(kind, inspect.Metadata) and kind.extra_json_schema):
+                continue
+            default = "" if field.default in (None, False) else f"  [default: {field.default}]"
+            flag = prefix + field.name
+            command = click.option(
+                "--" + flag.replace("_", "-"),
+                field.name,
+                help=kind.extra_json_schema["description"] + default,
+                envvar=f"FOGLINE_{flag.upper()}" if from_environment else None,
+                **_parsing(kind.type),
+            )(command)
+        return command
+
+    return decorate
+
+
+def given(**flags: Any) -> dict[str, Any]:
+    return {name: value for name, value in flags.items() if value is not None}
+
+
+def _parsing(kind: inspect.Type) -> dict[str, Any]:
+    if isinstance(kind, inspect.BoolType):
+        return {"is_flag": True, "default": None}
+    if isinstance(kind, inspect.LiteralType):
+        return {"type": click.Choice(kind.values)}
+    return {"type": int if isinstance(kind, inspect.IntType) else float}

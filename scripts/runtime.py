@@ -1,0 +1,98 @@
+"""What every command needs: an event loop, a clean stop, logs, and a way to fail."""
+
+import asyncio
+import logging
+import signal
+import sys
+from collections.abc import Callable, Coroutine
+from typing import Any, TypeVar
+
+import click
+import msgspec
+
+Result = TypeVar("Result")
+
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+
+
+class Failure(Exception):
+    """Ends the command with this message on one line, and a non-zero status."""
+
+
+def printable(text: str) -> str:
+    """Other people's text, on one line and unable to steer a terminal."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def print_json(value: object) -> None:
+    click.echo(msgspec.json.encode(value))
+
+
+def interrupt(*_: object) -> None:
+    raise KeyboardInterrupt
+
+
+def loop_factory() -> Callable[[], asyncio.AbstractEventLoop]:
+    try:
+        import uvloop
+    except ImportError:
+        return asyncio.new_event_loop
+    return uvloop.new_event_loop
+
+
+def run(main: Coroutine[Any, Any, Result]) -> Result:
+    """Ctrl-C or SIGTERM cancels `main`, which may tidy up. A second one stops at once."""
+    with asyncio.Runner(loop_factory=loop_factory()) as runner:
+        loop = runner.get_loop()
+        task = loop.create_task(main)
+
+        def cancel(*_: object) -> None:
+            _on_stop_signals(interrupt)
+            loop.call_soon_threadsafe(task.cancel)
+
+        _on_stop_signals(cancel)
+        try:
+            return loop.run_until_complete(task)
+        except asyncio.CancelledError:
+            raise KeyboardInterrupt from None
+        finally:
+            _on_stop_signals(interrupt)
+
+
+def stop_at_once_on_signals() -> None:
+    """For a process that runs a user's code, which may never give the loop a turn."""
+    _on_stop_signals(interrupt)
+
+
+def _on_stop_signals(handler: Callable[..., None]) -> None:
+    for number in _STOP_SIGNALS:
+        signal.signal(number, handler)
+
+
+def start_logging(level: int = logging.WARNING) -> None:
+    """To stderr: readable on a terminal, JSON otherwise."""
+    import structlog
+
+    shared: list[structlog.typing.Processor] = [
+        structlog.processors.add_log_level,
+        structlog.processors.TimeStamper(fmt="iso"),
+    ]
+    # Plain tracebacks: the pretty ones print local variables, which hold tokens and seeds.
+    rendering: list[structlog.typing.Processor] = (
+        [structlog.dev.ConsoleRenderer(exception_formatter=structlog.dev.plain_traceback)]
+        if sys.stderr.isatty()
+        else [structlog.processors.format_exc_info, structlog.processors.JSONRenderer()]
+    )
+    structlog.configure(
+        processors=[*shared, *rendering],
+        wrapper_class=structlog.make_filtering_bound_logger(level),
+        logger_factory=lambda *_: structlog.PrintLogger(sys.stderr),
+    )
+    libraries = logging.StreamHandler()
+    libraries.setFormatter(
+        structlog.stdlib.ProcessorFormatter(
+            foreign_pre_chain=shared,
+            processors=[structlog.stdlib.ProcessorFormatter.remove_processors_meta, *rendering],
+        )
+    )
+    logging.basicConfig(handlers=[libraries], level=logging.WARNING, force=True)

@@ -1,0 +1,71 @@
+import json
+import re
+from pathlib import Path
+
+from tests.boards import piece, scenario
+from tests.commands import error_of, fogline, fogline_json
+
+README = Path(__file__).parents[2] / "README.md"
+
+
+def test_the_readme_bot_wins_the_beacon(tmp_path):
+    [source] = re.findall(r"```python\n(.*?)```", README.read_text(), re.DOTALL)
+    (tmp_path / "my_bot.py").write_text(source)
+    done = fogline("run", "my_bot.py", "farmer", "--seed", 7, "--ticks", 60, "--json", cwd=tmp_path)
+    winner = json.loads(done.stdout)["standings"][0]
+    assert (winner["name"], done.stderr) == ("my_bot", "")
+    assert winner["beacon_ticks"] > 30
+
+
+def test_a_seed_decides_the_checksum_whatever_the_hash_seed(tmp_path):
+    def checksum(seed, hash_seed):
+        arguments = "run", "farmer", "raider", "--ticks", 40, "--seed", seed
+        return fogline_json(*arguments, cwd=tmp_path, PYTHONHASHSEED=hash_seed)["checksum"]
+
+    assert checksum(7, "1") == checksum(7, "2") != checksum(8, "1")
+
+
+def test_names_are_tidied_and_numbered_and_prints_stay_out_of_the_json(tmp_path):
+    (tmp_path / "engine.py").write_text("WORD = 'thinking'")
+    (tmp_path / "My-Bot.py").write_text("import engine\ndef act(view): print(engine.WORD)")
+    result = fogline_json("run", "idle", "idle", "My-Bot.py", "--ticks", 3, cwd=tmp_path)
+    assert [row["name"] for row in result["standings"]] == ["idle", "idle_2", "my_bot"]
+    assert result["ticks"] == 3
+
+
+def test_a_crashing_bot_is_named_with_its_line_and_the_match_goes_on(tmp_path):
+    (tmp_path / "frail.py").write_text("def act(view):\n    1 / (3 - view.tick)\n")
+    done = fogline("run", "frail.py", "idle", "--ticks", 10, "--json", cwd=tmp_path)
+    assert "frail.py:2: ZeroDivisionError: division by zero (in tick 3)" in done.stderr
+    assert "frail" in error_of(done)
+    assert json.loads(done.stdout)["ticks"] == 10
+
+
+def test_an_invalid_plan_costs_one_tick_without_a_wait(tmp_path):
+    (tmp_path / "odd.py").write_text("def act(view): return {'core_action': {'type': 'FLY'}}")
+    done = fogline("run", "odd.py", "--ticks", 20, "--tick-seconds", 600, cwd=tmp_path)
+    assert done.returncode == 0
+    assert "odd, tick 2: INVALID_COMMAND: UNKNOWN_CORE_ACTION_TYPE" in done.stderr
+
+
+def test_bots_take_the_seats_of_a_scenario(tmp_path):
+    start = scenario({"red": [piece(1, "WORKER", [0, 1])], "blue": []}, beacon={"position": [0, 2]})
+    (tmp_path / "start.json").write_text(json.dumps(start))
+    arguments = "run", "champion", "idle", "--scenario", "start.json", "--ticks", 10
+    first, second = fogline_json(*arguments, cwd=tmp_path)["standings"]
+    assert (first["name"], second["name"]) == ("red", "blue")
+    assert first["beacon_ticks"] > 0
+
+
+def test_a_saved_replay_verifies_and_a_cut_one_says_so(tmp_path):
+    played = fogline_json("run", "random", "farmer", "--ticks", 30, "--replay", "a", cwd=tmp_path)
+    verified = fogline_json("replay", "verify", "a", cwd=tmp_path)
+    assert (verified["ticks"], verified["checksum"]) == (30, played["checksum"])
+    (tmp_path / "b").write_bytes((tmp_path / "a").read_bytes()[:-40])
+    assert "b is truncated" in error_of(fogline("replay", "verify", "b", cwd=tmp_path))
+
+
+def test_the_demo_plays_a_match_and_leaves_no_file(tmp_path):
+    result = fogline_json("demo", "--ticks", 10, "--tick-seconds", 0.05, "--bots", 3, cwd=tmp_path)
+    assert (result["ticks"], len(result["standings"])) == (10, 3)
+    assert list(tmp_path.iterdir()) == []

@@ -1,0 +1,71 @@
+"""A real `fogline serve`, with the commands that talk to it."""
+
+import json
+import stat
+import subprocess
+
+import httpx
+import pytest
+import websockets
+
+from tests.commands import FOGLINE, ServerProcess, error_of, fogline, fogline_json
+
+
+@pytest.fixture
+def server(tmp_path):
+    with ServerProcess(tmp_path) as running:
+        yield running
+
+
+def new_match(server, *arguments):
+    return fogline_json("new", "--server", server.url, *arguments, cwd=server.folder)
+
+
+def test_a_match_is_created_played_and_watched(server):
+    settings = "--ticks", 5, "--pacing", "lockstep", "--min-players", 1
+    match = new_match(server, *settings, "red")
+    [seat] = match["players"]
+    watching = subprocess.Popen([*FOGLINE, "watch", match["watch_link"]], stdout=subprocess.PIPE)
+    while "fogline_connections 1" not in httpx.get(f"{server.url}/metrics", trust_env=False).text:
+        assert watching.poll() is None
+    arguments = "bot", "farmer", "--url", seat["url"]
+    assert fogline_json(*arguments, cwd=server.folder, FOGLINE_TOKEN=seat["token"])["ticks"] == 5
+    shown = watching.communicate(timeout=60)[0].decode()
+    assert "Completed after 5 ticks" in shown
+    assert " * " in shown.split("C Core")[0]
+
+    log = server.log.read_text()
+    assert "match finished" in [json.loads(line)["event"] for line in log.splitlines()]
+    for secret in (seat["token"], match["watch_token"], server.admin_token):
+        assert secret not in log
+
+
+def test_only_the_owner_can_read_the_token_and_the_database(server):
+    for name in ("fogline.admin-token", "fogline.db"):
+        assert stat.S_IMODE((server.folder / name).stat().st_mode) == 0o600
+
+
+def test_a_second_server_is_refused_and_the_first_keeps_its_token(server):
+    token = server.admin_token
+    same_file = fogline("serve", "--port", 0, cwd=server.folder)
+    assert "in use by another Fogline server" in error_of(same_file)
+    same_port = fogline("serve", "--db", "b.db", cwd=server.folder, FOGLINE_PORT=str(server.port))
+    assert "Address already in use" in error_of(same_port)
+    assert server.admin_token == token
+
+
+def test_a_bad_name_leaves_no_match_behind(server):
+    done = fogline("new", "--server", server.url, "red", "Blue!", cwd=server.folder)
+    assert "INVALID_NAME" in error_of(done)
+    assert httpx.get(f"{server.url}/api/matches", trust_env=False).json()["matches"] == []
+
+
+async def test_sigterm_closes_sockets_with_1001_and_exits_cleanly(server):
+    [seat] = new_match(server, "red")["players"]
+    async with websockets.connect(seat["url"], proxy=None) as socket:
+        await socket.send(json.dumps({"type": "hello", "version": 1, "token": seat["token"]}))
+        await socket.recv()
+        server.process.terminate()
+        await socket.wait_closed()
+    assert socket.close_code == 1001
+    assert server.process.wait(60) == 0
