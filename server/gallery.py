@@ -116,6 +116,9 @@ class _Showing:
 
     def _encoder(self, key: ChunkKey) -> ChunkEncoder:
         if key not in self.encoders:
+            if key in self._fog.occupied:
+                # The match has had this ground, but a world from a checkpoint has none cached.
+                self._fog.world.terrain.chunk(key)
             self.encoders[key] = self._earlier.get(key) or ChunkEncoder(key)
             self.encoders[key].advance(self._panorama.chunk(key))
         return self.encoders[key]

@@ -5,6 +5,7 @@ import contextlib
 import socket
 import sys
 from collections.abc import AsyncIterator, Iterator
+from http import HTTPStatus
 from typing import Any
 
 import uvicorn
@@ -14,6 +15,7 @@ from uvicorn.protocols.http.h11_impl import H11Protocol
 from fogline.protocol.wire import Close
 from fogline.server.hall import Hall
 from fogline.server.limits import KIB
+from fogline.server.requests import last_words
 from fogline.server.websocket import WebSocket
 
 _BACKLOG = 4096
@@ -74,8 +76,7 @@ async def listen(listening: socket.socket, app: ASGIApp, hall: Hall) -> AsyncIte
         def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
             super().connection_made(transport)
             if len(self.connections) + len(sockets) > most_files:
-                metrics.evictions.labels("SERVER_FULL").inc()
-                transport.abort()
+                self._turn_away(HTTPStatus.SERVICE_UNAVAILABLE, "SERVER_FULL", "try again later")
             self.loop.call_later(limits.hello_seconds, self._check_progress, None)
 
         def _check_progress(self, unfinished: object) -> None:
@@ -84,10 +85,17 @@ async def listen(listening: socket.socket, app: ASGIApp, hall: Hall) -> AsyncIte
                 return  # Closed, or a websocket by now.
             is_idle = cycle is None or cycle.response_complete
             if cycle is unfinished and (is_idle or cycle.more_body):
-                metrics.evictions.labels("REQUEST_TIMEOUT").inc()
-                self.transport.abort()
+                self._turn_away(
+                    HTTPStatus.REQUEST_TIMEOUT, "REQUEST_TIMEOUT", "the request is late"
+                )
             else:
                 self.loop.call_later(_SLOWEST_REQUEST_SECONDS, self._check_progress, cycle)
+
+        def _turn_away(self, status: HTTPStatus, code: str, message: str) -> None:
+            metrics.evictions.labels(code).inc()
+            if not (self.transport.is_closing() or (self.cycle and self.cycle.response_started)):
+                self.transport.write(last_words(status, code, message))
+            self.transport.abort()
 
     server = _Uvicorn(
         uvicorn.Config(

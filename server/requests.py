@@ -20,6 +20,16 @@ def answer(body: object, status: int = HTTPStatus.OK) -> Response:
     return Response(msgspec.json.encode(body), status, headers, "application/json")
 
 
+def last_words(status: HTTPStatus, code: str, message: str) -> bytes:
+    """A whole error response, for a connection that has no request to answer."""
+    body = msgspec.json.encode({"error": code, "message": message})
+    head = (
+        f"HTTP/1.1 {status.value} {status.phrase}\r\nContent-Type: application/json\r\n"
+        f"Content-Length: {len(body)}\r\nConnection: close\r\n\r\n"
+    )
+    return head.encode() + body
+
+
 def bearer_token(request: Request) -> str | None:
     scheme, _, token = request.headers.get("authorization", "").partition(" ")
     return token.strip() if scheme.lower() == "bearer" else None

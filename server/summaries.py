@@ -27,7 +27,13 @@ async def summarise(hall: Hall, stored: StoredMatch, most_standings: int | None 
         }
     else:
         players = [seat.name for seat in await hall.services.store.seats(stored.id)]
-        stuck = {"status": "paused", "reason": "UNAVAILABLE", "tick": 0, "ticks": 0, "standings": []}
+        stuck = {
+            "status": "paused",
+            "reason": "UNAVAILABLE",
+            "tick": 0,
+            "ticks": 0,
+            "standings": [],
+        }
         summary |= stuck | {"players": players}
     if result:
         summary |= {
