@@ -7,7 +7,7 @@ from fogline.engine.fog import Fog
 from fogline.engine.world import World
 from fogline.server.gallery import Gallery
 from fogline.server.history import rebuild
-from fogline.server.log import TickRecord, advance
+from fogline.server.log import Checkpoint, TickRecord, advance, load_checkpoint
 from fogline.server.match import Match
 from fogline.server.services import Services
 
@@ -22,8 +22,13 @@ class DelayedView:
         self._world: World | None = None
         self._behind: deque[TickRecord] = deque()
 
-    async def load(self) -> None:
-        """Take up the log, when the match begins or after a restart."""
+    async def begin(self, first: Checkpoint) -> None:
+        world = self._match.setup.empty_world()
+        await self._services.work_through(load_checkpoint(world, first))
+        self._world = world
+
+    async def recover(self) -> None:
+        """Take up the log after a restart."""
         match, store = self._match, self._services.store
         tick = max(match.settings.first_tick, match.running_world.tick - self.ticks)
         rebuilt = await rebuild(self._services, self._id, match.setup, tick)

@@ -14,6 +14,7 @@ from fogline.server.host import Host
 from fogline.server.refusal import Refusal, conflict, invalid, not_found
 from fogline.server.services import Services
 from fogline.server.settings import Settings
+from fogline.server.storage.database import StoreError
 from fogline.server.storage.store import StoredMatch
 from fogline.server.tokens import hash_token, new_token, token_matches
 
@@ -56,7 +57,8 @@ class Hall:
         await self.services.store.add_match(stored)
         log.info("match created", match=stored.id, rules=settings.rules)
         host = Host(stored, self.services)
-        self._admit(host)
+        if not self.is_closing:
+            self._admit(host)
         return host, watch_token
 
     async def recover(self) -> None:
@@ -102,10 +104,13 @@ class Hall:
     async def delete(self, match_id: str) -> None:
         await self.stored(match_id)
         if host := self.hosts.get(match_id):
-            if not host.match.result:
-                # Stopped first, so that no write of the match can follow the deletion.
+            try:
                 await controls.stop(host)
-            await host.leave(farewell=host.match.result)
+            except StoreError:
+                # A full disk may have room for nothing but the deletion.
+                await self.services.store.delete(match_id)
+            await host.leave(farewell=host.match.result or host.match.ending("STOPPED", None))
+        # After the match has left, so that none of its writes can follow.
         await self.services.store.delete(match_id)
         log.info("match deleted", match=match_id)
 

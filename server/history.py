@@ -1,13 +1,17 @@
 """Rebuilding a world from the store."""
 
 import asyncio
+from collections.abc import Iterable
 from contextlib import aclosing
 from typing import NamedTuple
 
 from fogline.engine.grid import INT64_MAX
 from fogline.engine.origin import Setup
 from fogline.engine.world import World
+from fogline.protocol.messages import SOURCES
 from fogline.server.log import TickRecord, advance, load_checkpoint
+from fogline.server.match import PackedSubmission
+from fogline.server.pacing import Slot
 from fogline.server.services import Services
 
 
@@ -36,3 +40,14 @@ async def rebuild(
                 await asyncio.sleep(0)
             last = record
     return Rebuilt(world, checkpoint.tick, last)
+
+
+def slots_in_use(
+    rebuilt: Rebuilt, open_plans: list[PackedSubmission], seated: Iterable[str]
+) -> set[Slot]:
+    """The log has no connections, so judge by who has sent plans lately."""
+    names, last = list(rebuilt.world.players), rebuilt.last_record
+    slots = {(name, source) for name, source, _, _ in open_plans}
+    slots |= {(names[n], SOURCES[source]) for n, source, _ in (last.plans if last else ())}
+    silent = set(seated) - {name for name, _ in slots}
+    return slots | {(name, "AGENT") for name in silent}

@@ -10,11 +10,12 @@ import structlog
 
 from fogline.engine.fog import Fog
 from fogline.engine.state import checksum_of, state_rows
-from fogline.protocol.messages import SOURCES, End
+from fogline.protocol.messages import End
 from fogline.protocol.wire import Close
+from fogline.server.audience import Audience
 from fogline.server.delay import DelayedView
 from fogline.server.gallery import Gallery
-from fogline.server.history import Rebuilt, rebuild
+from fogline.server.history import rebuild, slots_in_use
 from fogline.server.journal import Journal
 from fogline.server.match import Match, PackedSubmission, Submission
 from fogline.server.pacing import Slot
@@ -40,6 +41,7 @@ class Host:
         self.changing = asyncio.Lock()
         """Held by whoever stores a change of seats or of the pause, and then applies it."""
         self._clock = services.clock
+        self._audience = Audience(self.table, self.gallery, self.delayed)
         self._journal = Journal(self.id, services, partial(self.pause, "STORAGE"))
         self._woken, self._announced = asyncio.Event(), asyncio.Event()
         self._checkpoint_tick = 0
@@ -58,8 +60,10 @@ class Host:
             batches = await store.plan_batches(self.id)
             self._journal.batches_stored = len(batches)
             plans = [plan for batch in batches for plan in batch]
-            self._recovered = self._slots_in_use(rebuilt, plans), plans
+            self._recovered = slots_in_use(rebuilt, plans, self.match.roster.seats), plans
             self.match.pause("ADMIN", self.stored.paused, self._clock())
+            if self.delayed:
+                await self.delayed.recover()
 
     def launch(self) -> asyncio.Task[None]:
         self._task = asyncio.create_task(self._run())
@@ -76,12 +80,8 @@ class Host:
                 await asyncio.wait_for(self._journal.settle(), _LAST_WRITES_SECONDS)
         self._journal.abandon()
         if farewell:
-            self._tell_everyone(farewell)
-        for follower in self.table.everyone():
-            follower.close(Close.SHUTDOWN)
-        for gallery in self._galleries():
-            for watcher in gallery.watchers:
-                watcher.link.close(Close.SHUTDOWN)
+            self._audience.tell(farewell)
+        self._audience.close(Close.SHUTDOWN)
         self._announced.set()
 
     def submit(
@@ -123,16 +123,35 @@ class Host:
 
     async def _run(self) -> None:
         try:
-            result = await self._play()
+            await self._finish(await self._play_or_fail())
+        except Exception:
+            log.exception("the match could not be wound up", match=self.id)
+            self._is_leaving = True
+            self._journal.abandon()
+            self._audience.close(Close.SERVER_ERROR)
+            self._announced.set()
+
+    async def _play_or_fail(self) -> End:
+        try:
+            return await self._play()
         except Exception:
             log.exception("the match failed and is stopped", match=self.id)
-            result = self.match.ending("ERROR", checksum=None)
-        self.match.is_open = False
+            self.match.is_open = False
+            self.table.close()  # The world may be half resolved, so nobody gets a view of it.
+            return self.match.ending("ERROR", checksum=None)
+
+    async def _finish(self, result: End) -> None:
         await self._journal.add_result(result)
         self.match.result = result
         self._announced.set()
         log.info("match finished", match=self.id, reason=result.reason, ticks=result.ticks)
-        await self._see_everyone_out(result)
+        self._audience.tell_players(result)
+        if result.reason != "ERROR":
+            await self.services.work_through(self.gallery.publish())
+            self.gallery.tell(result)
+            if self.delayed:
+                await self.delayed.play_out()
+        self._audience.tell(result)
 
     async def _play(self) -> End:
         match = self.match
@@ -140,8 +159,6 @@ class Host:
             if reason := await self._wait_in_lobby():
                 return match.ending(reason, checksum=None)
             await self._found_world()
-        if self.delayed:
-            await self.delayed.load()
         while not match.is_complete:
             await self._open_window()
             while not self.stop_wanted:
@@ -177,7 +194,9 @@ class Host:
         setup, founders = self.match.setup, list(self.match.roster.seats)
         world = setup.empty_world()
         await self.services.work_through(setup.populate(world, founders))
-        await self._journal.add_checkpoint(world, keep_from=None)
+        checkpoint = await self._journal.add_checkpoint(world, keep_from=None)
+        if self.delayed:
+            await self.delayed.begin(checkpoint)
         self._checkpoint_tick = world.tick
         self.match.begin(world)
         log.info("match started", match=self.id, players=len(founders))
@@ -222,25 +241,6 @@ class Host:
         if self.delayed:
             self.delayed.note(record)
 
-    async def _see_everyone_out(self, result: End) -> None:
-        for follower in self.table.everyone():
-            follower.tell(result)
-        if result.reason != "ERROR":
-            await self.services.work_through(self.gallery.publish())
-        self.gallery.tell(result)
-        if self.delayed:
-            if result.reason != "ERROR":
-                await self.delayed.play_out()
-            self.delayed.gallery.tell(result)
-
-    def _slots_in_use(self, rebuilt: Rebuilt, plans: list[PackedSubmission]) -> set[Slot]:
-        """The log has no connections, so judge by who has sent plans lately."""
-        names, last = list(rebuilt.world.players), rebuilt.last_record
-        slots = {(name, source) for name, source, _, _ in plans}
-        slots |= {(names[n], SOURCES[source]) for n, source, _ in (last.plans if last else ())}
-        silent = self.match.roster.seats.keys() - {name for name, _ in slots}
-        return slots | {(name, SOURCES[0]) for name in silent}
-
     async def _sleep(self, seconds: float | None) -> bool:
         """Returns whether it was woken. Timers can fire early, so callers check the clock."""
         self._woken.clear()
@@ -251,16 +251,7 @@ class Host:
 
     def _announce(self) -> None:
         self._announced.set()
-        self._tell_everyone(self.match.status(self._clock()))
-
-    def _tell_everyone(self, message: object) -> None:
-        for follower in self.table.everyone():
-            follower.tell(message)
-        for gallery in self._galleries():
-            gallery.tell(message)
-
-    def _galleries(self) -> list[Gallery]:
-        return [self.gallery, self.delayed.gallery] if self.delayed else [self.gallery]
+        self._audience.tell(self.match.status(self._clock()))
 
     def _timed(self, stage: str) -> contextlib.AbstractContextManager[object]:
         return self.services.metrics.stage_seconds.labels(stage).time()

@@ -8,7 +8,7 @@ import structlog
 
 from fogline.engine.world import World
 from fogline.protocol.messages import End
-from fogline.server.log import CheckpointWriter, TickRecord
+from fogline.server.log import Checkpoint, CheckpointWriter, TickRecord
 from fogline.server.match import Submission
 from fogline.server.services import Services
 from fogline.server.storage.database import StoreError
@@ -40,11 +40,12 @@ class Journal:
         await self._write(partial(self._store.add_tick, self._id, record))
         self.batches_stored = 0
 
-    async def add_checkpoint(self, world: World, keep_from: int | None) -> None:
+    async def add_checkpoint(self, world: World, keep_from: int | None) -> Checkpoint:
         writer = CheckpointWriter(world)
         await self._services.work_through(writer.steps())
         point = writer.checkpoint()
         await self._write(partial(self._store.add_checkpoint, self._id, point, keep_from))
+        return point
 
     async def add_result(self, result: End) -> None:
         await self.settle()
@@ -67,7 +68,10 @@ class Journal:
             self.batches_stored += 1
             self._services.metrics.plans.labels("STORED").inc(len(batch))
             for _, on_stored in batch:
-                on_stored()
+                try:
+                    on_stored()
+                except Exception:  # One socket's trouble may not cost the others their acks.
+                    log.exception("a stored plan could not be acknowledged", match=self._id)
         self._flushing = None
 
     async def _write(self, write: Callable[[], Awaitable[None]]) -> None:

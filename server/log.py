@@ -69,6 +69,8 @@ def unpack_plan(player: Player, packed: bytes) -> Plan:
     plan = Plan()
     for serial, stored in zip(flat[::2], flat[1::2], strict=True):
         action = _CODED_ACTIONS[stored] if type(stored) is int else _read_back(*stored)
+        if action.type not in entities[serial].kind.actions:
+            raise ValueError(f"a plan of {player.name} has an action that its object cannot take")
         if entities[serial].is_core:
             plan.core_action = action
         else:
@@ -107,6 +109,8 @@ def advance(world: World, record: TickRecord, plans: Plans | None = None) -> Non
         raise ValueError(f"the log has tick {record.tick} where tick {world.tick} should be")
     plans = plans_in(world, record) if plans is None else plans
     for name in record.joins:
+        if name in world.players:
+            raise ValueError(f"{name} joins a second time in tick {record.tick}")
         world.admit(name)
     resolve(world, {name: played(by_source) for name, by_source in plans.items()})
 

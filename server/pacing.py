@@ -22,11 +22,16 @@ class Pacer:
         self._thinking: set[Slot] = set()
         """Connected sources without a final plan."""
         self._last_final_at = 0.0
+        self._returning: set[Slot] = set()
+        """Sources that a restart cut off, and that have until `_return_by` to come back."""
+        self._return_by = 0.0
 
     def open(self, now: float) -> None:
         """Start the next window. A beat counts from the last deadline, so it cannot drift."""
-        start = now if self._deadline is None or self.is_lockstep else self._deadline
-        self._deadline = start + self._settings.tick_seconds
+        if self._deadline is None or self.is_lockstep:
+            self.reopen(now)
+        else:
+            self._deadline += self._settings.tick_seconds
         self._is_sending = True
         self._final, self._thinking = set(), set(self._sockets)
 
@@ -40,7 +45,8 @@ class Pacer:
 
     def reopen(self, now: float) -> None:
         """Give the open tick a whole window again, after a pause or a restart."""
-        self._deadline = now + self._settings.tick_seconds
+        start = max(now, self._return_by) if self._returning else now
+        self._deadline = start + self._settings.tick_seconds
 
     def lose_the_beat(self) -> None:
         """Let the next window count from its opening, after a pause between two windows."""
@@ -49,9 +55,10 @@ class Pacer:
     def await_return(self, slots: set[Slot], now: float) -> None:
         """After a restart, lockstep waits for these sources as if they had just left."""
         if self.is_lockstep:
-            until = now + self._settings.absent_seconds
-            self._present_until |= dict.fromkeys(slots - self._sockets.keys(), until)
-            self.reopen(until)
+            self._returning = slots - self._sockets.keys()
+            self._return_by = now + self._settings.absent_seconds
+            self._present_until |= dict.fromkeys(self._returning, self._return_by)
+            self.reopen(now)
 
     def seconds_left(self, now: float) -> float:
         assert self._deadline is not None
@@ -74,6 +81,7 @@ class Pacer:
     def connected(self, slot: Slot) -> None:
         self._sockets[slot] += 1
         self._present_until.pop(slot, None)
+        self._returning.discard(slot)
         if slot not in self._final:
             self._thinking.add(slot)
 

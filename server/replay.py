@@ -2,8 +2,8 @@
 
 import gzip
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 from hashlib import sha256
 from os import PathLike
@@ -19,13 +19,20 @@ from fogline.engine.rulesets import UnknownRules
 from fogline.engine.standings import Standing, standings
 from fogline.engine.state import checksum
 from fogline.engine.view import View
-from fogline.engine.world import World
+from fogline.engine.world import Player, World
 from fogline.protocol.messages import End, Source
 from fogline.server import replay_format as file
 from fogline.server.log import Plans, advance, load_checkpoint, plans_in, played
 
 _GZIP_MAGIC = b"\x1f\x8b"
 _LARGEST_ENTRY_BYTES = 2**28
+_MAY_FOLLOW: dict[type, tuple[type, ...]] = {
+    file.Header: (file.Start,),
+    file.Start: (file.Tick, file.Trailer),
+    file.Tick: (file.Tick, file.Checksum, file.Trailer),
+    file.Checksum: (file.Tick, file.Trailer),
+    file.Trailer: (file.Seal,),
+}
 
 
 class ReplayError(Exception):
@@ -39,27 +46,48 @@ class ReplayError(Exception):
 class Moment:
     """The start of one tick. It is good until the iteration moves on."""
 
-    def __init__(self, world: World, plans: Plans) -> None:
+    def __init__(
+        self,
+        world: World,
+        joins: list[str],
+        plans: Plans,
+        errors_named: Callable[[], AbstractContextManager[None]],
+    ) -> None:
         self.tick = world.tick
-        self.players = list(world.players)
-        self._world, self._plans = world, plans
+        self.players = [*world.players, *joins]
+        """In the order of joining. Those who join in this tick have no objects yet."""
+        self._world, self._plans, self._errors_named = world, plans, errors_named
 
     def view(self, player: str) -> View:
         """What the player saw, with the events of the tick before."""
-        return self._fog.view(self._present().players[player])
+        self._require(player)
+        viewer = self._present().players.get(player) or Player(player, respawn_at_tick=self.tick)
+        with self._errors_named():
+            return self._fog.view(viewer)
 
     def plan(self, player: str, source: Source | None = None) -> Plan:
         """What was played for the player in this tick, or what one of its sources sent."""
+        self._require(player)
         sent = self._plans.get(player, {})
         return sent.get(source) or Plan() if source else played(sent)
 
     @property
     def standings(self) -> list[Standing]:
-        return standings(self._present())
+        world = self._present()
+        with self._errors_named():
+            return standings(world)
 
     @cached_property
     def _fog(self) -> Fog:
-        return Fog(self._present())
+        return Fog(self._world)
+
+    @cached_property
+    def _names(self) -> frozenset[str]:
+        return frozenset(self.players)
+
+    def _require(self, player: str) -> None:
+        if player not in self._names:
+            raise KeyError(f"the match has no player {player!r} at tick {self.tick}")
 
     def _present(self) -> World:
         if self._world.tick != self.tick:
@@ -86,45 +114,64 @@ class Replay:
         self.seed = self._header.settings.seed
 
     def __iter__(self) -> Iterator[Moment]:
-        world = self._setup.empty_world()
-        entries = self._entries()
+        with self._errors_named():
+            world, entries = self._setup.empty_world(), self._entries()
         while True:
             with self._errors_named():
                 entry = next(entries)
                 self._check(world, entry)
                 plans = plans_in(world, entry.record) if isinstance(entry, file.Tick) else {}
-            if isinstance(entry, file.Tick | file.Trailer):
-                yield Moment(world, plans)
             if isinstance(entry, file.Trailer):
+                yield Moment(world, [], plans, self._errors_named)
                 return
             if isinstance(entry, file.Tick):
+                yield Moment(world, entry.record.joins, plans, self._errors_named)
                 with self._errors_named():
                     advance(world, entry.record, plans)
 
     def _check(self, world: World, entry: file.Entry) -> None:
+        settings = self._header.settings
         match entry:
             case file.Start(checkpoint):
                 founders = [player.name for player in load_checkpoint(world, checkpoint)]
-                if world.tick == self._header.settings.first_tick:
+                # Only `keep_ticks` gives a start that cannot be derived from the seed.
+                if world.tick == settings.first_tick or settings.keep_ticks is None:
                     self._expect(self._setup.new_world(founders), checkpoint.checksum)
             case file.Checksum(expected):
                 self._expect(world, expected)
-            case file.Trailer(End(checksum=str(expected)) as result):
-                self._expect(world, expected)
-                if result.standings != standings(world):
-                    raise ValueError("its standings are not those of the match")
+            case file.Trailer(End() as result):
+                self._check_result(world, result)
 
-    def _expect(self, world: World, expected: str) -> None:
+    def _check_result(self, world: World, result: End) -> None:
+        settings = self._header.settings
+        if (result.ticks, result.seed) != (world.tick - settings.first_tick, settings.seed):
+            raise ValueError("its result is not that of the match")
+        if result.reason == "ERROR":
+            return  # Its standings may be those of a half-resolved tick.
+        if result.reason != ("COMPLETED" if 0 < settings.ticks == result.ticks else "STOPPED"):
+            raise ValueError("its result gives the wrong reason for the end")
+        self._expect(world, result.checksum)
+        if result.standings != standings(world):
+            raise ValueError("its standings are not those of the match")
+
+    def _expect(self, world: World, expected: str | None) -> None:
         if checksum(world) != expected:
             raise ValueError(f"the world at the start of tick {world.tick} has another checksum")
 
     def _check_seal(self) -> file.Header:
         digest, values = sha256(), self._values()
-        first = next(values, None)
+        try:
+            first = next(values, None)
+        except (ValueError, msgpack.UnpackException):
+            first = None
         header = self._read_header(first)
         digest.update(msgspec.msgpack.encode(first))
+        last: type = file.Header
         for value in values:
             entry = msgspec.convert(value, file.Entry)
+            if type(entry) not in _MAY_FOLLOW[last]:
+                raise ValueError("its entries are out of order")
+            last = type(entry)
             if isinstance(entry, file.Seal):
                 if entry.digest != digest.digest() or next(values, None) is not None:
                     raise ValueError("its contents do not fit its seal")

@@ -18,8 +18,8 @@ _GZIP = 16 + zlib.MAX_WBITS
 async def export_replay(store: Store, match_id: str) -> AsyncIterator[bytes]:
     """Raises `Refusal` before the first byte if there is nothing to replay."""
     match = await store.match_with_scenario(match_id)
+    start = await store.oldest_checkpoint(match_id)
     checksums = await store.checksums(match_id)
-    start = await store.checkpoint(match_id, min(checksums, default=0))
     if match is None or start is None:
         raise conflict("MATCH_NOT_STARTED", "the match has not begun, so it has no replay")
     return _sealed(_entries(store, match, start, checksums))
@@ -30,16 +30,17 @@ async def _entries(
 ) -> AsyncIterator[object]:
     yield file.Header(file.NAME, file.VERSION, match.id, match.revision, match.settings)
     yield file.Start(start)
-    tick = start.tick
+    tick, end = start.tick, match.result and match.first_tick + match.result.ticks
     async for record in store.ticks(match.id, tick):
         if record.tick != tick:
             break  # `keep_ticks` has overtaken a slow download.
+        if tick == end:
+            break  # The match failed in this tick, so it has a record but no outcome.
         yield file.Tick(record)
         tick += 1
         if tick in checksums:
             yield file.Checksum(checksums[tick])
-    is_whole = match.result and tick >= match.first_tick + match.result.ticks
-    yield file.Trailer(match.result if is_whole else None)
+    yield file.Trailer(match.result if tick == end else None)
 
 
 async def _sealed(entries: AsyncIterator[object]) -> AsyncIterator[bytes]:

@@ -61,11 +61,12 @@ class Store:
         await self._db.commit([(sql, (*values, match.first_tick, settings, scenario))])
 
     async def save_seat(self, match_id: str, seat: Registration) -> None:
-        sql = """INSERT INTO players VALUES (?,?,?,?,?) ON CONFLICT (match_id, name) DO UPDATE
+        """Does nothing if the match was deleted meanwhile."""
+        sql = """INSERT INTO players SELECT id, ?, ?, ?, ? FROM matches WHERE id = ?
+            ON CONFLICT (match_id, name) DO UPDATE
             SET number = excluded.number, token_hash = excluded.token_hash, bot = excluded.bot"""
-        await self._db.commit(
-            [(sql, (match_id, seat.name, seat.number, seat.token_hash, seat.bot))]
-        )
+        values = seat.name, seat.number, seat.token_hash, seat.bot, match_id
+        await self._db.commit([(sql, values)])
 
     async def save_pause(self, match_id: str, paused: bool) -> None:
         sql = "UPDATE matches SET paused = ? WHERE id = ?"
@@ -144,6 +145,12 @@ class Store:
         sql = """SELECT tick, checksum, state FROM checkpoints WHERE match_id = ? AND tick <= ?
             ORDER BY tick DESC LIMIT 1"""
         rows = await self._db.query(sql, match_id, at_or_before)
+        return Checkpoint(*rows[0]) if rows else None
+
+    async def oldest_checkpoint(self, match_id: str) -> Checkpoint | None:
+        sql = """SELECT tick, checksum, state FROM checkpoints WHERE match_id = ?
+            ORDER BY tick LIMIT 1"""
+        rows = await self._db.query(sql, match_id)
         return Checkpoint(*rows[0]) if rows else None
 
     async def ticks(self, match_id: str, first: int) -> AsyncGenerator[TickRecord]:
