@@ -12,7 +12,7 @@ from fogline.server.settings import read_settings
 from tests.boards import crowded_scenario, play, random_plans
 from tests.simulation import Simulation, simulated
 
-TICKS = 5
+TICKS, MOST_STEPS = 5, 1000
 FATES = {None: 30, "fail": 2, "fail landed": 2, "crash": 1, "crash landed": 1}
 
 
@@ -31,7 +31,7 @@ def uninterrupted(seed):
 class Player:
     """Sends a draft and then its plan, and never again once that is acknowledged.
 
-    So a server that loses an acknowledged plan ends on another checksum.
+    So a server that loses an acknowledged plan waits for it, or ends on another checksum.
     """
 
     def __init__(self, name, plans):
@@ -63,7 +63,7 @@ async def run_schedule(seed, fates):
     every = rng.randint(1, 4)
     sim = await Simulation(job_seconds=lambda: rng.random() / 10, checkpoint_ticks=every).boot()
     players = [Player(name, plans) for name in settings["scenario"]["players"]]
-    patient = {"pacing": "lockstep", "tick_seconds": 600, "absent_seconds": 60}
+    patient = {"pacing": "lockstep", "tick_seconds": 60, "absent_seconds": 30}
     extras = {"spectator_delay": rng.choice([None, None, 2]), "keep_ticks": rng.choice([None, 1])}
     await sim.create(*(player.name for player in players), **settings, **patient, **extras)
 
@@ -73,7 +73,10 @@ async def run_schedule(seed, fates):
         return fate
 
     sim.fault = fault
+    steps = 0
     while sim.disk.is_dead or sim.hall.hosts:
+        steps += 1
+        assert steps < MOST_STEPS, f"seed {seed}: the match is stuck, as after a lost plan"
         if sim.disk.is_dead or rng.random() < 0.01:
             await sim.restart(down_seconds=rng.choice([0, 100]))
         for player in players:
