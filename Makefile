@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test soak lint
 
 demo: .venv/installed
 	$(BIN)/fogline demo
 
 test: .venv/dev-installed
 	$(BIN)/pytest -q -n auto
+
+soak: .venv/dev-installed
+	$(BIN)/pytest -q -s -m soak
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check

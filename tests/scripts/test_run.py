@@ -49,7 +49,9 @@ def test_an_invalid_plan_costs_one_tick_without_a_wait(tmp_path):
 
 
 def test_bots_take_the_seats_of_a_scenario(tmp_path):
-    start = scenario({"red": [piece(1, "WORKER", [0, 1])], "blue": []}, beacon={"position": [0, 2]})
+    start = scenario(
+        {"red": [piece(1, "VANGUARD", [0, 1])], "blue": []}, beacon={"position": [0, 2]}
+    )
     (tmp_path / "start.json").write_text(json.dumps(start))
     arguments = "run", "champion", "idle", "--scenario", "start.json", "--ticks", 10
     first, second = fogline_json(*arguments, cwd=tmp_path)["standings"]

@@ -1,0 +1,67 @@
+"""What earlier releases stored must open whole. These files are never made anew."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+import websockets
+
+from fogline.engine.rehearsal import rehearse
+from fogline.engine.scenario import read_scenario
+from fogline.protocol import connect
+from fogline.scripts.admin import Admin
+from fogline.server import Replay, serve
+from tests.live import Wire
+
+FIXTURES = Path(__file__).parent / "fixtures"
+REPLAY_CHECKSUMS = {"replay-1-classic-1.fogline": "1:2e2cd902ecedefa2cd3271fd6bb9c6fb"}
+
+# The matches in database-1.db.
+FINISHED, IN_ITS_LAST_TICK, IN_THE_LOBBY = "43a4ae405f", "f358c78413", "de3a96ae44"
+TOKENS = "9af6d1adc26d1951cf949f2815037ee442a33caa", "5e6ddbd8703da7d222dedac584affd3669b2ea62"
+
+
+@pytest.fixture
+async def admin(tmp_path):
+    copy = shutil.copy(FIXTURES / "database-1.db", tmp_path)
+    async with serve(db=copy) as server, Admin(server.url, server.admin_token) as admin:
+        yield admin
+
+
+@pytest.mark.parametrize(("name", "checksum"), REPLAY_CHECKSUMS.items())
+def test_a_replay_verifies(name, checksum):
+    replay = Replay(FIXTURES / name)
+    assert len(list(replay)) == replay.result.ticks + 1
+    assert replay.result.checksum == checksum
+
+
+def test_a_scenario_plays():
+    *_, last = rehearse(read_scenario((FIXTURES / "scenario-1.json").read_bytes()))
+    assert last.views["red"].workers[0].cargo == 1
+
+
+async def test_a_finished_match_keeps_its_result_and_replay(admin, tmp_path):
+    summary = await admin.summary(FINISHED)
+    assert summary["checksum"] == REPLAY_CHECKSUMS["replay-1-classic-1.fogline"]
+    (tmp_path / "replay").write_bytes(await admin.replay(FINISHED))
+    assert len(list(Replay(tmp_path / "replay"))) == 81
+
+
+async def test_a_lobby_keeps_its_scenario_and_players(admin):
+    assert (await admin.summary(IN_THE_LOBBY))["players"] == ["red"]
+    assert (await admin.control(IN_THE_LOBBY, "start"))["standings"][0]["name"] == "red"
+
+
+async def test_a_running_match_goes_on_with_its_tokens_and_stored_plans(admin):
+    url = f"ws{admin.url.removeprefix('http')}/matches/{IN_ITS_LAST_TICK}/play"
+    for token in TOKENS:
+        async with websockets.connect(url, proxy=None) as socket:
+            wire = Wire(socket, text=False)
+            await wire.send("hello", version=1, token=token)
+            stored = await wire.next("received")
+            assert (stored["tick"], stored["final"]) == (31, False)
+            assert (await wire.plan(31, stored["plan"]))["type"] == "ack"
+    async with connect(url, TOKENS[0]) as seat:
+        async for _ in seat:
+            pass
+    assert seat.result.checksum == "1:02248d28e45f1f53cec613f8d0036a34"
