@@ -1,0 +1,143 @@
+"""What a tick costs without sockets and storage: from plans as bytes to frames as bytes."""
+
+import gc
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from math import isqrt
+from random import Random
+from time import process_time
+from uuid import UUID
+
+from fogline.engine.fog import Fog
+from fogline.engine.pieces import Piece
+from fogline.engine.plans import Plan
+from fogline.engine.rulesets import CLASSIC
+from fogline.engine.scenario import ObjectSpec, PlayerSpec, Scenario
+from fogline.engine.view import View
+from fogline.protocol.frames import ViewEncoder
+from fogline.protocol.wire import pack, unpack_from_client
+from fogline.server.match import Match
+from fogline.server.settings import Settings
+
+STAGES = ("read plans", "resolve", "views", "encode")
+UNITS = 10
+
+_MOVING_SHARE = 0.7
+_BATCH_PLAYERS = 50
+_WARM_UP_TICKS = 2
+_ENDLESS_HP = 100
+_FLEET = ("CORE", *["RANGER", "VANGUARD", "WORKER", "RANGER", "VANGUARD"] * 2)
+_DIRECTIONS = tuple(CLASSIC.grid.directions)
+
+
+def measure(players: int, crowded: bool, ticks: int) -> dict[str, float]:
+    """CPU microseconds per Unit for each of `STAGES`, and bytes per player and tick.
+
+    `frame_bytes` is the mean diff. `json_bytes` is the mean whole state, from one view in 50.
+    """
+    bench = _Bench(players, crowded)
+    for _ in range(_WARM_UP_TICKS):
+        bench.play_tick()
+    bench.seconds.clear()
+    bench.sizes.clear()
+    for _ in range(ticks):
+        bench.play_tick()
+    costs = {stage: bench.seconds[stage] * 1e6 / (players * UNITS * ticks) for stage in STAGES}
+    return costs | {name: sum(sizes) / len(sizes) for name, sizes in bench.sizes.items()}
+
+
+class _Bench:
+    """A match whose players wander, work and fight. Choosing their plans is not timed."""
+
+    def __init__(self, players: int, crowded: bool) -> None:
+        names = [f"player-{number}" for number in range(players)]
+        self.seconds: dict[str, float] = defaultdict(float)
+        self.sizes: dict[str, list[int]] = defaultdict(list)
+        self._random = Random(0)
+        self._match = _new_match(names, _crowd(names, self._random) if crowded else None)
+        self._encoders = {name: ViewEncoder() for name in names}
+        self._batches = [names[n : n + _BATCH_PLAYERS] for n in range(0, players, _BATCH_PLAYERS)]
+
+    def play_tick(self) -> None:
+        match, world = self._match, self._match.running_world
+        # Nobody dies, so that every tick has the same number of Units.
+        for entity in world.entities.values():
+            entity.hp = _ENDLESS_HP if entity.hp < _ENDLESS_HP // 2 else entity.hp
+        match.open(now=0)
+        with self._timing("views"):
+            fog = Fog(world)
+        sent = [plan for batch in self._batches for plan in self._show(fog, batch)]
+        with self._timing("read plans"):
+            for name, frame in sent:
+                match.submit((name, "AGENT"), unpack_from_client(frame, text=False), now=0)
+        with self._timing("resolve"):
+            match.resolve(match.lock())
+
+    def _show(self, fog: Fog, names: list[str]) -> list[tuple[str, bytes]]:
+        """Make these players' frames, and return their answers."""
+        with self._timing("views"):
+            views = [fog.view(self._match.player(name)) for name in names]
+        with self._timing("encode"):
+            frames = [pack(self._encoders[view.player].frame(view, 1000)) for view in views]
+        self.sizes["frame_bytes"] += map(len, frames)
+        self.sizes["json_bytes"].append(len(pack(views[-1].as_state(), text=True)))
+        return [(view.player, _answer(view, self._random)) for view in views]
+
+    @contextmanager
+    def _timing(self, stage: str) -> Iterator[None]:
+        was_collecting = gc.isenabled()
+        gc.disable()
+        started = process_time()
+        try:
+            yield
+        finally:
+            self.seconds[stage] += process_time() - started
+            if was_collecting:
+                gc.enable()
+
+
+def _new_match(names: list[str], scenario: Scenario | None) -> Match:
+    settings = Settings(seed="bench", scenario=scenario, starting_units=UNITS)
+    match = Match(settings, CLASSIC.revision, plans_per_tick=1)
+    match.begin(match.setup.new_world(names))
+    return match
+
+
+def _crowd(names: list[str], random: Random) -> Scenario:
+    """Each fleet is a column between enemy columns, with an object on every sixth cell."""
+    columns = isqrt(len(names) * len(_FLEET)) + 1
+    players = {}
+    for number, name in enumerate(names):
+        row, column = divmod(number, columns)
+        objects = [
+            ObjectSpec(
+                str(UUID(int=random.getrandbits(128), version=4)),
+                kind,
+                (2 * column, 3 * (row * len(_FLEET) + place)),
+            )
+            for place, kind in enumerate(_FLEET)
+        ]
+        players[name] = PlayerSpec(objects)
+    return Scenario(players, rules=CLASSIC.name)
+
+
+def _answer(view: View, random: Random) -> bytes:
+    plan = Plan()
+    for unit in view.units:
+        if random.random() < _MOVING_SHARE:
+            plan.move(unit, random.choice(_DIRECTIONS))
+        elif unit.type == "WORKER":
+            plan.deposit(unit) if unit.cargo else plan.harvest(unit)
+        elif unit.type == "VANGUARD":
+            plan.sweep(unit, random.choice(_DIRECTIONS))
+        else:
+            plan.shoot(unit, _nearest_target(view, unit))
+    return pack({"type": "plan", "tick": view.tick, "unit_actions": plan.unit_actions})
+
+
+def _nearest_target(view: View, ranger: Piece) -> Piece:
+    """With no enemy in sight, a shot at one's own Core stands in for a miss."""
+    distance = view.rules.grid.distance
+    targets = view.enemies or view.objects[:1]
+    return min(targets, key=lambda target: distance(ranger.position, target.position))
