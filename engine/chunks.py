@@ -65,8 +65,8 @@ _NEIGHBOURS = [(dx, dy, _facing_edge(dx, dy), (dy * STRIDE + dx) * SIDE) for dx,
 
 def with_margin(key: ChunkKey, mask_of: Callable[[ChunkKey], int | None]) -> int:
     """A chunk's mask, with the margin filled in from its eight neighbours."""
-    whole = 0
+    (x, y), whole = key, 0
     for dx, dy, edge, shift in _NEIGHBOURS:
-        if mask := mask_of((key[0] + dx, key[1] + dy)):
-            whole |= (mask & edge) << shift if shift > 0 else (mask & edge) >> -shift
+        if (mask := mask_of((x + dx, y + dy))) and (mask := mask & edge):
+            whole |= mask << shift if shift > 0 else mask >> -shift
     return whole

@@ -3,13 +3,17 @@
 A view is built up from the fields that the player may know. Nothing is copied and then blanked.
 """
 
-from fogline.engine.chunks import BITS, CORNER, STRIDE, ChunkKey, with_margin
+from operator import attrgetter
+
+from fogline.engine.chunks import AROUND, BITS, CORNER, STRIDE, ChunkKey, chunk_of, with_margin
 from fogline.engine.grid import Cell
 from fogline.engine.pieces import Beacon, Piece
 from fogline.engine.sight import Lens, lens
 from fogline.engine.terrain import Patch
 from fogline.engine.view import View
 from fogline.engine.world import Entity, Player, World
+
+_BY_ID = attrgetter("id")
 
 
 class Fog:
@@ -29,6 +33,9 @@ class Fog:
             for key, mask in footprint.items():
                 self.occupied[key] = self.occupied.get(key, 0) | mask
         self._occupied_with_margin: dict[ChunkKey, int] = {}
+        self._unseen_beacon = Beacon(world.beacon_position)
+        x, y = chunk_of(world.beacon_position)
+        self._near_beacon = {(x + dx, y + dy) for dx, dy in AROUND}
 
     def view(self, player: Player) -> View:
         world = self.world
@@ -41,9 +48,11 @@ class Fog:
             eye = self._lenses[kind_name]
             patch, strangers = surroundings[x >> 5, y >> 5]
             shift = (y & 31) * STRIDE + (x & 31)
-            codes = eye.look(patch, shift)
+            if entity.sight_from is not position or entity.sight_over is not patch:
+                entity.sight = eye.look(patch, shift).to_bytes(eye.size, "little")
+                entity.sight_from, entity.sight_over = position, patch
             if strangers and (in_range := strangers >> shift & eye.area):
-                _spot(eye, codes, position, in_range, spotted)
+                _spot(eye, entity, in_range, spotted)
             own.append(
                 Piece(
                     entity.id,
@@ -54,7 +63,7 @@ class Fog:
                     entity.cargo,
                     entity.shield,
                     entity.migration,
-                    codes.to_bytes(eye.size, "little"),
+                    entity.sight,
                 )
             )
         return View(
@@ -64,37 +73,39 @@ class Fog:
             resources=player.resources,
             respawn_at_tick=player.respawn_at_tick,
             beacon=self._beacon(player, own),
-            objects=(*own, *self._enemies(player, spotted)),
+            objects=(*own, *(self._enemies(spotted) if spotted else ())),
             events=tuple(player.events),
         )
 
     def _surroundings(self, player: Player) -> dict[ChunkKey, tuple[Patch, int]]:
-        """For each chunk that the player is in: its terrain, and cells that may hold enemies."""
+        """For each chunk that the player is in: its terrain, and the cells that hold enemies."""
         surroundings = {}
-        for key, own in self._footprints.get(player, {}).items():
+        footprint = self._footprints.get(player, {})
+        for key, own in footprint.items():
             occupied = self._occupied_with_margin.get(key)
             if occupied is None:
                 occupied = self._occupied_with_margin[key] = with_margin(key, self.occupied.get)
+            if len(footprint) > 1:
+                own = with_margin(key, footprint.get)
             surroundings[key] = self.world.terrain.patch(key), occupied ^ own
         return surroundings
 
-    def _enemies(self, player: Player, spotted: set[Cell]) -> list[Piece]:
+    def _enemies(self, spotted: set[Cell]) -> list[Piece]:
         occupants = self.world.occupants
-        enemies = [e for cell in spotted for e in occupants[cell] if e.owner is not player]
-        enemies.sort(key=_cores_then_units)
-        return [
-            Piece(e.id, e.kind.name, e.position, e.hp, False, 0, e.shield, e.migration)
-            for e in enemies
-        ]
+        enemies = sorted([e for cell in spotted for e in occupants[cell]], key=_BY_ID)
+        cores: list[Piece] = []
+        units: list[Piece] = []
+        for e in enemies:
+            piece = Piece(e.id, e.kind.name, e.position, e.hp, False, 0, e.shield, e.migration)
+            (cores if piece.type == "CORE" else units).append(piece)
+        return cores + units
 
     def _beacon(self, player: Player, own: list[Piece]) -> Beacon:
-        position = self.world.beacon_position
-        chunk_x, chunk_y = position[0] >> 5, position[1] >> 5
-        footprint = self._footprints.get(player, ())
-        is_near = any(abs(x - chunk_x) <= 1 and abs(y - chunk_y) <= 1 for x, y in footprint)
+        position = self._unseen_beacon.position
+        is_near = not self._near_beacon.isdisjoint(self._footprints.get(player, ()))
         if is_near and any(self._sees(piece, position) for piece in own):
             return beacon_in_sight(self.world)
-        return Beacon(position)
+        return self._unseen_beacon
 
     def _sees(self, piece: Piece, cell: Cell) -> bool:
         rules = self.world.rules
@@ -118,9 +129,9 @@ def _footprint(player: Player) -> dict[ChunkKey, int]:
     return masks
 
 
-def _spot(eye: Lens, codes: int, position: Cell, window: int, spotted: set[Cell]) -> None:
+def _spot(eye: Lens, viewer: Entity, window: int, spotted: set[Cell]) -> None:
     """Add the cells of `window` that are not in shadow."""
-    x, y = position
+    (x, y), codes = viewer.position, int.from_bytes(viewer.sight, "little")
     while window:
         index = window.bit_length() - 1
         window ^= BITS[index]
@@ -128,7 +139,3 @@ def _spot(eye: Lens, codes: int, position: Cell, window: int, spotted: set[Cell]
         if codes & hidden != hidden:
             dx, dy = eye.offset_at[index]
             spotted.add((x + dx, y + dy))
-
-
-def _cores_then_units(entity: Entity) -> tuple[bool, str]:
-    return entity is not entity.owner.core, entity.id

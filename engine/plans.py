@@ -9,7 +9,7 @@ from fogline.engine.grid import Cell
 from fogline.engine.pieces import Piece
 
 
-class Action(Struct, frozen=True, omit_defaults=True, gc=False):
+class Action(Struct, frozen=True, omit_defaults=True, gc=False, cache_hash=True):
     """One order. Each type has its own fields, and leaves the others None."""
 
     type: str

@@ -17,6 +17,7 @@ MOST_FOUNDERS_ON_A_RING = 16
 _SMALLEST_RING = 12
 _ATTEMPTS = 48
 _NEARBY = 5
+_OWN_CHUNK_FIRST = sorted(AROUND, key=lambda offset: abs(offset[0]) + abs(offset[1]))
 _FLEET_PATTERN = ("WORKER", "VANGUARD", "WORKER", "RANGER", "WORKER")
 
 
@@ -102,7 +103,8 @@ class Settler:
         """
         too_near, too_far, reach = 0, None, (NEAREST + FURTHEST) // 2
         while reach != too_near:
-            x, y = (at + step * reach // FURTHEST for at, step in zip(start, heading, strict=True))
+            x = start[0] + heading[0] * reach // FURTHEST
+            y = start[1] + heading[1] * reach // FURTHEST
             gap = self._distance_to_a_core((x, y))
             if gap < NEAREST:
                 too_near = reach
@@ -114,14 +116,17 @@ class Settler:
         return None
 
     def _distance_to_a_core(self, cell: Cell) -> int:
-        """Exact up to a chunk's side, which exceeds `FURTHEST`."""
+        """Exact from `NEAREST` to `FURTHEST`, which is less than a chunk's side."""
         (x, y), (chunk_x, chunk_y), length = cell, chunk_of(cell), self._grid.length
-        distances = [
-            length(core_x - x, core_y - y)
-            for dx, dy in AROUND
-            for core_x, core_y in self._cores_by_chunk.get((chunk_x + dx, chunk_y + dy), ())
-        ]
-        return min(distances, default=FURTHEST + 1)
+        nearest = FURTHEST + 1
+        for dx, dy in _OWN_CHUNK_FIRST:
+            for core_x, core_y in self._cores_by_chunk.get((chunk_x + dx, chunk_y + dy), ()):
+                distance = length(core_x - x, core_y - y)
+                if distance < NEAREST:
+                    return distance
+                if distance < nearest:
+                    nearest = distance
+        return nearest
 
     def _best(self, candidates: Iterable[Cell]) -> Cell | None:
         """The first legal site with no drawback, or else the one with the least."""
@@ -142,7 +147,7 @@ class Settler:
         )
 
     def _drawbacks(self, cell: Cell) -> int:
-        crowd = sum(near in self._world.occupants for near in self._around(cell, _NEARBY))
+        crowd = len(self._world.occupants.keys() & self._around(cell, _NEARBY))
         resources = self._world.terrain.patch(chunk_of(cell)).resources
         has_resource = resources >> window_shift(cell) & lens(self._grid, _NEARBY).area
         return crowd + (0 if has_resource else 2)

@@ -1,7 +1,7 @@
 """Resolving one tick: the ruleset's phases, run in order over everyone's actions."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from fogline.engine.events import Event
@@ -46,9 +46,9 @@ class Tick:
             if action := action_of(unit_id):
                 actions[action.type].append((unit, action))
 
-    def doing(self, action_type: str) -> list[tuple[Entity, Action]]:
+    def doing(self, action_type: str) -> Iterator[tuple[Entity, Action]]:
         """The living objects with this action: per player the Core, then Units in id order."""
-        return [pair for pair in self._actions[action_type] if not pair[0].removed]
+        return (pair for pair in self._actions[action_type] if not pair[0].removed)
 
     def actors(self, action_type: str) -> list[Entity]:
         """The living objects with this action, in id order."""

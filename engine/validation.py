@@ -5,6 +5,8 @@ Validation reads only the player's own objects, so a refusal tells nothing about
 
 import re
 from collections.abc import Callable, Mapping
+from functools import cache
+from itertools import permutations, product
 from typing import Any
 
 from fogline.engine.documents import RepeatedKey, quote
@@ -44,7 +46,7 @@ def is_int64(value: object) -> bool:
 
 
 def is_cell(value: object) -> bool:
-    return type(value) is list and len(value) == 2 and all(map(is_int64, value))
+    return type(value) is list and len(value) == 2 and is_int64(value[0]) and is_int64(value[1])
 
 
 def require_map(value: object, what: str) -> dict[str, Any]:
@@ -86,8 +88,16 @@ def _read_unit_actions(
     if sent is None:
         return []
     problems = {}
+    units, ready_made = player.units, _ready_made_actions(rules)
     for unit_id, raw in require_map(sent, "unit_actions").items():
-        unit = player.units.get(unit_id)
+        unit = units.get(unit_id)
+        if unit and type(raw) is dict:
+            try:
+                # The Unit's own copy of its id makes every later look-up a match by identity.
+                actions[unit.id] = ready_made[unit.kind.name][tuple(raw.items())]
+                continue
+            except (KeyError, TypeError):
+                pass
         if unit is None and not is_id(unit_id):
             raise malformed(f"{quote(unit_id)} in unit_actions is not a lower-case UUID")
         action = _read_action(rules, unit.kind if unit else None, raw, unit_id)
@@ -95,7 +105,26 @@ def _read_unit_actions(
             problems[unit_id] = action
         else:
             actions[unit_id] = action
+    if not problems:
+        return []
     return [{"unit_id": unit_id, "reason": problems[unit_id]} for unit_id in sorted(problems)]
+
+
+@cache
+def _ready_made_actions(rules: Rules) -> dict[str, dict[tuple[tuple[str, str], ...], Action]]:
+    """Per kind, each valid action with no field but a direction, keyed by its items as sent.
+
+    Nearly every action is one of these few, so `_read_action` judges them once and for all.
+    """
+    fields = [{}, *({"direction": direction} for direction in rules.grid.directions)]
+    tables: dict[str, dict[tuple[tuple[str, str], ...], Action]] = {}
+    for name, kind in rules.kinds.items():
+        tables[name] = {}
+        for action_type, rest in product(kind.actions, fields):
+            raw = {"type": action_type, **rest}
+            if isinstance(action := _read_action(rules, kind, raw, name), Action):
+                tables[name] |= dict.fromkeys(permutations(raw.items()), action)
+    return tables
 
 
 _SHAPES: Mapping[str, tuple[Callable[[object], bool], str]] = {
@@ -118,12 +147,14 @@ def _read_action(rules: Rules, kind: Kind | None, raw: object, actor: str) -> Ac
         return "UNIT_NOT_OWNED"
     if own_fields is None:
         return "UNKNOWN_CORE_ACTION_TYPE" if is_core else "UNKNOWN_ACTION_TYPE"
-    if any(key != "type" and key not in values for key in raw):
+    if not raw.keys() <= {"type", *own_fields}:
         return "UNEXPECTED_ACTION_FIELDS"
     if action_type not in kind.actions:
         return f"{kind.name}_CANNOT_{action_type}"
-    problems = (_value_problem(rules, name, value) for name, value in values.items())
-    return next(filter(None, problems), None) or Action(action_type, **values)
+    for name, value in values.items():
+        if problem := _value_problem(rules, name, value):
+            return problem
+    return Action(action_type, **values)
 
 
 def _read_field(raw: dict[str, Any], name: str, actor: str) -> Any:

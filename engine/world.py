@@ -10,7 +10,7 @@ from fogline.engine.events import Event
 from fogline.engine.grid import ORIGIN, Cell
 from fogline.engine.pieces import Migration
 from fogline.engine.rules import Kind, Rules
-from fogline.engine.terrain import Terrain
+from fogline.engine.terrain import Patch, Terrain
 
 
 @dataclass(slots=True, eq=False)
@@ -28,6 +28,10 @@ class Entity:
     cargo: int = 0
     migration: Migration | None = None
     removed: bool = False
+    sight: bytes = field(default=b"", repr=False)
+    """Not state: `fog` keeps it here for as long as the two fields below are current."""
+    sight_from: Cell | None = field(default=None, repr=False)
+    sight_over: Patch | None = field(default=None, repr=False)
 
     @property
     def is_core(self) -> bool:
@@ -119,9 +123,15 @@ class World:
             del entity.owner.units[entity.id]
 
     def relocate(self, entity: Entity, cell: Cell) -> None:
-        self._leave(entity)
+        occupants = self.occupants
+        # Most movers leave a cell that they had to themselves, so its tuple can go with them.
+        alone = occupants.pop(entity.position)
+        if len(alone) > 1:
+            occupants[entity.position], alone = _without(alone, entity), (entity,)
         entity.position = cell
-        self._enter(entity)
+        present = occupants.setdefault(cell, alone)
+        if present is not alone:
+            occupants[cell] = present + alone
 
     def _enter(self, entity: Entity) -> None:
         present = self.occupants.get(entity.position)
@@ -130,4 +140,9 @@ class World:
     def _leave(self, entity: Entity) -> None:
         present = self.occupants.pop(entity.position)
         if len(present) > 1:
-            self.occupants[entity.position] = tuple([e for e in present if e is not entity])
+            self.occupants[entity.position] = _without(present, entity)
+
+
+def _without(present: tuple[Entity, ...], entity: Entity) -> tuple[Entity, ...]:
+    place = present.index(entity)
+    return present[:place] + present[place + 1 :]

@@ -98,13 +98,22 @@ class ChangeEncoder:
         for event in events:
             _, kind, reason, actor, target, position, values = astuple(event)
             piece = pieces.get(actor)
+            if piece and piece.position == position:
+                position = None
+                # Most events say no more than who did what, and why not.
+                if values is None and target is None:
+                    word, handle = words.get(kind, kind), handles[actor]
+                    rows.append(
+                        (word, handle, words.get(reason, reason)) if reason else (word, handle)
+                    )
+                    continue
             row = [
                 words.get(kind, kind),
                 handles.get(actor, actor),
                 words.get(reason, reason),
                 values,
                 handles.get(target, target),
-                None if piece and piece.position == position else position,
+                position,
             ]
             while row[-1] is None:
                 row.pop()

@@ -30,7 +30,8 @@ class ViewEncoder:
             value = getattr(view, name)
             if value != last.get(name):
                 frame[name] = last[name] = value
-        return frame | self._changes.advance(view.objects, view.events)
+        frame |= self._changes.advance(view.objects, view.events)
+        return frame
 
 
 class ViewDecoder:

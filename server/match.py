@@ -1,6 +1,5 @@
 """One match as a state machine: no I/O, and the time is an argument. `host` drives it."""
 
-from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
@@ -24,6 +23,7 @@ from fogline.server.roster import Registration, Roster
 from fogline.server.settings import Settings
 
 PackedSubmission = tuple[str, Source, bool, bytes]
+_NUMBERED_SOURCES = tuple(enumerate(SOURCES))
 
 
 class Submission(Struct, frozen=True, gc=False):
@@ -58,7 +58,7 @@ class Match:
         """`ADMIN`, `STORAGE`, both or neither."""
         self._plans_per_tick = plans_per_tick
         self._slots: dict[str, dict[Source, Submission]] = {}
-        self._attempts: Counter[Slot] = Counter()
+        self._attempts: dict[Slot, int] = {}
         self._joins: list[str] = []
 
     @property
@@ -108,8 +108,8 @@ class Match:
     def submit(self, slot: Slot, message: dict[str, Any], now: float) -> Submission:
         """Put a plan in its slot, or raise `PlanRejected` and leave the slot as it was."""
         if self.is_open:
-            self._attempts[slot] += 1
-            if self._attempts[slot] > self._plans_per_tick:
+            attempts = self._attempts[slot] = self._attempts.get(slot, 0) + 1
+            if attempts > self._plans_per_tick:
                 too_many = f"more than {self._plans_per_tick} plans in one tick"
                 raise PlanRejected("COMMAND_RATE_LIMITED", too_many)
         tick, final = read_tick_and_final(message)
@@ -157,10 +157,11 @@ class Match:
         self.is_open = False
         world, slots = self.running_world, self._slots
         plans = [
-            (number, SOURCES.index(source), submission.packed)
+            (number, place, by_source[source].packed)
             for number, name in enumerate(world.players)
-            if name in slots
-            for source, submission in sorted(slots[name].items())
+            if (by_source := slots.get(name))
+            for place, source in _NUMBERED_SOURCES
+            if source in by_source
         ]
         joins, self._joins = self._joins, []
         return TickRecord(world.tick, joins, plans)
@@ -170,7 +171,7 @@ class Match:
             name: {source: submission.plan for source, submission in by_source.items()}
             for name, by_source in self._slots.items()
         }
-        self._slots, self._attempts = {}, Counter()
+        self._slots, self._attempts = {}, {}
         advance(self.running_world, record, plans)
 
     def ending(self, reason: str, checksum: str | None) -> End:

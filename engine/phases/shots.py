@@ -1,6 +1,7 @@
 """A Ranger hits one enemy along a short, straight, clear line."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from fogline.engine.grid import Cell
 from fogline.engine.rules import Rules
@@ -12,11 +13,11 @@ from fogline.engine.world import Entity, World
 def judge_shots(tick: Tick) -> Iterator[tuple[Entity, Entity]]:
     """Yield each hit as (attacker, victim)."""
     for ranger, action in tick.doing("SHOOT"):
+        assert action.target_id
         assert action.expected_cell
         target_id, cell = action.target_id, action.expected_cell
-        present = tick.world.occupants.get(cell, ())
-        victim = next((entity for entity in present if entity.id == target_id), None)
-        if victim and victim.owner is not ranger.owner and _is_clear(tick.world, ranger, cell):
+        victim = tick.world.entities.get(target_id)
+        if victim and victim.position == cell and _can_hit(tick.world, ranger, victim):
             tick.report(ranger, "SHOT_HIT", target=target_id, at=cell, damage=1)
             yield ranger, victim
         else:
@@ -27,15 +28,24 @@ def judge_shots(tick: Tick) -> Iterator[tuple[Entity, Entity]]:
 def line_of_fire(rules: Rules, start: Cell, end: Cell) -> list[Cell] | None:
     """The cells between the two, or None if `end` is out of line or out of range."""
     x, y = start
-    for dx, dy in rules.grid.directions.values():
-        for distance in range(1, rules.shot_range + 1):
-            if (x + dx * distance, y + dy * distance) == end:
-                return [(x + dx * n, y + dy * n) for n in range(1, distance)]
-    return None
+    between = _lines_of_fire(rules).get((end[0] - x, end[1] - y))
+    return None if between is None else [(x + dx, y + dy) for dx, dy in between]
 
 
-def _is_clear(world: World, ranger: Entity, cell: Cell) -> bool:
-    between = line_of_fire(world.rules, ranger.position, cell)
-    return between is not None and not any(
+@cache
+def _lines_of_fire(rules: Rules) -> dict[Cell, list[Cell]]:
+    """For each offset that can be hit, the offsets on the way."""
+    return {
+        (dx * distance, dy * distance): [(dx * n, dy * n) for n in range(1, distance)]
+        for dx, dy in rules.grid.directions.values()
+        for distance in range(1, rules.shot_range + 1)
+    }
+
+
+def _can_hit(world: World, ranger: Entity, victim: Entity) -> bool:
+    between = line_of_fire(world.rules, ranger.position, victim.position)
+    if between is None or victim.owner is ranger.owner:
+        return False
+    return not any(
         passed in world.occupants or world.terrain.ground(passed) == OBSTACLE for passed in between
     )

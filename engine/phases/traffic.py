@@ -1,6 +1,7 @@
 """Which of many simultaneous steps succeed. Linear, without recursion, and blind to the grid."""
 
 from collections.abc import Mapping
+from operator import attrgetter
 
 from fogline.engine.grid import Cell
 from fogline.engine.rules import CELL_CAPACITY
@@ -14,11 +15,11 @@ def settle(movers: Mapping[Entity, Cell], occupants: Occupants) -> dict[Entity, 
     failures: dict[Entity, str] = {}
     entrants: dict[Cell, list[Entity]] = {}
     for cell, arrivals in _arrivals_in_doubt(movers, occupants).items():
-        if any(mover.owner is not arrivals[0].owner for mover in arrivals):
+        if len(arrivals) > 1 and len({mover.owner for mover in arrivals}) > 1:
             failures.update(dict.fromkeys(arrivals, "MOVE_CONTESTED"))
             continue
         entrants[cell] = []
-        for mover in sorted(arrivals, key=lambda entity: entity.id):
+        for mover in sorted(arrivals, key=attrgetter("id")):
             if _swaps_with_enemy(mover, occupants.get(cell, ()), movers):
                 failures[mover] = "MOVE_SWAP_BLOCKED"
             else:
@@ -50,14 +51,16 @@ def settle(movers: Mapping[Entity, Cell], occupants: Occupants) -> dict[Entity, 
 def _arrivals_in_doubt(
     movers: Mapping[Entity, Cell], occupants: Occupants
 ) -> dict[Cell, list[Entity]]:
-    """Movers by destination, leaving out the many who step alone into a free cell."""
+    """Movers by destination, leaving out the many who step alone into a cell with room for them."""
     first: dict[Cell, Entity] = {}
     in_doubt: dict[Cell, list[Entity]] = {}
     for mover, cell in movers.items():
         earlier = first.setdefault(cell, mover)
         if earlier is not mover:
             in_doubt.setdefault(cell, [earlier]).append(mover)
-        elif cell in occupants:
+        elif (present := occupants.get(cell)) and (
+            len(present) >= CELL_CAPACITY or present[0].owner is not mover.owner
+        ):
             in_doubt[cell] = [mover]
     return in_doubt
 

@@ -68,3 +68,33 @@ def test_only_rejections_that_can_be_sent_come_out_of_the_reader(text):
             answer = Rejected(rejection.error, rejection.message, rejection.details)
             assert len(pack(answer, text)) < 2000
     assert outcomes == {"read", "MALFORMED", "INVALID_COMMAND"}
+
+
+@pytest.mark.parametrize("key", ["tick", "unit", "direction"])
+def test_a_repeated_key_is_refused_at_any_depth_of_a_tightly_packed_plan(key):
+    def packed_map(*pairs):
+        pairs += tuple(pair for pair in pairs if pair[0] == repeated)
+        return bytes([0x80 + len(pairs)]) + b"".join(pack(name) + value for name, value in pairs)
+
+    unit_id = next(iter(WORLD.players["red"].units))
+    repeated = unit_id if key == "unit" else key
+    action = packed_map(("type", pack("MOVE")), ("direction", pack("UP")))
+    frame = packed_map(("tick", pack(1)), ("unit_actions", packed_map((unit_id, action))))
+    with pytest.raises(PlanRejected, match=f"repeats the key '{repeated}'"):
+        read_as_the_server_does(frame, text=False)
+
+
+def test_a_number_packed_wider_than_it_needs_is_read():
+    assert unpack_from_client(b"\x81\xa4tick\xd3" + (7).to_bytes(8), text=False) == {"tick": 7}
+
+
+@pytest.mark.parametrize("action", [{}, act("WAIT"), shoot(3, (1, 2))])
+def test_a_plan_for_thousands_of_units_is_read(action):
+    message = {"unit_actions": {f"{number:036}": action for number in range(3000)}}
+    assert unpack_from_client(pack(message), text=False) == message
+
+
+@pytest.mark.parametrize("filler", [{}, [], None])
+def test_a_frame_stuffed_with_tiny_values_is_refused(filler):
+    with pytest.raises(PlanRejected, match="more values than any message"):
+        unpack_from_client(pack({"ref": [[[filler] * 60] * 60] * 60}), text=False)
