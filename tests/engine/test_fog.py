@@ -4,7 +4,7 @@ from itertools import product
 import pytest
 
 from fogline.engine.fog import Fog
-from fogline.engine.terrain import OBSTACLE
+from fogline.engine.terrain import OBSTACLE, Terrain, flat_chunk, painted
 from tests.boards import board, crowded_world, piece, play, uid
 
 
@@ -65,3 +65,10 @@ def test_nothing_is_seen_beyond_the_edge_of_the_world():
     x, y = 2**63 - 1, -(2**63)
     view = play(board({"red": [piece(1, "CORE", (x, y))]}))["red"]
     assert view.visible == {(x - dx, y + dy) for dx in range(6) for dy in range(6 - dx)}
+
+
+def test_an_object_that_stands_still_sees_the_terrain_change():
+    world = board({"red": [piece(1, "WORKER", (0, 0))]})
+    assert (1, 0) not in Fog(world).view(world.players["red"]).resource_cells
+    world.terrain = Terrain(painted(flat_chunk, {}, [(1, 0)]))
+    assert (1, 0) in Fog(world).view(world.players["red"]).resource_cells
