@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test soak lint
+.PHONY: demo test soak bench lint
 
 demo: .venv/installed
 	$(BIN)/fogline demo
@@ -11,6 +11,9 @@ test: .venv/dev-installed
 
 soak: .venv/dev-installed
 	$(BIN)/pytest -q -s -m soak
+
+bench: .venv/installed
+	$(BIN)/python -m fogline.scripts.bench $(ONLY)
 
 lint: .venv/dev-installed
 	$(BIN)/ruff check

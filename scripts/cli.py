@@ -9,7 +9,7 @@ import click
 
 from fogline.scripts.runtime import Failure, interrupt, printable
 
-_COMMANDS = ("demo", "run", "serve", "new", "bot", "watch", "resolve", "replay")
+_COMMANDS = ("demo", "run", "serve", "new", "bot", "watch", "swarm", "resolve", "replay")
 
 
 class _Commands(click.Group):

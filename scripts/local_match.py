@@ -2,7 +2,7 @@
 
 import asyncio
 import secrets
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -26,7 +26,6 @@ class LocalMatch:
     watch_link: str
     failures: dict[str, str] = field(default_factory=dict)
     """What went wrong, by the name of the bot."""
-    ticks_played: int = 0
     _playing: list[asyncio.Task[None]] = field(default_factory=list)
 
     async def seat(self, entrants: Sequence[Entrant], names: Sequence[str]) -> None:
@@ -37,10 +36,10 @@ class LocalMatch:
             for entrant, seat in zip(entrants, seats, strict=True)
         ]
 
-    async def result(self) -> End:
+    async def result(self, note_ticks: Callable[[int], None] = lambda _: None) -> End:
         """Wait for the end. A bot that fails before the start, or the last to fail, causes it."""
         while (summary := await self.admin.summary(self.id))["status"] != "finished":
-            self.ticks_played = summary["ticks"]
+            note_ticks(summary["ticks"])
             all_gone = all(task.done() for task in self._playing)
             if all_gone or (self.failures and summary["status"] == "lobby"):
                 with suppress(Failure):  # It may have finished meanwhile.

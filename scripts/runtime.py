@@ -1,6 +1,7 @@
 """What every command needs: an event loop, a clean stop, logs, and a way to fail."""
 
 import asyncio
+import gc
 import logging
 import signal
 import sys
@@ -38,6 +39,13 @@ def loop_factory() -> Callable[[], asyncio.AbstractEventLoop]:
     except ImportError:
         return asyncio.new_event_loop
     return uvloop.new_event_loop
+
+
+def collect_garbage_rarely() -> None:
+    """A tick allocates and frees many objects. This threshold is above that ebb and flow, so the
+    collector runs only when garbage really piles up."""
+    gc.freeze()
+    gc.set_threshold(300_000, 1, 1)
 
 
 def run(main: Coroutine[Any, Any, Result]) -> Result:

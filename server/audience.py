@@ -12,13 +12,10 @@ class Audience:
         self._galleries = [live, delayed.gallery] if delayed else [live]
 
     def tell(self, message: object) -> None:
-        self.tell_players(message)
-        for gallery in self._galleries:
-            gallery.tell(message)
-
-    def tell_players(self, message: object) -> None:
         for follower in self._table.everyone():
             follower.tell(message)
+        for gallery in self._galleries:
+            gallery.tell(message)
 
     def close(self, code: Close) -> None:
         for follower in self._table.everyone():

@@ -58,7 +58,7 @@ class Gallery:
 
     def _show(self, watcher: Watcher) -> None:
         showing, link = self._showing, watcher.link
-        if showing is None or watcher.shown_tick == showing.tick:
+        if showing is None or showing.is_outdated or watcher.shown_tick == showing.tick:
             return
         whole = watcher.shown_tick != showing.tick - 1
         watcher.shown_tick = showing.tick
@@ -81,6 +81,10 @@ class _Showing:
         self._fog, self._panorama, self._earlier = fog, Panorama(fog), earlier
         self._frames: dict[object, bytes] = {}
         self._views: dict[str, View] = {}
+
+    @property
+    def is_outdated(self) -> bool:
+        return self.tick != self._fog.world.tick
 
     @cached_property
     def standings(self) -> list[Standing]:

@@ -14,6 +14,7 @@ from fogline.server.refusal import Refusal
 from fogline.server.sessions import PlayerSession, Session, SpectatorSession
 from fogline.server.storage.database import StoreError
 from fogline.server.storage.store import StoredMatch
+from fogline.server.table import abridged
 from fogline.server.tokens import token_matches
 
 
@@ -90,7 +91,8 @@ class Visitor:
         if stored.result is None:
             return self._link.close(Close.TRY_AGAIN, "MATCH_UNAVAILABLE")
         self._welcome(stored, player=name)
-        return self._link.tell(stored.result)
+        own = next((row for row in stored.result.standings if row.name == name), None)
+        return self._link.tell(abridged(stored.result, own))
 
     def _may_watch_live(self, stored: StoredMatch, hello: Hello) -> bool:
         token = hello.token

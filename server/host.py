@@ -21,12 +21,13 @@ from fogline.server.match import Match, PackedSubmission, Submission
 from fogline.server.pacing import Slot
 from fogline.server.services import Services
 from fogline.server.storage.store import StoredMatch
-from fogline.server.table import Follower, Table
+from fogline.server.table import Follower, Table, abridged
 
 log = structlog.get_logger()
 
 _TIMER_RESOLUTION_SECONDS = 0.001
 _LAST_WRITES_SECONDS = 5
+_GATHER_SECONDS = 0.02
 
 
 class Host:
@@ -42,7 +43,10 @@ class Host:
         """Held by whoever stores a change of seats or of the pause, and then applies it."""
         self._clock = services.clock
         self._audience = Audience(self.table, self.gallery, self.delayed)
-        self._journal = Journal(self.id, services, partial(self.pause, "STORAGE"))
+        # Lockstep runs as fast as its acks. Under a deadline they have time.
+        gather_seconds = min(_GATHER_SECONDS, stored.settings.tick_seconds / 5)
+        gather_seconds = 0 if self.match.pacer.is_lockstep else gather_seconds
+        self._journal = Journal(self.id, services, partial(self.pause, "STORAGE"), gather_seconds)
         self._woken, self._announced = asyncio.Event(), asyncio.Event()
         self._checkpoint_tick = 0
         self._recovered: tuple[set[Slot], list[PackedSubmission]] | None = None
@@ -80,7 +84,7 @@ class Host:
                 await asyncio.wait_for(self._journal.settle(), _LAST_WRITES_SECONDS)
         self._journal.abandon()
         if farewell:
-            self._audience.tell(farewell)
+            self._audience.tell(abridged(farewell))
         self._audience.close(Close.SHUTDOWN)
         self._announced.set()
 
@@ -145,7 +149,8 @@ class Host:
         self.match.result = result
         self._announced.set()
         log.info("match finished", match=self.id, reason=result.reason, ticks=result.ticks)
-        self._audience.tell_players(result)
+        await self.services.work_through(self.table.tell_end(result))
+        result = abridged(result)
         if result.reason != "ERROR":
             await self.services.work_through(self.gallery.publish())
             self.gallery.tell(result)
@@ -213,6 +218,7 @@ class Host:
             self._restore_window(now)
             await services.work_through(self.table.publish())
             await services.work_through(self.gallery.publish())
+        services.metrics.player_ticks.inc(len(self.table.followers))
         if match.pacer.sent(self._clock()):
             services.metrics.overruns.inc()
         if self.delayed:
@@ -236,10 +242,12 @@ class Host:
         with self._timed("store"):
             record = self.match.lock()
             await self._journal.add_tick(record)
+        self.table.close()
         with self._timed("resolve"):
             self.match.resolve(record)
         if self.delayed:
             self.delayed.note(record)
+        await asyncio.sleep(0)  # That was the longest turn of all, so others go next.
 
     async def _sleep(self, seconds: float | None) -> bool:
         """Returns whether it was woken. Timers can fire early, so callers check the clock."""

@@ -1,6 +1,7 @@
 """Writes one match's log, in order, and keeps trying until each write lands."""
 
 import asyncio
+import contextlib
 from collections.abc import Awaitable, Callable
 from functools import partial
 
@@ -20,8 +21,13 @@ _RETRY_SECONDS = 0.25
 
 class Journal:
     def __init__(
-        self, match_id: str, services: Services, on_trouble: Callable[[bool], None]
+        self,
+        match_id: str,
+        services: Services,
+        on_trouble: Callable[[bool], None],
+        gather_seconds: float,
     ) -> None:
+        """Plans wait up to `gather_seconds` for others to share their commit."""
         self.batches_stored = 0
         """Of the open tick."""
         self._id, self._services, self._on_trouble = match_id, services, on_trouble
@@ -30,6 +36,8 @@ class Journal:
         self._unstored: list[tuple[Submission, Callable[[], None]]] = []
         self._flushing: asyncio.Task[None] | None = None
         self._failing_writes = 0
+        self._gather_seconds = gather_seconds
+        self._hurry = asyncio.Event()
 
     def add_plan(self, submission: Submission, on_stored: Callable[[], None]) -> None:
         self._unstored.append((submission, on_stored))
@@ -54,6 +62,7 @@ class Journal:
     async def settle(self) -> None:
         """Wait until every plan is stored and acknowledged."""
         if self._flushing:
+            self._hurry.set()
             await asyncio.shield(self._flushing)
 
     def abandon(self) -> None:
@@ -62,6 +71,7 @@ class Journal:
 
     async def _flush(self) -> None:
         while self._unstored:
+            await self._gather()
             batch, self._unstored = self._unstored, []
             plans = [submission.for_storage() for submission, _ in batch]
             await self._write(partial(self._store.add_plans, self._id, self.batches_stored, plans))
@@ -73,6 +83,14 @@ class Journal:
                 except Exception:  # One socket's trouble may not cost the others their acks.
                     log.exception("a stored plan could not be acknowledged", match=self._id)
         self._flushing = None
+        self._hurry.clear()
+
+    async def _gather(self) -> None:
+        if period := self._gather_seconds:
+            # Counted on the shared clock, so that different matches end up in one commit too.
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(period - self._services.clock() % period):
+                    await self._hurry.wait()
 
     async def _write(self, write: Callable[[], Awaitable[None]]) -> None:
         has_failed = False

@@ -3,13 +3,18 @@
 from collections.abc import Iterator
 from typing import Protocol
 
+from msgspec.structs import replace
+
 from fogline.engine.fog import Fog
+from fogline.engine.standings import Standing
 from fogline.engine.view import View
-from fogline.protocol.messages import Received, Source
+from fogline.protocol.messages import End, Received, Source
 from fogline.protocol.wire import Close
 from fogline.server.match import Match, Submission
 from fogline.server.pacing import Slot
 from fogline.server.services import Services
+
+_STANDINGS_AT_THE_END = 100
 
 
 class Follower(Protocol):
@@ -51,7 +56,7 @@ class Table:
         self._fog, self._stored = fog, {}
 
     def close(self) -> None:
-        """No further tick will open."""
+        """The world is about to change, or the match to end: show nothing until `open`."""
         self._fog, self._stored = None, {}
 
     def publish(self) -> Iterator[None]:
@@ -73,6 +78,12 @@ class Table:
             if follower is not sender:
                 follower.tell(_receipt(submission))
 
+    def tell_end(self, result: End) -> Iterator[None]:
+        rows = {row.name: row for row in result.standings}
+        for follower in self.everyone():
+            follower.tell(abridged(result, rows.get(follower.slot[0])))
+            yield
+
     def _show(self, name: str, followers: list[Follower]) -> None:
         view = None
         for follower in followers:
@@ -81,6 +92,13 @@ class Table:
                 view = view or self._fog.view(self._match.player(name))
                 follower.shown_tick = view.tick
                 follower.show(view, self._match.left_ms(self._clock()))
+
+
+def abridged(result: End, own: Standing | None = None) -> End:
+    """The top of the table and the client's own row: thousands cannot each be sent all of it."""
+    top = result.standings[:_STANDINGS_AT_THE_END]
+    is_below = own and len(top) < len(result.standings) and all(row is not own for row in top)
+    return replace(result, standings=[*top, own] if own and is_below else top)
 
 
 def _receipt(submission: Submission) -> Received:

@@ -57,7 +57,7 @@ class WebSocket(asyncio.Protocol, Link):
 
     def data_received(self, data: bytes) -> None:
         now = self._heard_at = self._clock()
-        self._metrics.received_bytes.inc(len(data))
+        self._metrics.received_bytes += len(data)
         try:
             for start in range(0, len(data), _SLICE_BYTES):
                 self._feed(data[start : start + _SLICE_BYTES])
@@ -164,7 +164,7 @@ class WebSocket(asyncio.Protocol, Link):
                 self._transport.write_eof()
 
     def _write(self, data: bytes) -> None:
-        self._metrics.sent_bytes.inc(len(data))
+        self._metrics.sent_bytes += len(data)
         self._transport.write(data)
 
     def _check_pulse(self) -> None:

@@ -3,14 +3,12 @@ from pathlib import Path
 from typing import Any
 
 import click
-from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
 
-from fogline.protocol import End
 from fogline.scripts import options
 from fogline.scripts.entrants import Entrant, entrants_from
 from fogline.scripts.files import naming, scenario_setting
-from fogline.scripts.local_match import LocalMatch, local_match
+from fogline.scripts.local_match import local_match
+from fogline.scripts.progress import progress_bar
 from fogline.scripts.results import print_result, require_good_order
 from fogline.scripts.runtime import Failure, run, start_logging
 
@@ -43,7 +41,8 @@ async def _play(
     entrants: list[Entrant], settings: dict[str, Any], replay: Path | None, as_json: bool
 ) -> None:
     async with local_match(entrants, settings) as match:
-        result = await _with_progress(match, settings["ticks"])
+        with progress_bar() as show:
+            result = await match.result(lambda done: show("Ticks", done, settings["ticks"]))
         if result.checksum:
             print_result(result, as_json)
         if replay and result.ticks:
@@ -51,20 +50,3 @@ async def _play(
             with naming(replay):
                 await asyncio.to_thread(replay.write_bytes, content)
         require_good_order(result, match.failures)
-
-
-async def _with_progress(match: LocalMatch, ticks: int) -> End:
-    console = Console(stderr=True)
-    columns = *Progress.get_default_columns()[:2], MofNCompleteColumn()
-    with Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal
-    ) as bar:
-        row = bar.add_task("Ticks", total=ticks)
-        playing = asyncio.ensure_future(match.result())
-        try:
-            while not playing.done():
-                await asyncio.wait([playing], timeout=0.1)
-                bar.update(row, completed=match.ticks_played)
-        finally:
-            playing.cancel()
-    return playing.result()

@@ -12,7 +12,7 @@ from fogline.scripts import options
 from fogline.scripts.admin import TOKEN_FILE, saved_token
 from fogline.scripts.files import naming
 from fogline.scripts.hosting import serving
-from fogline.scripts.runtime import Failure, run, start_logging
+from fogline.scripts.runtime import Failure, collect_garbage_rarely, run, start_logging
 from fogline.server import Limits
 from fogline.server.tokens import new_token
 
@@ -36,6 +36,7 @@ def command(
 ) -> None:
     """Host matches, until Ctrl-C or SIGTERM."""
     start_logging(logging.INFO)
+    collect_garbage_rarely()
     if advertise and not advertise.startswith(("http://", "https://")):
         raise Failure(f"--advertise must start with http:// or https://, unlike {advertise}")
     try:

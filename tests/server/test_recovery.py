@@ -59,7 +59,8 @@ async def test_a_plan_sent_after_a_restart_replaces_the_stored_one_for_good():
     red, _ = await sim.duel()
     for orders in (LEFT, DOWN):
         red.submit(orders)
-        await settle()
+        await sleep(0.1)
+        assert red.heard("ack")
         await sim.restart()
         red = sim.connect("red")
     await sleep(1.5)

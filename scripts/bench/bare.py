@@ -1,0 +1,76 @@
+"""The baseline: a plain `websockets` server with no game.
+
+It unpacks each plan and acknowledges it, and each tick awaits `send` of a frame of a given size.
+"""
+
+import asyncio
+import time
+from dataclasses import dataclass
+from multiprocessing.connection import Connection
+from typing import cast
+from uuid import uuid4
+
+import msgpack
+from websockets.asyncio.server import ServerConnection, serve
+
+from fogline.scripts.runtime import loop_factory
+from fogline.server.listener import raise_file_limit
+
+_FLEET = ("WORKER", "VANGUARD", "WORKER", "RANGER", "WORKER") * 2
+_ENVELOPE_BYTES = 36
+
+
+@dataclass(frozen=True)
+class Bare:
+    clients: int
+    ticks: int
+    tick_seconds: float
+    frame_bytes: int
+
+    def serve(self, pipe: Connection) -> None:
+        """Sends its port through `pipe`, and at the end the CPU seconds that the ticks took."""
+        raise_file_limit()
+        with asyncio.Runner(loop_factory=loop_factory()) as runner:
+            runner.run(self._serve(pipe))
+
+    async def _serve(self, pipe: Connection) -> None:
+        sockets: list[ServerConnection] = []
+        all_came = asyncio.Event()
+
+        async def handle(socket: ServerConnection) -> None:
+            await socket.recv()
+            await socket.send(msgpack.packb(_WELCOME))
+            sockets.append(socket)
+            if len(sockets) == self.clients:
+                all_came.set()
+            async for data in socket:
+                plan = msgpack.unpackb(cast(bytes, data))
+                ack = {"type": "ack", "tick": plan["tick"], "ref": plan["ref"]}
+                await socket.send(msgpack.packb(ack))
+
+        async with serve(handle, "127.0.0.1", 0, compression=None, backlog=4096) as server:
+            pipe.send(server.sockets[0].getsockname()[1])
+            await all_came.wait()
+            began = time.process_time()
+            await self._play(sockets)
+            pipe.send(time.process_time() - began)
+
+    async def _play(self, sockets: list[ServerConnection]) -> None:
+        # Clients get Units to command, so that their plans are as large as in a real match.
+        unit = {"position": [0, 0], "hp": 1, "controlled": True}
+        objects = [[n, unit | {"id": str(uuid4()), "type": kind}] for n, kind in enumerate(_FLEET)]
+        body: dict[str, object] = {"type": "snapshot", "objects": objects}
+        deadline = time.monotonic()
+        for tick in range(1, self.ticks + 1):
+            deadline += self.tick_seconds
+            frame = msgpack.packb(body | {"tick": tick, "left_ms": int(1000 * self.tick_seconds)})
+            for socket in sockets:
+                await socket.send(frame)
+            body = {"type": "diff", "pad": bytes(max(0, self.frame_bytes - _ENVELOPE_BYTES))}
+            await asyncio.sleep(deadline - time.monotonic())
+        for socket in sockets:
+            await socket.send(msgpack.packb({"type": "end"}))
+        await asyncio.gather(*(socket.close() for socket in sockets))
+
+
+_WELCOME = {"type": "welcome", "rules": {"name": "classic"}, "words": []}

@@ -1,0 +1,150 @@
+"""The benchmarks. Each yields a row of headings, and then its rows."""
+
+import asyncio
+import multiprocessing
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from fogline.scripts.admin import Admin
+from fogline.scripts.bench.bare import Bare
+from fogline.scripts.bench.engine import STAGES, measure
+from fogline.scripts.bench.json_states import JsonDrill
+from fogline.scripts.progress import progress_bar
+from fogline.scripts.runtime import run
+from fogline.scripts.swarm.crowd import Crowd
+from fogline.scripts.swarm.drone import GOOD, SPECTATOR, Role
+from fogline.scripts.swarm.figures import Figures
+from fogline.scripts.swarm.minds import DRILL
+from fogline.scripts.swarm.target import own_server
+from fogline.scripts.swarm.trial import Load, Trial
+from fogline.server import serve
+
+Row = Sequence[object]
+
+
+def engine() -> Iterator[Row]:
+    """A tick without sockets, in µs per Unit"""
+    yield "World", "Players", *STAGES, "all", "without reading, against 500", "JSON ÷ diff bytes"
+    for crowded in (False, True):
+        sizes = {n: measure(n, crowded, ticks=max(5, 10_000 // n)) for n in (100, 500, 1000, 5000)}
+        engine_and_diff = {n: sum(cost[s] for s in STAGES[1:]) for n, cost in sizes.items()}
+        for players, cost in sizes.items():
+            stages = [cost[stage] for stage in STAGES]
+            growth = engine_and_diff[players] / engine_and_diff[500]
+            saving = cost["json_bytes"] / cost["frame_bytes"]
+            yield "crowded" if crowded else "spread", players, *stages, sum(stages), growth, saving
+
+
+def baselines() -> Iterator[Row]:
+    """1,000 players for 40 ticks of 1 s, beside two baselines"""
+    load = Load(players=1000, ticks=40, tick_seconds=1)
+    real, _ = run(_trial(load))
+    whole, _ = run(_trial(replace(load, mind_maker=JsonDrill), "fogline.scripts.bench.json_states"))
+    size = real.bytes_per_player_tick or 0
+    bare_us = run(
+        _bare_cpu_us(Bare(load.players, load.ticks, load.tick_seconds, round(size)), GOOD)
+    )
+    yield (
+        "Server",
+        "CPU µs per player-tick",
+        "against bare",
+        "Bytes per player-tick",
+        "against diffs",
+    )
+    yield "Bare websockets", bare_us, 1.0, size, 1.0
+    for name, figures in ("Fogline", real), ("Fogline with full JSON states", whole):
+        cpu_us, sent = (
+            figures.server_cpu_us_per_player_tick or 0,
+            figures.bytes_per_player_tick or 0,
+        )
+        yield name, cpu_us, cpu_us / bare_us, sent, sent / size
+
+
+def capacity() -> Iterator[Row]:
+    """What one core carries, with storage on"""
+    yield (
+        *("Players", "Matches", "Tick s", "Ticks", "On time", "Overruns", "Desyncs", "CPU µs"),
+        *("Peak MB", "Longest resolve ms", "Longest stall ms", "Without a resolve", "Swarm CPU"),
+    )
+    for players, matches, tick_seconds, ticks in (
+        (5000, 1, 2.0, 60),
+        (5000, 1, 1.0, 60),
+        (100, 1, 0.05, 400),
+        (100, 1, 0.02, 1000),
+        (1000, 250, 1.0, 60),
+        (1000, 250, 0.5, 60),
+    ):
+        load = Load(players, ticks, tick_seconds, matches)
+        found, longest = run(_trial(load, "fogline.scripts.bench.stalls"))
+        stalls = (
+            longest[f"longest_seconds {name}"] for name in ("resolve", "stall", "other_stall")
+        )
+        yield (
+            *(players, matches, tick_seconds, ticks, f"{found.plans_on_time:.3%}"),
+            *(found.tick_overruns, found.desyncs, found.server_cpu_us_per_player_tick),
+            *(found.server_peak_memory_mb, *(round(1000 * seconds) for seconds in stalls)),
+            f"{found.swarm_cpu_share:.0%}",
+        )
+
+
+def spectators() -> Iterator[Row]:
+    """2,000 spectators of one 8-player match, for 40 ticks of 0.5 s"""
+    load = Load(players=8, ticks=40, tick_seconds=0.5, spectators=2000)
+    found, _ = run(_trial(load))
+    frames_per_player_tick = load.spectators / load.players
+    real_us = (found.server_cpu_us_per_player_tick or 0) / frames_per_player_tick
+    size = round(found.bytes_per_spectator_tick or 0)
+    bare_us = run(
+        _bare_cpu_us(Bare(load.spectators, load.ticks, load.tick_seconds, size), SPECTATOR)
+    )
+    yield "Server", "CPU µs per spectator-tick", "against bare", "Bytes per frame"
+    yield "Bare websockets", bare_us, 1.0, size
+    yield "Fogline, the game included", real_us, real_us / bare_us, size
+
+
+def disk() -> Iterator[Row]:
+    """Bytes per player-tick on disk: 100 players for 400 ticks"""
+    load = Load(players=100, ticks=400, tick_seconds=0.05, keeps_matches=True)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "fogline.db")
+        replay_bytes = run(_replay_bytes(load, str(path)))
+        database_bytes = path.stat().st_size
+    yield "Database", "Replay"
+    yield [size / (load.players * load.ticks) for size in (database_bytes, replay_bytes)]
+
+
+async def _trial(load: Load, server: str = "fogline.scripts") -> tuple[Figures, dict[str, float]]:
+    """Returns the figures, and the server's metrics at the end."""
+    with progress_bar() as show:
+        async with own_server(server) as admin:
+            trial = Trial(admin, load, show)
+            return await trial.run(), trial.metrics
+
+
+async def _replay_bytes(load: Load, db: str) -> int:
+    with progress_bar() as show:
+        async with serve(db=db) as server, Admin(server.url, server.admin_token) as admin:
+            trial = Trial(admin, load, show)
+            await trial.run()
+            return len(await admin.replay(trial.match_ids[0]))
+
+
+async def _bare_cpu_us(bare: Bare, habit: str) -> float:
+    """Per client and tick."""
+    context = multiprocessing.get_context("spawn")
+    receiving, sending = context.Pipe(duplex=False)
+    server = context.Process(target=bare.serve, args=(sending,), daemon=True)
+    server.start()
+    sending.close()
+    try:
+        url = f"ws://127.0.0.1:{await asyncio.to_thread(receiving.recv)}"
+        roles = [Role("", f"drone_{n}", url, "", habit, DRILL) for n in range(bare.clients)]
+        with Crowd(roles, processes=1) as crowd:
+            while not crowd.is_done:
+                await crowd.tally()
+            cpu_seconds: float = await asyncio.to_thread(receiving.recv)
+    finally:
+        server.kill()
+    return 1e6 * cpu_seconds / (bare.clients * bare.ticks)

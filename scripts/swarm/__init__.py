@@ -1,0 +1,1 @@
+"""Load tests: many real clients, and what they measured."""

@@ -1,0 +1,30 @@
+"""What one process of a swarm counts."""
+
+from array import array
+from collections import Counter
+from dataclasses import dataclass, field, fields
+
+
+@dataclass
+class Tally:
+    connected: int = 0
+    """Clients that have been welcomed at least once."""
+    finished: int = 0
+    frames: int = 0
+    frame_bytes: int = 0
+    spectator_frames: int = 0
+    spectator_bytes: int = 0
+    plans_on_time: int = 0
+    """Ticks for which a well-behaved player had its plan acknowledged."""
+    checks: int = 0
+    desyncs: int = 0
+    reconnections: int = 0
+    rejections: Counter[str] = field(default_factory=Counter)
+    failures: Counter[str] = field(default_factory=Counter)
+    """Why clients gave up."""
+    ack_seconds: "array[float]" = field(default_factory=lambda: array("f"))
+    frame_seconds: "array[float]" = field(default_factory=lambda: array("f"))
+    """From a deadline to the next tick's frame."""
+
+    def __add__(self, other: "Tally") -> "Tally":
+        return Tally(*(getattr(self, f.name) + getattr(other, f.name) for f in fields(self)))
