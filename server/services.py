@@ -8,7 +8,7 @@ from fogline.server.limits import Limits
 from fogline.server.metrics import Metrics
 from fogline.server.storage.store import Store
 
-_LONGEST_TURN_SECONDS = 0.005
+_LONGEST_TURN_SECONDS = 0.02
 
 
 @dataclass(frozen=True)

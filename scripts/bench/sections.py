@@ -41,7 +41,8 @@ def baselines() -> Iterator[Row]:
     """1,000 players for 40 ticks of 1 s, beside two baselines"""
     load = Load(players=1000, ticks=40, tick_seconds=1)
     real, _ = run(_trial(load))
-    whole, _ = run(_trial(replace(load, mind_maker=JsonDrill), "fogline.scripts.bench.json_states"))
+    json_load = replace(load, mind_maker=JsonDrill, sampled_players=0)
+    whole, _ = run(_trial(json_load, "fogline.scripts.bench.json_states"))
     size = real.bytes_per_player_tick or 0
     bare_us = run(
         _bare_cpu_us(Bare(load.players, load.ticks, load.tick_seconds, round(size)), GOOD)

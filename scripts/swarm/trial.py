@@ -17,7 +17,6 @@ from fogline.scripts.swarm.minds import DRILL, MindMaker, new_mind
 from fogline.scripts.swarm.tally import Tally
 from fogline.scripts.swarm.target import read_metrics
 
-_PLAYERS_THAT_CHECK_VIEWS = 50
 _STUCK_SECONDS = 60
 
 
@@ -36,6 +35,8 @@ class Load:
     """Of the players, by bad habit."""
     ramp_up_seconds: float = 0
     processes: int = 1
+    sampled_players: int = 50
+    """How many rebuild whole views, and compare them with snapshots."""
     keeps_matches: bool = False
     mind_maker: MindMaker = new_mind
 
@@ -59,7 +60,7 @@ class Trial:
     async def _cast(self) -> list[Role]:
         load, roles = self._load, list[Role]()
         habits, scripts = _habits(load), cycle(load.scripts)
-        check_every = max(1, load.players // _PLAYERS_THAT_CHECK_VIEWS)
+        sampled = {n * load.players // load.sampled_players for n in range(load.sampled_players)}
         for first in range(load.matches):
             numbers = range(first, load.players, load.matches)
             match = await self._admin.create(_settings(load, len(numbers), first))
@@ -67,7 +68,7 @@ class Trial:
             for number in numbers:
                 seat = await self._admin.register(match["id"], f"drone_{number}")
                 place = match["id"], seat["name"], seat["url"], seat["token"]
-                roles.append(Role(*place, habits.pop(), next(scripts), number % check_every == 0))
+                roles.append(Role(*place, habits.pop(), next(scripts), number in sampled))
                 self._show("Registering", load.players - len(habits), load.players)
             url = "ws" + match["watch_url"].removeprefix("http")
             roles += [
