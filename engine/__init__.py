@@ -2,13 +2,14 @@
 
 from fogline.engine.events import Event
 from fogline.engine.grid import Cell
+from fogline.engine.ground import Ground
 from fogline.engine.navigation.exploring import exploration_target
 from fogline.engine.navigation.heading import head_for
 from fogline.engine.navigation.knowledge import Knowledge
 from fogline.engine.navigation.navigator import Navigator
 from fogline.engine.navigation.routes import Route, Step, route
 from fogline.engine.navigation.search import Budget
-from fogline.engine.pieces import Beacon, Migration, Piece
+from fogline.engine.pieces import Beacon, Migration, Order, Piece
 from fogline.engine.plans import Action, Plan
 from fogline.engine.standings import Standing
 from fogline.engine.view import View
@@ -19,9 +20,11 @@ __all__ = [
     "Budget",
     "Cell",
     "Event",
+    "Ground",
     "Knowledge",
     "Migration",
     "Navigator",
+    "Order",
     "Piece",
     "Plan",
     "Route",

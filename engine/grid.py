@@ -68,3 +68,31 @@ SQUARE = Grid(
     length=lambda dx, dy: abs(dx) + abs(dy),
     hides=_square_hides,
 )
+
+
+def _hex_length(dq: int, dr: int) -> int:
+    return (abs(dq) + abs(dr) + abs(dq + dr)) // 2
+
+
+def _hex_hides(obstacle: Cell, target: Cell) -> bool:
+    """As on squares: the obstacle is on a shortest way, and the line between centres touches it."""
+    (q, r), (dq, dr) = obstacle, target
+    is_between = _hex_length(q, r) + _hex_length(dq - q, dr - r) == _hex_length(dq, dr)
+    corner = max(abs(dr - dq), abs(2 * dr + dq), abs(dr + 2 * dq))
+    return is_between and 3 * abs(q * dr - r * dq) <= corner
+
+
+# Flat-top hexes in axial coordinates.
+HEX = Grid(
+    name="hex",
+    directions={
+        "UP": (0, -1),
+        "UP_RIGHT": (1, -1),
+        "DOWN_RIGHT": (1, 0),
+        "DOWN": (0, 1),
+        "DOWN_LEFT": (-1, 1),
+        "UP_LEFT": (-1, 0),
+    },
+    length=_hex_length,
+    hides=_hex_hides,
+)

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from functools import partial
 
 from fogline.engine.chance import Dice
+from fogline.engine.ground import OBSTACLE
 from fogline.engine.rules import Rules
 from fogline.engine.rulesets import CLASSIC, UnknownRules, rules_named
 from fogline.engine.scenario import Scenario, ScenarioError
 from fogline.engine.spawning import found
 from fogline.engine.staging import stage
-from fogline.engine.terrain import OBSTACLE, Generator, Terrain, flat_chunk, painted
+from fogline.engine.terrain import Generator, Terrain, flat_chunk, painted
 from fogline.engine.world import Player, World
 
 

@@ -12,6 +12,15 @@ class Migration(Struct, frozen=True, gc=False):
     progress: int
 
 
+class Order(Struct, frozen=True, omit_defaults=True, gc=False):
+    """A Unit's standing order."""
+
+    type: str
+    """`MOVE_TO` or `EXPLORE`."""
+    target: Cell | None = None
+    """An explorer has none until it has picked one."""
+
+
 class Piece(Struct, frozen=True, omit_defaults=True, gc=False):
     """A Core or a Unit."""
 
@@ -30,6 +39,8 @@ class Piece(Struct, frozen=True, omit_defaults=True, gc=False):
     """What an own object sees, packed. `View.visible` and its kin are the readable form."""
     owner: str | None = None
     """Known to spectators only."""
+    order: Order | None = None
+    """An own Unit's, where the rules have standing orders."""
 
 
 class Beacon(Struct, frozen=True, omit_defaults=True, gc=False):

@@ -17,6 +17,7 @@ class Action(Struct, frozen=True, omit_defaults=True, gc=False, cache_hash=True)
     unit_type: str | None = None
     target_id: str | None = None
     expected_cell: Cell | None = None
+    target: Cell | None = None
 
 
 class Plan(Struct, omit_defaults=True):
@@ -40,6 +41,14 @@ class Plan(Struct, omit_defaults=True):
     def move(self, piece: Piece, direction: str) -> None:
         """Step a Unit, or start the Core's migration."""
         self.set(piece, Action("START_MOVE" if piece.type == "CORE" else "MOVE", direction))
+
+    def move_to(self, unit: Piece, target: Cell) -> None:
+        """Give a standing order, where the rules have them."""
+        self.set(unit, Action("MOVE_TO", target=target))
+
+    def explore(self, unit: Piece) -> None:
+        """Give a standing order, where the rules have them."""
+        self.set(unit, Action("EXPLORE"))
 
     def harvest(self, worker: Piece) -> None:
         self.set(worker, Action("HARVEST"))

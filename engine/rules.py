@@ -47,6 +47,12 @@ class Rules:
     respawn_ticks: int
     shot_range: int
     upkeep_tier_units: int
+    movement_points: int = 1
+
+    @property
+    def has_standing_orders(self) -> bool:
+        """Then the world also keeps what each player has explored."""
+        return "MOVE_TO" in self.unit_actions
 
     def __repr__(self) -> str:
         return f"<Rules {self.name}, revision {self.revision}>"

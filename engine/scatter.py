@@ -8,7 +8,8 @@ import re
 
 from fogline.engine.chance import Dice
 from fogline.engine.chunks import SIDE, ChunkKey, bit_of
-from fogline.engine.terrain import EMPTY, OBSTACLE, Chunk
+from fogline.engine.ground import EMPTY, OBSTACLE
+from fogline.engine.terrain import Chunk
 
 VERSION = "scatter-1"
 

@@ -6,8 +6,8 @@ from itertools import count, cycle, islice
 
 from fogline.engine.chunks import AROUND, ChunkKey, chunk_of, window_shift
 from fogline.engine.grid import ORIGIN, Cell, disc, ring
+from fogline.engine.ground import IMPASSABLE
 from fogline.engine.sight import lens
-from fogline.engine.terrain import IMPASSABLE
 from fogline.engine.world import Entity, Player, World
 
 NEAREST, FURTHEST = 20, 30

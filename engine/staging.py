@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from fogline.engine.documents import quote
+from fogline.engine.ground import IMPASSABLE
 from fogline.engine.phases.work import BEACON_BONUS, LOAD
 from fogline.engine.pieces import Migration
 from fogline.engine.rules import CELL_CAPACITY
 from fogline.engine.scenario import BeaconSpec, ObjectSpec, Scenario, ScenarioError
-from fogline.engine.terrain import IMPASSABLE
 from fogline.engine.validation import NIL_ID, is_id
 from fogline.engine.world import Entity, Player, World
 

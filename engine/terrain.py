@@ -16,10 +16,7 @@ from fogline.engine.chunks import (
     with_margin,
 )
 from fogline.engine.grid import INT64_MAX, INT64_MIN, Cell
-
-# What a cell's ground can be. Resources are a layer on top of it.
-EMPTY, OBSTACLE, OUTSIDE = 0, 1, 15
-IMPASSABLE = frozenset({OBSTACLE, OUTSIDE})
+from fogline.engine.ground import EMPTY, IMPASSABLE, OBSTACLE, OUTSIDE
 
 _CHUNKS_IN_WORLD = range(INT64_MIN // SIDE, INT64_MAX // SIDE + 1)
 _CHUNKS_ALWAYS_KEPT = 512

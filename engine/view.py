@@ -1,13 +1,16 @@
 """What one player knows at the start of a tick."""
 
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
+from fogline.engine.chunks import ChunkKey, chunk_of, index_of
 from fogline.engine.events import Event
 from fogline.engine.grid import Cell
+from fogline.engine.ground import GROUNDS, Ground
 from fogline.engine.pieces import Beacon, Piece
 from fogline.engine.rules import Rules
 from fogline.engine.sight import SEEN_OBSTACLE, SEEN_RESOURCE, lens
@@ -26,6 +29,12 @@ class View(Struct, frozen=True, dict=True):
     """Own Core, own Units, enemy Cores, enemy Units: each group in id order."""
     events: tuple[Event, ...]
     """What came of the last tick."""
+    map_radius: int | None = None
+    """None on an endless map."""
+    explored: Mapping[ChunkKey, bytes] = {}
+    """With standing orders: all ground ever seen, as codes per chunk. `ground` reads it."""
+    newly_explored: tuple[Cell, ...] = ()
+    """With standing orders: the cells first seen during the last tick, sorted."""
 
     @cached_property
     def core(self) -> Piece | None:
@@ -74,6 +83,11 @@ class View(Struct, frozen=True, dict=True):
                 eye = lens(self.rules.grid, self.rules.kinds[piece.type].sight)
                 codes.update(eye.unpack(piece.position, piece.sight))
         return codes
+
+    def ground(self, cell: Cell) -> Ground | None:
+        """With standing orders: a cell's terrain, if the player has ever seen it."""
+        codes = self.explored.get(chunk_of(cell))
+        return GROUNDS[codes[index_of(cell)]] if codes else None
 
     def price(self, unit_type: str) -> int:
         """What the Core would pay for such a Unit now."""

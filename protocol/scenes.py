@@ -10,11 +10,11 @@ from msgspec import Raw, Struct
 from fogline.engine.chunks import SIDE, ChunkKey, chunk_of, index_of
 from fogline.engine.events import Event
 from fogline.engine.grid import Cell
+from fogline.engine.ground import OBSTACLE
 from fogline.engine.panorama import ChunkView, News
 from fogline.engine.pieces import Beacon, Piece
 from fogline.engine.rules import Rules
 from fogline.engine.standings import Standing
-from fogline.engine.terrain import OBSTACLE
 from fogline.engine.view import View
 from fogline.protocol.changes import ChangeDecoder, ChangeEncoder
 from fogline.protocol.frames import ViewDecoder

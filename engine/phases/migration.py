@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from fogline.engine.grid import Cell
+from fogline.engine.ground import OUTSIDE
 from fogline.engine.pieces import Migration
 from fogline.engine.plans import Action
 from fogline.engine.rules import CELL_CAPACITY
-from fogline.engine.terrain import OUTSIDE
 from fogline.engine.tick import Tick
 from fogline.engine.world import Entity
 

@@ -4,8 +4,8 @@ from operator import attrgetter
 
 from fogline.engine.events import Event
 from fogline.engine.grid import Cell
+from fogline.engine.ground import IMPASSABLE, OUTSIDE
 from fogline.engine.phases.traffic import settle
-from fogline.engine.terrain import IMPASSABLE, OUTSIDE
 from fogline.engine.tick import Tick
 from fogline.engine.world import Entity, World
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from functools import cache
 
 from fogline.engine.grid import Cell
+from fogline.engine.ground import OBSTACLE
 from fogline.engine.rules import Rules
-from fogline.engine.terrain import OBSTACLE
 from fogline.engine.tick import Tick
 from fogline.engine.world import Entity, World
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from fogline.engine.terrain import OUTSIDE
+from fogline.engine.ground import OUTSIDE
 from fogline.engine.tick import Tick
 from fogline.engine.world import Entity
 

@@ -4,7 +4,8 @@ from itertools import product
 import pytest
 
 from fogline.engine.fog import Fog
-from fogline.engine.terrain import OBSTACLE, Terrain, flat_chunk, painted
+from fogline.engine.ground import OBSTACLE
+from fogline.engine.terrain import Terrain, flat_chunk, painted
 from tests.boards import board, crowded_world, piece, play, uid
 
 

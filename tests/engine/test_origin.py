@@ -3,10 +3,10 @@ from itertools import product
 
 import pytest
 
+from fogline.engine.ground import OBSTACLE
 from fogline.engine.origin import Setup
 from fogline.engine.rulesets import CLASSIC
 from fogline.engine.scenario import scenario_from
-from fogline.engine.terrain import OBSTACLE
 from tests.boards import board, play, scenario
 
 

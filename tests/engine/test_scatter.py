@@ -6,8 +6,9 @@ import pytest
 
 from fogline.engine.chance import Dice
 from fogline.engine.grid import ORIGIN, SQUARE
+from fogline.engine.ground import EMPTY, OBSTACLE
 from fogline.engine.scatter import scatter_chunk
-from fogline.engine.terrain import EMPTY, OBSTACLE, Terrain
+from fogline.engine.terrain import Terrain
 
 
 def terrain_of(seed):

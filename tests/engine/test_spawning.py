@@ -4,9 +4,9 @@ from itertools import combinations
 import pytest
 
 from fogline.engine.grid import ORIGIN, SQUARE, disc
+from fogline.engine.ground import EMPTY
 from fogline.engine.origin import Setup
 from fogline.engine.rulesets import CLASSIC
-from fogline.engine.terrain import EMPTY
 from tests.boards import play
 
 

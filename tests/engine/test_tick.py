@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from fogline.engine.ground import IMPASSABLE
 from fogline.engine.state import checksum
-from fogline.engine.terrain import IMPASSABLE
 from tests.boards import act, board, crowded_world, piece, plan, play, random_plans, shoot, uid
 
 
