@@ -63,6 +63,8 @@ class World:
     dice: Dice
     terrain: Terrain
     starting_units: int = 1
+    map_radius: int | None = None
+    """Cells further from the origin are `OUTSIDE`. None where the world is endless."""
     tick: int = 1
     """The next tick to resolve."""
     players: dict[str, Player] = field(default_factory=dict)
