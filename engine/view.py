@@ -10,7 +10,7 @@ from msgspec import Struct
 from fogline.engine.chunks import ChunkKey, chunk_of, index_of
 from fogline.engine.events import Event
 from fogline.engine.grid import Cell
-from fogline.engine.ground import GROUNDS, Ground
+from fogline.engine.ground import EMPTY, GROUNDS, OBSTACLE, Ground
 from fogline.engine.pieces import Beacon, Piece
 from fogline.engine.rules import Rules
 from fogline.engine.sight import SEEN_OBSTACLE, SEEN_RESOURCE, lens
@@ -85,9 +85,12 @@ class View(Struct, frozen=True, dict=True):
         return codes
 
     def ground(self, cell: Cell) -> Ground | None:
-        """With standing orders: a cell's terrain, if the player has ever seen it."""
-        codes = self.explored.get(chunk_of(cell))
-        return GROUNDS[codes[index_of(cell)]] if codes else None
+        """A cell's terrain, if it is in sight or, with standing orders, has ever been."""
+        if codes := self.explored.get(chunk_of(cell)):
+            return GROUNDS[codes[index_of(cell)]]
+        if cell not in self.visible:
+            return None
+        return GROUNDS[OBSTACLE if cell in self.obstacles else EMPTY]
 
     def price(self, unit_type: str) -> int:
         """What the Core would pay for such a Unit now."""

@@ -7,10 +7,10 @@ from typing import Any
 import msgspec
 from msgspec import Raw, Struct
 
-from fogline.engine.chunks import SIDE, ChunkKey, chunk_of, index_of
+from fogline.engine.chunks import ChunkKey, chunk_of, index_of
 from fogline.engine.events import Event
 from fogline.engine.grid import Cell
-from fogline.engine.ground import OBSTACLE
+from fogline.engine.ground import GROUNDS, Ground
 from fogline.engine.panorama import ChunkView, News
 from fogline.engine.pieces import Beacon, Piece
 from fogline.engine.rules import Rules
@@ -81,16 +81,12 @@ class Scene(Struct, frozen=True):
     """The player's own view, when looking through a player's eyes."""
     _ground: dict[ChunkKey, bytes]
 
-    def is_known(self, cell: Cell) -> bool:
-        return cell in self.view.visible if self.view else chunk_of(cell) in self._ground
-
-    def is_obstacle(self, cell: Cell) -> bool:
+    def ground(self, cell: Cell) -> Ground | None:
+        """None for a cell that this spectator has not been shown."""
         if self.view:
-            return cell in self.view.obstacles
-        return self._ground.get(chunk_of(cell), _UNKNOWN)[index_of(cell)] == OBSTACLE
-
-
-_UNKNOWN = bytes(SIDE * SIDE)
+            return self.view.ground(cell)
+        codes = self._ground.get(chunk_of(cell))
+        return GROUNDS[codes[index_of(cell)]] if codes else None
 
 
 class SceneDecoder:

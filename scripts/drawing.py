@@ -1,16 +1,14 @@
-"""Boards, standings and events for a terminal."""
+"""Standings and events for a terminal."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import cycle
 
 from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from fogline.engine import Cell, Event, Piece, Standing
-from fogline.protocol.messages import Region
+from fogline.engine import Event, Standing
 
-LEGEND = "C Core  W Worker  V Vanguard  R Ranger  * Beacon  $ resource  # obstacle"
 _COLOURS = ("bright_cyan", "orange1", "bright_green", "orchid1", "dodger_blue1", "yellow1", "red1")
 _NEWS = {
     "BEACON_PICKED_UP": "picks up the Beacon",
@@ -19,7 +17,6 @@ _NEWS = {
     "CORE_DESTROYED": "loses its Core",
     "CORE_RESPAWNED": "has a new Core",
 }
-_GROUND_STYLES = {"#": "grey50", "$": "bold yellow", ".": "grey30"}
 
 
 class Palette:
@@ -33,29 +30,6 @@ class Palette:
         if player not in self._colours:
             self._colours[player] = next(self._unused)
         return self._colours[player]
-
-
-def board(
-    region: Region,
-    ground: Callable[[Cell], str],
-    pieces: Iterable[Piece],
-    beacon: Cell,
-    palette: Palette,
-) -> Text:
-    """Two characters a cell, one for each object that it can hold."""
-    marks: dict[Cell, list[tuple[str, str]]] = {}
-    for piece in sorted(pieces, key=lambda piece: piece.type):
-        marks.setdefault(piece.position, []).append((piece.type[0], f"bold {palette[piece.owner]}"))
-    marks[beacon] = [*marks.get(beacon, [])[:1], ("*", "bold black on bright_yellow")]
-    left, top, right, bottom = region
-    text = Text(no_wrap=True, overflow="crop")
-    for y in range(top, bottom + 1):
-        for x in range(left, right + 1):
-            symbol = ground((x, y))
-            shown = marks.get((x, y)) or [(symbol, _GROUND_STYLES.get(symbol, ""))]
-            text.append_tokens([*shown, (" ", "")][:2])
-        text.append("\n" if y < bottom else "")
-    return text
 
 
 def standings_table(standings: Sequence[Standing], palette: Palette | None = None) -> Table:

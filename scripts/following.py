@@ -8,7 +8,6 @@ from rich.console import Console, Group, RenderableType
 from rich.live import Live
 from rich.text import Text
 
-from fogline.engine import Cell
 from fogline.protocol import End, Scene, Spectator
 from fogline.scripts.drawing import Palette, headline, standings_table
 
@@ -43,12 +42,6 @@ async def follow(
                     console.print(line)
     assert match.result
     return match.result
-
-
-def ground_symbol(scene: Scene, cell: Cell) -> str:
-    if not scene.is_known(cell):
-        return " "
-    return "#" if scene.is_obstacle(cell) else "$" if cell in scene.resource_cells else "."
 
 
 def _picture(

@@ -11,14 +11,14 @@ from fogline.engine.fog import Fog
 from fogline.engine.origin import Setup
 from fogline.engine.rehearsal import Outcome, rehearse
 from fogline.engine.scenario import Scenario, read_scenario
-from fogline.protocol.messages import Region
 from fogline.scripts import options
-from fogline.scripts.drawing import LEGEND, Palette, board, describe
+from fogline.scripts.boards import Mark, board, ground_mark, legend, place_of
+from fogline.scripts.drawing import Palette, describe
 from fogline.scripts.files import naming
 from fogline.scripts.runtime import print_json
 
 _BORDER = 2
-_WIDEST = 30
+_WIDEST = 20
 
 
 @click.command(epilog="Example: fogline resolve duel.json")
@@ -41,7 +41,7 @@ class _Telling:
         self._console, self._palette = Console(highlight=False, markup=False), Palette()
         self._labels: dict[str, str] = {}
         world = Setup.of_scenario(scenario).new_world()
-        fog = Fog(world)
+        fog, self._grid = Fog(world), world.rules.grid
         self._heading(f"{path}, before tick {world.tick}")
         self._draw([fog.view(player) for player in world.players.values()])
 
@@ -57,7 +57,7 @@ class _Telling:
                 self._console.print(Text.assemble((name, self._palette[name]), f", {stock}"))
                 for line in lines:
                     self._console.print(f"  {line}", soft_wrap=True)
-        self._console.print(f"\n{LEGEND}", style="dim")
+        self._console.print("", legend(self._grid), sep="\n")
 
     def _heading(self, text: str) -> None:
         self._console.print(f"\n{text}", style="bold", soft_wrap=True)
@@ -66,24 +66,27 @@ class _Telling:
         """All that any player sees, as one board for each group of objects."""
         pieces = [replace(p, owner=v.player) for v in views for p in v.objects if p.controlled]
         self._labels |= {piece.id: f"{piece.type.lower()} {piece.id[-4:]}" for piece in pieces}
-        symbols: dict[Cell, str] = {}
-        for view in views:
-            symbols |= dict.fromkeys(view.visible, ".") | dict.fromkeys(view.obstacles, "#")
-            symbols |= dict.fromkeys(view.resource_cells, "$")
-        for region in _regions(pieces):
-            self._console.print(f"{list(region[:2])} to {list(region[2:])}", style="dim")
+        resources = {cell for view in views for cell in view.resource_cells}
+
+        def ground(cell: Cell) -> Mark:
+            seen = next(filter(None, (view.ground(cell) for view in views)), None)
+            return ground_mark(seen, cell in resources)
+
+        grid = self._grid
+        for group in _groups(pieces):
+            columns, lines = zip(*(place_of(grid, cell) for cell in group), strict=True)
+            left, top = min(columns) - _BORDER, min(lines) - _BORDER
+            corners = (left, top), (max(columns) + _BORDER, max(lines) + _BORDER)
+            self._console.print(f"The leftmost object is at {list(min(group))}.", style="dim")
             beacon = views[0].beacon.position
-            self._console.print(
-                board(region, lambda cell: symbols.get(cell, " "), pieces, beacon, self._palette)
-            )
+            self._console.print(board(grid, corners, ground, pieces, beacon, self._palette))
 
 
-def _regions(pieces: list[Piece]) -> Iterator[Region]:
-    """Small rectangles that cover everything, however far apart it is."""
+def _groups(pieces: list[Piece]) -> Iterator[set[Cell]]:
+    """Occupied cells in groups that each fit a screen, however far apart the groups are."""
     left_over = sorted(piece.position for piece in pieces)
     while left_over:
         x, y = left_over[0]
         group = {c for c in left_over if c[0] - x <= _WIDEST and abs(c[1] - y) <= _WIDEST // 2}
         left_over = [cell for cell in left_over if cell not in group]
-        xs, ys = zip(*group, strict=True)
-        yield min(xs) - _BORDER, min(ys) - _BORDER, max(xs) + _BORDER, max(ys) + _BORDER
+        yield group

@@ -1,18 +1,17 @@
 import asyncio
-from functools import partial
 
 import click
 from msgspec.structs import replace
 from rich.console import Console, Group, RenderableType
-from rich.text import Text
 
 from fogline.engine import Cell
 from fogline.engine.chunks import SIDE, ChunkKey, chunk_of
 from fogline.engine.grid import INT64_MAX, INT64_MIN
 from fogline.protocol import ConnectionFailed, End, Scene, Spectator, watch
 from fogline.scripts import options
-from fogline.scripts.drawing import LEGEND, Palette, board
-from fogline.scripts.following import follow, ground_symbol
+from fogline.scripts.boards import board, column_width, ground_mark, legend, place_of
+from fogline.scripts.drawing import Palette
+from fogline.scripts.following import follow
 from fogline.scripts.results import print_result
 from fogline.scripts.runtime import Failure, run
 
@@ -48,21 +47,23 @@ class _Camera:
         self._is_fixed = fixed_at is not None
 
     def draw(self, scene: Scene, lines: int) -> RenderableType:
-        half_width = min(self.console.width // 4 - 1, _CHUNKS_AROUND * SIDE)
+        grid, view = scene.rules.grid, scene.view
+        half_width = min(self.console.width // column_width(grid) // 2 - 1, _CHUNKS_AROUND * SIDE)
         half_height = min(max(lines - 2, _FEWEST_ROWS) // 2, _CHUNKS_AROUND * SIDE)
-        view = scene.view
         subject = view.core.position if view and view.core else scene.beacon.position
-        dx, dy = (abs(a - b) for a, b in zip(subject, self.centre, strict=True))
-        if not self._is_fixed and (dx > half_width * 2 // 3 or dy > half_height * 2 // 3):
-            self.centre = subject
-        x, y = self.centre
-        region = x - half_width, y - half_height, x + half_width, y + half_height
-        pieces = [
-            replace(p, owner=view.player) if view and p.controlled else p for p in scene.objects
-        ]
-        ground = partial(ground_symbol, scene)
-        picture = board(region, ground, pieces, scene.beacon.position, self.palette)
-        return Group(picture, Text(LEGEND, "dim", no_wrap=True))
+        (x, y), (to_x, to_y) = place_of(grid, self.centre), place_of(grid, subject)
+        is_near_edge = abs(to_x - x) > half_width * 2 // 3 or abs(to_y - y) > half_height * 2 // 3
+        if is_near_edge and not self._is_fixed:
+            self.centre, x, y = subject, to_x, to_y
+        picture = board(
+            grid,
+            ((x - half_width, y - half_height), (x + half_width, y + half_height)),
+            lambda cell: ground_mark(scene.ground(cell), cell in scene.resource_cells),
+            [replace(p, owner=view.player) if view and p.controlled else p for p in scene.objects],
+            scene.beacon.position,
+            self.palette,
+        )
+        return Group(picture, legend(grid))
 
 
 async def _watch(spectator: Spectator, camera: _Camera, player: str | None) -> End:

@@ -5,6 +5,7 @@ from itertools import product
 import pytest
 
 from fogline.engine.fog import Fog
+from fogline.engine.ground import GROUNDS
 from fogline.engine.panorama import Panorama
 from fogline.engine.rulesets import CLASSIC
 from fogline.protocol.changes import WORDS
@@ -67,10 +68,10 @@ def test_a_scene_from_a_snapshot_and_diffs_is_the_world(seed):
             (e.id, e.owner.name, e.kind.name, facts(e)) for e in near_entities(world)
         )
         x, y = world.beacon_position
-        for cell in filter(scene.is_known, product(range(x - 6, x + 7), range(y - 6, y + 7))):
-            assert scene.is_obstacle(cell) == (world.terrain.ground(cell) == 1)
+        for cell in filter(scene.ground, product(range(x - 6, x + 7), range(y - 6, y + 7))):
+            assert scene.ground(cell) == GROUNDS[world.terrain.ground(cell)]
             assert (cell in scene.resource_cells) == world.terrain.has_resource(cell)
-        assert all(scene.is_known(o.position) for o in scene.objects)
+        assert all(scene.ground(o.position) for o in scene.objects)
 
 
 @pytest.mark.parametrize("text", [False, True])
