@@ -9,9 +9,7 @@ from typing import TYPE_CHECKING
 from fogline.engine.grid import Grid
 
 if TYPE_CHECKING:
-    from fogline.engine.chance import Dice
-    from fogline.engine.chunks import ChunkKey
-    from fogline.engine.terrain import Chunk
+    from fogline.engine.terrain import BoundedMap, EndlessMap
     from fogline.engine.tick import Tick
 
 CELL_CAPACITY = 2
@@ -34,7 +32,7 @@ class Rules:
     revision: int
     """Any change of outcomes, the terrain generator's included, makes a new revision."""
     grid: Grid
-    generate_chunk: Callable[[Dice, ChunkKey], Chunk]
+    map: EndlessMap | BoundedMap
     kinds: Mapping[str, Kind]
     unit_actions: Mapping[str, tuple[str, ...]]
     """Each action type that some Unit may take, with its own fields."""

@@ -4,7 +4,7 @@ from fogline.engine.grid import SQUARE
 from fogline.engine.phases import beacon, combat, migration, movement, production, upkeep, work
 from fogline.engine.phases.respawn import respawn_players
 from fogline.engine.rules import Kind, Rules
-from fogline.engine.scatter import scatter_chunk
+from fogline.engine.scatter import SCATTER
 
 _ANYONE: dict[str, tuple[str, ...]] = {"WAIT": (), "PICKUP_BEACON": (), "DROP_BEACON": ()}
 
@@ -20,7 +20,7 @@ CLASSIC = Rules(
     name="classic",
     revision=1,
     grid=SQUARE,
-    generate_chunk=scatter_chunk,
+    map=SCATTER,
     kinds=_kinds(
         # name, hp, sight, cost, actions
         ("WORKER", 2, 3, 5, "MOVE HARVEST DEPOSIT"),

@@ -8,8 +8,9 @@ import re
 
 from fogline.engine.chance import Dice
 from fogline.engine.chunks import SIDE, ChunkKey, bit_of
+from fogline.engine.grid import SQUARE, Grid
 from fogline.engine.ground import EMPTY, OBSTACLE
-from fogline.engine.terrain import Chunk
+from fogline.engine.terrain import Chunk, EndlessMap
 
 VERSION = "scatter-1"
 
@@ -34,7 +35,10 @@ def scatter_chunk(dice: Dice, key: ChunkKey) -> Chunk:
         obstacles &= ~1
     obstacles = _bridge_pockets(obstacles & ~doors, start=_lowest(doors))
     ground = f"{obstacles:0{_AREA}b}"[::-1].encode().translate(_GROUND_OF_DIGITS)
-    return Chunk(ground, _resources(rolls, key))
+    return Chunk(ground, strewn_resources(rolls, key, SQUARE))
+
+
+SCATTER = EndlessMap(scatter_chunk)
 
 
 def _doors(dice: Dice, key: ChunkKey) -> int:
@@ -66,12 +70,13 @@ def _lowest(cells: int) -> int:
     return cells & -cells
 
 
-def _resources(rolls: bytes, key: ChunkKey) -> int:
+def strewn_resources(rolls: bytes, key: ChunkKey, grid: Grid) -> int:
+    """The mask of a chunk's resources, from two rolled bytes per cell."""
     mask = 0
     for found in _MAY_BE_RESOURCE.finditer(rolls, 0, _AREA):
         index = found.start()
         x, y = key[0] * SIDE + index % SIDE, key[1] * SIDE + index // SIDE
-        distance = abs(x) + abs(y)
+        distance = grid.length(x, y)
         roll = rolls[index] << 8 | rolls[_AREA + index]
         # roll / 65536 < 1% * (1 + 256 / (256 + distance)), in integers.
         if distance and roll * 100 * (256 + distance) < 65536 * (512 + distance):

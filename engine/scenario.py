@@ -1,7 +1,7 @@
 """The scenario format: a starting position, with plans to play from it."""
 
 from copy import copy
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct
@@ -14,8 +14,12 @@ from fogline.engine.documents import (
     read_json,
 )
 from fogline.engine.grid import INT64_MAX, INT64_MIN
+from fogline.engine.ground import BASE_COSTS, BASES, FEATURES
+from fogline.engine.terrain import LARGEST_RADIUS
 
 FORMAT = 1
+MOST_CELLS = 250_000
+"""In a scenario's `terrain`, and in all its players' `explored` together."""
 
 Coordinate = Annotated[int, Meta(ge=INT64_MIN, le=INT64_MAX)]
 Position = tuple[Coordinate, Coordinate]
@@ -49,6 +53,13 @@ class ObjectSpec(_Strict):
 class PlayerSpec(_Strict):
     objects: list[ObjectSpec]
     resources: Count | None = None
+    explored: list[Position] | Literal["all"] | None = None
+
+
+class CellSpec(_Strict):
+    position: Position
+    base: str = "GRASSLAND"
+    features: list[str] = []
 
 
 class BeaconSpec(_Strict):
@@ -62,6 +73,8 @@ class Scenario(_Strict):
     rules: str | None = None
     tick: Annotated[int, Meta(ge=1, le=2**53)] = 1
     seed: str | int | None = None
+    map_radius: Annotated[int, Meta(ge=1, le=LARGEST_RADIUS)] | None = None
+    terrain: Annotated[list[CellSpec], Meta(max_length=MOST_CELLS)] | None = None
     obstacles: list[Position] = []
     resources: list[Position] = []
     beacon: BeaconSpec | None = None
@@ -89,12 +102,36 @@ def scenario_from(data: Any) -> Scenario:
     for name in scenario.players:
         if not (name and name.isprintable()):
             raise ScenarioError(f"{quote(name)} is not a printable name - at `$.players`")
+    _check_terrain(scenario.terrain or [])
     for number, plans in enumerate(scenario.plans):
         if strangers := sorted(plans.keys() - scenario.players.keys()):
             raise ScenarioError(
                 f"there is no player {quote(strangers[0])} - at `$.plans[{number}]`"
             )
     return scenario
+
+
+def _check_terrain(cells: list[CellSpec]) -> None:
+    seen = set()
+    for number, cell in enumerate(cells):
+        fault = f"{list(cell.position)} is named twice" if cell.position in seen else _fault(cell)
+        if fault:
+            raise ScenarioError(f"{fault} - at `$.terrain[{number}]`")
+        seen.add(cell.position)
+
+
+def _fault(cell: CellSpec) -> str | None:
+    base = cell.base.upper()
+    if base not in BASES:
+        return f"the base {quote(cell.base)} is not one of {', '.join(BASES)}"
+    for feature in cell.features:
+        if feature.upper() not in FEATURES:
+            return f"the feature {quote(feature)} is not one of {', '.join(FEATURES)}"
+    if len({feature.upper() for feature in cell.features}) < len(cell.features):
+        return "a feature is named twice"
+    if cell.features and not BASE_COSTS[base]:
+        return f"{base} is impassable, and can have no features"
+    return None
 
 
 def _check_outline(data: dict[str, Any]) -> None:

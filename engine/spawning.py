@@ -7,6 +7,7 @@ from itertools import count, cycle, islice
 from fogline.engine.chunks import AROUND, ChunkKey, chunk_of, window_shift
 from fogline.engine.grid import ORIGIN, Cell, disc, ring
 from fogline.engine.ground import IMPASSABLE
+from fogline.engine.mainland import Mainland
 from fogline.engine.sight import lens
 from fogline.engine.world import Entity, Player, World
 
@@ -16,6 +17,8 @@ FIRST_CORE_DISTANCES = range(10, 16)
 MOST_FOUNDERS_ON_A_RING = 16
 _SMALLEST_RING = 12
 _ATTEMPTS = 48
+_FAILURES_WHEN_FULL = 8
+"""After so many in a row a bounded map counts as full, so that a queue costs a tick little."""
 _NEARBY = 5
 _OWN_CHUNK_FIRST = sorted(AROUND, key=lambda offset: abs(offset[0]) + abs(offset[1]))
 _FLEET_PATTERN = ("WORKER", "VANGUARD", "WORKER", "RANGER", "WORKER")
@@ -31,12 +34,23 @@ def found(world: World, names: Sequence[str]) -> Iterator[Player]:
         yield player
 
 
+def _mainland_of(world: World) -> Mainland | None:
+    """None if any land will do: the map is endless, or nobody could walk to the Beacon."""
+    terrain, beacon = world.terrain, world.beacon_position
+    # The Beacon only ever walks, so its land mass stays the same.
+    if world.map_radius and not world.mainland and terrain.ground(beacon) not in IMPASSABLE:
+        world.mainland = Mainland(lambda key: terrain.chunk(key).ground, beacon)
+    return world.mainland
+
+
 class Settler:
     """Places Cores, one after another, in a world where nothing else moves meanwhile."""
 
     def __init__(self, world: World) -> None:
         self._world = world
         self._grid = world.rules.grid
+        self._mainland = _mainland_of(world)
+        self._failures_in_a_row = 0
         self._cores: list[Cell] = []
         self._cores_by_chunk: dict[ChunkKey, list[Cell]] = defaultdict(list)
         for player in world.players.values():
@@ -45,10 +59,14 @@ class Settler:
 
     def settle(self, player: Player, site: Cell | None = None) -> Entity | None:
         """Give the player a Core and a fleet, unless no place is found."""
+        world = self._world
+        if world.map_radius and self._failures_in_a_row >= _FAILURES_WHEN_FULL:
+            return None
         site = site or self._best(self._candidates(player))
         if site is None:
+            self._failures_in_a_row += 1
             return None
-        world = self._world
+        self._failures_in_a_row = 0
         core = world.create(player, "CORE", site)
         fleet = zip(cycle(_FLEET_PATTERN), self._camp(site))
         for kind_name, cell in islice(fleet, world.starting_units):
@@ -59,8 +77,9 @@ class Settler:
         return core
 
     def ring_sites(self, founders: int) -> list[Cell]:
-        """Sites spread evenly around the Beacon, on the smallest ring that has room."""
-        for radius in count(_SMALLEST_RING):
+        """Sites spread evenly around the Beacon, on the smallest ring that has room, if any."""
+        edge = self._world.map_radius
+        for radius in range(_SMALLEST_RING, edge + 1) if edge else count(_SMALLEST_RING):
             circle = ring(self._grid, radius)
             turn = self._world.dice.roll(len(circle), "ring", radius)
             sites: list[Cell] = []
@@ -76,8 +95,8 @@ class Settler:
                     break
                 sites.append(site)
             else:
-                break
-        return sites
+                return sites
+        return []
 
     def _candidates(self, player: Player) -> Iterator[Cell]:
         dice = self._world.dice
@@ -144,6 +163,7 @@ class Settler:
             and terrain.bears_core(cell)
             and sum(terrain.ground(near) not in IMPASSABLE for near in self._grid.neighbours(cell))
             >= 2
+            and (self._mainland is None or cell in self._mainland)
         )
 
     def _drawbacks(self, cell: Cell) -> int:

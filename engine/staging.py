@@ -3,19 +3,19 @@
 from collections.abc import Iterator
 
 from fogline.engine.documents import quote
-from fogline.engine.ground import IMPASSABLE
+from fogline.engine.explored import reveal
+from fogline.engine.ground import IMPASSABLE, OUTSIDE
 from fogline.engine.phases.work import BEACON_BONUS, LOAD
 from fogline.engine.pieces import Migration
 from fogline.engine.rules import CELL_CAPACITY
 from fogline.engine.scenario import BeaconSpec, ObjectSpec, Scenario, ScenarioError
+from fogline.engine.scenery import barrier_name, explored_cells
 from fogline.engine.validation import NIL_ID, is_id
 from fogline.engine.world import Entity, Player, World
 
 
 def stage(world: World, scenario: Scenario) -> None:
     world.tick = scenario.tick
-    if both := sorted(set(scenario.obstacles) & set(scenario.resources)):
-        raise ScenarioError(f"{list(both[0])} is an obstacle and a resource - at `$.resources`")
     for name, spec in scenario.players.items():
         player = world.admit(name)
         player.respawn_at_tick = None
@@ -24,6 +24,8 @@ def stage(world: World, scenario: Scenario) -> None:
         world.add(_entities(world, player, spec.objects))
         if player.core is None:
             raise ScenarioError(f"the player has no Core - at `$.players[{quote(name)}]`")
+        if world.map_radius and spec.explored:
+            reveal(world, player, explored_cells(spec, world.map_radius))
     _place_beacon(world, scenario.beacon or BeaconSpec())
     for name, player in world.players.items():
         if player.core and player.core.shield > (cap := world.shield_cap(player)):
@@ -81,8 +83,12 @@ def _migration(world: World, spec: ObjectSpec) -> Migration | None:
 
 def _check_place(world: World, entity: Entity) -> None:
     cell, present = list(entity.position), world.occupants.get(entity.position, ())
-    if world.terrain.ground(entity.position) in IMPASSABLE:
-        raise ScenarioError(f"a {entity.kind.name} stands in an obstacle at {cell}")
+    ground = world.terrain.ground(entity.position)
+    if ground == OUTSIDE:
+        outside = f"outside the map of radius {world.map_radius}"
+        raise ScenarioError(f"a {entity.kind.name} stands {outside} at {cell}")
+    if ground in IMPASSABLE:
+        raise ScenarioError(f"a {entity.kind.name} stands in {barrier_name(ground)} at {cell}")
     if entity.is_core and world.terrain.has_resource(entity.position):
         raise ScenarioError(f"a Core stands on a resource at {cell}")
     if entity.is_core and entity.owner.core:

@@ -1,7 +1,8 @@
 """A world's state in canonical form: the basis of checkpoints and checksums.
 
 Format 1 is a header row, then a row per player in the order of joining. It owes nothing to the
-layout in memory. Terrain is left out, because the seed and the scenario give it.
+layout in memory. Terrain is left out, because the seed and the scenario give it. With standing
+orders, a player's row ends with what it has explored, and the row of a Unit with its order, if any.
 """
 
 from collections.abc import Iterable, Iterator
@@ -11,10 +12,12 @@ from typing import Any
 import msgspec
 
 from fogline.engine.events import Event
-from fogline.engine.pieces import Migration
+from fogline.engine.explored import remember
+from fogline.engine.pieces import Migration, Order
 from fogline.engine.world import Entity, Player, World
 
 FORMAT = 1
+_PLAYER_FIELDS = 6
 _encode = msgspec.msgpack.encode
 
 
@@ -22,11 +25,15 @@ def state_rows(world: World) -> Iterator[bytes]:
     """The state, a small piece at a time."""
     carrier = world.beacon_carrier
     rules = world.rules.name, world.rules.revision
-    yield _encode([FORMAT, *rules, world.tick, world.beacon_position, carrier and carrier.id])
+    header = [FORMAT, *rules, world.tick, world.beacon_position, carrier and carrier.id]
+    yield _encode(header if world.map_radius is None else [*header, world.map_radius])
     for player in world.players.values():
         stock = player.respawn_at_tick, player.resources, player.next_serial
         scores = player.beacon_ticks, player.cores_destroyed, player.damage, player.deposited
-        yield _encode([player.name, *stock, scores, [_entity_row(e) for e in player.entities()]])
+        row = [player.name, *stock, scores, [_entity_row(e) for e in player.entities()]]
+        if world.rules.has_standing_orders:
+            row += sorted(player.explored.items()), sorted(player.newly_explored)
+        yield _encode(row)
 
 
 def event_rows(world: World) -> Iterator[bytes]:
@@ -47,10 +54,16 @@ def checksum(world: World) -> str:
 
 def restore(world: World, state: list[bytes], events: list[bytes]) -> Iterator[Player]:
     """Fill a world that has no players yet. Yields after each, like `spawning.found`."""
-    _format, _name, _revision, world.tick, beacon, carrier_id = msgspec.msgpack.decode(state[0])
+    header = msgspec.msgpack.decode(state[0])
+    _format, _name, _revision, world.tick, beacon, carrier_id, *radius = header
+    if radius:
+        world.bound(*radius)
     for row, told in zip(state[1:], events, strict=True):
-        name, *stock, scores, entities = msgspec.msgpack.decode(row)
+        fields = msgspec.msgpack.decode(row)
+        name, *stock, scores, entities = fields[:_PLAYER_FIELDS]
         player = world.admit(name)
+        if world.rules.has_standing_orders:
+            _restore_explored(player, *fields[_PLAYER_FIELDS:])
         player.respawn_at_tick, player.resources, player.next_serial = stock
         player.beacon_ticks, player.cores_destroyed, player.damage, player.deposited = scores
         player.events = msgspec.msgpack.decode(told, type=list[Event])
@@ -60,12 +73,24 @@ def restore(world: World, state: list[bytes], events: list[bytes]) -> Iterator[P
     world.beacon_carrier = world.entities[carrier_id] if carrier_id else None
 
 
+def _restore_explored(player: Player, chunks: list[Any], newly_explored: list[Any]) -> None:
+    remember(player, {(x, y): codes for (x, y), codes in chunks})
+    player.newly_explored = [(x, y) for x, y in newly_explored]
+
+
 def _entity_row(e: Entity) -> tuple[object, ...]:
     migration = e.migration and (e.migration.direction, e.migration.progress)
-    return e.id, e.serial, e.kind.name, e.position, e.hp, e.shield, e.cargo, migration
+    row = e.id, e.serial, e.kind.name, e.position, e.hp, e.shield, e.cargo, migration
+    if e.order:
+        return *row, e.order.type, e.order.target, e.contests, e.waits_through_tick
+    return row
 
 
 def _entity_from(world: World, owner: Player, row: list[Any]) -> Entity:
-    entity_id, serial, kind_name, (x, y), hp, shield, cargo, migration = row
+    entity_id, serial, kind_name, (x, y), hp, shield, cargo, migration, *order = row
     kind, migration = world.rules.kinds[kind_name], migration and Migration(*migration)
-    return Entity(entity_id, serial, owner, kind, (x, y), hp, shield, cargo, migration)
+    entity = Entity(entity_id, serial, owner, kind, (x, y), hp, shield, cargo, migration)
+    if order:
+        order_type, target, entity.contests, entity.waits_through_tick = order
+        entity.order = Order(order_type, target and (target[0], target[1]))
+    return entity

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from fogline.engine.chance import Dice
 from fogline.engine.chunks import (
     AROUND,
     SIDE,
@@ -17,6 +18,8 @@ from fogline.engine.chunks import (
 )
 from fogline.engine.grid import INT64_MAX, INT64_MIN, Cell
 from fogline.engine.ground import EMPTY, IMPASSABLE, OBSTACLE, OUTSIDE
+
+LARGEST_RADIUS = 8192
 
 _CHUNKS_IN_WORLD = range(INT64_MIN // SIDE, INT64_MAX // SIDE + 1)
 _CHUNKS_ALWAYS_KEPT = 512
@@ -43,6 +46,37 @@ class Patch(NamedTuple):
 
 
 Generator = Callable[[ChunkKey], Chunk]
+
+
+@dataclass(frozen=True)
+class EndlessMap:
+    generate_chunk: Callable[[Dice, ChunkKey], Chunk]
+
+
+@dataclass(frozen=True)
+class BoundedMap:
+    """Hexes within a radius of the origin."""
+
+    generator: Callable[[Dice, int], Generator]
+    radius_for: Callable[[int], int]
+    """The default radius for a number of founders."""
+
+
+def within(radius: int, key: ChunkKey, ground: bytes) -> bytes:
+    """A chunk's ground, with the hexes beyond `radius` made `OUTSIDE`."""
+    left, top = key[0] * SIDE, key[1] * SIDE
+    kept = bytearray([OUTSIDE]) * len(ground)
+    for r in range(max(top, -radius), min(top + SIDE, radius + 1)):
+        first = max(left, -radius, -radius - r)
+        end = min(left + SIDE, radius + 1, radius + 1 - r)
+        if first < end:
+            row = (r - top) * SIDE - left
+            kept[row + first : row + end] = ground[row + first : row + end]
+    return bytes(kept)
+
+
+def flat_hexes(radius: int, key: ChunkKey) -> Chunk:
+    return Chunk(within(radius, key, bytes(SIDE * SIDE)))
 
 
 def flat_chunk(_key: ChunkKey) -> Chunk:

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from fogline.engine.chance import Dice
+from fogline.engine.chunks import ChunkKey
 from fogline.engine.events import Event
+from fogline.engine.explored import Explored, look_around
 from fogline.engine.grid import ORIGIN, Cell
-from fogline.engine.pieces import Migration
+from fogline.engine.mainland import Mainland
+from fogline.engine.pieces import Migration, Order
 from fogline.engine.rules import Kind, Rules
 from fogline.engine.terrain import Patch, Terrain
 
@@ -27,6 +30,10 @@ class Entity:
     shield: int = 0
     cargo: int = 0
     migration: Migration | None = None
+    order: Order | None = None
+    contests: int = 0
+    """How many ticks in a row the order has ended in a contest."""
+    waits_through_tick: int = 0
     removed: bool = False
     sight: bytes = field(default=b"", repr=False)
     """Not state: `fog` keeps it here for as long as the two fields below are current."""
@@ -52,6 +59,11 @@ class Player:
     cores_destroyed: int = 0
     damage: int = 0
     deposited: int = 0
+    explored: Explored = field(default_factory=dict, repr=False)
+    """Kept where the rules have standing orders. Only the module `explored` writes it."""
+    explored_masks: dict[ChunkKey, int] = field(default_factory=dict, repr=False)
+    """Not state: the cells of `explored`, as masks."""
+    newly_explored: list[Cell] = field(default_factory=list, repr=False)
 
     def entities(self) -> list[Entity]:
         return [self.core, *self.units.values()] if self.core else []
@@ -73,6 +85,10 @@ class World:
     """Has no entry for a free cell. The order within a cell must never affect an outcome."""
     beacon_carrier: Entity | None = None
     beacon_rests_at: Cell = ORIGIN
+    terrain_within: Callable[[int], Terrain] | None = None
+    """Makes a bounded map's terrain, which depends on its radius."""
+    mainland: Mainland | None = None
+    """Not state: `spawning` keeps here what it has learnt of the Beacon's land mass."""
 
     @property
     def beacon_position(self) -> Cell:
@@ -81,6 +97,11 @@ class World:
     @property
     def beacon_holder(self) -> Player | None:
         return self.beacon_carrier.owner if self.beacon_carrier else None
+
+    def bound(self, radius: int) -> None:
+        """Give the map its size, before anything stands on it."""
+        assert self.terrain_within
+        self.map_radius, self.terrain = radius, self.terrain_within(radius)
 
     def shield_cap(self, player: Player) -> int:
         return self.rules.beacon_shield if player is self.beacon_holder else self.rules.shield
@@ -112,6 +133,8 @@ class World:
                 owner.core = entity
             else:
                 owner.units[entity.id] = entity
+            if self.rules.has_standing_orders:
+                look_around(self, entity)
         if owner:
             owner.units = dict(sorted(owner.units.items()))
 

@@ -11,10 +11,13 @@ from fogline.engine.documents import find_repeated_key, quote
 from fogline.engine.origin import Setup
 from fogline.engine.rulesets import CLASSIC, UnknownRules, rules_named
 from fogline.engine.scenario import Scenario, ScenarioError, scenario_from
+from fogline.engine.terrain import LARGEST_RADIUS, BoundedMap
 from fogline.server.refusal import invalid
 from fogline.server.roster import NAME_RULE, is_player_name
 
 _DAY_SECONDS = 86_400
+_SMALLEST_RADIUS = 20
+"""On less, the land may not reach as far as the first Core must stand from the Beacon."""
 
 
 def _within(least: float, most: float, description: str) -> Meta:
@@ -41,6 +44,13 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     min_players: Annotated[int, _within(1, 10**6, "Start once this many are connected.")] = 2
     max_players: Annotated[int, _within(1, 10**6, "Refuse further players.")] = 5000
     starting_units: Annotated[int, _within(1, 200, "Units around each new Core.")] = 1
+    map_radius: (
+        Annotated[
+            int,
+            _within(_SMALLEST_RADIUS, LARGEST_RADIUS, "Frontier: by default fits the founders."),
+        ]
+        | None
+    ) = None
     open: Annotated[bool, Meta(description="Anyone may join.")] = False
     spectator_delay: (
         Annotated[int, _within(0, 10_000, "Let anyone watch, this many ticks late.")] | None
@@ -57,7 +67,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
     def setup(self, revision: int | None = None) -> Setup:
         rules = rules_named(self.rules, revision)
-        return Setup(rules, self.seed, self.starting_units, self.scenario)
+        return Setup(rules, self.seed, self.starting_units, self.scenario, self.map_radius)
 
     def public(self) -> dict[str, Any]:
         """Without the seed and the scenario, which would give away the map."""
@@ -75,6 +85,7 @@ def read_settings(data: object) -> Settings:
         settings = msgspec.convert(_with_defaults(data), Settings)
         settings.seed.encode()
         setup = settings.setup()
+        _check_radius(setup)
         if settings.scenario:
             setup.new_world()
     except (msgspec.ValidationError, UnknownRules, UnicodeError) as error:
@@ -85,6 +96,17 @@ def read_settings(data: object) -> Settings:
         counts = f"{settings.min_players} exceeds max_players {settings.max_players}"
         raise invalid("INVALID_SETTINGS", f"min_players {counts}")
     return settings
+
+
+def _check_radius(setup: Setup) -> None:
+    if setup.map_radius is None:
+        return
+    if not isinstance(setup.rules.map, BoundedMap):
+        endless = f"the {setup.rules.name} rules have an endless one"
+        raise invalid("INVALID_SETTINGS", f"map_radius needs a bounded map, and {endless}")
+    if setup.scenario and setup.scenario.map_radius not in (None, setup.map_radius):
+        radii = f"{setup.map_radius} differs from the scenario's {setup.scenario.map_radius}"
+        raise invalid("INVALID_SETTINGS", f"map_radius {radii}")
 
 
 def _with_defaults(data: dict[str, Any]) -> dict[str, Any]:
