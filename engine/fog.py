@@ -64,6 +64,8 @@ class Fog:
                     entity.shield,
                     entity.migration,
                     entity.sight,
+                    None,
+                    entity.order,
                 )
             )
         return View(
@@ -75,6 +77,9 @@ class Fog:
             beacon=self._beacon(player, own),
             objects=(*own, *(self._enemies(spotted) if spotted else ())),
             events=tuple(player.events),
+            map_radius=world.map_radius,
+            explored=player.explored,
+            newly_explored=tuple(sorted(player.newly_explored)) if player.newly_explored else (),
         )
 
     def _surroundings(self, player: Player) -> dict[ChunkKey, tuple[Patch, int]]:

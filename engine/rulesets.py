@@ -1,7 +1,11 @@
 """The rulesets that a match can be played under."""
 
-from fogline.engine.grid import SQUARE
+from dataclasses import replace
+
+from fogline.engine.grid import HEX, SQUARE
+from fogline.engine.landscape import LANDSCAPE
 from fogline.engine.phases import beacon, combat, migration, movement, production, upkeep, work
+from fogline.engine.phases.marching import march
 from fogline.engine.phases.respawn import respawn_players
 from fogline.engine.rules import Kind, Rules
 from fogline.engine.scatter import SCATTER
@@ -68,8 +72,40 @@ CLASSIC = Rules(
     upkeep_tier_units=20,
 )
 
+_ORDERS: dict[str, tuple[str, ...]] = {"MOVE_TO": ("target",), "EXPLORE": ()}
+
+FRONTIER = replace(
+    CLASSIC,
+    name="frontier",
+    revision=1,
+    grid=HEX,
+    map=LANDSCAPE,
+    kinds={
+        name: replace(kind, actions=kind.actions.union(_ORDERS)) if "MOVE" in kind.actions else kind
+        for name, kind in CLASSIC.kinds.items()
+    },
+    unit_actions={**CLASSIC.unit_actions, **_ORDERS},
+    phases=(
+        upkeep.charge_upkeep,
+        migration.cancel_migrations,
+        migration.advance_migrations,
+        march,
+        migration.start_migrations,
+        beacon.drop_beacon,
+        beacon.pick_up_beacon,
+        work.harvest,
+        work.deposit,
+        production.spawn_units,
+        production.repair_shields,
+        combat.fight,
+        respawn_players,
+        beacon.score_beacon,
+    ),
+    movement_points=3,
+)
+
 # Oldest first. A revision stays here for as long as its replays must verify: for ever.
-_REVISIONS = (CLASSIC,)
+_REVISIONS = (CLASSIC, FRONTIER)
 RULESETS = {rules.name: rules for rules in _REVISIONS}
 
 

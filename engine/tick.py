@@ -2,12 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from fogline.engine.events import Event
 from fogline.engine.grid import Cell
 from fogline.engine.plans import Action, Plan
 from fogline.engine.world import Entity, Player, World
+
+if TYPE_CHECKING:
+    from fogline.engine.navigation.orders import Guidance
 
 
 def resolve(world: World, plans: Mapping[str, Plan]) -> None:
@@ -29,10 +32,13 @@ class Tick:
         self.busy_cores: set[Entity] = set()
         self.arriving_cores: dict[Entity, Cell] = {}
         """Cores whose migration ends now, and where to."""
+        self.guidance: dict[Entity, Guidance] = {}
+        """What was planned for each Unit with a standing order: per player, in id order."""
         self.beacon_just_dropped = False
         self._actions: dict[str, list[tuple[Entity, Action]]] = defaultdict(list)
         for name, player in world.players.items():
             player.events = []
+            player.newly_explored.clear()
             if player.core and player.core.migration:
                 self.busy_cores.add(player.core)
             if plan := plans.get(name):

@@ -133,6 +133,7 @@ _SHAPES: Mapping[str, tuple[Callable[[object], bool], str]] = {
     "unit_type": (lambda value: type(value) is str, "a string"),
     "target_id": (is_id, "a lower-case UUID"),
     "expected_cell": (is_cell, "two 64-bit integers"),
+    "target": (is_cell, "two 64-bit integers"),
 }
 
 
@@ -171,6 +172,6 @@ def _value_problem(rules: Rules, name: str, value: Any) -> str | None:
             return "INVALID_DIRECTION"
         case "unit_type" if value not in rules.kinds or value == "CORE":
             return "INVALID_UNIT_TYPE"
-        case "target_id" | "expected_cell" if value in (None, NIL_ID):
+        case "target_id" | "expected_cell" | "target" if value in (None, NIL_ID):
             return f"{name.upper()}_REQUIRED"
     return None

@@ -111,12 +111,21 @@ class View(Struct, frozen=True, dict=True):
             "champion_beacon": self.beacon,
             "objects": [
                 *({"kind": kind, "positions": sorted(at)} for kind, at in terrain.items() if at),
+                *self._ground_state(),
                 *map(self._piece_state, self.objects),
             ],
             "events": self.events,
         }
         # The round trip turns structs into maps and tuples into lists.
         return msgspec.json.decode(msgspec.json.encode(state), type=dict[str, Any])
+
+    def _ground_state(self) -> list[dict[str, Any]]:
+        cells = [
+            {"position": cell, "base": ground.base, "features": ground.features}
+            for cell in sorted(self.visible.union(self.newly_explored) if self.explored else ())
+            if (ground := self.ground(cell))
+        ]
+        return [{"kind": "TERRAIN", "cells": cells}] if cells else []
 
     def _piece_state(self, piece: Piece) -> dict[str, Any]:
         state: dict[str, Any] = {
@@ -130,6 +139,8 @@ class View(Struct, frozen=True, dict=True):
             state["unit_type"] = piece.type
             if piece.controlled and piece.type == "WORKER":
                 state["cargo"] = piece.cargo
+            if piece.order:
+                state["order"] = piece.order
         elif migration := piece.migration:
             state |= {
                 "shield": piece.shield,

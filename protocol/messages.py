@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Struct
 
 from fogline.engine.documents import quote
+from fogline.engine.ground import BASE_COSTS, FEATURES
 from fogline.engine.plans import Plan
 from fogline.engine.rules import CELL_CAPACITY, Rules
 from fogline.engine.scenario import Coordinate
@@ -116,7 +117,7 @@ def read_tick_and_final(plan: dict[str, Any]) -> tuple[int, bool]:
 
 
 def rules_as_data(rules: Rules) -> dict[str, Any]:
-    return {
+    data = {
         "name": rules.name,
         "revision": rules.revision,
         "grid": rules.grid.name,
@@ -135,3 +136,10 @@ def rules_as_data(rules: Rules) -> dict[str, Any]:
         "shot_range": rules.shot_range,
         "upkeep_tier_units": rules.upkeep_tier_units,
     }
+    if rules.has_standing_orders:
+        data |= {
+            "movement_points": rules.movement_points,
+            "bases": [{"name": name, "cost": cost or None} for name, cost in BASE_COSTS.items()],
+            "features": [{"name": name, "cost": 1} for name in FEATURES],
+        }
+    return data

@@ -7,6 +7,7 @@ from typing import Any
 
 from msgspec.structs import asdict, replace
 
+from fogline.engine.explored import Explored, explored_since
 from fogline.engine.plans import Plan
 from fogline.engine.validation import PlanRejected, malformed
 from fogline.engine.view import View
@@ -20,12 +21,13 @@ class Seat(Connection[View]):
     """One player's place in a match. Iterating yields a `View` per tick, until the match ends.
 
     No tick is yielded twice. A reader that fell behind gets the newest tick, with the events of
-    the ticks that it skipped.
+    the ticks that it skipped, and the cells explored in them.
     """
 
     def __init__(self, address: str, hello: Hello, reconnect_seconds: float) -> None:
         super().__init__(address, hello, reconnect_seconds)
         self._received_tick = self._yielded_tick = 0
+        self._received_explored: Explored = {}
         self._refs = count(1)
         self._unanswered: dict[int, tuple[dict[str, Any], asyncio.Future[None]]] = {}
 
@@ -56,10 +58,13 @@ class Seat(Connection[View]):
         if frame["type"] == "snapshot":
             self._decoder = ViewDecoder(self._rules, self._welcome.words)
         view = self._decoder.view(frame)
-        if view.tick > self._received_tick:
-            self._received_tick = view.tick
-            skipped = self._newest
-            self._newest = replace(view, events=skipped.events + view.events) if skipped else view
+        if view.tick <= self._received_tick:
+            return
+        if 0 < self._received_tick < view.tick - 1:
+            missed = explored_since(self._received_explored, view.explored)
+            view = replace(view, newly_explored=tuple(sorted(missed)))
+        self._received_tick, self._received_explored = view.tick, view.explored
+        self._newest = _after_skipping(self._newest, view) if self._newest else view
 
     def _take_answer(self, message: dict[str, Any]) -> None:
         # A frame too broken for its ref to be read is refused at once, so it is the newest.
@@ -94,6 +99,11 @@ class Seat(Connection[View]):
             answer.set_exception(failure)
         else:
             answer.set_result(None)
+
+
+def _after_skipping(skipped: View, view: View) -> View:
+    newly_explored = tuple(sorted(skipped.newly_explored + view.newly_explored))
+    return replace(view, events=skipped.events + view.events, newly_explored=newly_explored)
 
 
 def _as_fields(plan: Plan | Mapping[str, Any]) -> dict[str, Any]:

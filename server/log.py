@@ -28,6 +28,12 @@ _CODED_ACTIONS = (
         for action_type in ["MOVE", "SWEEP", "START_MOVE"]
         for direction in ["UP", "RIGHT", "DOWN", "LEFT"]
     ),
+    Action("EXPLORE"),
+    *(
+        Action(action_type, direction)
+        for action_type in ["MOVE", "SWEEP", "START_MOVE"]
+        for direction in ["UP_RIGHT", "DOWN_RIGHT", "DOWN_LEFT", "UP_LEFT"]
+    ),
 )
 _CODE_OF = {action: code for code, action in enumerate(_CODED_ACTIONS)}
 _encode = msgspec.msgpack.Encoder().encode
@@ -80,12 +86,13 @@ def unpack_plan(player: Player, packed: bytes) -> Plan:
 
 def _spelled_out(action: Action) -> list[object]:
     target = action.target_id and bytes.fromhex(action.target_id.replace("-", ""))
-    return [action.type, action.expected_cell, target]
+    return [action.type, action.expected_cell or action.target, target]
 
 
 def _read_back(action_type: str, cell: Any, target: bytes | None) -> Action:
-    target_id = str(UUID(bytes=target)) if target else None
-    return Action(action_type, target_id=target_id, expected_cell=(cell[0], cell[1]))
+    if target is None:
+        return Action(action_type, target=(cell[0], cell[1]))
+    return Action(action_type, target_id=str(UUID(bytes=target)), expected_cell=(cell[0], cell[1]))
 
 
 def plans_in(world: World, record: TickRecord) -> Plans:
