@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from itertools import product
 
 from fogline.engine.ground import code_of
+from fogline.engine.ocean import FAR_INLAND
 
 
 class _Bands:
@@ -15,18 +16,18 @@ class _Bands:
         self.of_value = bytes(bisect_right(limits, value) for value in range(256))
 
 
-_HEIGHT = _Bands(78, 90, 98)
-_SEA, _SHORE, _LOWLAND, _INLAND = range(_HEIGHT.count)
+_FROM_OCEAN = _Bands(1, 2, FAR_INLAND)
+_SEA, _SHORE, _LOWLAND, _INLAND = range(_FROM_OCEAN.count)
 # Ranges follow the lines where the folding crosses its middle, and lakes lie far from them.
-_FOLDING = _Bands(76, 84, 115, 122, 133, 140)
+_FOLDING = _Bands(78, 86, 114, 122, 133, 141)
 _BASIN, _BASIN_RIM, _FOOTHILLS, _CREST = 0, 1, (3, 5), 4
 # A range has gaps where the uplift is weak.
 _UPLIFT = _Bands(104, 128, 184)
 _WEAK, _GENTLE, _STRONG, _HIGHLAND = range(_UPLIFT.count)
 _RELIEFS = ("OCEAN", "COAST", "LAKE", "MARSH", "FLAT", "HILLS", "MOUNTAIN")
 
-_WARMTH = _Bands(72, 96, 140, 176)
-_MOISTURE = _Bands(100, 120, 142, 168, 184)
+_WARMTH = _Bands(74, 98, 144, 174)
+_MOISTURE = _Bands(100, 120, 140, 164, 178)
 # A row per band of warmth, from the cold; a column per band of moisture, from the dry.
 _CLIMATES = [
     row.split()
@@ -42,9 +43,11 @@ _RELIEF = _Bands(*range(1, len(_RELIEFS)))
 
 
 def ground_of(
-    *, height: bytes, folding: bytes, uplift: bytes, warmth: bytes, moisture: bytes
+    *, inland: bytes, folding: bytes, uplift: bytes, warmth: bytes, moisture: bytes
 ) -> bytes:
-    relief = _look_up(_RELIEF_TABLE, [(_HEIGHT, height), (_FOLDING, folding), (_UPLIFT, uplift)])
+    relief = _look_up(
+        _RELIEF_TABLE, [(_FROM_OCEAN, inland), (_FOLDING, folding), (_UPLIFT, uplift)]
+    )
     return _look_up(_GROUND_TABLE, [(_RELIEF, relief), (_WARMTH, warmth), (_MOISTURE, moisture)])
 
 
@@ -56,15 +59,15 @@ def _look_up(table: bytes, fields: Iterable[tuple[_Bands, bytes]]) -> bytes:
     return indexes.to_bytes(len(field)).translate(table)
 
 
-def _relief(height: int, folding: int, uplift: int) -> str:
-    if height in (_SEA, _SHORE):
-        return "OCEAN" if height == _SEA else "COAST"
+def _relief(inland: int, folding: int, uplift: int) -> str:
+    if inland in (_SEA, _SHORE):
+        return "OCEAN" if inland == _SEA else "COAST"
     if folding == _BASIN:
-        return "LAKE" if height == _INLAND else "MARSH"
+        return "LAKE" if inland == _INLAND else "MARSH"
     if folding == _BASIN_RIM:
-        return "MARSH" if uplift == _WEAK else "FLAT"
+        return "MARSH" if uplift <= _GENTLE else "FLAT"
     if folding == _CREST and uplift != _WEAK:
-        return "MOUNTAIN" if uplift >= _STRONG and height == _INLAND else "HILLS"
+        return "MOUNTAIN" if uplift >= _STRONG and inland == _INLAND else "HILLS"
     is_raised = uplift >= (_STRONG if folding in _FOOTHILLS else _HIGHLAND)
     return "HILLS" if is_raised else "FLAT"
 
@@ -81,7 +84,7 @@ def _ground(relief: str, warmth: int, moisture: int) -> int:
 
 _RELIEF_TABLE = bytes(
     _RELIEFS.index(_relief(*bands))
-    for bands in product(range(_HEIGHT.count), range(_FOLDING.count), range(_UPLIFT.count))
+    for bands in product(range(_FROM_OCEAN.count), range(_FOLDING.count), range(_UPLIFT.count))
 ).ljust(256)
 _GROUND_TABLE = bytes(
     _ground(*bands) for bands in product(_RELIEFS, range(_WARMTH.count), range(_MOISTURE.count))

@@ -1,7 +1,7 @@
 """Terrain generator `landscape-1`: a continent of hexes in an ocean.
 
-Five fields decide a cell: height, folding, uplift, warmth and moisture. Each is cut into a few
-bands, and `biomes` says what ground a combination of bands is.
+Five fields decide a cell: its distance from the `ocean`, folding, uplift, warmth and moisture.
+Each is cut into a few bands, and `biomes` says what ground a combination of bands is.
 """
 
 from functools import cache
@@ -14,7 +14,8 @@ from fogline.engine.chunks import SIDE, ChunkKey
 from fogline.engine.grid import HEX, ORIGIN
 from fogline.engine.ground import COSTS, EMPTY, OUTSIDE
 from fogline.engine.mainland import Mainland, passable_mask
-from fogline.engine.noise import AREA, CELLS, field_of, lanes_of, noise
+from fogline.engine.noise import AREA, field_of, lanes_of, noise
+from fogline.engine.ocean import Ocean
 from fogline.engine.scatter import strewn_resources
 from fogline.engine.terrain import LARGEST_RADIUS, BoundedMap, Chunk, Generator, within
 
@@ -22,23 +23,22 @@ VERSION = "landscape-1"
 
 # Octaves as {spacing: weight}. With the grain, each field's weights total 256.
 _GRAIN = {4: 24}
-_HEIGHT = {64: 48, 32: 64, 16: 72, 8: 48}
-_FOLDING = {32: 96, 16: 96, 8: 40}
+_FOLDING = {32: 56, 16: 120, 8: 56}
 _UPLIFT = {16: 104, 8: 128}
-_MOISTURE = {32: 48, 16: 88, 8: 96}
+_MOISTURE = {32: 40, 16: 80, 8: 112}
+# Sunshine makes up the rest of warmth. Where belts repeat, more weather keeps them from striping.
 _WEATHER = {16: 40, 8: 32}
-_LATITUDE_WEIGHT = 160
+_WIDE_WEATHER = {64: 40, 32: 40, 16: 24, 8: 16}
 
-_WIDEST_CLIMATE = 72
+_WIDEST_CLIMATE = 84
 """Cells from the cold to the heat. On a larger map the belts repeat, so no region is all snow."""
-_WIDEST_SHELF = 240
 _DRAFTS = 32
 _HEARTLAND = list(product((-1, 0), repeat=2))
 
 
 def radius_for(founders: int) -> int:
     """Room for the founders, their respawns, and some who join late."""
-    return min(LARGEST_RADIUS, isqrt(1200 + 480 * max(founders, 1)))
+    return min(LARGEST_RADIUS, isqrt(1200 + 560 * max(founders, 1)))
 
 
 def landscape(dice: Dice, radius: int) -> Generator:
@@ -56,10 +56,9 @@ LANDSCAPE = BoundedMap(landscape, radius_for)
 class _Draft:
     def __init__(self, dice: Dice, radius: int, label: str) -> None:
         self._dice, self._radius, self._label = dice, radius, label
-        # The land sinks between two circles, the outer of which lies just inside the map's edge.
-        outer = radius * 13 // 15
-        inner = max(outer * 5 // 9, outer - _WIDEST_SHELF)
-        self._inner_squared, self._shelf_squared = inner**2, max(1, outer**2 - inner**2)
+        self._climate_cells = min(radius * 4 // 5 + 1, _WIDEST_CLIMATE)
+        self._weather = _WEATHER if self._climate_cells < _WIDEST_CLIMATE else _WIDE_WEATHER
+        self._ocean = Ocean(dice, radius, label)
 
     def chunk(self, key: ChunkKey) -> Chunk:
         ground = within(self._radius, key, self._ground(key))
@@ -73,7 +72,7 @@ class _Draft:
         reached = sum(mainland.cells_in(key).bit_count() for key in grounds)
         land = sum(passable_mask(ground).bit_count() for ground in grounds.values())
         cells = sum(AREA - ground.count(OUTSIDE) for ground in grounds.values())
-        return 10 * reached >= 9 * land and 4 * reached >= min(3 * cells, 5 * self._radius**2)
+        return 10 * reached >= 9 * land and 4 * reached >= min(3 * cells, 4 * self._radius**2)
 
     def _ground(self, key: ChunkKey) -> bytes:
         grain = noise(self._dice, f"{self._label} grain", key, _GRAIN)
@@ -81,34 +80,21 @@ class _Draft:
         def field(name: str, octaves: dict[int, int], base: int = 0) -> bytes:
             return field_of(base + grain + noise(self._dice, f"{self._label} {name}", key, octaves))
 
+        sun_weight = 256 - sum(_GRAIN.values()) - sum(self._weather.values())
         ground = ground_of(
-            height=self._sunk(key, field("height", _HEIGHT)),
+            inland=self._ocean.distances(key),
             folding=field("folding", _FOLDING),
             uplift=field("uplift", _UPLIFT),
-            warmth=field("weather", _WEATHER, _LATITUDE_WEIGHT * lanes_of(self._sunshine(key))),
+            warmth=field("weather", self._weather, sun_weight * lanes_of(self._sunshine(key))),
             moisture=field("moisture", _MOISTURE),
         )
         if key == (0, 0) and not COSTS[ground[0]]:
             return bytes([EMPTY]) + ground[1:]
         return ground
 
-    def _sunk(self, key: ChunkKey, height: bytes) -> bytes:
-        """Lowers the land towards the rim, where even the highest is under water."""
-        left, top = key[0] * SIDE, key[1] * SIDE
-        inner, shelf = self._inner_squared, self._shelf_squared
-        corners = product((left, left + SIDE), (top, top + SIDE))
-        if all(q * q + q * r + r * r <= inner for q, r in corners):
-            return height
-        cells = ((left + q, top + r) for q, r in CELLS)
-        beyond = (max(0, q * q + q * r + r * r - inner) for q, r in cells)
-        return bytes(
-            max(0, level - 176 * out**3 // shelf**3)
-            for level, out in zip(height, beyond, strict=True)
-        )
-
     def _sunshine(self, key: ChunkKey) -> bytes:
         """Greatest on the equator. A hex's latitude, in half cells, is q + 2r."""
-        span = 2 * min(self._radius * 3 // 4 + 1, _WIDEST_CLIMATE)
+        span = 2 * self._climate_cells
         wave, first = _sunshine_wave(span), (key[0] + 2 * key[1]) * SIDE
         starts = ((first + 2 * row) % (2 * span) for row in range(SIDE))
         return b"".join(wave[start : start + SIDE] for start in starts)

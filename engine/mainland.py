@@ -75,7 +75,7 @@ class Mainland:
         self._joined.update(parts)
 
     def _neighbours(self, part: _Part) -> Iterator[_Part]:
-        (x, y), reach = part[0], _spread(part[1])
+        (x, y), reach = part[0], spread(part[1])
         for (dx, dy), border, shift in _BORDERS:
             if touched := reach & border:
                 cells = touched >> shift if shift > 0 else touched << -shift
@@ -93,12 +93,13 @@ class Mainland:
 def _split(cells: int) -> Iterator[int]:
     while cells:
         part = cells & -cells
-        while (grown := _spread(part) & cells) != part:
+        while (grown := spread(part) & cells) != part:
             part = grown
         yield part
         cells ^= part
 
 
-def _spread(cells: int) -> int:
+def spread(cells: int) -> int:
+    """A mask's hexes with their neighbours."""
     with_right, with_left = cells | cells << 1, cells | cells >> 1
     return with_right | with_left | with_right >> STRIDE | with_left << STRIDE
