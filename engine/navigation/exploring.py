@@ -1,11 +1,14 @@
 """Auto-explore: choosing where to look next. Getting there is a route like any other."""
 
 from collections.abc import Collection
-from functools import cache
+from functools import cache, lru_cache
 
 from fogline.engine.chunks import SIDE, ChunkKey, chunk_of, mask_where, window_shift, with_margin
 from fogline.engine.grid import Cell
-from fogline.engine.navigation.knowledge import OBSTACLE, UNEXPLORED, UNEXPLORED_CHUNK, Knowledge
+from fogline.engine.ground import OBSTACLE, UNEXPLORED
+from fogline.engine.navigation.flood import Flood
+from fogline.engine.navigation.knowledge import UNEXPLORED_CHUNK, Knowledge, row_bounds
+from fogline.engine.navigation.routes import refusal
 from fogline.engine.navigation.search import Budget, CanEnter, Search
 from fogline.engine.pieces import Piece
 from fogline.engine.sight import lens
@@ -14,6 +17,8 @@ from fogline.engine.terrain import Patch
 PER_NEW_CELL, FOR_UNEXPLORED_TARGET, PER_CELL_IN_SIGHT = 1000, 500, 2
 _ENOUGH_CELLS = 100
 """The search stops after this many cells, if by then it has a target."""
+_MOST_CELLS = 200
+"""With no target among this many, it settles for the cheapest unexplored cell."""
 
 
 def exploration_target(
@@ -32,7 +37,29 @@ def exploration_target(
     return find_exploration_target(search, avoid)
 
 
+def needs_new_target(search: Search, target: Cell) -> bool:
+    if target == search.mover.position or target in search.blocked:
+        return True
+    return refusal(search, target) == "IMPASSABLE"
+
+
 def find_exploration_target(search: Search, avoid: Collection[Cell]) -> Cell | None:
+    with search.limited_to(_MOST_CELLS):
+        target = _best_lookout(search, avoid)
+    return target or _cheapest_fog(search, avoid)
+
+
+def _cheapest_fog(search: Search, avoid: Collection[Cell]) -> Cell | None:
+    flood = Flood(search, through_fog=True)
+    chart, search.ran_out = flood.chart, False
+    if fog := chart.fog & ~chart.mask(avoid):
+        for wave in flood.waves(chart.mask([search.mover.position])):
+            if wave & fog:
+                return min(chart.cells(wave & fog))
+    return None
+
+
+def _best_lookout(search: Search, avoid: Collection[Cell]) -> Cell | None:
     start, distance = search.mover.position, search.grid.distance
     lookout = _Lookout(search.knowledge, search.mover)
     ranked: list[tuple[bool, int, int, int, Cell]] = []
@@ -73,12 +100,8 @@ class _Lookout:
         return PER_NEW_CELL * new + bonus + PER_CELL_IN_SIGHT * (len(self._eye.offsets) - hidden)
 
     def _chunk_masks(self, key: ChunkKey) -> Patch:
-        """Unexplored cells take the place of resources, so that the lens marks those in sight."""
         codes = bytes(self._knowledge.chunks.get(key, UNEXPLORED_CHUNK))
-        unexplored = mask_where(codes, UNEXPLORED)
-        if not self._knowledge.in_bounds((key[0] * SIDE, key[1] * SIDE)):
-            return Patch(0, 0, unexplored)
-        return Patch(mask_where(codes, OBSTACLE), unexplored, 0)
+        return _masks_of(codes, key, self._knowledge.view.map_radius)
 
     def _chunk_patch(self, key: ChunkKey) -> Patch:
         return Patch(
@@ -86,3 +109,13 @@ class _Lookout:
             with_margin(key, lambda near: self._masks(near).resources),
             with_margin(key, lambda near: self._masks(near).outside),
         )
+
+
+@lru_cache(maxsize=1024)
+def _masks_of(codes: bytes, key: ChunkKey, map_radius: int | None) -> Patch:
+    """Unexplored cells take the place of resources, so that the lens marks those in sight."""
+    left, top = key[0] * SIDE, key[1] * SIDE
+    rows = (row_bounds(map_radius, y) for y in range(top, top + SIDE))
+    inside = bytes(first <= x <= last for first, last in rows for x in range(left, left + SIDE))
+    outside = mask_where(inside, 0)
+    return Patch(mask_where(codes, OBSTACLE), mask_where(codes, UNEXPLORED) & ~outside, outside)

@@ -1,29 +1,34 @@
 """What one player has seen of the ground, and what it sees now."""
 
 from collections import Counter
+from collections.abc import Mapping
 
-from fogline.engine.chunks import SIDE, ChunkKey, cells_in, chunk_of, index_of, mask_where
+from fogline.engine.chunks import SIDE, ChunkKey, chunk_of, index_of
 from fogline.engine.grid import INT64_MAX, INT64_MIN, Cell
+from fogline.engine.ground import COSTS, EMPTY, OBSTACLE, UNEXPLORED
 from fogline.engine.pieces import Piece
 from fogline.engine.rules import CELL_CAPACITY
 from fogline.engine.view import View
 
-# A cell is one byte: `UNEXPLORED`, `OBSTACLE`, or its cost to enter plus `RESOURCE` if it has one.
-UNEXPLORED, COST_BITS, RESOURCE, OBSTACLE = 0, 0x3F, 0x40, 0x80
-UNEXPLORED_CHUNK = bytes(SIDE * SIDE)
-
-_HAS_RESOURCE = bytes(bool(code & RESOURCE) for code in range(256))
+UNEXPLORED_CHUNK = bytes([UNEXPLORED]) * (SIDE * SIDE)
 
 
 class Knowledge:
     """Give it every view of one player, with `update`."""
 
     def __init__(self) -> None:
-        self.chunks: dict[ChunkKey, bytearray] = {}
-        """The terrain seen so far: all that outlasts a view."""
-        self.movement_points = 1
-        """What a Unit may spend in a tick. Its first step it can always take."""
+        self._remembered: dict[ChunkKey, bytearray] = {}
+        self.chunks: Mapping[ChunkKey, bytes | bytearray] = self._remembered
+        """The ground seen so far, as codes per chunk."""
+        self.resources: set[Cell] = set()
         self._view: View | None = None
+
+    @classmethod
+    def of_ground(cls, view: View) -> "Knowledge":
+        """All that a Unit needs under standing orders, at no cost: it leaves out resources."""
+        knowledge = cls()
+        knowledge._view, knowledge.chunks = view, view.explored
+        return knowledge
 
     @property
     def view(self) -> View:
@@ -37,43 +42,50 @@ class Knowledge:
         if view is self._view:
             return
         self._view = view
-        obstacles, resources = view.obstacles, view.resource_cells
+        self.resources = (self.resources - view.visible) | view.resource_cells
+        if view.rules.has_standing_orders:
+            self.chunks = view.explored
+            return
+        remembered, obstacles = self._remembered, view.obstacles
         for cell in view.visible:
-            code = OBSTACLE if cell in obstacles else 1 | RESOURCE if cell in resources else 1
-            self.record(cell, code)
-
-    def record(self, cell: Cell, code: int) -> None:
-        """Store one cell's byte."""
-        key = chunk_of(cell)
-        if key not in self.chunks:
-            self.chunks[key] = bytearray(UNEXPLORED_CHUNK)
-        self.chunks[key][index_of(cell)] = code
+            key = chunk_of(cell)
+            if key not in remembered:
+                remembered[key] = bytearray(UNEXPLORED_CHUNK)
+            remembered[key][index_of(cell)] = OBSTACLE if cell in obstacles else EMPTY
 
     def code(self, cell: Cell) -> int:
         x, y = cell
         return self.chunks.get((x >> 5, y >> 5), UNEXPLORED_CHUNK)[(y & 31) << 5 | x & 31]
 
     def in_bounds(self, cell: Cell) -> bool:
-        return INT64_MIN <= cell[0] <= INT64_MAX and INT64_MIN <= cell[1] <= INT64_MAX
+        first, last = row_bounds(self.view.map_radius, cell[1])
+        return first <= cell[0] <= last
 
     def is_explored(self, cell: Cell) -> bool:
         return self.code(cell) != UNEXPLORED
 
     def cost(self, cell: Cell) -> int | None:
         """The cost to enter a cell, or None if it is impassable or unexplored."""
-        return self.code(cell) & COST_BITS or None
+        return COSTS[self.code(cell)] or None
 
     def resource_cells(self) -> list[Cell]:
         """The cells that had a resource when last seen, sorted."""
-        return sorted(
-            cell
-            for key, codes in self.chunks.items()
-            for cell in cells_in(key, mask_where(bytes(codes).translate(_HAS_RESOURCE), 1))
-        )
+        return sorted(self.resources)
 
     def blocked_cells(self, mover: Piece) -> set[Cell]:
-        """The cells that enemies hold, and those that the mover's friends fill."""
+        """The cells that enemies hold, and those that the mover's parked friends fill."""
         view = self.view
-        friends = Counter(p.position for p in view.objects if p.controlled and p.id != mover.id)
+        friends = Counter(
+            p.position for p in view.objects if p.controlled and not p.order and p.id != mover.id
+        )
         filled = {cell for cell, count in friends.items() if count >= CELL_CAPACITY}
         return filled | {enemy.position for enemy in view.enemies}
+
+
+def row_bounds(map_radius: int | None, y: int) -> tuple[int, int]:
+    """The first and last x of a row of the map; (1, 0) if it has none. Bounded maps are hexes."""
+    if map_radius is None:
+        return (INT64_MIN, INT64_MAX) if INT64_MIN <= y <= INT64_MAX else (1, 0)
+    if abs(y) > map_radius:
+        return 1, 0
+    return (-map_radius - y, map_radius) if y < 0 else (-map_radius, map_radius - y)

@@ -1,24 +1,25 @@
-"""Goals that last from tick to tick, for rulesets whose server takes single steps only."""
+"""Goals that last from tick to tick: walked step by step, or sent as standing orders."""
 
 from collections import Counter
 from dataclasses import dataclass
 from math import inf
+from typing import cast
 
 from fogline.engine.chance import Dice
 from fogline.engine.grid import Cell
-from fogline.engine.navigation.exploring import find_exploration_target
+from fogline.engine.navigation.exploring import find_exploration_target, needs_new_target
 from fogline.engine.navigation.heading import find_heading
 from fogline.engine.navigation.knowledge import Knowledge
-from fogline.engine.navigation.routes import Reason, Route, refusal
-from fogline.engine.navigation.search import Budget, Search
+from fogline.engine.navigation.routes import Reason, Route
+from fogline.engine.navigation.search import Budget, Charts, Search
 from fogline.engine.navigation.slots import grant_steps
-from fogline.engine.pieces import Piece
+from fogline.engine.pieces import Order, Piece
 from fogline.engine.plans import Plan
 from fogline.engine.rules import CELL_CAPACITY
 from fogline.engine.view import View
 
 _SEARCH_CELLS = 4000
-_DETOUR_CELLS = 400
+_LONGEST_DETOUR = 20
 _PATIENCE_TICKS = 2
 _STARVED_TICKS = 12
 """Swaps can keep a cell full for ever, so a Unit that has queued this long pushes in."""
@@ -32,6 +33,8 @@ class _Goal:
     """The shortest that the way ahead has been."""
     ticks_without_gain: int = 0
     ticks_queued: int = 0
+    is_ordered: bool = False
+    """Whether the server has been given it as a standing order."""
 
 
 class Navigator:
@@ -42,6 +45,8 @@ class Navigator:
         self.failures: dict[str, Reason] = {}
         """By object id, why the last `steer` found no way."""
         self._goals: dict[str, _Goal] = {}
+        self._cancelled: set[str] = set()
+        self._charts: Charts = {}
 
     def go_to(self, piece: Piece, target: Cell) -> None:
         """Walk to `target`, however deep in fog. Repeating a goal changes nothing."""
@@ -58,21 +63,56 @@ class Navigator:
 
     def cancel(self, piece: Piece) -> None:
         self._goals.pop(piece.id, None)
+        self._cancelled.add(piece.id)
 
     def has_goal(self, piece: Piece) -> bool:
         return piece.id in self._goals
 
     def steer(self, view: View, plan: Plan | None = None) -> Plan:
-        """Add this tick's step for each object that has a goal and no action in `plan` yet."""
+        """Add a step, or an order, for each object that has a goal and no action in `plan` yet."""
         plan = Plan() if plan is None else plan
         self.knowledge.update(view)
         own = {piece.id: piece for piece in view.objects if piece.controlled}
-        self._goals = {
-            piece_id: goal
-            for piece_id, goal in self._goals.items()
-            if piece_id in own and (goal.is_exploring or goal.target != own[piece_id].position)
-        }
-        self.failures = {}
+        self.failures, self._charts = {}, {}
+        for piece_id, goal in list(self._goals.items()):
+            if piece_id not in own:
+                del self._goals[piece_id]
+            elif not goal.is_exploring and goal.target == own[piece_id].position:
+                self.cancel(own[piece_id])
+        if view.rules.has_standing_orders:
+            self._note_ended_orders(view, own)
+            self._give_orders(view, plan)
+            own = {view.core.id: view.core} if view.core else {}
+        self._cancelled.clear()
+        self._give_steps(view, plan, own)
+        return plan
+
+    def _note_ended_orders(self, view: View, own: dict[str, Piece]) -> None:
+        for event in view.events:
+            goal = self._goals.get(event.actor_id or "")
+            if goal and goal.is_ordered and event.actor_id:
+                if event.event_type == "ROUTE_FAILED":
+                    self._fail(own[event.actor_id], goal, cast(Reason, event.reason_code))
+                elif event.event_type == "ROUTE_COMPLETED" and goal.is_exploring:
+                    self.cancel(own[event.actor_id])
+
+    def _give_orders(self, view: View, plan: Plan) -> None:
+        for unit in view.units:
+            goal = self._goals.get(unit.id)
+            if plan.action_of(unit):
+                continue
+            if goal is None or _would_crowd_a_spawn(view, plan, unit, goal):
+                if unit.order and (goal or unit.id in self._cancelled):
+                    plan.wait(unit)
+                continue
+            goal.is_ordered = True
+            if goal.target is None:
+                if not (unit.order and unit.order.type == "EXPLORE"):
+                    plan.explore(unit)
+            elif unit.order != Order("MOVE_TO", goal.target):
+                plan.move_to(unit, goal.target)
+
+    def _give_steps(self, view: View, plan: Plan, own: dict[str, Piece]) -> None:
         movers = [
             piece
             for piece in own.values()
@@ -90,14 +130,13 @@ class Navigator:
             direction = view.rules.grid.direction(mover.position, cell)
             assert direction
             plan.move(mover, direction)
-        return plan
 
     def _path(self, mover: Piece, filled: set[Cell]) -> list[Cell]:
         """The cells ahead. Friends on the move are no obstacle: `_share_slots` sorts them out."""
         goal = self._goals[mover.id]
         enemies = {enemy.position for enemy in self.knowledge.view.enemies}
-        search = Search(self.knowledge, mover, enemies, budget=Budget(_SEARCH_CELLS))
-        if goal.is_exploring and _needs_new_target(search, goal):
+        search = Search(self.knowledge, mover, enemies, None, Budget(_SEARCH_CELLS), self._charts)
+        if goal.is_exploring and (goal.target is None or needs_new_target(search, goal.target)):
             goal = self._explore_on(search, goal)
         if goal.target is None:
             return []
@@ -107,9 +146,10 @@ class Navigator:
             return []
         in_the_way = filled - {goal.target, mover.position}
         if any(step.cell in in_the_way for step in found.steps):
-            search.blocked, search.budget = enemies | in_the_way, Budget(_DETOUR_CELLS)
+            search.blocked = enemies | in_the_way
             detour = find_heading(search, goal.target)
-            found = detour if detour.steps else found
+            if detour.steps and detour.cost <= found.cost + _LONGEST_DETOUR:
+                found = detour
         return [] if self._gives_way(mover, goal, found) else [step.cell for step in found.steps]
 
     def _explore_on(self, search: Search, finished: _Goal) -> _Goal:
@@ -178,13 +218,6 @@ class Navigator:
         return steps
 
 
-def _needs_new_target(search: Search, goal: _Goal) -> bool:
-    target = goal.target
-    if target is None or target == search.mover.position or target in search.blocked:
-        return True
-    return refusal(search, target) == "IMPASSABLE"
-
-
 def _trade_places(
     unit: Piece,
     paths: dict[Piece, list[Cell]],
@@ -197,6 +230,12 @@ def _trade_places(
         if friend.position == ahead and friend not in steps and unless_bound_for not in path[:1]:
             return {unit: ahead, friend: unit.position}
     return {}
+
+
+def _would_crowd_a_spawn(view: View, plan: Plan, unit: Piece, goal: _Goal) -> bool:
+    if not (view.core and goal.target == view.core.position and _is_spawning(plan)):
+        return False
+    return view.rules.grid.distance(unit.position, view.core.position) <= view.rules.movement_points
 
 
 def _is_spawning(plan: Plan) -> bool:

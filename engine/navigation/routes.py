@@ -1,5 +1,6 @@
 """The cheapest way to a cell, as a preview that changes nothing."""
 
+from itertools import accumulate
 from typing import Literal
 
 from msgspec import Struct
@@ -50,12 +51,12 @@ def route(
     return find_route(search, (target[0], target[1]))
 
 
-def find_route(search: Search, target: Cell, fog_reach: int = FOG_REACH) -> Route:
+def find_route(search: Search, target: Cell) -> Route:
     if reason := refusal(search, target):
         return Route(reason=reason)
-    for cell in search.expand(target, fog_reach):
+    for cell in search.expand(target):
         if is_end(search, cell, target):
-            return route_to(search, cell)
+            return route_along(search, search.path_to(cell))
     return Route(reason="SEARCH_LIMIT" if search.ran_out else "NO_ROUTE")
 
 
@@ -73,14 +74,15 @@ def is_end(search: Search, cell: Cell, target: Cell) -> bool:
     return cell == target or (target in search.blocked and search.grid.distance(cell, target) == 1)
 
 
-def route_to(search: Search, end: Cell) -> Route:
-    steps = tuple(Step(cell, search.costs[cell]) for cell in search.path_to(end))
+def route_along(search: Search, path: list[Cell]) -> Route:
+    costs = accumulate(search.knowledge.cost(cell) or 1 for cell in path)
+    steps = tuple(map(Step, path, costs))
     if not steps:
         return Route()
     if search.mover.type == "CORE":
         due = _core_schedule(search, steps)
     else:
-        due = _unit_schedule(search.knowledge.movement_points, steps)
+        due = _unit_schedule(search.knowledge.view.rules.movement_points, steps)
     return Route(steps, due[-1], steps[due.count(1) - 1] if due[0] == 1 else None)
 
 

@@ -1,14 +1,19 @@
-"""The one graph search under routes, headings and exploration."""
+"""The graph search under routes, headings and exploration. `flood` is its long-range form."""
 
 from collections.abc import Callable, Iterator, Set
+from contextlib import contextmanager
 from dataclasses import dataclass
 from heapq import heappop, heappush
 
 from fogline.engine.grid import Cell
-from fogline.engine.navigation.knowledge import COST_BITS, RESOURCE, UNEXPLORED, Knowledge
+from fogline.engine.ground import COSTS, UNEXPLORED
+from fogline.engine.navigation.chart import Chart, Window
+from fogline.engine.navigation.knowledge import Knowledge
 from fogline.engine.pieces import Piece
 
 CanEnter = Callable[[Cell], bool]
+Charts = dict[Window, Chart]
+"""Searches from one view may share these."""
 
 FOG_REACH = 3
 """Unexplored cells this near the mover count as passable, at cost 1."""
@@ -31,6 +36,7 @@ class Search:
         blocked: Set[Cell],
         can_enter: CanEnter | None = None,
         budget: Budget | None = None,
+        charts: Charts | None = None,
     ) -> None:
         self.knowledge = knowledge
         self.grid = knowledge.view.rules.grid
@@ -41,19 +47,30 @@ class Search:
         self.costs: dict[Cell, int] = {}
         self.ran_out = False
         self._previous: dict[Cell, Cell] = {}
-        self._barred = RESOURCE if mover.type == "CORE" else 0
+        self.charts = {} if charts is None else charts
+        self.barred: Set[Cell] = knowledge.resources if mover.type == "CORE" else frozenset()
 
-    def entry_cost(self, cell: Cell, fog_reach: float = FOG_REACH) -> int:
+    @contextmanager
+    def limited_to(self, cells: int) -> Iterator[None]:
+        """Hold back the rest of the budget for a while."""
+        reserve = max(0, self.budget.cells - cells)
+        self.budget.cells -= reserve
+        try:
+            yield
+        finally:
+            self.budget.cells += reserve
+
+    def entry_cost(self, cell: Cell) -> int:
         """The cost of the cell's ground to this mover, objects aside; 0 if it may not enter."""
         code = self.knowledge.code(cell)
         if code == UNEXPLORED:
-            is_near = self.grid.distance(cell, self.mover.position) <= fog_reach
+            is_near = self.grid.distance(cell, self.mover.position) <= FOG_REACH
             cost = int(is_near and self.knowledge.in_bounds(cell))
         else:
-            cost = 0 if code & self._barred else code & COST_BITS
+            cost = 0 if cell in self.barred else COSTS[code]
         return cost if cost and (self.can_enter is None or self.can_enter(cell)) else 0
 
-    def expand(self, towards: Cell | None, fog_reach: float = FOG_REACH) -> Iterator[Cell]:
+    def expand(self, towards: Cell | None) -> Iterator[Cell]:
         """Yield each reachable cell once its cheapest way is known: A*, or Dijkstra for None.
 
         The tie-break is part of the rules. Cells are taken in order of (cost + distance left,
@@ -80,7 +97,7 @@ class Search:
                 best = costs.get(near)
                 if (best is not None and best <= spent + 1) or near in blocked:
                     continue
-                cost = self.entry_cost(near, fog_reach)
+                cost = self.entry_cost(near)
                 if cost and (best is None or spent + cost < best):
                     costs[near], previous[near] = spent + cost, cell
                     left = length(towards[0] - x, towards[1] - y) if towards else 0

@@ -7,19 +7,16 @@ from uuid import UUID
 import msgspec
 
 from fogline.engine import Knowledge
+from fogline.engine.chunks import chunk_of, index_of
 from fogline.engine.fog import Fog
-from fogline.engine.grid import Grid
-from fogline.engine.navigation.knowledge import OBSTACLE
+from fogline.engine.grid import SQUARE
+from fogline.engine.ground import COSTS
+from fogline.engine.navigation.knowledge import UNEXPLORED_CHUNK
 from fogline.engine.origin import Setup
 from fogline.engine.rehearsal import play_tick
 from fogline.engine.scenario import scenario_from
 
-HEX = Grid(
-    "hex",
-    dict(zip("ABCDEF", [(0, -1), (1, -1), (1, 0), (0, 1), (-1, 1), (-1, 0)], strict=True)),
-    lambda q, r: max(abs(q), abs(r), abs(q + r)),
-    lambda obstacle, target: False,
-)
+_GROUND_OF_COST = {cost: code for code, cost in reversed(list(enumerate(COSTS)))}
 
 
 def stage(red, blue=(), obstacles=(), resources=(), seed=None):
@@ -48,17 +45,15 @@ def knowledge_of(world):
     return knowledge
 
 
-def charted(codes, size, grid=None):
-    """Knowledge of a walled square with these cell codes, and a Worker at (0, 0)."""
-    view = view_of(stage([("WORKER", (0, 0))]))
-    knowledge = Knowledge()
-    knowledge.update(view)
-    if grid:
-        rules = replace(view.rules, grid=grid)
-        knowledge.update(msgspec.structs.replace(view, rules=rules))
+def charted(costs, size, grid=SQUARE, movement_points=1):
+    """Knowledge of a walled square with these costs, and a Worker at (0, 0)."""
+    view, chunks = view_of(stage([("WORKER", (0, 0))])), {}
     for cell in product(range(-1, size + 1), repeat=2):
-        knowledge.record(cell, codes.get(cell, OBSTACLE))
-    return knowledge, view.units[0]
+        codes = chunks.setdefault(chunk_of(cell), bytearray(UNEXPLORED_CHUNK))
+        codes[index_of(cell)] = _GROUND_OF_COST[costs.get(cell, 0)]
+    rules = replace(view.rules, grid=grid, movement_points=movement_points)
+    view = msgspec.structs.replace(view, rules=rules, explored=chunks)
+    return Knowledge.of_ground(view), view.units[0]
 
 
 def play(world, **plans):

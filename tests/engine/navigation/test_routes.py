@@ -5,8 +5,8 @@ from random import Random
 import pytest
 
 from fogline.engine import Budget, Plan, Step, exploration_target, head_for, route
-from fogline.engine.grid import INT64_MAX, SQUARE, disc
-from tests.engine.navigation.boards import HEX, charted, knowledge_of, play, stage, view_of
+from fogline.engine.grid import HEX, INT64_MAX, SQUARE, disc
+from tests.engine.navigation.boards import charted, knowledge_of, play, stage, view_of
 
 WORKER = ("WORKER", (0, 0))
 
@@ -31,15 +31,16 @@ def dijkstra(grid, costs):
     return best
 
 
+@pytest.mark.parametrize("plan", [route, head_for])
 @pytest.mark.parametrize("grid", [SQUARE, HEX], ids=lambda grid: grid.name)
 @pytest.mark.parametrize("seed", range(8))
-def test_on_a_known_map_the_cost_is_that_of_a_plain_dijkstra(grid, seed):
+def test_on_a_known_map_the_cost_is_that_of_a_plain_dijkstra(plan, grid, seed):
     rng = Random(seed)
     costs = {c: rng.randint(1, 4) for c in product(range(12), repeat=2) if rng.random() > 0.25}
     knowledge, worker = charted(costs | {(0, 0): 1}, 12, grid)
     best = dijkstra(grid, costs)
     for target in costs:
-        found = route(knowledge, worker, target)
+        found = plan(knowledge, worker, target)
         if target not in best:
             assert found.reason == "NO_ROUTE"
             continue
@@ -131,8 +132,8 @@ def test_a_migration_under_way_counts_towards_the_ticks():
 
 
 def test_movement_points_decide_how_far_a_tick_goes_but_never_bar_a_first_step():
-    knowledge, worker = charted({(x, 0): cost for x, cost in enumerate([1, 1, 2, 4, 1])}, 5)
-    knowledge.movement_points = 3
+    costs = {(x, 0): cost for x, cost in enumerate([1, 1, 2, 4, 1])}
+    knowledge, worker = charted(costs, 5, movement_points=3)
     found = route(knowledge, worker, (4, 0))
     assert (found.furthest, found.ticks, found.arrives_this_tick) == (Step((2, 0), 3), 3, False)
     assert route(knowledge, worker, (2, 0)).arrives_this_tick
