@@ -6,6 +6,7 @@ from fogline.engine.grid import HEX, SQUARE
 from fogline.engine.landscape import LANDSCAPE
 from fogline.engine.phases import beacon, combat, migration, movement, production, upkeep, work
 from fogline.engine.phases.marching import march
+from fogline.engine.phases.orders import end_orders, plan_routes, take_orders
 from fogline.engine.phases.respawn import respawn_players
 from fogline.engine.rules import Kind, Rules
 from fogline.engine.scatter import SCATTER
@@ -86,10 +87,13 @@ FRONTIER = replace(
     },
     unit_actions={**CLASSIC.unit_actions, **_ORDERS},
     phases=(
+        take_orders,
+        plan_routes,
         upkeep.charge_upkeep,
         migration.cancel_migrations,
         migration.advance_migrations,
         march,
+        end_orders,
         migration.start_migrations,
         beacon.drop_beacon,
         beacon.pick_up_beacon,
