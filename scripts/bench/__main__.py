@@ -13,6 +13,7 @@ from fogline.scripts.runtime import start_logging
 
 SECTIONS: dict[str, Callable[[], Iterator[sections.Row]]] = {
     "engine": sections.engine,
+    "orders": sections.orders,
     "baselines": sections.baselines,
     "capacity": sections.capacity,
     "spectators": sections.spectators,

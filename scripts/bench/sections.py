@@ -11,6 +11,7 @@ from fogline.scripts.admin import Admin
 from fogline.scripts.bench.bare import Bare
 from fogline.scripts.bench.engine import STAGES, measure
 from fogline.scripts.bench.json_states import JsonDrill
+from fogline.scripts.bench.orders import TARGETS, measure_orders
 from fogline.scripts.progress import progress_bar
 from fogline.scripts.runtime import run
 from fogline.scripts.swarm.crowd import Crowd
@@ -35,6 +36,15 @@ def engine() -> Iterator[Row]:
             growth = engine_and_diff[players] / engine_and_diff[500]
             saving = cost["json_bytes"] / cost["frame_bytes"]
             yield "crowded" if crowded else "spread", players, *stages, sum(stages), growth, saving
+
+
+def orders() -> Iterator[Row]:
+    """Standing orders: 100 players of `frontier`, each Unit given a new order every tick"""
+    yield "Map", "Targets", "CPU µs per Unit", "against nearby"
+    for is_explored in (False, True):
+        costs = {t: measure_orders(100, t, is_explored=is_explored, ticks=5) for t in TARGETS}
+        for targets, cost in costs.items():
+            yield "explored" if is_explored else "in fog", targets, cost, cost / costs["nearby"]
 
 
 def baselines() -> Iterator[Row]:

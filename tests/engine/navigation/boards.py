@@ -1,6 +1,7 @@
 """Small worlds, and a player's knowledge of them."""
 
 from dataclasses import replace
+from heapq import heappop, heappush
 from itertools import count, product
 from uuid import UUID
 
@@ -33,6 +34,35 @@ def stage(red, blue=(), obstacles=(), resources=(), seed=None):
         }
     terrain = {"obstacles": list(obstacles), "resources": list(resources), "seed": seed}
     return Setup.of_scenario(scenario_from({"players": players, **terrain})).new_world()
+
+
+def frontier(red, ground, radius=30, explored="all", resources=()):
+    """One player on hexes. `ground` maps cells to (base, *features). A Core goes on the rim."""
+    if all(kind != "CORE" for kind, _ in red):
+        red = [*red, ("CORE", (0, radius))]
+    objects = [
+        {"id": str(UUID(int=number)), "type": kind, "position": cell}
+        for number, (kind, cell) in enumerate(red, 1)
+    ]
+    scenario = {
+        "rules": "frontier",
+        "map_radius": radius,
+        "players": {"red": {"objects": objects, "explored": explored}},
+        "terrain": [{"position": c, "base": g[0], "features": g[1:]} for c, g in ground.items()],
+        "resources": list(resources),
+    }
+    return Setup.of_scenario(scenario_from(scenario)).new_world()
+
+
+def dijkstra(grid, costs):
+    best, queue = {}, [(0, (0, 0))]
+    while queue:
+        spent, cell = heappop(queue)
+        if cell not in best:
+            best[cell] = spent
+            for near in costs.keys() & grid.neighbours(cell):
+                heappush(queue, (spent + costs[near], near))
+    return best
 
 
 def view_of(world, name="red"):

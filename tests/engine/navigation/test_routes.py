@@ -1,4 +1,3 @@
-from heapq import heappop, heappush
 from itertools import product
 from random import Random
 
@@ -6,7 +5,7 @@ import pytest
 
 from fogline.engine import Budget, Plan, Step, exploration_target, head_for, route
 from fogline.engine.grid import HEX, INT64_MAX, SQUARE, disc
-from tests.engine.navigation.boards import charted, knowledge_of, play, stage, view_of
+from tests.engine.navigation.boards import charted, dijkstra, knowledge_of, play, stage, view_of
 
 WORKER = ("WORKER", (0, 0))
 
@@ -18,17 +17,6 @@ def preview(world, target, **options):
 
 def cells(found):
     return [step.cell for step in found.steps]
-
-
-def dijkstra(grid, costs):
-    best, queue = {}, [(0, (0, 0))]
-    while queue:
-        spent, cell = heappop(queue)
-        if cell not in best:
-            best[cell] = spent
-            for near in costs.keys() & grid.neighbours(cell):
-                heappush(queue, (spent + costs[near], near))
-    return best
 
 
 @pytest.mark.parametrize("plan", [route, head_for])

@@ -4,16 +4,18 @@ import pytest
 
 from fogline.engine.fog import Fog
 from fogline.engine.origin import Setup
-from fogline.engine.rulesets import CLASSIC
+from fogline.engine.rulesets import CLASSIC, FRONTIER
 from fogline.engine.tick import resolve
 from fogline.engine.validation import check_plan
 from fogline.scripts.bots import BUILT_IN, DEMO_LINEUP
 
 
-def match(lineup, seed, ticks, *, bot_seed="bots", starting_units=1, before_tick=None):
+def match(
+    lineup, seed, ticks, *, rules=CLASSIC, bot_seed="bots", starting_units=1, before_tick=None
+):
     """Every event of a match. An invalid plan raises. `before_tick` may say to skip the tick."""
     bots = {f"{kind}-{n}": BUILT_IN[kind](bot_seed) for n, kind in enumerate(lineup)}
-    world, events = Setup(CLASSIC, seed, starting_units).new_world(list(bots)), []
+    world, events = Setup(rules, seed, starting_units).new_world(list(bots)), []
     for _ in range(ticks):
         is_skipped = before_tick and before_tick(world)
         fog, plans = Fog(world), {}
@@ -21,14 +23,17 @@ def match(lineup, seed, ticks, *, bot_seed="bots", starting_units=1, before_tick
             events += player.events
             if not is_skipped:
                 body = bots[name].act(fog.view(player)).as_data()
-                plans[name] = check_plan(CLASSIC, player, body, tick=world.tick)
+                plans[name] = check_plan(rules, player, body, tick=world.tick)
         resolve(world, plans)
     return events
 
 
-@pytest.mark.parametrize("seed", ["1", "2", "13"])
-def test_the_demo_shows_harvesting_production_fights_and_a_carried_beacon(seed):
-    events = match(DEMO_LINEUP, seed, 300)
+@pytest.mark.parametrize(
+    ("rules", "seed"),
+    [(CLASSIC, "1"), (CLASSIC, "2"), (CLASSIC, "13"), (FRONTIER, "1"), (FRONTIER, "2")],
+)
+def test_the_demo_shows_harvesting_production_fights_and_a_carried_beacon(rules, seed):
+    events = match(DEMO_LINEUP, seed, 300, rules=rules)
     counts = Counter(event.event_type for event in events)
     assert counts["DEPOSIT_SUCCEEDED"] >= 100
     assert counts["CORE_SPAWN_SUCCEEDED"] >= 20
@@ -46,14 +51,15 @@ def test_another_bot_seed_plays_another_match():
     assert match(["random"], "1", 20) != match(["random"], "1", 20, bot_seed="other")
 
 
-def test_plans_stay_valid_with_fifty_units_skipped_ticks_and_respawns():
+@pytest.mark.parametrize("rules", [CLASSIC, FRONTIER])
+def test_plans_stay_valid_with_fifty_units_skipped_ticks_and_respawns(rules):
     def disturb(world):
         if world.tick == 9:
             for player in world.players.values():
                 player.resources, player.core.shield, player.core.hp = 0, 0, 1
         return world.tick % 7 in (3, 4)
 
-    events = match(BUILT_IN, "1", 40, starting_units=50, before_tick=disturb)
+    events = match(BUILT_IN, "1", 40, rules=rules, starting_units=50, before_tick=disturb)
     respawned = [e for e in events if e.event_type == "CORE_RESPAWNED" and e.tick > 9]
     assert len(respawned) == len(BUILT_IN)
 
