@@ -2,17 +2,22 @@
 
 from uuid import UUID
 
+import pytest
+
 from fogline.engine.grid import disc
+from fogline.engine.ground import BASE_COSTS, FEATURES
 from fogline.engine.origin import Setup
 from fogline.engine.phases.shots import line_of_fire
 from fogline.engine.rehearsal import play_tick
 from fogline.engine.rules import CELL_CAPACITY
-from fogline.engine.rulesets import CLASSIC
+from fogline.engine.rulesets import CLASSIC, FRONTIER, RULESETS
 from fogline.engine.scenario import scenario_from
 
 NAMES = ("red", "blue", "green", "gold")
 FAR_CORES = 0xC00
 """The first of the ids that `scenario` gives to the Cores it adds."""
+
+under_every_ruleset = pytest.mark.parametrize("rules", RULESETS.values(), ids=RULESETS)
 
 
 def uid(number):
@@ -41,6 +46,30 @@ def world_of(data):
 def board(players, **fields):
     """The world of `scenario(players, **fields)`."""
     return world_of(scenario(players, **fields))
+
+
+def hex_scenario(players, explored="all", map_radius=20, **fields):
+    """As `scenario`, under `frontier`. The Cores that it adds stand in the map's corners."""
+    data = scenario(players, rules=FRONTIER.name, map_radius=map_radius, **fields)
+    corners = FRONTIER.grid.directions.values()
+    for (name, spec), (dq, dr) in zip(data["players"].items(), corners, strict=False):
+        spec["explored"] = explored
+        for added in spec["objects"][len(players[name]) :]:
+            added["position"] = [dq * map_radius, dr * map_radius]
+    return data
+
+
+def hex_board(players, **fields):
+    return world_of(hex_scenario(players, **fields))
+
+
+def ground(cell, base, *features):
+    """An entry of a scenario's `terrain`."""
+    return {"position": list(cell), "base": base, "features": list(features)}
+
+
+def move_to(cell):
+    return act("MOVE_TO", target=list(cell))
 
 
 def act(action_type, **fields):
@@ -85,13 +114,32 @@ def crowded_scenario(rng, rules=CLASSIC):
         fleet = rng.choice(list(players.values()))["objects"]
         fleet += [_unit(rng, rules, cell) for _ in range(rng.randint(1, CELL_CAPACITY))]
     someone = rng.choice([item for player in players.values() for item in player["objects"]])
-    return {
+    data = {
         "rules": rules.name,
         "obstacles": obstacles,
         "resources": rng.sample(cells, len(cells) // 4),
         "beacon": rng.choice([{"carrier_id": someone["id"]}, {"position": someone["position"]}]),
         "players": players,
     }
+    if rules.has_standing_orders:
+        data["terrain"] = _rough_ground(rng, rules, (x, y), data)
+    return data
+
+
+def _rough_ground(rng, rules, middle, data):
+    """Ground of every kind, in and around a crowd."""
+    fleets = (player["objects"] for player in data["players"].values())
+    used = [item["position"] for fleet in fleets for item in fleet] + data["resources"]
+    terrain = []
+    for dx, dy in disc(rules.grid, 8):
+        cell, base = [middle[0] + dx, middle[1] + dy], rng.choice(list(BASE_COSTS))
+        if cell in data["obstacles"] or rng.random() < 0.5:
+            continue
+        if BASE_COSTS[base]:
+            terrain.append(ground(cell, base, *rng.sample(FEATURES, rng.choice([0, 0, 1, 2]))))
+        elif cell not in used:
+            terrain.append(ground(cell, base))
+    return terrain
 
 
 def random_plans(rng, world):
@@ -101,7 +149,7 @@ def random_plans(rng, world):
             "unit_actions": {
                 unit.id: _action(rng, world, unit)
                 for unit in player.units.values()
-                if rng.random() < 0.9
+                if rng.random() < (0.3 if unit.order else 0.9)
             },
             "core_action": _action(rng, world, player.core),
         }
@@ -139,7 +187,7 @@ def _unit(rng, rules, cell):
     return _object(rng, kind, cell) | cargo
 
 
-_WEIGHTS = {"MOVE": 8, "SHOOT": 5, "SWEEP": 4, "HARVEST": 3, "DEPOSIT": 3, "SPAWN": 3}
+_WEIGHTS = {"MOVE": 8, "SHOOT": 5, "SWEEP": 4, "HARVEST": 3, "DEPOSIT": 3, "SPAWN": 3, "MOVE_TO": 6}
 
 
 def _action(rng, world, entity):
@@ -152,6 +200,8 @@ def _action(rng, world, entity):
     }
     if "expected_cell" in fields:
         values |= _aim(rng, world, entity)
+    if "target" in fields:
+        values["target"] = [axis + rng.randint(-8, 8) for axis in entity.position]
     return act(action_type, **{name: values[name] for name in fields})
 
 

@@ -4,15 +4,26 @@ import pytest
 
 from fogline.engine.fog import Fog
 from fogline.engine.origin import Setup
+from fogline.engine.pieces import Order
 from fogline.engine.scenario import scenario_from
 from fogline.engine.state import checksum, event_rows, restore, state_rows
-from tests.boards import board, crowded_scenario, piece, play, random_plans, uid
+from tests.boards import (
+    board,
+    crowded_scenario,
+    hex_board,
+    piece,
+    play,
+    random_plans,
+    uid,
+    under_every_ruleset,
+)
 
 
+@under_every_ruleset
 @pytest.mark.parametrize("seed", range(6))
-def test_a_restored_world_continues_as_the_original_does(seed):
+def test_a_restored_world_continues_as_the_original_does(seed, rules):
     rng = random.Random(seed)
-    setup = Setup.of_scenario(scenario_from(crowded_scenario(rng)))
+    setup = Setup.of_scenario(scenario_from(crowded_scenario(rng, rules)))
     world = setup.new_world()
     for _ in range(seed + 1):
         play(world, random_plans(rng, world))
@@ -40,5 +51,24 @@ def test_the_checksum_tells_apart_worlds_that_differ_in_one_thing():
         of(core={"migration": {"direction": "UP", "progress": 1}}),
         *(of(worker=change) for change in [{"hp": 1}, {"cargo": 1}, {"type": "RANGER"}]),
         of(worker={"position": [1, 1]}),
+    ]
+    assert len(set(checksums)) == len(checksums)
+
+
+def test_the_checksum_covers_orders_waits_and_what_is_explored():
+    def of(explored=(), **fields):
+        world = hex_board({"red": [piece(1, "WORKER", (0, 0))]}, explored=list(explored))
+        for name, value in fields.items():
+            setattr(world.entities[uid(1)], name, value)
+        return checksum(world)
+
+    checksums = [
+        of(),
+        of(explored=[[9, 0]]),
+        of(order=Order("EXPLORE")),
+        of(order=Order("EXPLORE", (1, 0))),
+        of(order=Order("MOVE_TO", (1, 0))),
+        of(order=Order("EXPLORE"), contests=1),
+        of(order=Order("EXPLORE"), waits_through_tick=2),
     ]
     assert len(set(checksums)) == len(checksums)

@@ -8,7 +8,18 @@ import pytest
 
 from fogline.engine.ground import IMPASSABLE
 from fogline.engine.state import checksum
-from tests.boards import act, board, crowded_world, piece, plan, play, random_plans, shoot, uid
+from tests.boards import (
+    act,
+    board,
+    crowded_world,
+    piece,
+    plan,
+    play,
+    random_plans,
+    shoot,
+    uid,
+    under_every_ruleset,
+)
 
 
 def told(view):
@@ -64,10 +75,11 @@ def test_a_loser_hears_of_damage_in_id_order_then_of_the_beacon_then_of_its_core
     ]
 
 
+@under_every_ruleset
 @pytest.mark.parametrize("seed", range(25))
-def test_a_cell_never_holds_three_objects_or_two_players(seed):
+def test_a_cell_never_holds_three_objects_or_two_players(seed, rules):
     rng = random.Random(seed)
-    world = crowded_world(rng)
+    world = crowded_world(rng, rules)
     for _ in range(8):
         play(world, random_plans(rng, world))
         cells = {}
@@ -85,10 +97,11 @@ def shuffled(rng, mapping):
     return dict(rng.sample(list(mapping.items()), len(mapping)))
 
 
+@under_every_ruleset
 @pytest.mark.parametrize("seed", range(15))
-def test_the_order_of_plans_and_of_their_actions_changes_nothing(seed):
+def test_the_order_of_plans_and_of_their_actions_changes_nothing(seed, rules):
     rng = random.Random(seed)
-    world, twin = crowded_world(random.Random(seed)), crowded_world(random.Random(seed))
+    world, twin = (crowded_world(random.Random(seed), rules) for _ in range(2))
     for _ in range(5):
         plans = random_plans(rng, world)
         reordered = {
@@ -100,22 +113,24 @@ def test_the_order_of_plans_and_of_their_actions_changes_nothing(seed):
 
 
 GAMES = """
-import json, random
+import json, random, sys
+from fogline.engine.rulesets import rules_named
 from fogline.engine.state import checksum
 from tests.boards import crowded_world, play, random_plans
 for seed in range(3):
     rng = random.Random(seed)
-    world = crowded_world(rng)
+    world = crowded_world(rng, rules_named(sys.argv[1]))
     for _ in range(25):
         views = play(world, random_plans(rng, world))
         print(checksum(world), json.dumps([view.as_state() for view in views.values()]))
 """
 
 
-def test_the_hash_seed_changes_nothing():
+@under_every_ruleset
+def test_the_hash_seed_changes_nothing(rules):
     first, second = (
         subprocess.check_output(
-            [sys.executable, "-c", GAMES],
+            [sys.executable, "-c", GAMES, rules.name],
             cwd=Path(__file__).parents[2],
             env=os.environ | {"PYTHONHASHSEED": hash_seed},
         ).splitlines()

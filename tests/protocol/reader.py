@@ -6,7 +6,14 @@ import json
 import msgpack
 import msgspec
 
-DEFAULTS = {"controlled": False, "cargo": 0, "shield": 0, "migration": None, "sight": b""}
+DEFAULTS = {
+    "controlled": False,
+    "cargo": 0,
+    "shield": 0,
+    "migration": None,
+    "sight": b"",
+    "order": None,
+}
 
 
 def parse(payload, text):

@@ -3,36 +3,50 @@ import random
 import pytest
 
 from fogline.engine.fog import Fog
-from fogline.engine.rulesets import CLASSIC
+from fogline.engine.pieces import Order
+from fogline.engine.rulesets import FRONTIER
 from fogline.protocol.changes import WORDS
 from fogline.protocol.frames import ViewDecoder, ViewEncoder
 from fogline.protocol.wire import pack
-from tests.boards import board, crowded_world, piece, play, random_plans
-from tests.protocol.reader import Objects, by_id, parse, plain
+from tests.boards import (
+    act,
+    board,
+    crowded_world,
+    ground,
+    hex_board,
+    piece,
+    plan,
+    play,
+    random_plans,
+    under_every_ruleset,
+)
+from tests.protocol.reader import Objects, binary, by_id, parse, plain
 
 
-def views_of_a_game(seed):
+def views_of_a_game(seed, rules):
     """One player's views, from a random tick on."""
     rng = random.Random(seed)
-    world = crowded_world(rng)
+    world = crowded_world(rng, rules)
     views = [play(world, random_plans(rng, world))["red"] for _ in range(25)]
     return views[rng.randrange(5) :]
 
 
+@under_every_ruleset
 @pytest.mark.parametrize("seed", range(20))
-def test_the_client_rebuilds_every_view_from_a_snapshot_and_diffs(seed):
-    encoder, decoder = ViewEncoder(), ViewDecoder(CLASSIC, WORDS)
-    for view in views_of_a_game(seed):
+def test_the_client_rebuilds_every_view_from_a_snapshot_and_diffs(seed, rules):
+    encoder, decoder = ViewEncoder(), ViewDecoder(rules, WORDS)
+    for view in views_of_a_game(seed, rules):
         rebuilt = decoder.view(parse(pack(encoder.frame(view, 0)), text=False))
-        assert rebuilt.objects == view.objects
+        assert rebuilt == view
         assert rebuilt.as_state() == view.as_state()
 
 
+@under_every_ruleset
 @pytest.mark.parametrize("text", [False, True])
 @pytest.mark.parametrize("seed", range(20, 30))
-def test_the_documented_layout_carries_every_view(seed, text):
+def test_the_documented_layout_carries_every_view(seed, text, rules):
     encoder, objects, latest = ViewEncoder(), Objects(WORDS), {}
-    for view in views_of_a_game(seed):
+    for view in views_of_a_game(seed, rules):
         frame = parse(pack(encoder.frame(view, 0), text), text)
         assert frame["type"] == ("diff" if latest else "snapshot")
         latest |= frame
@@ -59,6 +73,7 @@ def disturb_the_unseen(rng, world, view):
         if entity.owner is red:
             continue
         entity.cargo, entity.owner.resources, entity.owner.events = 2, rng.randrange(99), []
+        entity.order = Order("MOVE_TO", hidden[0])
         if entity.position not in view.visible and entity is not world.beacon_carrier:
             entity.hp = 1
             if entity.is_core or rng.random() < 0.5:
@@ -72,11 +87,12 @@ def disturb_the_unseen(rng, world, view):
         world.beacon_rests_at, world.beacon_carrier = world.beacon_position, None
 
 
+@under_every_ruleset
 @pytest.mark.parametrize("seed", range(20))
-def test_changing_what_a_player_cannot_see_leaves_its_frames_byte_identical(seed):
+def test_changing_what_a_player_cannot_see_leaves_its_frames_byte_identical(seed, rules):
     def frames(disturbed):
         rng, encoder = random.Random(seed), ViewEncoder()
-        world = crowded_world(rng)
+        world = crowded_world(rng, rules)
         for _ in range(rng.randint(1, 6)):
             encoder.frame(Fog(world).view(world.players["red"]), 0)
             view = play(world, random_plans(rng, world))["red"]
@@ -92,3 +108,33 @@ def test_sight_has_two_bits_for_each_offset_in_order_of_x_and_then_y():
     world = board({"red": [piece(1, "WORKER", (0, 0))]}, obstacles=[[-2, 0]], resources=[[3, 0]])
     _, (_, worker) = parse(pack(ViewEncoder().frame(play(world)["red"], 0)), False)["objects"]
     assert worker["sight"] == bytes([0x13, 0, 0, 0, 0, 0, 0x02])
+
+
+def views_of_a_walk():
+    world = hex_board({"red": [piece(1, "WORKER", (0, 0))]}, explored=[])
+    return [play(world, {"red": plan({1: act("MOVE", direction="DOWN")})})["red"] for _ in range(4)]
+
+
+def test_a_diff_carries_only_the_ground_that_is_new():
+    first, second, *_ = views_of_a_walk()
+    encoder = ViewEncoder()
+    encoder.frame(first, 0)
+    diff = encoder.frame(second, 0)
+    assert "explored" not in diff
+    assert diff["terrain"] == [(q, r, 0) for q, r in sorted(second.visible - first.visible)]
+
+
+def test_a_diff_after_a_gap_brings_the_ground_of_the_missed_ticks():
+    first, *_, last = views_of_a_walk()
+    encoder, decoder = ViewEncoder(), ViewDecoder(FRONTIER, WORDS)
+    decoder.view(parse(pack(encoder.frame(first, 0)), text=False))
+    assert decoder.view(parse(pack(encoder.frame(last, 0)), text=False)) == last
+
+
+@pytest.mark.parametrize("text", [False, True])
+def test_a_snapshot_has_a_byte_for_each_explored_cell_as_documented(text):
+    terrain = [ground((9, -2), "TUNDRA", "FOREST", "HILLS")]
+    world = hex_board({"red": [piece(1, "CORE", (0, 0))]}, explored=[[9, -2]], terrain=terrain)
+    snapshot = parse(pack(ViewEncoder().frame(play(world)["red"], 0), text), text)
+    [codes] = [binary(codes) for *key, codes in snapshot["explored"] if key == [0, -1]]
+    assert (codes[30 * 32 + 9], codes[30 * 32 + 10], snapshot["map_radius"]) == (0x95, 14, 20)

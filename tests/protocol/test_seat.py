@@ -4,7 +4,9 @@ import contextlib
 import pytest
 
 from fogline.engine import Plan
+from fogline.engine.grid import HEX, disc
 from fogline.protocol import ConnectionFailed, PlanRejected, connect
+from tests.boards import hex_scenario, move_to, piece, plan
 from tests.live import eventually, running, step
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
@@ -119,6 +121,27 @@ async def test_a_stalled_reader_gets_the_newest_tick_with_the_skipped_events(liv
         [view] = [view async for view in seat]
     moves = [event.tick for event in view.events if event.event_type == "UNIT_MOVE_SUCCEEDED"]
     assert (view.tick, moves) == (4, [1, 2, 3])
+
+
+@pytest.mark.parametrize("is_cut_off", [False, True])
+async def test_cells_explored_in_skipped_ticks_are_new_in_the_next_view(live, is_cut_off):
+    board = hex_scenario({"red": [piece(1, "WORKER", (0, 0))], "blue": []}, explored=[])
+    match = await live.duel(scenario=board, rules="frontier")
+    async with relayed(match) as (relay, seat):
+        first = await anext(seat)
+        relay.swallows = is_cut_off
+        other = await match.play("red")
+        for tick in (1, 2, 3):
+            await other.plan(tick, plan({1: move_to((0, 12))}))
+            await other.next("diff")
+        if is_cut_off:
+            relay.cut()
+        # The answer comes after the frames, so they have all been read by then.
+        with pytest.raises(PlanRejected, match="TICK_MISMATCH"):
+            await seat.submit({})
+        view = await anext(seat)
+    seen = {(q, r + dr) for dr in range(10) for q, r in disc(HEX, 3)}
+    assert view.newly_explored == tuple(sorted(seen - first.visible))
 
 
 async def test_a_wrong_token_or_address_fails_at_once_and_by_name(live):
