@@ -75,7 +75,8 @@ def _across_the_map(view: View, cell: Cell) -> Cell:
 
 def _dig_moats(world: World) -> dict[str, Cell]:
     """An island in a lake near each Core."""
-    islands, ground = {}, {}
+    islands: dict[str, Cell] = {}
+    ground: dict[Cell, int] = {}
     for name, player in world.players.items():
         assert player.core
         x, y = player.core.position
