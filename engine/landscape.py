@@ -5,7 +5,6 @@ Each is cut into a few bands, and `biomes` says what ground a combination of ban
 """
 
 from functools import cache
-from itertools import product
 from math import isqrt
 
 from fogline.engine.biomes import ground_of
@@ -33,7 +32,7 @@ _WIDE_WEATHER = {64: 40, 32: 40, 16: 24, 8: 16}
 _WIDEST_CLIMATE = 84
 """Cells from the cold to the heat. On a larger map the belts repeat, so no region is all snow."""
 _DRAFTS = 32
-_HEARTLAND = list(product((-1, 0), repeat=2))
+_HEARTLAND = [(-1, -1), (-1, 0), (0, -1), (0, 0)]
 
 
 def radius_for(founders: int) -> int:
