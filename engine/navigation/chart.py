@@ -1,6 +1,8 @@
 """The ground around a mover as bitmasks, so that a search takes a whole wavefront in one step."""
 
 from collections.abc import Iterable, Iterator
+from functools import reduce
+from operator import or_
 from typing import NamedTuple
 
 from fogline.engine.chunks import SIDE
@@ -55,9 +57,8 @@ class Chart:
         self.by_cost = {cost: int(mask, 2) for cost, mask in digits if b"1" in mask}
         self.exits = self._exits(knowledge.view.map_radius)
         """The cells on those sides of the window beyond which the map goes on."""
-        self._shifts = [
-            dy * stride + dx for dx, dy in knowledge.view.rules.grid.directions.values()
-        ]
+        offsets = knowledge.view.rules.grid.directions.values()
+        self._above, self._below = ([dx for dx, dy in offsets if dy == row] for row in (-1, 1))
 
     def index(self, cell: Cell) -> int:
         return (cell[1] - self._corner[1]) * self.stride + cell[0] - self._corner[0]
@@ -74,10 +75,10 @@ class Chart:
 
     def spread(self, mask: int) -> int:
         """The neighbours of the mask's cells."""
-        around = 0
-        for shift in self._shifts:
-            around |= mask << shift if shift > 0 else mask >> -shift
-        return around
+        beside = {-1: mask >> 1, 0: mask, 1: mask << 1}
+        above = reduce(or_, [beside[dx] for dx in self._above]) >> self.stride
+        below = reduce(or_, [beside[dx] for dx in self._below]) << self.stride
+        return above | beside[-1] | beside[1] | below
 
     def _exits(self, map_radius: int | None) -> int:
         (xs, ys), stride = self.window, self.stride

@@ -45,7 +45,8 @@ class Flood:
                 touched = chart.mask(filter(search.can_enter, chart.cells(touched)))
             for cost, ground in self._by_cost.items():
                 if reached := touched & ground:
-                    due[spent + cost] = due.get(spent + cost, 0) | reached
+                    others = due.get(spent + cost)
+                    due[spent + cost] = others | reached if others else reached
 
     def reached(self, mask: int) -> bool:
         """Whether the last `waves` came to any of these cells."""

@@ -78,6 +78,7 @@ class Search:
         """
         start, blocked, length = self.mover.position, self.blocked, self.grid.length
         offsets = tuple(self.grid.directions.values())
+        code_at, is_plain = self.knowledge.code, not (self.barred or self.can_enter)
         costs = self.costs = {start: 0}
         previous = self._previous = {}
         self.ran_out = False
@@ -97,7 +98,7 @@ class Search:
                 best = costs.get(near)
                 if (best is not None and best <= spent + 1) or near in blocked:
                     continue
-                cost = self.entry_cost(near)
+                cost = (is_plain and COSTS[code_at(near)]) or self.entry_cost(near)
                 if cost and (best is None or spent + cost < best):
                     costs[near], previous[near] = spent + cost, cell
                     left = length(towards[0] - x, towards[1] - y) if towards else 0
