@@ -23,11 +23,12 @@ def naming(path: Path) -> Iterator[None]:
         raise Failure(f"{path}: {error}") from None
 
 
-def scenario_setting(path: Path | None) -> Any:
+def scenario_setting(path: Path | None, rules: str | None) -> Any:
     """A checked scenario file, as the value of a match's `scenario`."""
     if path is None:
         return None
     with naming(path):
         scenario = read_scenario(path.read_bytes())
+        scenario = msgspec.structs.replace(scenario, rules=scenario.rules or rules, plans=[])
         Setup.of_scenario(scenario).new_world()
-    return msgspec.to_builtins(msgspec.structs.replace(scenario, plans=[]))
+    return msgspec.to_builtins(scenario)

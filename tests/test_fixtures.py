@@ -14,7 +14,10 @@ from fogline.server import Replay, serve
 from tests.live import Wire
 
 FIXTURES = Path(__file__).parent / "fixtures"
-REPLAY_CHECKSUMS = {"replay-1-classic-1.fogline": "1:2e2cd902ecedefa2cd3271fd6bb9c6fb"}
+REPLAY_CHECKSUMS = {
+    "replay-1-classic-1.fogline": "1:2e2cd902ecedefa2cd3271fd6bb9c6fb",
+    "replay-1-frontier-1.fogline": "1:a16652b763dacab7897ccb886ec1a066",
+}
 
 # The matches in database-1.db.
 FINISHED, IN_ITS_LAST_TICK, IN_THE_LOBBY = "43a4ae405f", "f358c78413", "de3a96ae44"

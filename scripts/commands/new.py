@@ -30,7 +30,7 @@ def command(
     **flags: Any,
 ) -> None:
     """Create a match, and print a token for each NAME."""
-    settings = options.given(scenario=scenario_setting(scenario), **flags)
+    settings = options.given(scenario=scenario_setting(scenario, flags["rules"]), **flags)
     match = run(_create(server, admin_token, settings, names))
     if as_json:
         return print_json(match)

@@ -32,7 +32,7 @@ def command(
     start_logging()
     if replay and not replay.parent.is_dir():
         raise Failure(f"{replay}: there is no folder {replay.parent}")
-    settings = options.given(scenario=scenario_setting(scenario), **flags)
+    settings = options.given(scenario=scenario_setting(scenario, flags["rules"]), **flags)
     settings |= {"pacing": "lockstep", "absent_seconds": 0}
     run(_play(entrants_from(bots), settings, replay, as_json))
 
