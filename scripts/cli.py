@@ -9,7 +9,18 @@ import click
 
 from fogline.scripts.runtime import Failure, interrupt, printable
 
-_COMMANDS = ("demo", "run", "serve", "new", "bot", "watch", "swarm", "resolve", "replay")
+_COMMANDS = (
+    "demo",
+    "run",
+    "tournament",
+    "serve",
+    "new",
+    "bot",
+    "watch",
+    "swarm",
+    "resolve",
+    "replay",
+)
 
 
 class _Commands(click.Group):

@@ -13,6 +13,7 @@ from fogline.server.hall import BotLauncher, Hall
 from fogline.server.limits import Limits
 from fogline.server.listener import bind, listen
 from fogline.server.metrics import Metrics
+from fogline.server.monitor import Monitor
 from fogline.server.requests import ERROR_HANDLERS
 from fogline.server.services import Services
 from fogline.server.storage.committer import Committer
@@ -40,6 +41,7 @@ async def serve(
     advertise: str | None = None,
     limits: Limits | None = None,
     bots: Mapping[str, BotLauncher] | None = None,
+    _monitor: Monitor | None = None,
 ) -> AsyncIterator[Server]:
     """Host matches for as long as the `async with` block lasts. Port 0 takes any free port.
 
@@ -54,7 +56,7 @@ async def serve(
         name = _LOOPBACK_FOR.get(host, host)
         url = f"http://{f'[{name}]' if ':' in name else name}:{listening.getsockname()[1]}"
         server = Server(url, admin_token or new_token())
-        services = Services(store, limits or Limits(), metrics, time.monotonic)
+        services = Services(store, limits or Limits(), metrics, time.monotonic, _monitor)
         hall = Hall(services, server.admin_token, bots or {}, url)
         await hall.recover()
         app = Starlette(routes=Api(hall, advertise).routes(), exception_handlers=ERROR_HANDLERS)

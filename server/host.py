@@ -10,6 +10,7 @@ import structlog
 
 from fogline.engine.fog import Fog
 from fogline.engine.state import checksum_of, state_rows
+from fogline.engine.validation import PlanRejected
 from fogline.protocol.messages import End
 from fogline.protocol.wire import Close
 from fogline.server.audience import Audience
@@ -100,6 +101,9 @@ class Host:
             return  # The client sends it again when it has reconnected.
         submission = self.match.submit(slot, message, self._clock())
 
+        if monitor := self.services.monitor:
+            monitor.planned(submission.name, self._clock())
+
         def acknowledge() -> None:
             on_stored(submission)
             self.table.note_stored(submission, sender)
@@ -107,6 +111,11 @@ class Host:
         self._journal.add_plan(submission, acknowledge)
         if self.match.pacer.is_lockstep:
             self.wake()
+
+    def note_rejection(self, name: str, rejection: PlanRejected) -> None:
+        self.services.metrics.plans.labels(rejection.error).inc()
+        if monitor := self.services.monitor:
+            monitor.rejected(name, rejection)
 
     def pause(self, reason: str, paused: bool) -> None:
         if paused != (reason in self.match.pauses):
@@ -213,6 +222,8 @@ class Host:
         with self._timed("send"):
             fog = Fog(world)
             match.open(now)
+            if services.monitor:
+                services.monitor.opened(now)
             self.table.open(fog)
             self.gallery.open(fog)
             self._restore_window(now)
@@ -239,6 +250,7 @@ class Host:
                 self.table.note_stored(submission, sender=None)
 
     async def _close_window(self) -> None:
+        timed_out = self.match.pacer.has_passed(self._clock())
         with self._timed("store"):
             record = self.match.lock()
             await self._journal.add_tick(record)
@@ -247,6 +259,8 @@ class Host:
             self.match.resolve(record)
         if self.delayed:
             self.delayed.note(record)
+        if monitor := self.services.monitor:
+            monitor.resolved(self.match.running_world, self.match.roster.seats, timed_out)
         await asyncio.sleep(0)  # That was the longest turn of all, so others go next.
 
     async def _sleep(self, seconds: float | None) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from fogline.server.limits import Limits
 from fogline.server.metrics import Metrics
+from fogline.server.monitor import Monitor
 from fogline.server.storage.store import Store
 
 _LONGEST_TURN_SECONDS = 0.02
@@ -17,6 +18,7 @@ class Services:
     limits: Limits
     metrics: Metrics
     clock: Callable[[], float]
+    monitor: Monitor | None = None
 
     async def work_through(self, steps: Iterable[object]) -> None:
         """Exhaust `steps`, letting other matches and sockets have their turn now and then."""

@@ -99,7 +99,7 @@ class PlayerSession(Session):
             ref = read_ref(message)
             self._host.submit(self.slot, message, self, lambda done: self.tell(Ack(done.tick, ref)))
         except PlanRejected as rejection:
-            self._host.services.metrics.plans.labels(rejection.error).inc()
+            self._host.note_rejection(self.slot[0], rejection)
             self._reject(rejection, ref)
 
     def _start_over(self) -> None:

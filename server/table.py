@@ -34,7 +34,7 @@ class Table:
     def __init__(self, match: Match, services: Services) -> None:
         self.followers: dict[str, list[Follower]] = {}
         """Has no entry for a player without a connection."""
-        self._match, self._clock = match, services.clock
+        self._match, self._clock, self._monitor = match, services.clock, services.monitor
         self._fog: Fog | None = None
         self._stored: dict[str, dict[Source, Submission]] = {}
 
@@ -44,6 +44,8 @@ class Table:
     def add(self, follower: Follower) -> None:
         self.followers.setdefault(follower.slot[0], []).append(follower)
         self._match.pacer.connected(follower.slot)
+        if self._monitor:
+            self._monitor.players[follower.slot[0]].has_connected = True
 
     def remove(self, follower: Follower) -> None:
         name = follower.slot[0]

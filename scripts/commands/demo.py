@@ -9,10 +9,12 @@ from fogline.protocol import End, watch
 from fogline.scripts import options
 from fogline.scripts.bots import DEMO_LINEUP
 from fogline.scripts.drawing import Palette
-from fogline.scripts.entrants import entrants_from
 from fogline.scripts.following import follow
-from fogline.scripts.local_match import local_match
-from fogline.scripts.results import print_result, require_good_order
+from fogline.scripts.local.entrants import entrants_from
+from fogline.scripts.local.match import Terms, local_match
+from fogline.scripts.local.outcome import require_good_order
+from fogline.scripts.local.reports import BotReport
+from fogline.scripts.results import print_result
 from fogline.scripts.runtime import run, start_logging
 
 
@@ -28,21 +30,21 @@ def command(bots: int, port: int, as_json: bool, **settings: Any) -> None:
     """Watch built-in bots play a match on a real server."""
     start_logging()
     palette = Palette()
-    result, failures = run(_demo(bots, port, options.given(**settings), palette))
+    result, reports = run(_demo(bots, port, options.given(**settings), palette))
     print_result(result, as_json, palette)
-    require_good_order(result, failures)
+    require_good_order(result, reports)
 
 
 async def _demo(
     bots: int, port: int, settings: dict[str, Any], palette: Palette
-) -> tuple[End, dict[str, str]]:
+) -> tuple[End, dict[str, BotReport]]:
     console = Console(stderr=True, highlight=False, markup=False)
     entrants = entrants_from(list(islice(cycle(DEMO_LINEUP), bots)))
-    async with local_match(entrants, settings | {"spectator_delay": 0}, port) as match:
-        link = match.watch_link.partition("#")[0]
+    async with local_match(entrants, settings | {"spectator_delay": 0}, Terms(), port) as match:
+        link = match.watch_url
         console.print(
             f"See the map, from another terminal:\n  fogline watch {link}\n", soft_wrap=True
         )
         async with watch(link) as spectator:
             _, result = await asyncio.gather(follow(spectator, console, palette), match.result())
-        return result, match.failures
+        return result, match.reports()

@@ -5,48 +5,51 @@ from typing import Any
 import click
 
 from fogline.scripts import options
-from fogline.scripts.entrants import Entrant, entrants_from
 from fogline.scripts.files import naming, scenario_setting
-from fogline.scripts.local_match import local_match
+from fogline.scripts.local.entrants import Entrant, entrants_from
+from fogline.scripts.local.flags import BOT_HELP, match_flags
+from fogline.scripts.local.match import Terms, local_match
+from fogline.scripts.local.outcome import print_outcome, require_good_order
 from fogline.scripts.progress import progress_bar
-from fogline.scripts.results import print_result, require_good_order
 from fogline.scripts.runtime import Failure, run, start_logging
 
 
-@click.command(epilog="Example: fogline run my_bot.py raider --seed 7 --replay game.fogline")
-@click.argument("bots", metavar="BOT...", nargs=-1, required=True)
-@options.ticks
-@options.rules
+@click.command(
+    help="Play one local match, as fast as the bots think." + BOT_HELP,
+    epilog='Example: fogline run --rules modern "mine=python bot.py --base-url {url}" raider',
+)
+@match_flags
 @options.seed
 @options.scenario
-@click.option("--tick-seconds", type=float, default=30, help="How long a bot may think.")
 @click.option("--replay", type=click.Path(dir_okay=False, path_type=Path), help="Save the replay.")
-@options.as_json
-def command(
-    bots: tuple[str, ...], scenario: Path | None, replay: Path | None, as_json: bool, **flags: Any
-) -> None:
-    """Play one local match, as fast as the bots think.
-
-    BOT is idle, random, farmer, raider, champion, or a Python file with act(view).
-    """
+@click.option("--logs", type=Path, default=Terms.logs, help="The folder for the bots' output.")
+def command(bots: tuple[str, ...], copies: tuple[str, ...], as_json: bool, **flags: Any) -> None:
     start_logging()
+    terms = Terms(flags.pop("logs"), flags.pop("connect_seconds"), flags.pop("allow_network"))
+    replay = flags.pop("replay")
     if replay and not replay.parent.is_dir():
         raise Failure(f"{replay}: there is no folder {replay.parent}")
-    settings = options.given(scenario=scenario_setting(scenario, flags["rules"]), **flags)
-    settings |= {"pacing": "lockstep", "absent_seconds": 0}
-    run(_play(entrants_from(bots), settings, replay, as_json))
+    settings = options.given(
+        **flags | {"scenario": scenario_setting(flags["scenario"], flags["rules"])}
+    )
+    # A bot that is reconnecting is waited for. One that is gone costs this wait only once.
+    settings |= {"pacing": "lockstep", "absent_seconds": min(2, flags["tick_seconds"])}
+    run(_play(entrants_from(bots, copies), settings, terms, replay, as_json))
 
 
 async def _play(
-    entrants: list[Entrant], settings: dict[str, Any], replay: Path | None, as_json: bool
+    entrants: list[Entrant],
+    settings: dict[str, Any],
+    terms: Terms,
+    replay: Path | None,
+    as_json: bool,
 ) -> None:
-    async with local_match(entrants, settings) as match:
+    async with local_match(entrants, settings, terms) as match:
         with progress_bar() as show:
             result = await match.result(lambda done: show("Ticks", done, settings["ticks"]))
-        if result.checksum:
-            print_result(result, as_json)
+        print_outcome(result, match.reports(), as_json)
         if replay and result.ticks:
             content = await match.admin.replay(match.id)
             with naming(replay):
                 await asyncio.to_thread(replay.write_bytes, content)
-        require_good_order(result, match.failures)
+        require_good_order(result, match.reports())

@@ -45,7 +45,9 @@ def test_an_invalid_plan_costs_one_tick_without_a_wait(tmp_path):
     (tmp_path / "odd.py").write_text("def act(view): return {'core_action': {'type': 'FLY'}}")
     done = fogline("run", "odd.py", "--ticks", 20, "--tick-seconds", 600, cwd=tmp_path)
     assert done.returncode == 0
-    assert "odd, tick 2: INVALID_COMMAND: UNKNOWN_CORE_ACTION_TYPE" in done.stderr
+    log = (tmp_path / "fogline-logs/odd.log").read_text()
+    assert "odd, tick 2: INVALID_COMMAND: UNKNOWN_CORE_ACTION_TYPE" in log
+    assert "20 UNKNOWN_CORE_ACTION_TYPE" in done.stdout
 
 
 def test_bots_take_the_seats_of_a_scenario(tmp_path):

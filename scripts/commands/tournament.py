@@ -1,0 +1,67 @@
+import os
+import secrets
+import time
+from pathlib import Path
+from typing import Any
+
+import click
+from rich.console import Console
+
+from fogline.scripts import options
+from fogline.scripts.local.entrants import entrants_from
+from fogline.scripts.local.flags import BOT_HELP, match_flags
+from fogline.scripts.local.outcome import explain_trouble
+from fogline.scripts.local.ratings import ratings_table
+from fogline.scripts.local.tournament import Tournament, fixtures
+from fogline.scripts.progress import progress_bar
+from fogline.scripts.runtime import Failure, print_json, run
+
+
+@click.command(
+    help="Rate bots over many seeds, with their seats rotated." + BOT_HELP,
+    epilog="Example: fogline tournament my_bot.py raider champion --seeds 10",
+)
+@match_flags
+@click.option("--seeds", type=click.IntRange(1), default=5, help="How many maps to play.")
+@click.option("--seed", help="The maps' seeds are SEED-1, SEED-2, and so on.  [default: random]")
+@click.option("--seats", type=click.IntRange(2), help="Bots per match.  [default: all]")
+@click.option("--jobs", type=click.IntRange(1), help="Matches at once.  [default: the cores]")
+@click.option("--out", type=Path, help="For results, replays and logs.  [default: a new folder]")
+def command(bots: tuple[str, ...], copies: tuple[str, ...], as_json: bool, **flags: Any) -> None:
+    entrants = entrants_from(bots, copies)
+    seats, jobs = flags.pop("seats") or len(entrants), flags.pop("jobs") or os.cpu_count() or 1
+    if not 2 <= seats <= len(entrants):
+        raise Failure(f"a tournament needs at least {max(2, seats)} bots, not {len(entrants)}")
+    folder = flags.pop("out") or Path(time.strftime("fogline-tournament-%Y%m%d-%H%M%S"))
+    if (folder / "results.json").exists():
+        raise Failure(f"{folder} holds the results of another tournament; choose another --out")
+    stem = flags.pop("seed") or secrets.token_hex(8)
+    seeds = [f"{stem}-{number + 1}" for number in range(flags.pop("seeds"))]
+    tournament = Tournament(entrants, fixtures(entrants, seats, seeds), _for_run(flags), folder)
+    try:
+        with progress_bar() as show:
+            show("Matches", 0, len(tournament.fixtures))
+            run(tournament.play(jobs, lambda done: show("Matches", done, len(tournament.fixtures))))
+    finally:
+        if tournament.played:
+            _print(tournament, as_json)
+
+
+def _for_run(flags: dict[str, Any]) -> list[str]:
+    return [
+        f"--{name.replace('_', '-')}" + ("" if value is True else f"={value}")
+        for name, value in options.given(**flags).items()
+        if value is not False
+    ]
+
+
+def _print(tournament: Tournament, as_json: bool) -> None:
+    results = tournament.results()
+    troubled = {n: r for match in tournament.played for n, r in match.bots.items() if r.trouble}
+    for name, report in troubled.items():
+        explain_trouble(name, report)
+    if as_json:
+        return print_json(results)
+    Console(highlight=False, markup=False).print(ratings_table(results["ratings"]))
+    played = f"{len(tournament.played)} of {results['planned']} matches"
+    return click.echo(f"\nPlayed {played}. Results, replays and logs are in {tournament.folder}.")

@@ -1,0 +1,1 @@
+"""Matches on this machine, between bots that the command starts and ends."""

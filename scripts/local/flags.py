@@ -1,0 +1,47 @@
+"""The flags that `run` and `tournament` share."""
+
+import click
+
+from fogline.scripts import options
+from fogline.scripts.local.match import Terms
+from fogline.scripts.options import Command
+
+BOT_HELP = """
+
+BOT is idle, random, farmer, raider, champion, a Python file with act(view), or NAME=COMMAND.
+A command runs without a shell. In it, {url} is the Arena Hero gateway and {token} its key.
+"""
+
+_SECONDS = click.FloatRange(0)
+_SHARED = (
+    click.argument("bots", metavar="BOT...", nargs=-1, required=True),
+    options.ticks,
+    options.rules,
+    click.option("--tick-seconds", type=_SECONDS, default=10, help="How long a bot may think."),
+    click.option(
+        "--grace-seconds", type=_SECONDS, default=0, help="Wait this long for a replacement plan."
+    ),
+    click.option(
+        "--connect-seconds",
+        type=_SECONDS,
+        default=Terms.connect_seconds,
+        help="How long a bot may take to connect.",
+    ),
+    click.option(
+        "--copy",
+        "copies",
+        metavar="NAME=FOLDER",
+        multiple=True,
+        help="Run this bot in a fresh copy of a folder, so that it keeps nothing between matches.",
+    ),
+    click.option(
+        "--allow-network", is_flag=True, help="Do not point bots' proxy variables at a dead port."
+    ),
+    options.as_json,
+)
+
+
+def match_flags(command: Command) -> Command:
+    for decorate in reversed(_SHARED):
+        command = decorate(command)
+    return command
