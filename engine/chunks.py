@@ -30,6 +30,11 @@ def index_of(cell: Cell) -> int:
     return (cell[1] & 31) << 5 | cell[0] & 31
 
 
+def cell_at(key: ChunkKey, index: int) -> Cell:
+    """The cell at a place in a chunk's bytes."""
+    return key[0] * SIDE + index % SIDE, key[1] * SIDE + index // SIDE
+
+
 def window_shift(cell: Cell) -> int:
     """How far to shift a mask of the cell's chunk to bring the cell to `CORNER`."""
     return (cell[1] & 31) * STRIDE + (cell[0] & 31)

@@ -5,6 +5,8 @@ A view is built up from the fields that the player may know. Nothing is copied a
 
 from operator import attrgetter
 
+from msgspec.structs import replace
+
 from fogline.engine.chunks import AROUND, BITS, CORNER, STRIDE, ChunkKey, chunk_of, with_margin
 from fogline.engine.grid import Cell
 from fogline.engine.pieces import Beacon, Piece
@@ -68,6 +70,8 @@ class Fog:
                     entity.order,
                 )
             )
+        if own and world.rules.cores_show_owner:
+            own[0] = replace(own[0], owner=player.name)
         return View(
             rules=world.rules,
             player=player.name,
@@ -103,6 +107,8 @@ class Fog:
         for e in enemies:
             piece = Piece(e.id, e.kind.name, e.position, e.hp, False, 0, e.shield, e.migration)
             (cores if piece.type == "CORE" else units).append(piece)
+        if self.world.rules.cores_show_owner:
+            cores = [replace(c, owner=self.world.entities[c.id].owner.name) for c in cores]
         return cores + units
 
     def _beacon(self, player: Player, own: list[Piece]) -> Beacon:

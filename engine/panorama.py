@@ -50,10 +50,10 @@ class Panorama:
         occupants = self._world.occupants
         cells = cells_in(key, self._occupied.get(key, 0))
         pieces = [_unveiled(entity) for cell in cells for entity in occupants[cell]]
-        terrain = self._world.terrain.chunk_if_made(key)
-        resources = list(cells_in(key, terrain.resources)) if terrain else []
+        made = self._world.terrain.chunk_if_made(key)
+        resources = list(cells_in(key, self._world.terrain.resources(key))) if made else []
         events = self._events[0].get(key, [])
-        return ChunkView(terrain.ground if terrain else None, resources, pieces, events)
+        return ChunkView(made.ground if made else None, resources, pieces, events)
 
     @property
     def news(self) -> list[News]:

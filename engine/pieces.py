@@ -38,7 +38,7 @@ class Piece(Struct, frozen=True, omit_defaults=True, gc=False):
     sight: bytes = b""
     """What an own object sees, packed. `View.visible` and its kin are the readable form."""
     owner: str | None = None
-    """Known to spectators only."""
+    """Known to spectators, and for a Core to everyone where the rules say so."""
     order: Order | None = None
     """An own Unit's, where the rules have standing orders."""
 

@@ -63,6 +63,18 @@ class Plan(Struct, omit_defaults=True):
         """Shoot `target` where it stands, or `at` the cell that it is expected to move to."""
         self.set(ranger, Action("SHOOT", target_id=target.id, expected_cell=at or target.position))
 
+    def shoot_cell(self, ranger: Piece, cell: Cell) -> None:
+        """Shoot the weakest enemy that is in `cell` after moving, where the rules allow it."""
+        self.set(ranger, Action("SHOOT", expected_cell=cell))
+
+    def heal(self, piece: Piece) -> None:
+        """Buy back the HP of the Core, or of a Unit on its cell, where the rules allow it."""
+        self.set(piece, Action("HEAL"))
+
+    def self_destruct(self, piece: Piece) -> None:
+        """Give up a Unit, or the Core and all with it, where the rules allow it."""
+        self.set(piece, Action("SELF_DESTRUCT"))
+
     def pick_up_beacon(self, piece: Piece) -> None:
         self.set(piece, Action("PICKUP_BEACON"))
 

@@ -4,11 +4,24 @@ from dataclasses import replace
 
 from fogline.engine.grid import HEX, SQUARE
 from fogline.engine.landscape import LANDSCAPE
-from fogline.engine.phases import beacon, combat, migration, movement, production, upkeep, work
+from fogline.engine.phases import (
+    beacon,
+    combat,
+    healing,
+    migration,
+    movement,
+    production,
+    storage,
+    upkeep,
+    work,
+)
 from fogline.engine.phases.marching import march
 from fogline.engine.phases.orders import end_orders, plan_routes, take_orders
+from fogline.engine.phases.refill import refill_points
 from fogline.engine.phases.respawn import respawn_players
-from fogline.engine.rules import Kind, Rules
+from fogline.engine.phases.self_destruction import self_destruct_cores, self_destruct_units
+from fogline.engine.quotas import QUOTAS
+from fogline.engine.rules import Kind, Pricing, Rules, Storage
 from fogline.engine.scatter import SCATTER
 
 _ANYONE: dict[str, tuple[str, ...]] = {"WAIT": (), "PICKUP_BEACON": (), "DROP_BEACON": ()}
@@ -70,6 +83,7 @@ CLASSIC = Rules(
     migration_ticks=4,
     respawn_ticks=20,
     shot_range=3,
+    shot_directions=tuple(SQUARE.directions.values()),
     upkeep_tier_units=20,
 )
 
@@ -105,11 +119,60 @@ FRONTIER = replace(
         respawn_players,
         beacon.score_beacon,
     ),
+    shot_directions=tuple(HEX.directions.values()),
     movement_points=3,
 )
 
+_SELF_CARE: dict[str, tuple[str, ...]] = {"HEAL": (), "SELF_DESTRUCT": ()}
+
+MODERN = replace(
+    CLASSIC,
+    name="modern",
+    revision=1,
+    map=QUOTAS,
+    kinds={
+        name: replace(kind, actions=kind.actions.union(_SELF_CARE))
+        for name, kind in CLASSIC.kinds.items()
+    },
+    unit_actions={**CLASSIC.unit_actions, **_SELF_CARE},
+    core_actions={**CLASSIC.core_actions, **_SELF_CARE},
+    phases=(
+        self_destruct_units,
+        storage.destroy_overflow,
+        migration.cancel_migrations,
+        migration.advance_migrations,
+        movement.move,
+        migration.start_migrations,
+        beacon.drop_beacon,
+        beacon.pick_up_beacon,
+        work.harvest_and_consume,
+        work.deposit,
+        combat.fight,
+        storage.destroy_overflow,
+        storage.capture_loot,
+        self_destruct_cores,
+        healing.heal_units,
+        healing.heal_cores,
+        production.repair_shields,
+        production.spawn_units,
+        respawn_players,
+        refill_points,
+        beacon.score_beacon,
+    ),
+    starting_resources=5,
+    respawn_ticks=0,
+    shot_directions=(*CLASSIC.shot_directions, (1, -1), (1, 1), (-1, 1), (-1, -1)),
+    objects_block_shots=False,
+    optional_fields=frozenset({"target_id"}),
+    upkeep_tier_units=None,
+    pricing=Pricing(from_units=20, step_units=5, rise_percent=30),
+    storage=Storage(least=10, per_unit=5),
+    refill_ticks=4,
+    cores_show_owner=True,
+)
+
 # Oldest first. A revision stays here for as long as its replays must verify: for ever.
-_REVISIONS = (CLASSIC, FRONTIER)
+_REVISIONS = (CLASSIC, FRONTIER, MODERN)
 RULESETS = {rules.name: rules for rules in _REVISIONS}
 
 

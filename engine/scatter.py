@@ -28,6 +28,12 @@ _MAY_BE_RESOURCE = re.compile(b"[\x00-\x05]")
 
 
 def scatter_chunk(dice: Dice, key: ChunkKey) -> Chunk:
+    ground, resource_rolls = scattered_ground(dice, key)
+    return Chunk(ground, strewn_resources(resource_rolls, key, SQUARE))
+
+
+def scattered_ground(dice: Dice, key: ChunkKey) -> tuple[bytes, bytes]:
+    """A chunk's ground, and the rolls that it came from."""
     rolls = dice.roll_bytes(2 * _AREA, VERSION, *key)
     obstacles = int(rolls[:_AREA].translate(_OBSTACLE_DIGITS)[::-1], 2)
     doors = _doors(dice, key)
@@ -35,7 +41,7 @@ def scatter_chunk(dice: Dice, key: ChunkKey) -> Chunk:
         obstacles &= ~1
     obstacles = _bridge_pockets(obstacles & ~doors, start=_lowest(doors))
     ground = f"{obstacles:0{_AREA}b}"[::-1].encode().translate(_GROUND_OF_DIGITS)
-    return Chunk(ground, strewn_resources(rolls, key, SQUARE))
+    return ground, rolls
 
 
 SCATTER = EndlessMap(scatter_chunk)

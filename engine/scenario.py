@@ -62,6 +62,11 @@ class CellSpec(_Strict):
     features: list[str] = []
 
 
+class PileSpec(_Strict):
+    position: Position
+    amount: Annotated[int, Meta(ge=1, le=2**53)]
+
+
 class BeaconSpec(_Strict):
     position: Position | None = None
     carrier_id: str | None = None
@@ -77,6 +82,7 @@ class Scenario(_Strict):
     terrain: Annotated[list[CellSpec], Meta(max_length=MOST_CELLS)] | None = None
     obstacles: list[Position] = []
     resources: list[Position] = []
+    piles: list[PileSpec] = []
     beacon: BeaconSpec | None = None
     plans: list[dict[str, Any]] = []
 

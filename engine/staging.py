@@ -8,7 +8,7 @@ from fogline.engine.ground import IMPASSABLE, OUTSIDE
 from fogline.engine.phases.work import BEACON_BONUS, LOAD
 from fogline.engine.pieces import Migration
 from fogline.engine.rules import CELL_CAPACITY
-from fogline.engine.scenario import BeaconSpec, ObjectSpec, Scenario, ScenarioError
+from fogline.engine.scenario import BeaconSpec, ObjectSpec, PileSpec, Scenario, ScenarioError
 from fogline.engine.scenery import barrier_name, explored_cells
 from fogline.engine.validation import NIL_ID, is_id
 from fogline.engine.world import Entity, Player, World
@@ -26,6 +26,7 @@ def stage(world: World, scenario: Scenario) -> None:
             raise ScenarioError(f"the player has no Core - at `$.players[{quote(name)}]`")
         if world.map_radius and spec.explored:
             reveal(world, player, explored_cells(spec, world.map_radius))
+    _place_piles(world, scenario.piles)
     _place_beacon(world, scenario.beacon or BeaconSpec())
     for name, player in world.players.items():
         if player.core and player.core.shield > (cap := world.shield_cap(player)):
@@ -97,6 +98,19 @@ def _check_place(world: World, entity: Entity) -> None:
         raise ScenarioError(f"two players share the cell {cell}")
     if len(present) >= CELL_CAPACITY:
         raise ScenarioError(f"three objects share the cell {cell}")
+
+
+def _place_piles(world: World, piles: list[PileSpec]) -> None:
+    """After the objects: a Core cannot stand on a resource point, but cargo can fall under it."""
+    if piles and not world.rules.has_consumable_resources:
+        raise ScenarioError(f"the {world.rules.name} rules have no cargo piles - at `$.piles`")
+    for number, pile in enumerate(piles):
+        cell, place = pile.position, f"at `$.piles[{number}]`"
+        if (ground := world.terrain.ground(cell)) in IMPASSABLE:
+            raise ScenarioError(f"a pile lies in {barrier_name(ground)} at {list(cell)} - {place}")
+        if world.reserves.pile(cell):
+            raise ScenarioError(f"{list(cell)} is named twice - {place}")
+        world.reserves.add_to_pile(world.terrain, cell, pile.amount)
 
 
 def _place_beacon(world: World, spec: BeaconSpec) -> None:

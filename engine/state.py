@@ -3,6 +3,7 @@
 Format 1 is a header row, then a row per player in the order of joining. It owes nothing to the
 layout in memory. Terrain is left out, because the seed and the scenario give it. With standing
 orders, a player's row ends with what it has explored, and the row of a Unit with its order, if any.
+With consumable resources, the header ends with the world's `reserves`.
 """
 
 from collections.abc import Iterable, Iterator
@@ -25,8 +26,13 @@ def state_rows(world: World) -> Iterator[bytes]:
     """The state, a small piece at a time."""
     carrier = world.beacon_carrier
     rules = world.rules.name, world.rules.revision
-    header = [FORMAT, *rules, world.tick, world.beacon_position, carrier and carrier.id]
-    yield _encode(header if world.map_radius is None else [*header, world.map_radius])
+    beacon = world.beacon_position, carrier and carrier.id
+    header: list[object] = [FORMAT, *rules, world.tick, *beacon]
+    if world.map_radius is not None:
+        header.append(world.map_radius)
+    if world.rules.has_consumable_resources:
+        header.append(world.reserves.as_row())
+    yield _encode(header)
     for player in world.players.values():
         stock = player.respawn_at_tick, player.resources, player.next_serial
         scores = player.beacon_ticks, player.cores_destroyed, player.damage, player.deposited
@@ -55,9 +61,11 @@ def checksum(world: World) -> str:
 def restore(world: World, state: list[bytes], events: list[bytes]) -> Iterator[Player]:
     """Fill a world that has no players yet. Yields after each, like `spawning.found`."""
     header = msgspec.msgpack.decode(state[0])
-    _format, _name, _revision, world.tick, beacon, carrier_id, *radius = header
-    if radius:
-        world.bound(*radius)
+    _format, _name, _revision, world.tick, beacon, carrier_id, *rest = header
+    if world.terrain_within:
+        world.bound(rest.pop(0))
+    if world.rules.has_consumable_resources:
+        world.reserves.restore(world.terrain, rest.pop(0))
     for row, told in zip(state[1:], events, strict=True):
         fields = msgspec.msgpack.decode(row)
         name, *stock, scores, entities = fields[:_PLAYER_FIELDS]

@@ -29,6 +29,7 @@ _CHUNKS_ALWAYS_KEPT = 512
 class Chunk:
     ground: bytes
     resources: int = 0
+    """As generated. `Terrain.resources` has them as they are now."""
     obstacles: int = field(init=False)
     outside: int = field(init=False)
 
@@ -113,6 +114,8 @@ class Terrain:
         self._generate = generate
         self._chunks: dict[ChunkKey, Chunk] = {}
         self._patches: dict[ChunkKey, Patch] = {}
+        self._changed_resources: dict[ChunkKey, int] = {}
+        """Written by `reserves`, and never trimmed."""
         self._trim_above = _CHUNKS_ALWAYS_KEPT
 
     def ground(self, cell: Cell) -> int:
@@ -122,7 +125,24 @@ class Terrain:
         return chunk.ground[(y & 31) << 5 | x & 31]
 
     def has_resource(self, cell: Cell) -> bool:
-        return bool(self.chunk(chunk_of(cell)).resources & bit_of(cell))
+        return bool(self.resources(chunk_of(cell)) & bit_of(cell))
+
+    def resources(self, key: ChunkKey) -> int:
+        """The mask of a chunk's resource cells."""
+        changed = self._changed_resources.get(key)
+        return self.chunk(key).resources if changed is None else changed
+
+    def set_resources(self, key: ChunkKey, mask: int | None) -> None:
+        """None brings back the generator's. Cached sight lasts until its patch is replaced."""
+        if mask is None:
+            del self._changed_resources[key]
+        else:
+            self._changed_resources[key] = mask
+        for dx, dy in AROUND:
+            near = key[0] + dx, key[1] + dy
+            patch = self._patches.get(near)
+            if patch and (resources := with_margin(near, self.resources)) != patch.resources:
+                self._patches[near] = patch._replace(resources=resources)
 
     def bears_core(self, cell: Cell) -> bool:
         return self.ground(cell) not in IMPASSABLE and not self.has_resource(cell)
@@ -141,7 +161,7 @@ class Terrain:
         if patch is None:
             patch = self._patches[key] = Patch(
                 with_margin(key, lambda near: self.chunk(near).obstacles),
-                with_margin(key, lambda near: self.chunk(near).resources),
+                with_margin(key, self.resources),
                 with_margin(key, lambda near: self.chunk(near).outside),
             )
         return patch

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from fogline.engine.events import Event
 from fogline.engine.grid import Cell
@@ -22,6 +22,15 @@ def resolve(world: World, plans: Mapping[str, Plan]) -> None:
     world.terrain.trim(world.occupants)
 
 
+class Wreck(NamedTuple):
+    """A Core destroyed in combat."""
+
+    core: Entity
+    stock: int
+    attackers: list[Entity]
+    """For each hit, the Core of the player who dealt it."""
+
+
 class Tick:
     """What the phases of one tick share."""
 
@@ -35,6 +44,10 @@ class Tick:
         self.guidance: dict[Entity, Guidance] = {}
         """What was planned for each Unit with a standing order: per player, in id order."""
         self.beacon_just_dropped = False
+        self.bereaved: set[Player] = set()
+        """Who has lost an object since storage was last checked."""
+        self.wrecks: list[Wreck] = []
+        """In id order."""
         self._actions: dict[str, list[tuple[Entity, Action]]] = defaultdict(list)
         for name, player in world.players.items():
             player.events = []

@@ -167,6 +167,8 @@ def _read_field(raw: dict[str, Any], name: str, actor: str) -> Any:
 
 
 def _value_problem(rules: Rules, name: str, value: Any) -> str | None:
+    if value is None and name in rules.optional_fields:
+        return None
     match name:
         case "direction" if value not in rules.grid.directions:
             return "INVALID_DIRECTION"

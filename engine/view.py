@@ -94,7 +94,12 @@ class View(Struct, frozen=True, dict=True):
 
     def price(self, unit_type: str) -> int:
         """What the Core would pay for such a Unit now."""
-        return self.rules.kinds[unit_type].cost
+        return self.rules.price(unit_type, len(self.units))
+
+    @property
+    def capacity(self) -> int | None:
+        """How many resources the Core can hold now. None if the rules set no limit."""
+        return self.rules.capacity(len(self.units))
 
     def as_state(self) -> dict[str, Any]:
         """The view as plain JSON data: the *state* of the rules page."""
@@ -103,11 +108,11 @@ class View(Struct, frozen=True, dict=True):
         if self.respawn_at_tick is not None:
             state = {"status": "RESPAWNING", "respawn_at_tick": self.respawn_at_tick}
         terrain = {"OBSTACLE": self.obstacles, "RESOURCE": self.resource_cells}
+        state |= {"resources": self.resources, "population": population}
+        if self.rules.upkeep_tier_units:
+            state["population_tier"] = self.rules.upkeep_tier(population)
+            state["upkeep_next_tick"] = self.rules.upkeep(population)
         state |= {
-            "resources": self.resources,
-            "population": population,
-            "population_tier": self.rules.upkeep_tier(population),
-            "upkeep_next_tick": self.rules.upkeep(population),
             "champion_beacon": self.beacon,
             "objects": [
                 *({"kind": kind, "positions": sorted(at)} for kind, at in terrain.items() if at),
@@ -135,6 +140,8 @@ class View(Struct, frozen=True, dict=True):
             "position": piece.position,
             "hp": piece.hp,
         }
+        if piece.owner is not None:
+            state["owner_username"] = piece.owner
         if piece.type != "CORE":
             state["unit_type"] = piece.type
             if piece.controlled and piece.type == "WORKER":

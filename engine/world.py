@@ -12,6 +12,7 @@ from fogline.engine.explored import Explored, look_around
 from fogline.engine.grid import ORIGIN, Cell
 from fogline.engine.mainland import Mainland
 from fogline.engine.pieces import Migration, Order
+from fogline.engine.reserves import Reserves
 from fogline.engine.rules import Kind, Rules
 from fogline.engine.terrain import Patch, Terrain
 
@@ -83,6 +84,7 @@ class World:
     entities: dict[str, Entity] = field(default_factory=dict)
     occupants: dict[Cell, tuple[Entity, ...]] = field(default_factory=dict)
     """Has no entry for a free cell. The order within a cell must never affect an outcome."""
+    reserves: Reserves = field(default_factory=Reserves)
     beacon_carrier: Entity | None = None
     beacon_rests_at: Cell = ORIGIN
     terrain_within: Callable[[int], Terrain] | None = None
@@ -105,6 +107,13 @@ class World:
 
     def shield_cap(self, player: Player) -> int:
         return self.rules.beacon_shield if player is self.beacon_holder else self.rules.shield
+
+    def store(self, player: Player, amount: int) -> int:
+        """Add as many of these resources as fit, and return how many did."""
+        if (capacity := self.rules.capacity(len(player.units))) is not None:
+            amount = max(0, min(amount, capacity - player.resources))
+        player.resources += amount
+        return amount
 
     def admit(self, name: str) -> Player:
         """Add a player, who gets a Core at the end of the next tick to resolve."""

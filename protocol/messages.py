@@ -1,5 +1,6 @@
 """The messages of a socket, apart from plans (`engine.validation`) and frames (`frames`)."""
 
+from dataclasses import asdict
 from typing import Any, Literal, TypeVar
 
 import msgspec
@@ -134,8 +135,18 @@ def rules_as_data(rules: Rules) -> dict[str, Any]:
         "migration_ticks": rules.migration_ticks,
         "respawn_ticks": rules.respawn_ticks,
         "shot_range": rules.shot_range,
-        "upkeep_tier_units": rules.upkeep_tier_units,
+        "shot_directions": rules.shot_directions,
+        "objects_block_shots": rules.objects_block_shots,
+        "optional_fields": sorted(rules.optional_fields),
+        "cores_show_owner": rules.cores_show_owner,
     }
+    where_they_apply = {
+        "upkeep_tier_units": rules.upkeep_tier_units,
+        "pricing": rules.pricing and asdict(rules.pricing),
+        "storage": rules.storage and asdict(rules.storage),
+        "refill_ticks": rules.refill_ticks,
+    }
+    data |= {name: value for name, value in where_they_apply.items() if value is not None}
     if rules.has_standing_orders:
         data |= {
             "movement_points": rules.movement_points,

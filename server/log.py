@@ -34,6 +34,7 @@ _CODED_ACTIONS = (
         for action_type in ["MOVE", "SWEEP", "START_MOVE"]
         for direction in ["UP_RIGHT", "DOWN_RIGHT", "DOWN_LEFT", "UP_LEFT"]
     ),
+    *map(Action, ["HEAL", "SELF_DESTRUCT"]),
 )
 _CODE_OF = {action: code for code, action in enumerate(_CODED_ACTIONS)}
 _encode = msgspec.msgpack.Encoder().encode
@@ -90,9 +91,10 @@ def _spelled_out(action: Action) -> list[object]:
 
 
 def _read_back(action_type: str, cell: Any, target: bytes | None) -> Action:
-    if target is None:
+    if action_type != "SHOOT":
         return Action(action_type, target=(cell[0], cell[1]))
-    return Action(action_type, target_id=str(UUID(bytes=target)), expected_cell=(cell[0], cell[1]))
+    target_id = None if target is None else str(UUID(bytes=target))
+    return Action(action_type, target_id=target_id, expected_cell=(cell[0], cell[1]))
 
 
 def plans_in(world: World, record: TickRecord) -> Plans:

@@ -10,7 +10,7 @@ from fogline.engine.origin import Setup
 from fogline.engine.phases.shots import line_of_fire
 from fogline.engine.rehearsal import play_tick
 from fogline.engine.rules import CELL_CAPACITY
-from fogline.engine.rulesets import CLASSIC, FRONTIER, RULESETS
+from fogline.engine.rulesets import CLASSIC, FRONTIER, MODERN, RULESETS
 from fogline.engine.scenario import scenario_from
 
 NAMES = ("red", "blue", "green", "gold")
@@ -46,6 +46,24 @@ def world_of(data):
 def board(players, **fields):
     """The world of `scenario(players, **fields)`."""
     return world_of(scenario(players, **fields))
+
+
+def modern_board(players, stock=None, **fields):
+    """As `board`, under `modern`. `stock` gives players' resources by name."""
+    data = scenario(players, rules=MODERN.name, **fields)
+    for name, resources in (stock or {}).items():
+        data["players"][name]["resources"] = resources
+    return world_of(data)
+
+
+def pile(cell, amount):
+    """An entry of a scenario's `piles`."""
+    return {"position": list(cell), "amount": amount}
+
+
+def outcomes(view):
+    """A view's events, each as its type, reason and values."""
+    return [(event.event_type, event.reason_code, event.values) for event in view.events]
 
 
 def hex_scenario(players, explored="all", map_radius=20, **fields):
@@ -123,6 +141,8 @@ def crowded_scenario(rng, rules=CLASSIC):
     }
     if rules.has_standing_orders:
         data["terrain"] = _rough_ground(rng, rules, (x, y), data)
+    if rules.has_consumable_resources:
+        data["piles"] = [pile(cell, rng.randint(1, 3)) for cell in rng.sample(cells, 4)]
     return data
 
 
@@ -188,6 +208,7 @@ def _unit(rng, rules, cell):
 
 
 _WEIGHTS = {"MOVE": 8, "SHOOT": 5, "SWEEP": 4, "HARVEST": 3, "DEPOSIT": 3, "SPAWN": 3, "MOVE_TO": 6}
+_WEIGHTS["SELF_DESTRUCT"] = 0.2
 
 
 def _action(rng, world, entity):
@@ -200,6 +221,7 @@ def _action(rng, world, entity):
     }
     if "expected_cell" in fields:
         values |= _aim(rng, world, entity)
+        fields = [f for f in fields if f not in rules.optional_fields or rng.random() < 0.5]
     if "target" in fields:
         values["target"] = [axis + rng.randint(-8, 8) for axis in entity.position]
     return act(action_type, **{name: values[name] for name in fields})

@@ -5,7 +5,7 @@ from collections import defaultdict
 from fogline.engine.phases.damage import damage_core, damage_unit, destroy_core, remove
 from fogline.engine.phases.shots import judge_shots
 from fogline.engine.phases.sweeps import judge_sweeps
-from fogline.engine.tick import Tick
+from fogline.engine.tick import Tick, Wreck
 from fogline.engine.world import Entity, Player
 
 
@@ -26,6 +26,9 @@ def fight(tick: Tick) -> None:
             what = "CORE" if victim.is_core else "UNIT"
             tick.notify(player, victim, "DESTRUCTION_PARTICIPATION", what)
             player.cores_destroyed += victim.is_core
+        if victim.is_core:
+            attackers = [player.core for player in hits[victim] if player.core]
+            tick.wrecks.append(Wreck(victim, victim.owner.resources, attackers))
     for unit in dead:
         if not unit.is_core:
             remove(tick, unit)

@@ -22,9 +22,14 @@ def damage_core(tick: Tick, core: Entity, damage: int, reason: str) -> None:
 
 
 def remove(tick: Tick, entity: Entity) -> None:
-    if entity is tick.world.beacon_carrier:
+    world = tick.world
+    if entity.cargo and tick.rules.has_consumable_resources:
+        world.reserves.add_to_pile(world.terrain, entity.position, entity.cargo)
+        tick.report(entity, "WORKER_CARGO_DROPPED", amount=entity.cargo)
+    if entity is world.beacon_carrier:
         put_down(tick, entity, "BEACON_DROPPED_ON_DEATH")
-    tick.world.remove(entity)
+    world.remove(entity)
+    tick.bereaved.add(entity.owner)
 
 
 def destroy_core(tick: Tick, core: Entity, reason: str, **values: Any) -> None:

@@ -58,7 +58,7 @@ def idle_cores_doing(tick: Tick, action_type: str) -> Iterator[tuple[Entity, Act
     for core, action in tick.doing(action_type):
         if core in tick.busy_cores:
             tick.report(core, "CORE_ACTION_FAILED", "CORE_ALREADY_MOVING")
-        else:
+        elif core.is_core:
             yield core, action
 
 

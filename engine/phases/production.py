@@ -10,7 +10,8 @@ SHIELD_COST = 1
 def spawn_units(tick: Tick) -> None:
     for core, action in idle_cores_doing(tick, "SPAWN"):
         assert action.unit_type
-        player, cost = core.owner, tick.rules.kinds[action.unit_type].cost
+        player = core.owner
+        cost = tick.rules.price(action.unit_type, len(player.units))
         if len(tick.world.occupants[core.position]) >= CELL_CAPACITY:
             tick.report(core, "CORE_SPAWN_FAILED", "CELL_UNIT_LIMIT", limit=CELL_CAPACITY)
         elif player.resources < cost:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache
+from operator import attrgetter
 
 from fogline.engine.grid import Cell
 from fogline.engine.ground import OBSTACLE
@@ -12,13 +13,13 @@ from fogline.engine.world import Entity, World
 
 def judge_shots(tick: Tick) -> Iterator[tuple[Entity, Entity]]:
     """Yield each hit as (attacker, victim)."""
+    world = tick.world
     for ranger, action in tick.doing("SHOOT"):
-        assert action.target_id
         assert action.expected_cell
         target_id, cell = action.target_id, action.expected_cell
-        victim = tick.world.entities.get(target_id)
-        if victim and victim.position == cell and _can_hit(tick.world, ranger, victim):
-            tick.report(ranger, "SHOT_HIT", target=target_id, at=cell, damage=1)
+        victim = world.entities.get(target_id) if target_id else _weakest_at(world, cell)
+        if victim and victim.position == cell and _can_hit(world, ranger, victim):
+            tick.report(ranger, "SHOT_HIT", target=victim.id, at=cell, damage=1)
             yield ranger, victim
         else:
             # One reason for every miss, so that shots cannot probe the fog.
@@ -37,15 +38,18 @@ def _lines_of_fire(rules: Rules) -> dict[Cell, list[Cell]]:
     """For each offset that can be hit, the offsets on the way."""
     return {
         (dx * distance, dy * distance): [(dx * n, dy * n) for n in range(1, distance)]
-        for dx, dy in rules.grid.directions.values()
+        for dx, dy in rules.shot_directions
         for distance in range(1, rules.shot_range + 1)
     }
+
+
+def _weakest_at(world: World, cell: Cell) -> Entity | None:
+    return min(world.occupants.get(cell, ()), key=attrgetter("hp", "id"), default=None)
 
 
 def _can_hit(world: World, ranger: Entity, victim: Entity) -> bool:
     between = line_of_fire(world.rules, ranger.position, victim.position)
     if between is None or victim.owner is ranger.owner:
         return False
-    return not any(
-        passed in world.occupants or world.terrain.ground(passed) == OBSTACLE for passed in between
-    )
+    bodies = world.occupants if world.rules.objects_block_shots else ()
+    return not any(cell in bodies or world.terrain.ground(cell) == OBSTACLE for cell in between)
