@@ -1,13 +1,15 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# The official Arena Hero SDK, one environment per version.
+SDKS := .venv/sdk-0.2.9/installed .venv/sdk-0.1.0/installed
 
 .PHONY: demo test soak bench lint
 
 demo: .venv/installed
 	$(BIN)/fogline demo
 
-test: .venv/dev-installed
-	$(BIN)/pytest -q -n auto
+test: .venv/dev-installed $(SDKS)
+	FOGLINE_REQUIRE_SDKS=1 $(BIN)/pytest -q -n auto
 
 soak: .venv/dev-installed
 	$(BIN)/pytest -q -s -m soak
@@ -32,3 +34,8 @@ $(BIN)/python:
 .venv/dev-installed: pyproject.toml constraints.txt | $(BIN)/python
 	$(BIN)/pip install -q -c constraints.txt -e '.[dev]'
 	@touch $@ .venv/installed
+
+.venv/sdk-%/installed: | $(BIN)/python
+	$(BIN)/python -m venv $(@D)
+	$(@D)/bin/pip install -q arena-hero==$*
+	@touch $@

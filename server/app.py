@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from starlette.applications import Starlette
 
 from fogline.server.api import Api
+from fogline.server.gateway.routes import Gateway
 from fogline.server.hall import BotLauncher, Hall
 from fogline.server.limits import Limits
 from fogline.server.listener import bind, listen
@@ -59,6 +60,8 @@ async def serve(
         services = Services(store, limits or Limits(), metrics, time.monotonic, _monitor)
         hall = Hall(services, server.admin_token, bots or {}, url)
         await hall.recover()
-        app = Starlette(routes=Api(hall, advertise).routes(), exception_handlers=ERROR_HANDLERS)
-        await stack.enter_async_context(listen(listening, app, hall))
+        gateway = Gateway(hall)
+        routes = Api(hall, advertise).routes() + gateway.routes()
+        app = Starlette(routes=routes, exception_handlers=ERROR_HANDLERS)
+        await stack.enter_async_context(listen(listening, app, hall, gateway.handshake))
         yield server

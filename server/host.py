@@ -42,6 +42,8 @@ class Host:
         self.start_wanted = self.stop_wanted = False
         self.changing = asyncio.Lock()
         """Held by whoever stores a change of seats or of the pause, and then applies it."""
+        self.recovered_tick: int | None = None
+        """The tick at which this server took the match up, if it had begun."""
         self._clock = services.clock
         self._audience = Audience(self.table, self.gallery, self.delayed)
         # Lockstep runs as fast as its acks. Under a deadline they have time.
@@ -61,6 +63,7 @@ class Host:
             self.match.seat(seat)
         if rebuilt := await rebuild(self.services, self.id, self.match.setup):
             self.match.begin(rebuilt.world)
+            self.recovered_tick = rebuilt.world.tick
             self._checkpoint_tick = rebuilt.checkpoint_tick
             batches = await store.plan_batches(self.id)
             self._journal.batches_stored = len(batches)

@@ -16,7 +16,7 @@ from fogline.protocol.wire import Close
 from fogline.server.hall import Hall
 from fogline.server.limits import KIB
 from fogline.server.requests import last_words
-from fogline.server.websocket import WebSocket
+from fogline.server.websocket import Handshake, WebSocket
 
 _BACKLOG = 4096
 _FILES_FOR_THE_SERVER = 32
@@ -59,7 +59,9 @@ class _Uvicorn(uvicorn.Server):
 
 
 @contextlib.asynccontextmanager
-async def listen(listening: socket.socket, app: ASGIApp, hall: Hall) -> AsyncIterator[None]:
+async def listen(
+    listening: socket.socket, app: ASGIApp, hall: Hall, handshake: Handshake
+) -> AsyncIterator[None]:
     limits, metrics = hall.services.limits, hall.services.metrics
     most_files = raise_file_limit() - _FILES_FOR_THE_SERVER
     most_sockets = min(limits.connections, most_files - _FILES_FOR_HTTP)
@@ -68,7 +70,7 @@ async def listen(listening: socket.socket, app: ASGIApp, hall: Hall) -> AsyncIte
 
     class Socket(WebSocket):
         def __init__(self, **_uvicorn_state: Any) -> None:
-            super().__init__(hall, sockets, most_sockets)
+            super().__init__(hall, sockets, most_sockets, handshake)
 
     class Http(H11Protocol):
         """uvicorn would accept any number of connections, and wait for ever for a request."""

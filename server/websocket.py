@@ -7,13 +7,14 @@ never waits for a socket, and it can drop a socket that does not read.
 import asyncio
 import logging
 import re
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
 from http import HTTPStatus
-from typing import cast
+from typing import Protocol, cast
 
 import structlog
 from websockets.frames import Frame, Opcode
-from websockets.http11 import Request
+from websockets.http11 import Request, Response
 from websockets.protocol import State
 from websockets.server import ServerProtocol
 
@@ -33,15 +34,37 @@ _QUIET = logging.getLogger("fogline.websockets")
 _QUIET.setLevel(logging.ERROR)
 
 
+class Guest(Protocol):
+    """What stands behind an open socket."""
+
+    def receive(self, frame: bytes, text: bool) -> None: ...
+
+    def closed(self) -> None: ...
+
+
+@dataclass(frozen=True)
+class Admission:
+    welcome: Callable[[Link], Guest | None]
+    """Called once the socket is open. It returns None if it has closed it."""
+    silence_code: Close = Close.TRY_AGAIN
+
+
+Handshake = Callable[[Request], Awaitable[Admission | Response | None]]
+"""Judges an upgrade at any other route: admits it, declines it, or does not know the route."""
+
+
 class WebSocket(asyncio.Protocol, Link):
-    def __init__(self, hall: Hall, sockets: set["WebSocket"], most_sockets: int) -> None:
+    def __init__(
+        self, hall: Hall, sockets: set["WebSocket"], most_sockets: int, handshake: Handshake
+    ) -> None:
         services = hall.services
         self._hall, self._sockets, self._most_sockets = hall, sockets, most_sockets
         self._limits, self._metrics, self._clock = services.limits, services.metrics, services.clock
         self._protocol = ServerProtocol(max_size=self._limits.hello_bytes, logger=_QUIET)
         self._reading = Allowance(self._limits.read_bytes_per_second, saved_seconds=0.25)
         self._nuisances = Allowance(self._limits.refusals_per_second)
-        self._visitor: Visitor | None = None
+        self._handshake = handshake
+        self._visitor: Guest | None = None
         self._partial: tuple[Opcode, bytearray] | None = None
         self._is_open = self._is_closing = False
         self._heard_at = self._clock()
@@ -123,20 +146,35 @@ class WebSocket(asyncio.Protocol, Link):
             self._wind_down()
 
     def _shake_hands(self, request: Request) -> None:
-        protocol, route = self._protocol, _ROUTE.fullmatch(request.path)
-        hint = "Sockets are at /matches/ID/play and /matches/ID/watch.\n"
-        response = (
-            protocol.accept(request) if route else protocol.reject(HTTPStatus.NOT_FOUND, hint)
+        if route := _ROUTE.fullmatch(request.path):
+            hall, plays = self._hall, route[2] == "play"
+            self._answer(request, Admission(lambda link: Visitor(hall, link, route[1], plays)))
+        else:
+            self._judging = asyncio.create_task(self._judge(request))
+
+    async def _judge(self, request: Request) -> None:
+        hint = "Sockets are at /matches/ID/play, /matches/ID/watch and /api/v1/game/ws.\n"
+        try:
+            verdict = await self._handshake(request)
+            if not self._is_closing:
+                self._answer(request, verdict or self._protocol.reject(HTTPStatus.NOT_FOUND, hint))
+        except Exception:
+            log.exception("a handshake could not be handled")
+            self.close(Close.SERVER_ERROR)
+
+    def _answer(self, request: Request, verdict: Admission | Response) -> None:
+        protocol = self._protocol
+        protocol.send_response(
+            verdict if isinstance(verdict, Response) else protocol.accept(request)
         )
-        protocol.send_response(response)
         self._flush()
-        if route is None or protocol.state is not State.OPEN:
+        if isinstance(verdict, Response) or protocol.state is not State.OPEN:
             self._wind_down()
         elif len(self._sockets) > self._most_sockets:
             self._evict(Close.TRY_AGAIN, "SERVER_FULL")
         else:
-            self._is_open = True
-            self._visitor = Visitor(self._hall, self, route[1], plays=route[2] == "play")
+            self._is_open, self._silence_code = True, verdict.silence_code
+            self._visitor = verdict.welcome(self)
 
     def _take(self, frame: Frame) -> None:
         opcode, data = frame.opcode, frame.data
@@ -169,7 +207,7 @@ class WebSocket(asyncio.Protocol, Link):
 
     def _check_pulse(self) -> None:
         if self._clock() - self._heard_at >= self._limits.silence_seconds:
-            self._evict(Close.TRY_AGAIN, "SILENT")
+            self._evict(self._silence_code, "SILENT")
         elif self._is_open:
             self._protocol.send_ping(b"")
             self._flush()

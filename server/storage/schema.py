@@ -44,4 +44,5 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
             PRIMARY KEY (match_id, tick)
         )""",
     ),
+    ("CREATE INDEX players_by_token ON players (token_hash)",),
 )

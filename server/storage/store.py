@@ -131,6 +131,11 @@ class Store:
             ORDER BY number, name"""
         return [Registration(*row) for row in await self._db.query(sql, match_id)]
 
+    async def match_of(self, token_hash: bytes) -> str | None:
+        """The id of the match in which a player holds this token."""
+        rows = await self._db.query("SELECT match_id FROM players WHERE token_hash = ?", token_hash)
+        return rows[0][0] if rows else None
+
     async def plan_batches(self, match_id: str) -> list[list[PackedSubmission]]:
         sql = "SELECT submissions FROM plans WHERE match_id = ? ORDER BY batch"
         rows = await self._db.query(sql, match_id)

@@ -1,0 +1,1 @@
+"""The Arena Hero API, as a translation onto Fogline's matches."""
