@@ -8,12 +8,14 @@ from typing import ClassVar
 from fogline.engine import Cell, Navigator, Piece, Plan, View
 from fogline.engine.chance import Dice
 from fogline.engine.grid import ring
-from fogline.scripts.bots.tactics import attack, can_recruit, work_in_place
+from fogline.scripts.bots.foraging import Forager
+from fogline.scripts.bots.tactics import attack, can_heal, can_recruit, is_full, work_in_place
 
 _HOME_RADIUS = 6
 _POST_RADIUS = 2
 _CHASE_RADIUS = 4
 _WORKERS_PER_CELL = 4
+_EXTRA_WORKERS = 3
 
 
 class Commander(ABC):
@@ -26,6 +28,7 @@ class Commander(ABC):
 
     def __init__(self, seed: str) -> None:
         self.navigator = Navigator()
+        self._forager = Forager(self.navigator)
         self._dice = Dice(seed)
         self._last_seen: dict[str, Cell] = {}
 
@@ -47,7 +50,13 @@ class Commander(ABC):
                 for unit in view.units
                 if not (work_in_place(view, plan, unit) or attack(view, plan, unit, expected))
             ]
-            self._employ([unit for unit in free if unit.type == "WORKER"], core)
+            workers = [unit for unit in free if unit.type == "WORKER"]
+            if view.rules.has_consumable_resources:
+                keep_away = is_full(view) or self._is_jammed()
+                self._forager.employ(view, workers, core, keep_away=keep_away)
+                self._forager.settle(view, core)
+            else:
+                self._employ(workers, core)
             soldiers = [unit for unit in free if unit.type != "WORKER"]
             self.deploy([unit for unit in soldiers if not self._react(unit, core)], core)
             self._produce(plan, core)
@@ -94,8 +103,7 @@ class Commander(ABC):
         cells = [cell for cell in self.navigator.knowledge.resource_cells() if cell not in held]
         cells.sort(key=lambda cell: self.distance(cell, core.position))
         del cells[1 + len(self.view.workers) // _WORKERS_PER_CELL :]
-        # A queue at every door keeps the Core full, so it scatters until the spawn has had room.
-        is_jammed = any(event.event_type == "CORE_SPAWN_FAILED" for event in self.view.events)
+        is_jammed = self._is_jammed()
         for worker in workers:
             if is_jammed and worker.position != core.position:
                 self.navigator.explore(worker)
@@ -105,6 +113,10 @@ class Commander(ABC):
                 self.navigator.go_to(worker, self._shortest_trip(worker, cells, core))
             else:
                 self.navigator.explore(worker)
+
+    def _is_jammed(self) -> bool:
+        """A queue at every door keeps the Core's cell full. It scatters to make a spawn room."""
+        return any(event.event_type == "CORE_SPAWN_FAILED" for event in self.view.events)
 
     def _shortest_trip(self, worker: Piece, cells: list[Cell], core: Piece) -> Cell:
         crowd = Counter(unit.position for unit in self.view.units)
@@ -118,7 +130,7 @@ class Commander(ABC):
         )
 
     def _react(self, soldier: Piece, core: Piece) -> bool:
-        """Bring the Beacon home, grab it if it lies near, or close in on an enemy."""
+        """Bring the Beacon home, grab it if it lies near, close in on an enemy, or go to heal."""
         view, here = self.view, soldier.position
         if soldier.id == view.beacon.carrier_id:
             self.guard(soldier, core)
@@ -138,21 +150,33 @@ class Commander(ABC):
         prey = (e for e in quarry if e.type != "WORKER" or e.id == view.beacon.carrier_id)
         if enemy := self.nearest(here, prey):
             self.navigator.go_to(soldier, enemy.position)
-        return enemy is not None
+        elif is_home and can_heal(view, soldier):
+            self.navigator.go_to(soldier, core.position)
+        else:
+            return False
+        return True
 
     def _produce(self, plan: Plan, core: Piece) -> None:
         view = self.view
         unit_type = self._next_recruit()
         # A Unit that acts on the Core's cell leaves no slot for a new one.
         has_room = not any(u.position == core.position and plan.action_of(u) for u in view.units)
-        if has_room and can_recruit(view, unit_type):
+        if core.migration:
+            return
+        if can_heal(view, core):
+            plan.heal(core)
+        elif has_room and can_recruit(view, unit_type):
             plan.spawn(unit_type)
         elif core.shield < view.rules.shield and view.resources:
             plan.repair_shield()
 
     def _next_recruit(self) -> str:
         have = Counter(unit.type for unit in self.view.units)
-        wanted = self.build_order + self.reinforcements * (have.total() + 1)
+        opening, cycle = self.build_order, self.reinforcements
+        if self.view.rules.has_consumable_resources:
+            # Trips are long, so an army takes more Workers to pay for.
+            opening, cycle = ("WORKER",) * _EXTRA_WORKERS + opening, (*cycle, "WORKER")
+        wanted = opening + cycle * (have.total() + 1)
         for unit_type in wanted:
             have[unit_type] -= 1
             if have[unit_type] < 0:

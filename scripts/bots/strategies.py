@@ -31,6 +31,9 @@ class Champion(Commander):
         view = self.view
         # Nobody has carried off a Beacon that still lies where the match began.
         is_unclaimed = view.beacon.position == ORIGIN and view.beacon.status != "CARRIED"
+        # Where resources are scarce, the doubled harvest is worth a Worker's walk.
+        if is_unclaimed and view.rules.has_consumable_resources and view.workers:
+            self.navigator.go_to(view.workers[0], ORIGIN)
         for soldier in soldiers:
             if not self.holds_beacon() and (is_unclaimed or _may_march(self, soldier, core)):
                 self.navigator.go_to(soldier, view.beacon.position)

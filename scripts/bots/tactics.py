@@ -1,4 +1,4 @@
-"""What one object can do where it stands. Each function tells whether it gave an action."""
+"""What one object can do where it stands."""
 
 from collections.abc import Mapping
 
@@ -7,28 +7,33 @@ from fogline.engine.phases.shots import line_of_fire
 
 
 def work_in_place(view: View, plan: Plan, unit: Piece) -> bool:
-    """Pick up the Beacon, deposit or harvest."""
-    core = view.core
+    """Pick up the Beacon, deposit, harvest or heal. Tells whether it gave an action."""
+    is_home = view.core is not None and unit.position == view.core.position
     if view.beacon.status == "GROUND" and unit.position == view.beacon.position:
         plan.pick_up_beacon(unit)
-    elif unit.cargo and core and unit.position == core.position:
+    elif unit.cargo and is_home and not is_full(view):
         plan.deposit(unit)
     elif unit.type == "WORKER" and not unit.cargo and unit.position in view.resource_cells:
         plan.harvest(unit)
+    elif is_home and can_heal(view, unit):
+        plan.heal(unit)
     else:
         return False
     return True
 
 
 def attack(view: View, plan: Plan, unit: Piece, expected: Mapping[str, Cell]) -> bool:
-    """Strike the best enemy in reach. `expected` says where enemies will be, if not in place."""
+    """Strike the best enemy in reach, if any. `expected` says where moving enemies will be."""
     if unit.type == "WORKER":
         return False
     carrier_id = view.beacon.carrier_id
     for enemy in sorted(view.enemies, key=lambda e: (e.id != carrier_id, e.hp + e.shield)):
         cell = expected.get(enemy.id, enemy.position)
         if unit.type == "RANGER" and _has_clear_shot(view, unit, enemy, cell):
-            plan.shoot(unit, enemy, cell)
+            if "target_id" in view.rules.optional_fields:
+                plan.shoot_cell(unit, cell)
+            else:
+                plan.shoot(unit, enemy, cell)
             return True
         if unit.type == "VANGUARD" and (side := view.rules.grid.direction(unit.position, cell)):
             plan.sweep(unit, side)
@@ -42,10 +47,21 @@ def can_recruit(view: View, unit_type: str) -> bool:
     return is_affordable and not view.rules.upkeep(len(view.units) + 1)
 
 
+def can_heal(view: View, piece: Piece) -> bool:
+    """Whether it is hurt, and the rules and the stock allow a cure."""
+    kind = view.rules.kinds[piece.type]
+    return "HEAL" in kind.actions and piece.hp < kind.hp and view.resources > 0
+
+
+def is_full(view: View) -> bool:
+    return view.capacity is not None and view.resources >= view.capacity
+
+
 def _has_clear_shot(view: View, ranger: Piece, enemy: Piece, cell: Cell) -> bool:
     between = line_of_fire(view.rules, ranger.position, cell)
+    bodies = view.objects if view.rules.objects_block_shots else ()
     return (
         between is not None
         and view.obstacles.isdisjoint(between)
-        and not any(piece.position in between for piece in view.objects if piece is not enemy)
+        and not any(piece.position in between for piece in bodies if piece is not enemy)
     )

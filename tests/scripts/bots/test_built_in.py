@@ -4,10 +4,11 @@ import pytest
 
 from fogline.engine.fog import Fog
 from fogline.engine.origin import Setup
-from fogline.engine.rulesets import CLASSIC, FRONTIER
+from fogline.engine.rulesets import CLASSIC, FRONTIER, MODERN
 from fogline.engine.tick import resolve
 from fogline.engine.validation import check_plan
 from fogline.scripts.bots import BUILT_IN, DEMO_LINEUP
+from tests.boards import modern_board, piece, play
 
 
 def match(
@@ -41,6 +42,24 @@ def test_the_demo_shows_harvesting_production_fights_and_a_carried_beacon(rules,
     assert counts["DESTRUCTION_PARTICIPATION"] >= 3
     carriers = {event.actor_id for event in events if event.event_type == "BEACON_PICKED_UP"}
     assert len(carriers) >= 2
+
+
+def test_under_modern_the_bots_forage_grow_fight_and_heal():
+    counts = Counter(event.event_type for event in match(DEMO_LINEUP, "1", 600, rules=MODERN))
+    assert counts["DEPOSIT_SUCCEEDED"] >= 250
+    assert counts["CORE_SPAWN_SUCCEEDED"] >= 45
+    assert counts["CORE_SPAWN_FAILED"] < counts["CORE_SPAWN_SUCCEEDED"]
+    assert counts["DESTRUCTION_PARTICIPATION"] >= 5
+    assert counts["UNIT_HEAL_SUCCEEDED"] >= 1
+
+
+def test_a_worker_at_a_full_core_makes_room_for_the_unit_that_frees_storage():
+    red = [piece(1, "CORE", (16, 16)), piece(2, "WORKER", (16, 16), cargo=1)]
+    world, bot = modern_board({"red": red}, {"red": 10}), BUILT_IN["farmer"]("")
+    view = play(world)["red"]
+    for _ in range(6):
+        view = play(world, {"red": bot.act(view).as_data()})["red"]
+    assert (len(view.units), world.players["red"].deposited) == (3, 1)
 
 
 def test_the_same_seeds_play_the_same_match():
