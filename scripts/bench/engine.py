@@ -12,6 +12,7 @@ from uuid import UUID
 from fogline.engine.fog import Fog
 from fogline.engine.pieces import Piece
 from fogline.engine.plans import Plan
+from fogline.engine.rules import Rules
 from fogline.engine.rulesets import CLASSIC
 from fogline.engine.scenario import ObjectSpec, PlayerSpec, Scenario
 from fogline.engine.view import View
@@ -31,12 +32,13 @@ _FLEET = ("CORE", *["RANGER", "VANGUARD", "WORKER", "RANGER", "VANGUARD"] * 2)
 _DIRECTIONS = tuple(CLASSIC.grid.directions)
 
 
-def measure(players: int, crowded: bool, ticks: int) -> dict[str, float]:
+def measure(players: int, crowded: bool, ticks: int, rules: Rules = CLASSIC) -> dict[str, float]:
     """CPU microseconds per Unit for each of `STAGES`, and bytes per player and tick.
 
     `frame_bytes` is the mean diff. `json_bytes` is the mean whole state, from one view in 50.
+    The rules must have a square grid.
     """
-    bench = _Bench(players, crowded)
+    bench = _Bench(players, crowded, rules)
     for _ in range(_WARM_UP_TICKS):
         bench.play_tick()
     bench.seconds.clear()
@@ -50,12 +52,12 @@ def measure(players: int, crowded: bool, ticks: int) -> dict[str, float]:
 class _Bench:
     """A match whose players wander, work and fight. Choosing their plans is not timed."""
 
-    def __init__(self, players: int, crowded: bool) -> None:
+    def __init__(self, players: int, crowded: bool, rules: Rules) -> None:
         names = [f"player-{number}" for number in range(players)]
         self.seconds: dict[str, float] = defaultdict(float)
         self.sizes: dict[str, list[int]] = defaultdict(list)
         self._random = Random(0)
-        self._match = _new_match(names, _crowd(names, self._random) if crowded else None)
+        self._match = _new_match(rules, names, _crowd(names, self._random) if crowded else None)
         self._encoders = {name: ViewEncoder() for name in names}
         self._batches = [names[n : n + _BATCH_PLAYERS] for n in range(0, players, _BATCH_PLAYERS)]
 
@@ -97,9 +99,9 @@ class _Bench:
                 gc.enable()
 
 
-def _new_match(names: list[str], scenario: Scenario | None) -> Match:
-    settings = Settings(seed="bench", scenario=scenario, starting_units=UNITS)
-    match = Match(settings, CLASSIC.revision, plans_per_tick=1)
+def _new_match(rules: Rules, names: list[str], scenario: Scenario | None) -> Match:
+    settings = Settings(rules=rules.name, seed="bench", scenario=scenario, starting_units=UNITS)
+    match = Match(settings, rules.revision, plans_per_tick=1)
     match.begin(match.setup.new_world(names))
     return match
 
@@ -119,7 +121,7 @@ def _crowd(names: list[str], random: Random) -> Scenario:
             for place, kind in enumerate(_FLEET)
         ]
         players[name] = PlayerSpec(objects)
-    return Scenario(players, rules=CLASSIC.name)
+    return Scenario(players)
 
 
 def _answer(view: View, random: Random) -> bytes:

@@ -5,8 +5,10 @@ import multiprocessing
 import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
+from fogline.engine.rulesets import CLASSIC, MODERN
 from fogline.scripts.admin import Admin
 from fogline.scripts.bench.bare import Bare
 from fogline.scripts.bench.engine import STAGES, measure
@@ -28,14 +30,16 @@ Row = Sequence[object]
 def engine() -> Iterator[Row]:
     """A tick without sockets, in µs per Unit"""
     yield "World", "Players", *STAGES, "all", "without reading, against 500", "JSON ÷ diff bytes"
-    for crowded in (False, True):
-        sizes = {n: measure(n, crowded, ticks=max(5, 10_000 // n)) for n in (100, 500, 1000, 5000)}
+    counts = {CLASSIC: (100, 500, 1000, 5000), MODERN: (500, 5000)}
+    for rules, crowded in product(counts, (False, True)):
+        world = f"{rules.name}, {'crowded' if crowded else 'spread'}"
+        sizes = {n: measure(n, crowded, max(5, 10_000 // n), rules) for n in counts[rules]}
         engine_and_diff = {n: sum(cost[s] for s in STAGES[1:]) for n, cost in sizes.items()}
         for players, cost in sizes.items():
             stages = [cost[stage] for stage in STAGES]
             growth = engine_and_diff[players] / engine_and_diff[500]
             saving = cost["json_bytes"] / cost["frame_bytes"]
-            yield "crowded" if crowded else "spread", players, *stages, sum(stages), growth, saving
+            yield world, players, *stages, sum(stages), growth, saving
 
 
 def orders() -> Iterator[Row]:

@@ -71,6 +71,25 @@ def test_classic_revision_1_still_plays_the_pinned_game():
     assert checksum(world) == "1:5d40e8b23af7cdf2161a19695c55f7f4"
 
 
+def test_modern_revision_1_still_plays_the_pinned_game():
+    world = Setup(rules_named("modern", 1), "pinned", 22).new_world(["red", "blue", "green"])
+    happened = set()
+    for _ in range(150):
+        plans = {name: scripted_plan(world, p) for name, p in world.players.items()}
+        for name, plan in plans.items():
+            if world.tick % 5 == 0:
+                plan.core_action = Action("SELF_DESTRUCT" if world.tick == 145 else "HEAL")
+            if world.tick % 30 == 0 and world.players[name].units:
+                plan.unit_actions[min(plan.unit_actions)] = Action("SELF_DESTRUCT")
+        resolve(world, plans)
+        happened |= {event.event_type for p in world.players.values() for event in p.events}
+    assert happened >= {
+        *("HARVEST_SUCCEEDED", "DEPOSIT_SUCCEEDED", "WORKER_CARGO_DROPPED", "SHOT_HIT"),
+        *("UNIT_SELF_DESTRUCTED", "CORE_DESTROYED", "CORE_RESPAWNED"),
+    }
+    assert checksum(world) == "1:aa1ef9414c1bb32ca13016e6012274fe"
+
+
 def test_an_unknown_name_or_revision_is_refused():
     with pytest.raises(UnknownRules, match="choose from classic"):
         rules_named("chess")

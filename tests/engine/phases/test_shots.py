@@ -1,7 +1,8 @@
 import pytest
 
 from fogline.engine.grid import HEX
-from tests.boards import ground, hex_board, piece, plan, play, shoot
+from fogline.engine.rehearsal import play_tick
+from tests.boards import act, ground, hex_board, modern_board, piece, plan, play, shoot, uid
 
 
 def outcome(cell, terrain=()):
@@ -35,3 +36,57 @@ def test_a_mountain_blocks_shots_and_sight():
 @pytest.mark.parametrize("side", [(1, 0), (0, 1)])
 def test_a_line_along_an_edge_is_stopped_by_either_side(side):
     assert outcome((1, 1), [ground(side, "MOUNTAIN")]) == (False, False)
+
+
+def cell_shot(cell, enemies, action=None, friends=(), **fields):
+    """Under `modern`, from the origin: the event's type and target."""
+    world = modern_board({"red": [piece(1, "RANGER", (0, 0)), *friends], "blue": enemies}, **fields)
+    action = action or act("SHOOT", expected_cell=list(cell))
+    event = play(world, {"red": plan({1: action})})["red"].events[0]
+    return event.event_type, event.target_id
+
+
+HIT, MISS = ("SHOT_HIT", uid(2)), ("SHOT_MISSED", None)
+
+
+@pytest.mark.parametrize("cell", [(0, 3), (-3, 0), (3, 3), (-1, 1), (2, -2), (-3, -3)])
+def test_a_modern_shot_flies_in_eight_directions(cell):
+    assert cell_shot(cell, [piece(2, "WORKER", cell)]) == HIT
+
+
+@pytest.mark.parametrize("cell", [(2, 1), (4, 4), (0, 4)])
+def test_a_modern_shot_off_the_lines_or_too_far_misses_and_names_nobody(cell):
+    assert cell_shot(cell, [piece(2, "WORKER", cell)]) == MISS
+
+
+def test_only_an_obstacle_on_the_line_stops_a_modern_shot():
+    enemies = [piece(2, "WORKER", (3, 3)), piece(3, "WORKER", (1, 1))]
+    friends = [piece(4, "WORKER", (2, 2))]
+    assert cell_shot((3, 3), enemies, friends=friends, obstacles=[[0, 1], [1, 0]]) == HIT
+    assert cell_shot((3, 3), enemies, obstacles=[[2, 2]]) == MISS
+
+
+@pytest.mark.parametrize(("hp", "victim"), [(1, 3), (2, 2)])
+def test_a_cell_shot_hits_the_lowest_hp_and_then_the_lowest_id(hp, victim):
+    enemies = [piece(3, "VANGUARD", (0, 2), hp=hp), piece(2, "WORKER", (0, 2))]
+    assert cell_shot((0, 2), enemies) == ("SHOT_HIT", uid(victim))
+
+
+def test_a_cell_shot_spares_friends():
+    assert cell_shot((0, 2), [], friends=[piece(2, "WORKER", (0, 2))]) == MISS
+
+
+def test_a_named_target_is_never_swapped_for_another():
+    enemies = [piece(3, "WORKER", (0, 2), hp=1), piece(2, "WORKER", (0, 2))]
+    assert cell_shot((0, 2), enemies, shoot(2, (0, 2))) == HIT
+    assert cell_shot((0, 2), enemies, shoot(9, (0, 2))) == ("SHOT_MISSED", uid(9))
+
+
+@pytest.mark.parametrize(
+    ("action", "reason"),
+    [(shoot(0, (0, 1)), "TARGET_ID_REQUIRED"), (act("SHOOT"), "EXPECTED_CELL_REQUIRED")],
+)
+def test_a_modern_shot_still_needs_a_cell_and_refuses_the_nil_id(action, reason):
+    world = modern_board({"red": [piece(1, "RANGER", (0, 0))]})
+    rejection = play_tick(world, {"red": plan({1: action})}).rejected["red"]
+    assert rejection.details == [{"unit_id": uid(1), "reason": reason}]
