@@ -17,11 +17,12 @@ soak: .venv/dev-installed
 bench: .venv/installed
 	$(BIN)/python -m fogline.scripts.bench $(ONLY)
 
-lint: .venv/dev-installed
+lint: .venv/dev-installed node_modules/installed
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npm run --silent lint
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Fogline needs Python 3.11 or newer. Name one: make PYTHON=python3.12")'
@@ -38,4 +39,8 @@ $(BIN)/python:
 .venv/sdk-%/installed: | $(BIN)/python
 	$(BIN)/python -m venv $(@D)
 	$(@D)/bin/pip install -q arena-hero==$*
+	@touch $@
+
+node_modules/installed: package.json
+	npm install --silent
 	@touch $@

@@ -15,6 +15,7 @@ from fogline.server.limits import Limits
 from fogline.server.listener import bind, listen
 from fogline.server.metrics import Metrics
 from fogline.server.monitor import Monitor
+from fogline.server.pages import page_routes
 from fogline.server.requests import ERROR_HANDLERS
 from fogline.server.services import Services
 from fogline.server.storage.committer import Committer
@@ -61,7 +62,7 @@ async def serve(
         hall = Hall(services, server.admin_token, bots or {}, url)
         await hall.recover()
         gateway = Gateway(hall)
-        routes = Api(hall, advertise).routes() + gateway.routes()
+        routes = Api(hall, advertise).routes() + gateway.routes() + page_routes()
         app = Starlette(routes=routes, exception_handlers=ERROR_HANDLERS)
         await stack.enter_async_context(listen(listening, app, hall, gateway.handshake))
         yield server

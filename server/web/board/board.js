@@ -1,0 +1,229 @@
+import { el, freshContext } from "../dom.js";
+import { ownerOf } from "../protocol/frames.js";
+import { Camera } from "./camera.js";
+import { drawEffect } from "./effects.js";
+import { listenForGestures } from "./gestures.js";
+import { drawGround } from "./ground.js";
+import { Minimap } from "./minimap.js";
+import { figuresOf, pointOf } from "./motion.js";
+import { drawBeacon, drawPiece } from "./pieces.js";
+import { drawLabel } from "./shapes.js";
+import { describeCell } from "./tooltip.js";
+
+/** @import { Cell, Point } from "../grid.js" */
+/** @import { Palette } from "../palette.js" */
+/** @import { Scene } from "../protocol/frames.js" */
+/** @import { Figure } from "./motion.js" */
+
+const LONGEST_ANIMATION_MS = 450;
+const SMALLEST_PIECE_PX = 11;
+const ZOOM_STEP = 1.3;
+
+/** The map. It draws the scenes that it is shown, and decides nothing. */
+export class Board {
+  camera = new Camera();
+  /** @type {Scene | null} */
+  scene = null;
+  /** @type {(cell: Cell) => void} */
+  onClick = () => {};
+  onCameraMove = () => {};
+  /** @type {(context: CanvasRenderingContext2D) => void} Draws a page's own marks on top. */
+  overlay = () => {};
+
+  #ground = el("canvas");
+  #top = el("canvas", { role: "img", ariaLabel: "The map" });
+  #tooltip = el("output", { className: "tooltip" });
+  #minimap = new Minimap(this.camera, (point) =>
+    this.#move(() => Object.assign(this.camera, { centre: point })),
+  );
+  #palette;
+  /** @type {Map<string, Figure>} */
+  #figures = new Map();
+  /** @type {Map<string, Figure>} Of the tick before, for the attacks of the dead. */
+  #former = new Map();
+  /** @type {Point | null} */
+  #pointer = null;
+  #shownAt = 0;
+  #animationMs = 0;
+  #isGroundStale = true;
+  #isDrawDue = false;
+
+  /** @param {Palette} palette */
+  constructor(palette) {
+    this.#palette = palette;
+    /** @type {(label: string, title: string, onclick: () => void) => HTMLElement} */
+    const button = (label, title, onclick) =>
+      el("button", { title, ariaLabel: title, onclick }, label);
+    const tools = el(
+      "div",
+      { className: "tools" },
+      button("+", "Zoom in", () => this.#move(() => this.camera.zoom(ZOOM_STEP))),
+      button("−", "Zoom out", () => this.#move(() => this.camera.zoom(1 / ZOOM_STEP))),
+      button(
+        "★",
+        "Go to the Beacon",
+        () => this.scene && this.centreOn(this.scene.beacon.position),
+      ),
+    );
+    this.element = el(
+      "div",
+      { className: "board" },
+      this.#ground,
+      this.#top,
+      this.#minimap.canvas,
+      tools,
+      this.#tooltip,
+    );
+    new ResizeObserver(() => this.#move(() => this.#measure())).observe(this.element);
+    listenForGestures(this.#top, {
+      drag: (pixels) => this.#move(() => this.camera.drag(pixels)),
+      zoom: (factor, pixel) => this.#move(() => this.camera.zoom(factor, pixel)),
+      click: (pixel) =>
+        this.scene && this.onClick(this.scene.grid.cellAt(this.camera.toPlane(pixel))),
+      hover: (pixel) => {
+        this.#pointer = pixel;
+        this.redraw();
+      },
+    });
+  }
+
+  /** @param {Scene} scene A scene one tick after the last is animated. */
+  show(scene) {
+    const ticksOn = scene.tick - (this.scene?.tick ?? Number.NaN);
+    if (ticksOn !== 0) {
+      const isCalm = ticksOn !== 1 || matchMedia("(prefers-reduced-motion)").matches;
+      this.#animationMs = isCalm
+        ? 0
+        : Math.min(performance.now() - this.#shownAt, LONGEST_ANIMATION_MS);
+      this.#shownAt = performance.now();
+      this.#former = ticksOn === 1 ? this.#figures : new Map();
+    }
+    this.scene = scene;
+    this.#figures = figuresOf(scene, this.#former);
+    this.#isGroundStale = true;
+    this.redraw();
+  }
+
+  /** @param {Cell[]} cells */
+  frame(cells) {
+    const grid = this.scene?.grid;
+    this.#measure();
+    if (grid) this.#move(() => this.camera.frame(cells.map((cell) => grid.centreOf(cell))));
+  }
+
+  /** @param {Cell} cell */
+  centreOn(cell) {
+    this.#move(() =>
+      Object.assign(this.camera, { centre: this.scene?.grid.centreOf(cell) ?? cell }),
+    );
+  }
+
+  /** @param {Cell} cell */
+  pixelOf(cell) {
+    return this.camera.toScreen(this.scene?.grid.centreOf(cell) ?? cell);
+  }
+
+  redraw() {
+    if (this.#isDrawDue) return;
+    this.#isDrawDue = true;
+    requestAnimationFrame(() => {
+      this.#isDrawDue = false;
+      if (this.scene) this.#draw(this.scene);
+    });
+  }
+
+  #measure() {
+    Object.assign(this.camera, {
+      width: this.element.clientWidth || 1,
+      height: this.element.clientHeight || 1,
+    });
+    this.camera.zoom(1);
+  }
+
+  /** @param {() => unknown} change */
+  #move(change) {
+    change();
+    this.#isGroundStale = true;
+    this.redraw();
+    this.onCameraMove();
+  }
+
+  /** @param {Scene} scene */
+  #draw(scene) {
+    const { width, height } = this.camera;
+    if (this.#isGroundStale) {
+      this.#isGroundStale = false;
+      drawGround(freshContext(this.#ground, width, height), scene, this.camera);
+      this.#minimap.draw(scene, this.#palette);
+    }
+    const progress = this.#animationMs
+      ? Math.min(1, (performance.now() - this.#shownAt) / this.#animationMs)
+      : 1;
+    const context = freshContext(this.#top, width, height);
+    this.#drawFigures(context, scene, progress);
+    this.#drawEvents(context, scene, progress);
+    this.overlay(context);
+    const pointed = this.#pointer && scene.grid.cellAt(this.camera.toPlane(this.#pointer));
+    this.#tooltip.textContent = pointed ? describeCell(scene, pointed).join("\n") : "";
+    if (progress < 1) this.redraw();
+  }
+
+  /**
+   * @param {CanvasRenderingContext2D} context
+   * @param {Scene} scene
+   * @param {number} progress
+   */
+  #drawFigures(context, scene, progress) {
+    const sizePx = Math.max(this.camera.cellPx, SMALLEST_PIECE_PX);
+    const placed = [...this.#figures.values()]
+      .map((figure) => ({ ...figure, pixel: this.camera.toScreen(pointOf(figure, progress)) }))
+      .filter(({ pixel }) => this.camera.shows(pixel));
+    for (const { piece, pixel, size } of placed) {
+      drawPiece(
+        context,
+        scene,
+        piece,
+        pixel,
+        sizePx * size,
+        this.#palette.of(ownerOf(scene, piece)),
+      );
+    }
+    // Names too, so that nobody depends on colour alone.
+    for (const { piece, pixel } of placed.filter(({ piece }) => piece.type === "CORE")) {
+      const owner = ownerOf(scene, piece);
+      drawLabel(
+        context,
+        owner ?? "enemy",
+        [pixel[0], pixel[1] - sizePx * 0.75 - 8],
+        this.#palette.of(owner),
+      );
+    }
+    const carrier = placed.find(({ piece }) => piece.id === scene.beacon.carrier_id);
+    drawBeacon(
+      context,
+      this.camera,
+      carrier?.pixel ?? this.pixelOf(scene.beacon.position),
+      Boolean(carrier),
+    );
+  }
+
+  /**
+   * @param {CanvasRenderingContext2D} context
+   * @param {Scene} scene
+   * @param {number} progress
+   */
+  #drawEvents(context, scene, progress) {
+    for (const event of scene.events) {
+      if (!event.position) continue;
+      const actor =
+        this.#figures.get(event.actor_id ?? "") ?? this.#former.get(event.actor_id ?? "");
+      const place = {
+        at: this.pixelOf(event.position),
+        from: actor && this.camera.toScreen(pointOf(actor, 1)),
+        colour: this.#palette.of(actor && ownerOf(scene, actor.piece)),
+        sizePx: this.camera.cellPx,
+      };
+      drawEffect(context, event, place, progress);
+    }
+  }
+}

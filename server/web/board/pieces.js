@@ -1,0 +1,95 @@
+// Objects and the Beacon.
+
+import { CRYSTAL, drawLabel, drawLine, drawRing, drawShape, GOLD, INK } from "./shapes.js";
+
+/** @import { Point } from "../grid.js" */
+/** @import { Scene } from "../protocol/frames.js" */
+/** @import { Piece } from "../protocol/types.js" */
+/** @import { Camera } from "./camera.js" */
+
+export const SHIELD = "#dcecff";
+const EDGE_PX = 22;
+
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {Scene} scene
+ * @param {Piece} piece
+ * @param {Point} pixel
+ * @param {number} sizePx
+ * @param {string} colour
+ */
+export function drawPiece(context, { rules, grid }, piece, pixel, sizePx, colour) {
+  const [x, y] = pixel;
+  if (piece.migration) {
+    const [dx, dy] = grid.centreOf(grid.directions[piece.migration.direction]);
+    const done = piece.migration.progress / rules.migration_ticks;
+    /** @type {Point} */
+    const goal = [x + dx * sizePx, y + dy * sizePx];
+    drawLine(context, [pixel, goal], colour, 2, [3, 4]);
+    drawRing(context, goal, sizePx * 0.25, colour, sizePx / 8, done);
+  }
+  drawShape(context, piece.type, pixel, sizePx, colour);
+  if (piece.cargo) drawShape(context, "RESOURCE", pixel, sizePx * 0.65, CRYSTAL);
+  // A full ring is a full shield. The Beacon's holder can have a second.
+  for (let ring = 0; ring * rules.shield < (piece.shield ?? 0); ring++) {
+    const share = Math.min(1, (piece.shield ?? 0) / rules.shield - ring);
+    drawRing(context, pixel, sizePx * (0.6 + 0.13 * ring), SHIELD, Math.max(1, sizePx / 14), share);
+  }
+  const fullHp = rules.kinds[piece.type].hp;
+  if (piece.hp < fullHp) {
+    const [left, top, width] = [x - sizePx * 0.36, y + sizePx * 0.46, sizePx * 0.72];
+    drawLine(
+      context,
+      [
+        [left, top],
+        [left + width, top],
+      ],
+      INK,
+      sizePx / 5,
+    );
+    drawLine(
+      context,
+      [
+        [left, top],
+        [left + (width * piece.hp) / fullHp, top],
+      ],
+      "#ff6b6b",
+      sizePx / 9,
+    );
+  }
+}
+
+/**
+ * Off screen, it is shown at the edge that it lies beyond.
+ * @param {CanvasRenderingContext2D} context
+ * @param {Camera} camera
+ * @param {Point} pixel
+ * @param {boolean} isCarried
+ */
+export function drawBeacon(context, camera, [x, y], isCarried) {
+  const sizePx = Math.max(camera.cellPx, 18);
+  if (camera.shows([x, y], 0)) {
+    const glow = context.createRadialGradient(x, y, 0, x, y, sizePx * 1.7);
+    glow.addColorStop(0, "rgb(255 215 94 / 0.45)");
+    glow.addColorStop(1, "rgb(255 215 94 / 0)");
+    context.fillStyle = glow;
+    context.fillRect(x - sizePx * 2, y - sizePx * 2, sizePx * 4, sizePx * 4);
+    drawShape(
+      context,
+      "BEACON",
+      [x, y - (isCarried ? sizePx * 0.55 : 0)],
+      sizePx * (isCarried ? 0.75 : 1),
+      GOLD,
+    );
+    return;
+  }
+  const [midX, midY] = [camera.width / 2, camera.height / 2];
+  const share = Math.min(
+    (midX - EDGE_PX * 1.5) / Math.abs(x - midX),
+    (midY - EDGE_PX) / Math.abs(y - midY),
+  );
+  /** @type {Point} */
+  const edge = [midX + (x - midX) * share, midY + (y - midY) * share];
+  drawShape(context, "BEACON", edge, 20, GOLD);
+  drawLabel(context, "Beacon", [edge[0], edge[1] + (y > midY ? -18 : 18)], GOLD);
+}

@@ -1,0 +1,109 @@
+import { Board } from "./board/board.js";
+import { el } from "./dom.js";
+import { Palette } from "./palette.js";
+import { ending, refusal } from "./words.js";
+
+/** @import { Message } from "./protocol/types.js" */
+
+/** @param {...(Node | string)} items */
+export function header(...items) {
+  const home = el(
+    "a",
+    { href: "/", className: "brand" },
+    el("img", { src: "/static/icon.svg", alt: "" }),
+    "Fogline",
+  );
+  return el("header", {}, home, ...items);
+}
+
+/** What every page of a match has: a header, the board with a notice over it, and a sidebar. */
+export class MatchLayout {
+  palette = new Palette();
+  board = new Board(this.palette);
+  /** For a page's own items in the header. */
+  extras = el("span", { className: "extras" });
+  sidebar = el("aside");
+  /** Holds the board, and under it a page's own controls. */
+  stage = el("div", { className: "stage" }, this.board.element);
+  #about = el("span", { className: "quiet" });
+  #tick = el("b", { id: "tick" });
+  #notice = el("p", { className: "notice", role: "status" }, "Connecting…");
+  #matchId;
+  /** @type {Message} */
+  #settings = {};
+
+  /** @param {string} matchId */
+  constructor(matchId) {
+    this.#matchId = matchId;
+    this.board.element.append(this.#notice);
+    document.title = `Match ${matchId} · Fogline`;
+    document.body.className = "match";
+    document.body.append(
+      header(this.#tick, this.#about, this.extras),
+      el("main", {}, this.stage, this.sidebar),
+    );
+    // For the console, and for tests, which cannot read a canvas.
+    Object.assign(window, { board: this.board });
+  }
+
+  /** @param {...(Node | string)} content Nothing hides the notice. */
+  notify(...content) {
+    this.#notice.replaceChildren(...content);
+  }
+
+  /** @param {number} tick */
+  showTick(tick) {
+    const { ticks } = this.#settings;
+    // The position after the last tick has the next one's number.
+    this.#tick.textContent =
+      ticks && tick <= ticks
+        ? `Tick ${tick} of ${ticks}`
+        : tick === ticks + 1
+          ? "Final position"
+          : `Tick ${tick}`;
+  }
+
+  /**
+   * A connection's listener that keeps the header and the notice up to date.
+   * @param {(message: Message) => void} onMessage
+   * @returns {import("./protocol/connection.js").Listener}
+   */
+  listener(onMessage) {
+    return {
+      onMessage: (message) => {
+        this.#take(message);
+        onMessage(message);
+      },
+      onLost: () => this.notify("The connection is lost. Trying again…"),
+      onRefused: (reason) =>
+        this.notify(refusal(reason), " ", el("a", { href: "/" }, "Go to the lobby")),
+    };
+  }
+
+  /** @param {Message} message */
+  #take(message) {
+    const { type, status, reason } = message;
+    if (type === "welcome") {
+      this.#settings = message.settings;
+      this.#about.textContent = `${message.rules.name} rules · match ${this.#matchId}`;
+      this.notify();
+    } else if (type === "status" && status === "lobby") {
+      this.notify("Waiting for the players.");
+    } else if (type === "status" && status === "paused") {
+      this.notify(
+        reason === "ADMIN"
+          ? "Paused by the organiser."
+          : "Paused: the server cannot save the match just now.",
+      );
+    } else if (type === "status") {
+      this.notify();
+    } else if (type === "end") {
+      const replay = el("a", { href: `/matches/${this.#matchId}/replay` }, "Watch the replay");
+      this.notify(
+        ending({ reason, standings: message.standings }),
+        " ",
+        message.ticks ? replay : "",
+      );
+    }
+  }
+}

@@ -1,0 +1,27 @@
+import { el, fragment } from "../dom.js";
+import { Viewer } from "../viewer.js";
+
+/** @param {string} matchId */
+export function open(matchId) {
+  const viewer = new Viewer(matchId, "watch", fragment().get("token"));
+  const { layout } = viewer;
+  const delay = el("span", { id: "delay", className: "badge" });
+  layout.extras.prepend(delay);
+  let isWaitingOutTheDelay = false;
+
+  viewer.onMessage = (message) => {
+    if (message.type === "welcome") {
+      const ticks = message.delay_ticks;
+      delay.textContent = ticks ? `${ticks} ticks behind` : "Live";
+      isWaitingOutTheDelay = Boolean(ticks);
+    } else if (message.type === "end") {
+      delay.textContent = "Finished";
+    } else if (message.type === "snapshot" && isWaitingOutTheDelay) {
+      isWaitingOutTheDelay = false;
+      layout.notify();
+    }
+    if (isWaitingOutTheDelay && (message.type === "welcome" || message.status === "running")) {
+      layout.notify(`This view is ${delay.textContent}, and begins when the match is that old.`);
+    }
+  };
+}

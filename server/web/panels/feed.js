@@ -1,0 +1,48 @@
+import { el } from "../dom.js";
+import { headline } from "../words.js";
+import { nameTag } from "./standings.js";
+
+/** @import { Cell } from "../grid.js" */
+/** @import { Palette } from "../palette.js" */
+/** @import { Scene } from "../protocol/frames.js" */
+
+const MOST_KEPT = 200;
+
+/** Notable events, newest first. A click goes to where one happened. */
+export class Feed {
+  element = el("ol", { className: "feed" });
+  /** @type {Map<string, {tick: number, row: HTMLElement}>} */
+  #items = new Map();
+  #palette;
+  #goTo;
+
+  /**
+   * @param {Palette} palette
+   * @param {(cell: Cell) => void} goTo
+   */
+  constructor(palette, goTo) {
+    this.#palette = palette;
+    this.#goTo = goTo;
+  }
+
+  /** @param {Pick<Scene, "news" | "tick">} scene Later events are hidden, for a replay that went back. */
+  show({ news, tick }) {
+    for (const { player, event } of news) {
+      const [what, key] = [headline(event), `${event.tick} ${player} ${event.event_type}`];
+      if (!what || this.#items.has(key)) continue;
+      const onclick = () => event.position && this.#goTo(event.position);
+      const words = el("button", { onclick }, nameTag(player, this.#palette), ` ${what}`);
+      const row = el("li", {}, el("time", { title: "Tick" }, String(event.tick)), words);
+      this.#items.set(key, { tick: event.tick, row });
+    }
+    this.#items = new Map([...this.#items].sort((a, b) => a[1].tick - b[1].tick).slice(-MOST_KEPT));
+    const rows = [...this.#items.values()]
+      .filter((item) => item.tick < tick)
+      .map((item) => item.row)
+      .reverse();
+    // Replacing rows in the middle of a click would swallow it.
+    if (rows.length !== this.element.children.length || rows[0] !== this.element.children[0]) {
+      this.element.replaceChildren(...rows);
+    }
+  }
+}

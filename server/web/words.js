@@ -1,0 +1,48 @@
+// The protocol's codes, in plain words.
+
+/** @import { GameEvent } from "./protocol/types.js" */
+
+/** @param {string} code Such as `REPAIR_SHIELD`. */
+export function plain(code) {
+  const words = code.toLowerCase().replaceAll("_", " ");
+  return words.charAt(0).toUpperCase() + words.slice(1);
+}
+
+/** @type {Record<string, string>} */
+const HEADLINES = {
+  BEACON_PICKED_UP: "picks up the Beacon",
+  BEACON_DROPPED: "drops the Beacon",
+  BEACON_DROPPED_ON_DEATH: "loses the Beacon",
+  CORE_DESTROYED: "loses its Core",
+  CORE_RESPAWNED: "has a new Core",
+};
+
+/**
+ * What follows the player's name in the news, if the event is news.
+ * @param {GameEvent} event
+ */
+export function headline(event) {
+  const attackers = event.values?.destroyed_by;
+  const what = HEADLINES[event.event_type];
+  return what && attackers ? `${what} to ${attackers.join(", ")}` : what;
+}
+
+/** @type {Record<string, string>} */
+const REFUSALS = {
+  UNAUTHORIZED: "This link has no valid token. Ask the match's organiser for a new one.",
+  UNKNOWN_MATCH: "This server has no such match.",
+  UNSUPPORTED_VERSION: "The server has been updated. Reload the page.",
+};
+
+/** @param {string} reason Of a socket's close. */
+export const refusal = (reason) =>
+  REFUSALS[reason] ?? `The server refused this page: ${plain(reason)}.`;
+
+/** @param {{reason: string, standings: {rank: number, name: string}[]}} end */
+export function ending({ reason, standings }) {
+  const winners = standings.filter((row) => row.rank === 1).map((row) => row.name);
+  if (reason === "ERROR") return "The match failed, and was stopped.";
+  if (winners.length === 0) return "The match ended before it began.";
+  const how = reason === "STOPPED" ? "The match was stopped." : "The match is over.";
+  return `${how} ${winners.length === 1 ? `${winners[0]} wins.` : "It is a draw."}`;
+}

@@ -1,0 +1,75 @@
+"""Chromium, driving the pages of a real server process."""
+
+import os
+import shutil
+from dataclasses import dataclass
+
+import httpx
+import pytest
+
+from tests.commands import ServerProcess, missing
+
+PATIENCE_MS = 30_000
+_QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+
+
+@pytest.fixture(scope="module")
+def browser():
+    names = os.environ.get("CHROMIUM"), "chromium", "chromium-browser", "google-chrome"
+    path = next(filter(None, (shutil.which(name) for name in names if name)), None)
+    if path is None:
+        missing("no Chromium on PATH; install it, or name it in CHROMIUM")
+    from playwright.sync_api import expect, sync_playwright
+
+    expect.set_options(timeout=PATIENCE_MS)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=_QUIET)
+
+
+@dataclass
+class Site:
+    server: ServerProcess
+    admin: httpx.Client
+
+    def post(self, path, **body):
+        return self.admin.post(path, json=body).raise_for_status().json()
+
+    def match(self, *bots, **settings):
+        """Create a match and seat built-in bots. Returns its summary."""
+        match = self.post("/api/matches", **{"seed": "7", "min_players": len(bots) or 1} | settings)
+        for bot in bots:
+            self.post(f"/api/matches/{match['id']}/bots", bot=bot)
+        return match
+
+
+@pytest.fixture(scope="module")
+def site(browser, tmp_path_factory):
+    with ServerProcess(tmp_path_factory.mktemp("site")) as server:
+        headers = {"Authorization": f"Bearer {server.admin_token}"}
+        with httpx.Client(
+            base_url=server.url, headers=headers, trust_env=False, timeout=60
+        ) as admin:
+            yield Site(server, admin)
+
+
+@pytest.fixture
+def complaints():
+    """What the pages wrote to the console as errors. A test fails if it leaves any."""
+    found = []
+    yield found
+    assert found == []
+
+
+@pytest.fixture
+def new_page(browser, site, complaints):
+    context = browser.new_context(base_url=site.server.url, viewport={"width": 1280, "height": 800})
+    context.set_default_timeout(PATIENCE_MS)
+    context.on("console", lambda line: line.type == "error" and complaints.append(line.text))
+    context.on("weberror", lambda error: complaints.append(str(error.error)))
+    yield context.new_page
+    context.close()
+
+
+@pytest.fixture
+def page(new_page):
+    return new_page()
