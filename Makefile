@@ -9,7 +9,7 @@ demo: .venv/installed
 	$(BIN)/fogline demo
 
 test: .venv/dev-installed $(SDKS)
-	FOGLINE_REQUIRE_SDKS=1 $(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -rs -n auto
 
 soak: .venv/dev-installed
 	$(BIN)/pytest -q -s -m soak

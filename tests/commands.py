@@ -9,9 +9,15 @@ import sys
 import time
 
 import httpx
+import pytest
 
 FOGLINE = [sys.executable, "-P", "-m", "fogline.scripts"]
 PATIENCE_SECONDS = 60
+
+
+def missing(why):
+    """Skip a test that needs a program which is not installed. CI installs them all."""
+    (pytest.fail if os.environ.get("FOGLINE_TESTS_SKIP_NOTHING") else pytest.skip)(why)
 
 
 def environment(**extra):

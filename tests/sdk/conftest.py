@@ -1,7 +1,8 @@
-import os
 from pathlib import Path
 
 import pytest
+
+from tests.commands import missing
 
 SDK_FOR = {"modern": "0.2.9", "classic": "0.1.0"}
 
@@ -16,6 +17,5 @@ def sdk_python(rules):
     """The interpreter that has the official SDK for these rules."""
     folder = Path(__file__).parents[2] / ".venv" / f"sdk-{SDK_FOR[rules]}"
     if not (folder / "installed").exists():
-        give_up = pytest.fail if os.environ.get("FOGLINE_REQUIRE_SDKS") else pytest.skip
-        give_up(f"arena-hero {SDK_FOR[rules]} is not installed in {folder}; `make test` does that")
+        missing(f"arena-hero {SDK_FOR[rules]} is not installed in {folder}; `make test` does that")
     return str(folder / "bin" / "python")

@@ -25,6 +25,7 @@ async def test_a_match_without_settings_has_the_defaults(live):
         **{"rules": "classic", "ticks": 1000, "tick_seconds": 1, "pacing": "deadline"},
         **{"absent_seconds": 10, "grace_seconds": 0, "min_players": 2, "max_players": 5000},
         **{"starting_units": 1, "open": False, "spectator_delay": None, "keep_ticks": None},
+        "map_radius": None,
     }
 
 
