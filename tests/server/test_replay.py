@@ -146,7 +146,9 @@ def test_a_file_cut_anywhere_is_truncated(recorded, problem_with):
     assert {problem_with(data[:length]) for length in lengths} == {"TRUNCATED"}
 
 
-@pytest.mark.parametrize("data", [b"hello", gzip.compress(b"hello"), gzip.compress(b"\xc1")])
+@pytest.mark.parametrize(
+    "data", [b"hello", gzip.compress(b"hello", mtime=0), gzip.compress(b"\xc1", mtime=0)]
+)
 def test_another_kind_of_file_is_not_a_replay(problem_with, data):
     assert problem_with(data) == "NOT_A_REPLAY"
 
