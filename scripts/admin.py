@@ -19,6 +19,11 @@ def saved_token() -> str | None:
         return TOKEN_FILE.read_text().strip() if TOKEN_FILE.exists() else None
 
 
+def play_link(seat: dict[str, str]) -> str:
+    """A seat's page, which has the same address as its socket."""
+    return f"http{seat['url'].removeprefix('ws')}#token={seat['token']}"
+
+
 class Admin:
     def __init__(self, server_url: str, token: str | None) -> None:
         token = token or saved_token()

@@ -12,6 +12,7 @@ from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 
 from fogline.engine.grid import INT64_MAX
+from fogline.engine.rulesets import RULESETS
 from fogline.server import controls
 from fogline.server.hall import Hall, socket_url
 from fogline.server.host import Host
@@ -58,6 +59,7 @@ class Api:
             ("POST", f"{one}/pause", partial(self._control, controls.pause)),
             ("POST", f"{one}/resume", partial(self._control, controls.resume)),
             ("GET", f"{one}/replay", self._replay),
+            ("GET", "/api/server", self._offer),
             ("GET", "/healthz", self._health),
             ("GET", "/metrics", self._metrics),
         ]
@@ -133,6 +135,10 @@ class Api:
             media_type="application/gzip",
             headers={"Content-Disposition": f'attachment; filename="{stored.id}.fogline"'},
         )
+
+    async def _offer(self, request: Request) -> Response:
+        admin = self._hall.is_admin(bearer_token(request))
+        return answer({"rulesets": list(RULESETS), "bots": list(self._hall.bots), "admin": admin})
 
     async def _health(self, _request: Request) -> Response:
         waiting = [host.id for host in self._hall.hosts.values() if "STORAGE" in host.match.pauses]

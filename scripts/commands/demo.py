@@ -1,5 +1,11 @@
 import asyncio
+import contextlib
+import os
+import shlex
+import sys
+import threading
 from itertools import cycle, islice
+from pathlib import Path
 from typing import Any
 
 import click
@@ -7,44 +13,99 @@ from rich.console import Console
 
 from fogline.protocol import End, watch
 from fogline.scripts import options
+from fogline.scripts.admin import play_link
 from fogline.scripts.bots import DEMO_LINEUP
 from fogline.scripts.drawing import Palette
 from fogline.scripts.following import follow
 from fogline.scripts.local.entrants import entrants_from
-from fogline.scripts.local.match import Terms, local_match
+from fogline.scripts.local.match import LocalMatch, Terms, local_match
 from fogline.scripts.local.outcome import require_good_order
-from fogline.scripts.local.reports import BotReport
 from fogline.scripts.results import print_result
 from fogline.scripts.runtime import run, start_logging
 
+_WATCHING_TICK_SECONDS, _PLAYING_TICK_SECONDS = 0.2, 2
+_POLL_SECONDS = 0.25
+_USER = "human"
+
 
 @click.command(epilog="Example: fogline demo --bots 6 --ticks 500 --tick-seconds 0.1")
+@click.option("--play", is_flag=True, help="Take a seat yourself, and play in the browser.")
 @click.option("--bots", type=click.IntRange(1, 100), default=4, help="How many bots play.")
 @options.ticks
-@click.option("--tick-seconds", type=float, default=0.2, help="From one deadline to the next.")
+@click.option(
+    "--tick-seconds",
+    type=float,
+    help="From one deadline to the next.  "
+    f"[default: {_WATCHING_TICK_SECONDS}; with --play, {_PLAYING_TICK_SECONDS}]",
+)
 @options.rules
 @options.seed
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="0 takes any free port.")
 @options.as_json
-def command(bots: int, port: int, as_json: bool, **settings: Any) -> None:
-    """Watch built-in bots play a match on a real server."""
+def command(play: bool, bots: int, port: int, as_json: bool, **flags: Any) -> None:
+    """Watch built-in bots play a match on a real server, or play against them."""
     start_logging()
+    defaults = {
+        "tick_seconds": _PLAYING_TICK_SECONDS if play else _WATCHING_TICK_SECONDS,
+        "min_players": bots + play,
+        "spectator_delay": 0,
+    }
+    run(_demo(play, bots, port, as_json, defaults | options.given(**flags)))
+
+
+async def _demo(play: bool, bots: int, port: int, as_json: bool, settings: dict[str, Any]) -> None:
     palette = Palette()
-    result, reports = run(_demo(bots, port, options.given(**settings), palette))
-    print_result(result, as_json, palette)
-    require_good_order(result, reports)
-
-
-async def _demo(
-    bots: int, port: int, settings: dict[str, Any], palette: Palette
-) -> tuple[End, dict[str, BotReport]]:
-    console = Console(stderr=True, highlight=False, markup=False)
     entrants = entrants_from(list(islice(cycle(DEMO_LINEUP), bots)))
-    async with local_match(entrants, settings | {"spectator_delay": 0}, Terms(), port) as match:
-        link = match.watch_url
-        console.print(
-            f"See the map, from another terminal:\n  fogline watch {link}\n", soft_wrap=True
-        )
-        async with watch(link) as spectator:
-            _, result = await asyncio.gather(follow(spectator, console, palette), match.result())
-        return result, match.reports()
+    async with local_match(entrants, settings, Terms(), port) as match:
+        if play:
+            await _seat_the_user(match)
+        else:
+            _tell(f"Watch in your browser:\n  {match.watch_url}")
+            _tell(f"Or in another terminal:\n  {_this_program()} watch {match.watch_url}\n")
+        result = await _follow(match, palette)
+        print_result(result, as_json, palette)
+        require_good_order(result, match.reports())
+        if result.ticks and not as_json and sys.stdin and sys.stdin.isatty():
+            replay = f"{match.admin.url}/matches/{match.id}/replay"
+            _tell(f"\nWatch the replay:\n  {replay}\nPress Enter to stop the server.")
+            with contextlib.suppress(asyncio.CancelledError):  # Ctrl-C is as good as Enter.
+                await _enter_pressed()
+
+
+async def _seat_the_user(match: LocalMatch) -> None:
+    link = play_link(await match.admin.register(match.id, _USER))
+    _tell(f"Play in your browser. The match starts when you open this link:\n  {link}\n")
+    while (await match.admin.summary(match.id))["status"] == "lobby":  # noqa: ASYNC110
+        await asyncio.sleep(_POLL_SECONDS)
+
+
+async def _follow(match: LocalMatch, palette: Palette) -> End:
+    console = Console(stderr=True, highlight=False, markup=False)
+    async with watch(match.watch_url) as spectator:
+        _, result = await asyncio.gather(follow(spectator, console, palette), match.result())
+    return result
+
+
+def _tell(text: str) -> None:
+    click.echo(text, err=True)
+
+
+def _this_program() -> str:
+    """In full, because another terminal has neither this folder nor this virtual environment."""
+    script = Path(sys.executable).with_name("fogline")
+    return shlex.join(
+        [str(script)] if script.exists() else [sys.executable, "-m", "fogline.scripts"]
+    )
+
+
+async def _enter_pressed() -> None:
+    loop, pressed = asyncio.get_running_loop(), asyncio.Event()
+
+    def read_line() -> None:
+        with contextlib.suppress(OSError):
+            os.read(sys.stdin.fileno(), 1024)
+        loop.call_soon_threadsafe(pressed.set)
+
+    # Not the loop's executor, whose threads are waited for at exit.
+    threading.Thread(target=read_line, daemon=True).start()
+    await pressed.wait()

@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from fogline.scripts import options
-from fogline.scripts.admin import Admin
+from fogline.scripts.admin import Admin, play_link
 from fogline.scripts.files import scenario_setting
 from fogline.scripts.runtime import Failure, print_json, run
 from fogline.server.settings import Settings
@@ -37,9 +37,10 @@ def command(
     wanted = max(len(names), match["settings"]["min_players"])
     who = "its player is" if wanted == 1 else f"{wanted} players are"
     click.echo(f"Match {match['id']} starts when {who} connected.")
-    click.echo(f"\nWatch it live:\n  fogline watch '{match['watch_link']}'")
+    click.echo(f"\nWatch it live, in a browser or a terminal:\n  {match['watch_link']}")
+    click.echo(f"  fogline watch '{match['watch_link']}'")
     for seat in match["players"]:
-        click.echo(f"\nPlay as {seat['name']}:")
+        click.echo(f"\nPlay as {seat['name']}, in a browser or with a bot:\n  {seat['play_link']}")
         click.echo(f"  fogline bot BOT --url {seat['url']} --token {seat['token']}")
     return None
 
@@ -54,5 +55,6 @@ async def _create(
         except Failure:
             await admin.request("DELETE", f"/api/matches/{match['id']}")
             raise
+    players = [seat | {"play_link": play_link(seat)} for seat in players]
     link = f"{match['watch_url']}#token={match['watch_token']}"
     return match | {"players": players, "watch_link": link}

@@ -55,7 +55,10 @@ async def _serve(given_token: str | None, **settings: Any) -> None:
         if not known_token:
             _save_token(token)
         log.info(
-            "listening", url=server.url, admin_token_in="flag" if given_token else str(TOKEN_FILE)
+            "listening",
+            url=server.url,
+            lobby=(settings["advertise"] or server.url).rstrip("/") + "/",
+            admin_token_in="flag" if given_token else str(TOKEN_FILE),
         )
         await asyncio.Event().wait()
 

@@ -2,7 +2,7 @@ import { el, section } from "./dom.js";
 import { MatchLayout } from "./layout.js";
 import { Chart } from "./panels/chart.js";
 import { Feed } from "./panels/feed.js";
-import { legend } from "./panels/legend.js";
+import { groundLegend, legend } from "./panels/legend.js";
 import { standingsTable } from "./panels/standings.js";
 import { Connection } from "./protocol/connection.js";
 import { FrameReader } from "./protocol/frames.js";
@@ -25,6 +25,7 @@ export class Viewer {
   /** @type {FrameReader | null} */
   #reader = null;
   #standings = el("div");
+  #groundLegend = el("div");
   #fog = el("select", { id: "fog" }, el("option", { value: "" }, "Everything"));
   #lastLook = "";
   #isLookDue = false;
@@ -43,7 +44,7 @@ export class Viewer {
     sidebar.append(
       section("Standings", this.#standings, this.chart.element),
       section("News", this.feed.element),
-      section("Legend", legend()),
+      section("Legend", legend(), this.#groundLegend),
     );
     this.#fog.onchange = () => this.lookThrough(this.#fog.value);
     this.#fog.onfocus = () => this.#offerEveryPlayer(matchId);
@@ -64,6 +65,7 @@ export class Viewer {
   #take(message) {
     if (message.type === "welcome") {
       this.#reader = new FrameReader(message);
+      this.#groundLegend.replaceChildren(groundLegend(message.rules));
       this.#lastLook = "";
       this.#lookSoon();
     } else if (this.#reader && (message.type === "snapshot" || message.type === "diff")) {

@@ -46,3 +46,6 @@ export function ending({ reason, standings }) {
   const how = reason === "STOPPED" ? "The match was stopped." : "The match is over.";
   return `${how} ${winners.length === 1 ? `${winners[0]} wins.` : "It is a draw."}`;
 }
+
+/** @param {number} ticks */
+export const ticksInWords = (ticks) => (ticks === 1 ? "1 tick" : `${ticks} ticks`);

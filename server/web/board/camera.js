@@ -1,8 +1,8 @@
 /** @import { Grid, Point } from "../grid.js" */
 
 const LARGEST_CELL_PX = 90;
-// Zoomed out this far, the region on screen is still one that the server grants.
-const MOST_CELLS_ACROSS = 140;
+// On hexes a square window spans 1.58 times as many rows, which must fit in 8 chunks wherever it is.
+const MOST_CELLS_ACROSS = 136;
 
 /** Which part of the plane is on screen. */
 export class Camera {

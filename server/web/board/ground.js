@@ -4,13 +4,13 @@ import { cellsIn, keyOf } from "../grid.js";
 import { groundOf } from "../protocol/terrain.js";
 import { CRYSTAL, drawShape, trace } from "./shapes.js";
 
-/** @import { Point } from "../grid.js" */
+/** @import { Grid, Point } from "../grid.js" */
 /** @import { Scene } from "../protocol/frames.js" */
 /** @import { Rules } from "../protocol/types.js" */
 /** @import { Camera } from "./camera.js" */
 
 /** @type {Record<string, number[]>} Muted, so that the players' colours stand out. */
-const BASES = {
+export const BASES = {
   OPEN: [43, 53, 68],
   OBSTACLE: [98, 110, 130],
   GRASSLAND: [68, 98, 62],
@@ -102,6 +102,37 @@ const MARKS = {
 };
 
 /**
+ * One cell, for the legend.
+ * @param {CanvasRenderingContext2D} context
+ * @param {Grid} grid
+ * @param {string} name Of a base, or of a feature, which is shown on grassland.
+ * @param {number} sizePx
+ */
+export function drawSample(context, grid, name, sizePx) {
+  const colour = BASES[name] ?? BASES.GRASSLAND.map((n) => n * DARKENING_PER_FEATURE);
+  const layers = [{ colour: `rgb(${colour})`, outlines: [grid.corners] }, MARKS[name]];
+  for (const layer of layers.filter(Boolean)) {
+    fill(context, [[sizePx / 2, sizePx / 2]], layer.outlines, sizePx * 0.86, layer.colour);
+  }
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {Point[]} pixels
+ * @param {Point[][]} outlines
+ * @param {number} sizePx
+ * @param {string} colour
+ */
+function fill(context, pixels, outlines, sizePx, colour) {
+  context.beginPath();
+  for (const pixel of pixels) {
+    for (const outline of outlines) trace(context, outline, pixel, sizePx);
+  }
+  context.fillStyle = colour;
+  context.fill();
+}
+
+/**
  * @param {Rules} rules
  * @param {number} code
  * @returns {number[] | null} Red, green and blue; null for unknown ground.
@@ -129,20 +160,13 @@ export function drawGround(context, { grid, terrain, visible, rules }, camera) {
     byCode.get(code)?.push(pixel);
     if (visible && groundOf(rules, code) && !visible.has(keyOf(cell))) remembered.push(pixel);
   }
-  /** @type {(pixels: Point[], outlines: Point[][], sizePx: number, colour: string) => void} */
-  const fill = (pixels, outlines, sizePx, colour) => {
-    context.beginPath();
-    for (const pixel of pixels)
-      for (const outline of outlines) trace(context, outline, pixel, sizePx);
-    context.fillStyle = colour;
-    context.fill();
-  };
   const isDetailed = camera.cellPx >= SMALLEST_DETAILED_CELL_PX;
   for (const [code, pixels] of byCode) {
     const ground = groundOf(rules, code);
     if (!ground) continue;
     // A gap between cells draws the grid.
     fill(
+      context,
       pixels,
       [grid.corners],
       camera.cellPx + (isDetailed ? -0.8 : 0.5),
@@ -151,12 +175,12 @@ export function drawGround(context, { grid, terrain, visible, rules }, camera) {
     for (const mark of isDetailed
       ? [ground.base, ...ground.features].map((name) => MARKS[name])
       : []) {
-      if (mark) fill(pixels, mark.outlines, camera.cellPx, mark.colour);
+      if (mark) fill(context, pixels, mark.outlines, camera.cellPx, mark.colour);
     }
   }
   for (const cell of terrain.resources.values()) {
     const pixel = camera.toScreen(grid.centreOf(cell));
     if (camera.shows(pixel)) drawShape(context, "RESOURCE", pixel, camera.cellPx, CRYSTAL);
   }
-  fill(remembered, [grid.corners], camera.cellPx, REMEMBERED);
+  fill(context, remembered, [grid.corners], camera.cellPx, REMEMBERED);
 }

@@ -1,9 +1,14 @@
 import { el, fragment } from "../dom.js";
+import { adminToken } from "../lobby/memory.js";
 import { Viewer } from "../viewer.js";
+import { ticksInWords } from "../words.js";
 
 /** @param {string} matchId */
 export function open(matchId) {
-  const viewer = new Viewer(matchId, "watch", fragment().get("token"));
+  const token = fragment().has("admin") ? adminToken() : fragment().get("token");
+  const viewer = new Viewer(matchId, "watch", token);
+  // Browsers do not reload for a link that differs only in its token.
+  addEventListener("hashchange", () => location.reload());
   const { layout } = viewer;
   const delay = el("span", { id: "delay", className: "badge" });
   layout.extras.prepend(delay);
@@ -12,7 +17,7 @@ export function open(matchId) {
   viewer.onMessage = (message) => {
     if (message.type === "welcome") {
       const ticks = message.delay_ticks;
-      delay.textContent = ticks ? `${ticks} ticks behind` : "Live";
+      delay.textContent = ticks ? `${ticksInWords(ticks)} behind` : "Live";
       isWaitingOutTheDelay = Boolean(ticks);
     } else if (message.type === "end") {
       delay.textContent = "Finished";

@@ -1,5 +1,10 @@
+import { drawSample } from "../board/ground.js";
 import { CRYSTAL, drawShape, GOLD } from "../board/shapes.js";
 import { el, freshContext } from "../dom.js";
+import { Grid } from "../grid.js";
+import { plain } from "../words.js";
+
+/** @import { Rules } from "../protocol/types.js" */
 
 const ICON_PX = 22;
 const NEUTRAL = "#b6c2d4";
@@ -33,4 +38,24 @@ export function legend() {
     el("li", {}, icon(shape, colour), el("b", {}, name), el("span", {}, about)),
   );
   return el("ul", { className: "legend" }, ...rows);
+}
+
+/** @param {Rules} rules */
+export function groundLegend(rules) {
+  const grid = new Grid(rules);
+  /** @type {(name: string, about: string) => HTMLElement} */
+  const row = (name, about) => {
+    const canvas = el("canvas", { className: "icon" });
+    drawSample(freshContext(canvas, ICON_PX, ICON_PX), grid, name, ICON_PX);
+    return el("li", {}, canvas, el("b", {}, plain(name)), el("span", {}, about));
+  };
+  if (!rules.bases) {
+    return el("ul", { className: "legend" }, row("OBSTACLE", "blocks moves, sight and shots"));
+  }
+  return el(
+    "ul",
+    { className: "legend terrain", title: "What it costs a Unit to enter" },
+    ...rules.bases.map(({ name, cost }) => row(name, cost ? `cost ${cost}` : "impassable")),
+    ...(rules.features ?? []).map(({ name, cost }) => row(name, `cost +${cost}`)),
+  );
 }

@@ -1,0 +1,62 @@
+import { el } from "../dom.js";
+import { call } from "./api.js";
+import { choice, field, form } from "./forms.js";
+import { keepKeys } from "./memory.js";
+
+/**
+ * The form for a new match. The server judges the values, so that its limits stand in one place.
+ * @param {string[]} rulesets
+ * @param {() => Promise<void>} onCreated
+ */
+export function creationForm(rulesets, onCreated) {
+  /** @type {(value: string, placeholder?: string) => HTMLInputElement} */
+  const number = (value, placeholder = "") =>
+    el("input", { type: "number", step: "any", value, placeholder, required: !placeholder });
+  const numbers = {
+    min_players: number("2"),
+    ticks: number("300"),
+    tick_seconds: number("1"),
+    starting_units: number("1"),
+    spectator_delay: number("", "private"),
+  };
+  const [rules, pacing] = [choice(rulesets), choice(["deadline", "lockstep"])];
+  const seed = el("input", { placeholder: "random" });
+  const open = el("input", { type: "checkbox" });
+
+  async function create() {
+    const given = Object.entries(numbers).filter(([, input]) => input.value);
+    const match = await call("matches", {
+      ...Object.fromEntries(given.map(([name, input]) => [name, input.valueAsNumber])),
+      rules: rules.value,
+      pacing: pacing.value,
+      seed: seed.value || null,
+      open: open.checked,
+    });
+    keepKeys(match.id, { watchToken: match.watch_token });
+    await onCreated();
+  }
+
+  /** @type {(title: string, label: HTMLElement) => HTMLElement} */
+  const explained = (title, label) => Object.assign(label, { title });
+  const fields = el(
+    "div",
+    { className: "fields" },
+    field("Rules", rules),
+    field("Players to start", numbers.min_players),
+    field("Ticks (0: endless)", numbers.ticks),
+    field("Seconds per tick", numbers.tick_seconds),
+    explained("Lockstep ends a tick as soon as every plan is in", field("Pacing", pacing)),
+    field("Starting Units", numbers.starting_units),
+    explained(
+      "A number lets anyone watch, that many ticks late",
+      field("Public view's delay", numbers.spectator_delay),
+    ),
+    field("Seed", seed),
+  );
+  return form(
+    create,
+    fields,
+    el("label", { className: "check" }, open, "Anyone may join"),
+    el("button", { className: "primary" }, "Create match"),
+  );
+}

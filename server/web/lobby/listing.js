@@ -1,0 +1,121 @@
+import { el, section } from "../dom.js";
+import { call } from "./api.js";
+import { Card } from "./card.js";
+
+/** @import { Message } from "../protocol/types.js" */
+/** @import { Offer } from "./api.js" */
+
+const PAGE_SIZE = 20;
+
+/** One page of the server's matches. */
+export class Listing {
+  /** @type {Map<string, Card>} */
+  #cards = new Map();
+  /** @type {string[]} The cursors of the pages that led here. */
+  #trail = [];
+  #next = "";
+  #requests = 0;
+  #shownRequest = 0;
+  #trouble = el("p", { className: "bad", role: "status" });
+  #live = el("div");
+  #finished = el("div");
+  #newer = el("button", { hidden: true, onclick: () => this.#turnTo(this.#trail.slice(0, -1)) });
+  #older = el("button", {
+    hidden: true,
+    onclick: () => this.#turnTo([...this.#trail, this.#next]),
+  });
+  #empty;
+  #offer;
+
+  /** @param {Offer} offer */
+  constructor(offer) {
+    this.#offer = offer;
+    this.#empty = emptyState(offer.admin);
+    this.#newer.append("Newer");
+    this.#older.append("Older");
+    this.element = el(
+      "div",
+      { className: "listing" },
+      this.#trouble,
+      this.#empty,
+      section("Live", this.#live),
+      section("Finished", this.#finished),
+      el("nav", {}, this.#newer, this.#older),
+    );
+  }
+
+  showNewest() {
+    return this.#turnTo([]);
+  }
+
+  async refresh() {
+    const [request, cursor] = [++this.#requests, this.#trail.at(-1)];
+    try {
+      const page = await call(`matches?limit=${PAGE_SIZE}${cursor ? `&cursor=${cursor}` : ""}`);
+      if (request < this.#shownRequest) return;
+      this.#shownRequest = request;
+      this.#show(page.matches, page.next);
+      this.#trouble.textContent = "";
+    } catch (error) {
+      this.#trouble.textContent = `${/** @type {Error} */ (error).message} Trying again…`;
+    }
+  }
+
+  /** @param {string[]} trail */
+  #turnTo(trail) {
+    this.#trail = trail;
+    this.#older.disabled = true;
+    this.#shownRequest = this.#requests + 1;
+    return this.refresh();
+  }
+
+  /**
+   * @param {Message[]} matches
+   * @param {string | null} next
+   */
+  #show(matches, next) {
+    const before = this.#cards;
+    this.#cards = new Map();
+    /** @type {HTMLElement[][]} */
+    const [live, finished] = [[], []];
+    for (const match of matches) {
+      const card = before.get(match.id) ?? new Card(match, this.#offer, () => this.refresh());
+      this.#cards.set(match.id, card);
+      card.show(match);
+      (match.status === "finished" ? finished : live).push(card.element);
+    }
+    arrange(this.#live, live);
+    arrange(this.#finished, finished);
+    this.#next = next ?? "";
+    this.#empty.hidden = matches.length + this.#trail.length > 0;
+    this.#newer.hidden = this.#trail.length === 0;
+    Object.assign(this.#older, { hidden: !next, disabled: false });
+  }
+}
+
+/**
+ * Like `replaceChildren`, but those that stay are not moved, which would take their focus.
+ * @param {HTMLElement} parent
+ * @param {Element[]} children
+ */
+function arrange(parent, children) {
+  for (const child of [...parent.children]) if (!children.includes(child)) child.remove();
+  children.forEach((child, place) => {
+    if (parent.children[place] !== child)
+      parent.insertBefore(child, parent.children[place] ?? null);
+  });
+}
+
+/** @param {boolean} isAdmin */
+function emptyState(isAdmin) {
+  const how = isAdmin
+    ? "Create one under New match, and seat bots or yourself."
+    : "If this is your server, enter its admin token to create one.";
+  return el(
+    "article",
+    { className: "empty", hidden: true },
+    el("h3", {}, "No matches yet"),
+    el("p", {}, `${how} Or, in the server's folder, run:`),
+    el("code", {}, `fogline new --server ${location.origin} --open --spectator-delay 0`),
+  );
+}
