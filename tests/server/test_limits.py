@@ -1,5 +1,6 @@
 import asyncio
 import contextlib
+import gc
 import json
 import socket
 import sys
@@ -7,6 +8,7 @@ import sys
 import msgpack
 import pytest
 import websockets
+from websockets.server import ServerProtocol
 
 from fogline.server import Server
 from tests.live import clients_of, eventually, running, step
@@ -216,3 +218,24 @@ async def test_at_the_file_limit_newcomers_are_refused_and_matches_go_on():
     finally:
         process.kill()
         await process.wait()
+
+
+async def test_a_closed_socket_frees_its_buffers_without_the_garbage_collector():
+    async def none_is_left():
+        return not any(
+            type(thing) is ServerProtocol for thing in gc.get_objects() if id(thing) not in earlier
+        )
+
+    held = [thing for thing in gc.get_objects() if type(thing) is ServerProtocol]
+    earlier = set(map(id, held))
+    gc.disable()
+    try:
+        async with running() as live:
+            match = await live.duel()
+            red, blue = await match.play("red"), await match.play("blue")
+            await red.socket.close()
+            await blue.socket.send(bytes(300 * KIB))
+            assert (await blue.closed())[0] == 1009
+            await eventually(none_is_left)
+    finally:
+        gc.enable()
