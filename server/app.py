@@ -16,6 +16,8 @@ from fogline.server.listener import bind, listen
 from fogline.server.metrics import Metrics
 from fogline.server.monitor import Monitor
 from fogline.server.pages import page_routes
+from fogline.server.playback.importing import import_replay
+from fogline.server.replay import Replay
 from fogline.server.requests import ERROR_HANDLERS
 from fogline.server.services import Services
 from fogline.server.storage.committer import Committer
@@ -44,6 +46,7 @@ async def serve(
     limits: Limits | None = None,
     bots: Mapping[str, BotLauncher] | None = None,
     _monitor: Monitor | None = None,
+    _replay: Replay | None = None,
 ) -> AsyncIterator[Server]:
     """Host matches for as long as the `async with` block lasts. Port 0 takes any free port.
 
@@ -59,6 +62,8 @@ async def serve(
         url = f"http://{f'[{name}]' if ':' in name else name}:{listening.getsockname()[1]}"
         server = Server(url, admin_token or new_token())
         services = Services(store, limits or Limits(), metrics, time.monotonic, _monitor)
+        if _replay:
+            await import_replay(services, _replay)
         hall = Hall(services, server.admin_token, bots or {}, url)
         await hall.recover()
         gateway = Gateway(hall)

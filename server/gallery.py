@@ -44,19 +44,20 @@ class Gallery:
 
     def publish(self) -> Iterator[None]:
         for watcher in list(self.watchers):
-            self._show(watcher)
+            self.show(watcher)
             yield
 
     def start_over(self, watcher: Watcher) -> None:
         """Send a snapshot of what it now looks at."""
         watcher.shown_tick = None
-        self._show(watcher)
+        self.show(watcher)
 
     def tell(self, message: object) -> None:
         for watcher in self.watchers:
             watcher.link.tell(message)
 
-    def _show(self, watcher: Watcher) -> None:
+    def show(self, watcher: Watcher) -> None:
+        """Send the present tick, as a diff if it has the tick before."""
         showing, link = self._showing, watcher.link
         if showing is None or showing.is_outdated or watcher.shown_tick == showing.tick:
             return

@@ -11,7 +11,7 @@ from fogline.server.hall import Hall
 from fogline.server.host import Host
 from fogline.server.link import Link
 from fogline.server.refusal import Refusal
-from fogline.server.sessions import PlayerSession, Session, SpectatorSession
+from fogline.server.sessions import LiveSession, PlayerSession, Session, SpectatorSession
 from fogline.server.storage.database import StoreError
 from fogline.server.storage.store import StoredMatch
 from fogline.server.table import abridged
@@ -37,7 +37,7 @@ class Visitor:
                 self._refuse("MALFORMED")
 
     def closed(self) -> None:
-        if self._session:
+        if isinstance(self._session, LiveSession):
             self._session.leave()
 
     def _greet(self, message: dict[str, Any]) -> None:
@@ -46,9 +46,10 @@ class Visitor:
         if type(message.get("version")) is int and message["version"] != VERSION:
             return self._refuse("UNSUPPORTED_VERSION")
         hello = read_message(message, Hello)
+        return self._link.close(Close.SHUTDOWN) if self._hall.is_closing else self._admit(hello)
+
+    def _admit(self, hello: Hello) -> None:
         host = self._hall.hosts.get(self._match_id)
-        if self._hall.is_closing:
-            return self._link.close(Close.SHUTDOWN)
         if host is None or host.match.result:
             self._looking_up = asyncio.create_task(self._tell_result(hello))
             return None

@@ -22,6 +22,7 @@ class Limits(Struct, frozen=True, kw_only=True):
     refusals_per_second: Annotated[float, _about("Refusals and pings until a socket closes.")] = 200
     joins_per_second: Annotated[float, _about("Open joins per client address.")] = 5
     player_connections: Annotated[int, _about("Sockets per player.")] = 8
+    replay_connections: Annotated[int, _about("Replay sockets in all.")] = 32
     connections: Annotated[int, _about("Sockets in all; kept below the file limit.")] = 50_000
     look_cells: Annotated[int, _about("The side of a spectator's region.")] = 256
     hello_seconds: Annotated[float, _about("The wait for hello, or for a request.")] = 5

@@ -22,7 +22,7 @@ from fogline.engine.view import View
 from fogline.engine.world import Player, World
 from fogline.protocol.messages import End, Source
 from fogline.server import replay_format as file
-from fogline.server.log import Plans, advance, load_checkpoint, plans_in, played
+from fogline.server.log import Plans, TickRecord, advance, load_checkpoint, plans_in, played
 
 _GZIP_MAGIC = b"\x1f\x8b"
 _LARGEST_ENTRY_BYTES = 2**28
@@ -114,6 +114,10 @@ class Replay:
         self.seed = self._header.settings.seed
 
     def __iter__(self) -> Iterator[Moment]:
+        for world, record, plans in self._play():
+            yield Moment(world, record.joins if record else [], plans, self._errors_named)
+
+    def _play(self) -> Iterator[tuple[World, TickRecord | None, Plans]]:
         with self._errors_named():
             world, entries = self._setup.empty_world(), self._entries()
         while True:
@@ -122,10 +126,10 @@ class Replay:
                 self._check(world, entry)
                 plans = plans_in(world, entry.record) if isinstance(entry, file.Tick) else {}
             if isinstance(entry, file.Trailer):
-                yield Moment(world, [], plans, self._errors_named)
+                yield world, None, plans
                 return
             if isinstance(entry, file.Tick):
-                yield Moment(world, entry.record.joins, plans, self._errors_named)
+                yield world, entry.record, plans
                 with self._errors_named():
                     advance(world, entry.record, plans)
 
@@ -231,3 +235,8 @@ class Replay:
 
     def _error(self, problem: str, message: str) -> ReplayError:
         return ReplayError(problem, f"{self._path} {message}")
+
+
+def read_log(replay: Replay) -> tuple[file.Header, Iterator[tuple[World, TickRecord | None]]]:
+    """For the server alone: the world at the start of each tick, and the tick's record."""
+    return replay._header, ((world, record) for world, record, _ in replay._play())

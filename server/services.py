@@ -2,11 +2,12 @@
 
 import asyncio
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from fogline.server.limits import Limits
 from fogline.server.metrics import Metrics
 from fogline.server.monitor import Monitor
+from fogline.server.playback.turns import Turns
 from fogline.server.storage.store import Store
 
 _LONGEST_TURN_SECONDS = 0.02
@@ -19,6 +20,7 @@ class Services:
     metrics: Metrics
     clock: Callable[[], float]
     monitor: Monitor | None = None
+    replay_turns: Turns = field(default_factory=Turns)
 
     async def work_through(self, steps: Iterable[object]) -> None:
         """Exhaust `steps`, letting other matches and sockets have their turn now and then."""

@@ -1,6 +1,7 @@
 """What a player or a spectator may say once it has been welcomed."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Any
 
 from fogline.engine.documents import quote
@@ -12,22 +13,20 @@ from fogline.protocol.scenes import DEFAULT_REGION, chunks_in
 from fogline.protocol.wire import Close, unpack_from_client
 from fogline.server.gallery import Gallery, Watcher
 from fogline.server.host import Host
-from fogline.server.limits import Allowance
+from fogline.server.limits import Allowance, Limits
 from fogline.server.link import Link
 from fogline.server.pacing import Slot
+from fogline.server.services import Services
 
-_CLIENT_MESSAGES = ("hello", "plan", "resync", "look")
+_CLIENT_MESSAGES = ("hello", "plan", "resync", "look", "seek")
 # A bot in a fast match earns these honestly, once a tick, and the cap on plans bounds them.
 _HONEST_MISTAKES = ("INVALID_COMMAND", "TICK_MISMATCH")
 
 
 class Session(ABC):
-    def __init__(self, host: Host, link: Link) -> None:
-        self._host, self._link, self._clock = host, link, host.services.clock
-        self._messages = Allowance(host.services.limits.messages_per_second)
-        status = host.match.status(self._clock())
-        if status.status != "running":
-            link.tell(status)
+    def __init__(self, services: Services, link: Link) -> None:
+        self._services, self._link, self._clock = services, link, services.clock
+        self._messages = Allowance(services.limits.messages_per_second)
 
     def receive(self, frame: bytes, text: bool) -> None:
         try:
@@ -36,9 +35,6 @@ class Session(ABC):
                 self._refuse_type(message.get("type"))
         except PlanRejected as rejection:
             self._reject(rejection)
-
-    @abstractmethod
-    def leave(self) -> None: ...
 
     @abstractmethod
     def _handle(self, message: dict[str, Any]) -> bool:
@@ -51,7 +47,7 @@ class Session(ABC):
 
     def _count_message(self) -> None:
         if not self._messages.take(self._clock()):
-            rate = self._host.services.limits.messages_per_second
+            rate = self._services.limits.messages_per_second
             raise PlanRejected("RATE_LIMITED", f"more than {rate:g} messages a second")
 
     def _reject(self, rejection: PlanRejected, ref: Ref = None) -> None:
@@ -60,7 +56,19 @@ class Session(ABC):
             self._link.note_nuisance()
 
 
-class PlayerSession(Session):
+class LiveSession(Session):
+    def __init__(self, host: Host, link: Link) -> None:
+        super().__init__(host.services, link)
+        self._host = host
+        status = host.match.status(self._clock())
+        if status.status != "running":
+            link.tell(status)
+
+    @abstractmethod
+    def leave(self) -> None: ...
+
+
+class PlayerSession(LiveSession):
     def __init__(self, host: Host, link: Link, slot: Slot) -> None:
         super().__init__(host, link)
         self.slot = slot
@@ -107,7 +115,7 @@ class PlayerSession(Session):
         self._host.table.catch_up(self)
 
 
-class SpectatorSession(Session):
+class SpectatorSession(LiveSession):
     def __init__(self, host: Host, link: Link, gallery: Gallery) -> None:
         super().__init__(host, link)
         self._gallery, self._watcher = gallery, Watcher(link)
@@ -122,22 +130,28 @@ class SpectatorSession(Session):
             return False
         self._count_message()
         if message["type"] == "look":
-            self._look(read_message(message, Look))
+            aim(self._watcher, read_message(message, Look), self._services.limits, self._has_player)
         else:
             read_message(message, Resync)
         self._gallery.start_over(self._watcher)
         return True
 
-    def _look(self, look: Look) -> None:
-        roster, most = self._host.match.roster, self._host.services.limits.look_cells
-        if look.player is None:
-            x0, y0, x1, y1 = region = look.region or DEFAULT_REGION
-            if look.region and not (0 <= x1 - x0 < most and 0 <= y1 - y0 < most):
-                rule = f"a region is [x0, y0, x1, y1] with sides of 1 to {most} cells"
-                raise PlanRejected("INVALID_REGION", rule)
-            self._watcher.chunks = chunks_in(region)
-        elif look.region:
-            raise malformed("look takes a region or a player, not both")
-        elif look.player not in roster.seats and look.player not in roster.unclaimed:
-            raise PlanRejected("UNKNOWN_PLAYER", f"the match has no player {quote(look.player)}")
-        self._watcher.player = look.player
+    def _has_player(self, name: str) -> bool:
+        roster = self._host.match.roster
+        return name in roster.seats or name in roster.unclaimed
+
+
+def aim(watcher: Watcher, look: Look, limits: Limits, has_player: Callable[[str], bool]) -> None:
+    """Grant a `look`, or raise `PlanRejected` and leave the watcher as it was."""
+    if look.player is None:
+        most = limits.look_cells
+        x0, y0, x1, y1 = region = look.region or DEFAULT_REGION
+        if look.region and not (0 <= x1 - x0 < most and 0 <= y1 - y0 < most):
+            rule = f"a region is [x0, y0, x1, y1] with sides of 1 to {most} cells"
+            raise PlanRejected("INVALID_REGION", rule)
+        watcher.chunks = chunks_in(region)
+    elif look.region:
+        raise malformed("look takes a region or a player, not both")
+    elif not has_player(look.player):
+        raise PlanRejected("UNKNOWN_PLAYER", f"the match has no player {quote(look.player)}")
+    watcher.player = look.player

@@ -23,10 +23,11 @@ from fogline.server.greeting import Visitor
 from fogline.server.hall import Hall
 from fogline.server.limits import Allowance
 from fogline.server.link import Link
+from fogline.server.playback.session import ReplayVisitor
 
 log = structlog.get_logger()
 
-_ROUTE = re.compile(r"/matches/([^/?]+)/(play|watch)/?(?:\?.*)?")
+_ROUTE = re.compile(r"/matches/([^/?]+)/(play|watch|replay)/?(?:\?.*)?")
 _CLOSING_SECONDS = 2
 # The protocol parses all that it is given, so a flood is fed in slices and cut off early.
 _SLICE_BYTES = 8192
@@ -100,6 +101,9 @@ class WebSocket(asyncio.Protocol, Link):
         self._sockets.discard(self)
         if self._timer:
             self._timer.cancel()
+        # These refer back to the protocol, and would keep its buffers until a rare collection.
+        self._protocol.parser.close()
+        self._protocol.parser_exc = None
         self._dismiss_visitor()
 
     # What the server calls.
@@ -148,7 +152,8 @@ class WebSocket(asyncio.Protocol, Link):
     def _shake_hands(self, request: Request) -> None:
         if route := _ROUTE.fullmatch(request.path):
             hall, plays = self._hall, route[2] == "play"
-            self._answer(request, Admission(lambda link: Visitor(hall, link, route[1], plays)))
+            visitor = ReplayVisitor if route[2] == "replay" else Visitor
+            self._answer(request, Admission(lambda link: visitor(hall, link, route[1], plays)))
         else:
             self._judging = asyncio.create_task(self._judge(request))
 

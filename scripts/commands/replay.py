@@ -1,11 +1,17 @@
+import asyncio
+import contextlib
+import threading
+import webbrowser
 from pathlib import Path
 
 import click
 
 from fogline.scripts import options
+from fogline.scripts.hosting import serving
 from fogline.scripts.results import print_result
-from fogline.scripts.runtime import Failure, print_json
+from fogline.scripts.runtime import Failure, print_json, run, start_logging
 from fogline.server import Replay, ReplayError
+from fogline.server.playback.importing import IMPORTED_ID
 
 
 @click.group(epilog="Example: fogline replay verify game.fogline")
@@ -33,3 +39,28 @@ def verify(file: Path, as_json: bool) -> None:
         print_result(result, as_json=False)
     unfinished = "" if result else " The match had not finished."
     return click.echo(f"Verified {ticks} ticks of {replay.rules}.{unfinished}")
+
+
+@command.command(epilog="Example: fogline replay view game.fogline")
+@click.argument("file", type=Path)
+@click.option("--port", type=click.IntRange(0, 65535), default=0, help="0 takes any free port.")
+@click.option("--no-browser", is_flag=True, help="Only print the link.")
+def view(file: Path, port: int, no_browser: bool) -> None:
+    """Show a replay in the browser, until Ctrl-C."""
+    start_logging()
+    try:
+        with contextlib.suppress(KeyboardInterrupt):
+            run(_view(Replay(file), port, opens_browser=not no_browser))
+    except ReplayError as error:
+        raise Failure(str(error)) from None
+
+
+async def _view(replay: Replay, port: int, opens_browser: bool) -> None:
+    async with serving(port, _replay=replay) as server:
+        link = f"{server.url}/matches/{IMPORTED_ID}/replay"
+        click.echo(link)
+        click.echo("Serving the replay at this link. Ctrl-C stops.", err=True)
+        if opens_browser:
+            # Some browsers do not return until they are closed.
+            threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
+        await asyncio.Event().wait()

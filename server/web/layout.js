@@ -74,7 +74,12 @@ export class MatchLayout {
         this.#take(message);
         onMessage(message);
       },
-      onLost: () => this.notify("The connection is lost. Trying again…"),
+      onLost: (reason) =>
+        this.notify(
+          reason === "TOO_MANY_REPLAYS"
+            ? "This server is showing as many replays as it may. Waiting for a place…"
+            : "The connection is lost. Trying again…",
+        ),
       onRefused: (reason) =>
         this.notify(refusal(reason), " ", el("a", { href: "/" }, "Go to the lobby")),
     };

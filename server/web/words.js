@@ -29,6 +29,8 @@ export function headline(event) {
 
 /** @type {Record<string, string>} */
 const REFUSALS = {
+  MATCH_NOT_FINISHED: "This match has not finished, so it has no replay yet.",
+  MATCH_NOT_STARTED: "This match ended before it began, so it has no replay.",
   UNAUTHORIZED: "This link has no valid token. Ask the match's organiser for a new one.",
   UNKNOWN_MATCH: "This server has no such match.",
   UNSUPPORTED_VERSION: "The server has been updated. Reload the page.",

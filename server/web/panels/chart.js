@@ -50,6 +50,16 @@ export class Chart {
     this.#draw();
   }
 
+  /**
+   * A tick that has not been on show.
+   * @param {number} tick
+   * @param {Standing[]} standings
+   */
+  insert(tick, standings) {
+    this.#samples.set(tick, standings);
+    if (tick < this.#tick) this.#draw();
+  }
+
   #draw() {
     const width = this.#canvas.clientWidth;
     const context = freshContext(this.#canvas, width, HEIGHT);

@@ -25,9 +25,9 @@ export class Feed {
     this.#goTo = goTo;
   }
 
-  /** @param {Pick<Scene, "news" | "tick">} scene Later events are hidden, for a replay that went back. */
+  /** @param {Pick<Scene, "news" | "tick">} scene Later events are dropped, for a replay that went back. */
   show({ news, tick }) {
-    for (const { player, event } of news) {
+    for (const { player, event } of news.slice(-MOST_KEPT)) {
       const [what, key] = [headline(event), `${event.tick} ${player} ${event.event_type}`];
       if (!what || this.#items.has(key)) continue;
       const onclick = () => event.position && this.#goTo(event.position);
@@ -35,11 +35,9 @@ export class Feed {
       const row = el("li", {}, el("time", { title: "Tick" }, String(event.tick)), words);
       this.#items.set(key, { tick: event.tick, row });
     }
-    this.#items = new Map([...this.#items].sort((a, b) => a[1].tick - b[1].tick).slice(-MOST_KEPT));
-    const rows = [...this.#items.values()]
-      .filter((item) => item.tick < tick)
-      .map((item) => item.row)
-      .reverse();
+    const past = [...this.#items].filter(([, item]) => item.tick < tick);
+    this.#items = new Map(past.sort((a, b) => a[1].tick - b[1].tick).slice(-MOST_KEPT));
+    const rows = [...this.#items.values()].map((item) => item.row).reverse();
     // Replacing rows in the middle of a click would swallow it.
     if (rows.length !== this.element.children.length || rows[0] !== this.element.children[0]) {
       this.element.replaceChildren(...rows);

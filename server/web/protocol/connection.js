@@ -9,7 +9,7 @@ const LONGEST_RETRY_MS = 3000;
 /**
  * @typedef {object} Listener
  * @property {(message: Message) => void} onMessage
- * @property {() => void} onLost It will be tried again, and a new `welcome` says that it worked.
+ * @property {(reason: string) => void} onLost It will be tried again, and a new `welcome` says that it worked.
  * @property {(reason: string) => void} onRefused For good.
  */
 
@@ -57,7 +57,7 @@ export class Connection {
       this.#socket = null;
       if (code === FINISHED) return;
       if (code === REFUSED && reason !== "HELLO_TIMEOUT") return listener.onRefused(reason);
-      listener.onLost();
+      listener.onLost(reason);
       setTimeout(() => this.#open(url, hello, listener), this.#retryMs * (0.5 + Math.random() / 2));
       this.#retryMs = Math.min(2 * this.#retryMs, LONGEST_RETRY_MS);
     };

@@ -1,0 +1,1 @@
+"""Showing a finished match again, at whatever tick a socket asks for."""

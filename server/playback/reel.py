@@ -1,0 +1,70 @@
+"""A finished match's world, wound to any of its ticks."""
+
+from bisect import bisect_right
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+
+from fogline.engine.origin import Setup
+from fogline.engine.world import World
+from fogline.server.log import Plans, TickRecord, advance, load_checkpoint, plans_in
+from fogline.server.services import Services
+
+
+class MatchDeleted(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Recording:
+    """What the store has of a finished match."""
+
+    match_id: str
+    setup: Setup
+    checkpoint_ticks: list[int]
+    last_tick: int
+    """That of the final position, in which nobody planned."""
+
+    @property
+    def first_tick(self) -> int:
+        return self.checkpoint_ticks[0]
+
+    def checkpoint_for(self, tick: int) -> int:
+        return self.checkpoint_ticks[bisect_right(self.checkpoint_ticks, tick) - 1]
+
+
+class Reel:
+    """Call `wind_to` first. Going forward keeps the `world`, unless a checkpoint is nearer."""
+
+    world: World
+
+    def __init__(self, services: Services, recording: Recording) -> None:
+        self._services, self._recording = services, recording
+        self._records: AsyncIterator[TickRecord] | None = None
+
+    async def wind_to(self, tick: int) -> None:
+        start = self._recording.checkpoint_for(tick)
+        if self._records is None or not start - 1 <= self.world.tick <= tick:
+            await self._load(start)
+        while self.world.tick < tick:
+            await self.step()
+
+    async def step(self) -> Plans:
+        """Resolve one tick, and return what was sent in it."""
+        assert self._records
+        record = await anext(self._records, None)
+        if record is None:
+            raise MatchDeleted
+        async with self._services.replay_turns.take():
+            plans = plans_in(self.world, record)
+            advance(self.world, record, plans)
+        return plans
+
+    async def _load(self, tick: int) -> None:
+        services, match_id = self._services, self._recording.match_id
+        checkpoint = await services.store.checkpoint(match_id, tick)
+        if checkpoint is None:
+            raise MatchDeleted
+        async with services.replay_turns.take():
+            self.world = self._recording.setup.empty_world()
+            await services.work_through(load_checkpoint(self.world, checkpoint))
+        self._records = services.store.ticks(match_id, tick)

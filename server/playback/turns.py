@@ -1,0 +1,20 @@
+"""What the replay sockets of a server share."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+
+class Turns:
+    """Replays work one at a time, so many of them delay a live match no more than one does."""
+
+    def __init__(self) -> None:
+        self.tasks: set[asyncio.Task[None]] = set()
+        """One for each replay socket."""
+        self._lock = asyncio.Lock()
+
+    @asynccontextmanager
+    async def take(self) -> AsyncIterator[None]:
+        async with self._lock:
+            await asyncio.sleep(0)
+            yield

@@ -1,0 +1,40 @@
+// One player's part in a tick, as the `plans` message tells it.
+
+import { isFailure } from "../explain.js";
+
+/** @import { Plan } from "../board/orders.js" */
+/** @import { GameEvent, Piece } from "../protocol/types.js" */
+
+/**
+ * @typedef {object} Play
+ * @property {string} name
+ * @property {Piece[]} objects
+ * @property {{AGENT?: Plan, MANUAL?: Plan}} sent
+ * @property {GameEvent[]} events
+ */
+
+/**
+ * Per object, a Manual action beats the Agent's.
+ * @param {Play} play
+ * @returns {Plan}
+ */
+export const playedPlan = ({ sent: { AGENT, MANUAL } }) => ({
+  unit_actions: { ...AGENT?.unit_actions, ...MANUAL?.unit_actions },
+  core_action: MANUAL?.core_action ?? AGENT?.core_action,
+});
+
+/**
+ * @param {Plan | undefined} plan
+ * @param {Piece} piece
+ */
+export const actionOf = (plan, piece) =>
+  piece.type === "CORE" ? plan?.core_action : plan?.unit_actions?.[piece.id];
+
+/** @param {Play} play A player without a Core has nothing to plan. */
+export const isMissed = ({ sent, objects }) => !sent.AGENT && !sent.MANUAL && objects.length > 0;
+
+/** @param {GameEvent} event */
+export const isInVain = (event) => isFailure(event) || event.event_type === "SHOT_MISSED";
+
+/** @param {GameEvent} event The id of the object that it is about. */
+export const subjectOf = (event) => event.actor_id ?? event.target_id;
