@@ -1,15 +1,15 @@
-// Okabe and Ito's colours, which stay apart under the common kinds of colour blindness. Blue and
-// green are lightened for a dark board.
+// Apart from each other and from the ground under protanopia, deuteranopia and tritanopia, the first
+// four most of all. tests/browser/test_palette.py measures it.
 export const PLAYER_COLOURS = [
-  "#56b4e9",
-  "#e69f00",
-  "#cc79a7",
-  "#f0e442",
-  "#00b386",
-  "#d55e00",
-  "#3b6fe0",
+  "#3ab2ff",
+  "#e9821c",
+  "#ba00cd",
+  "#61ffba",
+  "#6060ff",
+  "#30b070",
+  "#ffb1de",
 ];
-const STRANGER = "#f4f6f8";
+export const STRANGER = "#f4f6f8";
 
 /** Gives each player a colour, in the order in which it is first asked for them. */
 export class Palette {

@@ -29,6 +29,8 @@ export class Viewer {
   #fog = el("select", { id: "fog" }, el("option", { value: "" }, "Everything"));
   #lastLook = "";
   #isLookDue = false;
+  /** The most that a server grants by default. */
+  #mostChunksAcross = 8;
 
   /**
    * @param {string} matchId
@@ -74,6 +76,10 @@ export class Viewer {
       this.#showStandings(message.standings);
     } else if (message.error === "UNKNOWN_PLAYER") {
       this.lookThrough("");
+    } else if (message.error === "INVALID_REGION" && this.#mostChunksAcross > 1) {
+      this.#mostChunksAcross -= 1;
+      this.#lastLook = "";
+      this.#lookSoon();
     }
     this.onMessage(message);
   }
@@ -121,7 +127,8 @@ export class Viewer {
     setTimeout(() => {
       this.#isLookDue = false;
       if (!this.#reader) return;
-      const region = wholeChunks(this.layout.board.camera.region(this.#reader.grid));
+      const onScreen = this.layout.board.camera.region(this.#reader.grid);
+      const region = wholeChunks(onScreen, this.#mostChunksAcross);
       const look = { type: "look", ...(this.player ? { player: this.player } : { region }) };
       if (JSON.stringify(look) !== this.#lastLook) this.connection.send(look);
       this.#lastLook = JSON.stringify(look);
@@ -132,8 +139,17 @@ export class Viewer {
 /**
  * The first cell of each chunk stands for it, so that small moves ask for nothing new.
  * @param {number[]} region
+ * @param {number} mostAcross Of a larger region, the middle is kept.
  */
-const wholeChunks = (region) => region.map((n) => Math.floor(n / CHUNK_SIDE) * CHUNK_SIDE);
+function wholeChunks(region, mostAcross) {
+  const chunks = region.map((n) => Math.floor(n / CHUNK_SIDE));
+  for (const axis of [0, 1]) {
+    const excess = Math.max(0, chunks[axis + 2] - chunks[axis] + 1 - mostAcross);
+    chunks[axis] += Math.floor(excess / 2);
+    chunks[axis + 2] -= Math.ceil(excess / 2);
+  }
+  return chunks.map((n) => n * CHUNK_SIDE);
+}
 
 /**
  * The cells to open on: a player's own objects, or the Beacon and the Cores nearest to it.

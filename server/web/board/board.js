@@ -67,7 +67,7 @@ export class Board {
     );
     this.element = el(
       "div",
-      { className: "board" },
+      { className: "board blank" },
       this.#ground,
       this.#top,
       this.#minimap.canvas,
@@ -99,6 +99,7 @@ export class Board {
       this.#former = ticksOn === 1 ? this.#figures : new Map();
     }
     this.scene = scene;
+    this.element.classList.remove("blank");
     this.#figures = figuresOf(scene, this.#former);
     this.#isGroundStale = true;
     this.redraw();

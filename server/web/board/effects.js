@@ -47,6 +47,7 @@ export function drawEffect(context, event, { at, from, colour, sizePx }, progres
       sizePx / 9,
     );
   } else if (type.endsWith("_DAMAGED")) {
+    context.globalAlpha = 1;
     drawLabel(
       context,
       `−${values?.damage}`,

@@ -73,7 +73,10 @@ export function drawBeacon(context, camera, [x, y], isCarried) {
     glow.addColorStop(0, "rgb(255 215 94 / 0.45)");
     glow.addColorStop(1, "rgb(255 215 94 / 0)");
     context.fillStyle = glow;
+    // Behind the pieces, which would otherwise lose their owners' colours.
+    context.globalCompositeOperation = "destination-over";
     context.fillRect(x - sizePx * 2, y - sizePx * 2, sizePx * 4, sizePx * 4);
+    context.globalCompositeOperation = "source-over";
     drawShape(
       context,
       "BEACON",
