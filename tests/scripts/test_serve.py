@@ -1,6 +1,7 @@
 """A real `fogline serve`, with the commands that talk to it."""
 
 import json
+import re
 import stat
 import subprocess
 
@@ -8,6 +9,8 @@ import httpx
 import pytest
 import websockets
 
+from fogline.engine.rulesets import RULESETS
+from fogline.scripts.bots import BUILT_IN
 from tests.commands import FOGLINE, ServerProcess, error_of, fogline, fogline_json
 
 
@@ -69,3 +72,18 @@ async def test_sigterm_closes_sockets_with_1001_and_exits_cleanly(server):
         await socket.wait_closed()
     assert socket.close_code == 1001
     assert server.process.wait(60) == 0
+
+
+def test_new_prints_links_for_a_browser(server):
+    shown = fogline("new", "--server", server.url, "red", cwd=server.folder).stdout
+    for page in ("watch", "play"):
+        assert re.search(rf"^  {server.url}/matches/\w+/{page}#token=\w+$", shown, re.MULTILINE)
+
+
+def test_the_log_names_the_lobby(server):
+    assert f'"lobby": "{server.url}/"' in server.log.read_text()
+
+
+def test_the_server_lists_its_rulesets_and_bots(server):
+    offer = httpx.get(f"{server.url}/api/server", trust_env=False).json()
+    assert offer == {"rulesets": list(RULESETS), "bots": list(BUILT_IN), "admin": False}
