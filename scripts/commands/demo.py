@@ -3,6 +3,7 @@ import contextlib
 import os
 import shlex
 import sys
+import termios
 import threading
 from itertools import cycle, islice
 from pathlib import Path
@@ -67,6 +68,7 @@ async def _demo(play: bool, bots: int, port: int, as_json: bool, settings: dict[
         require_good_order(result, match.reports())
         if result.ticks and not as_json and sys.stdin and sys.stdin.isatty():
             replay = f"{match.admin.url}/matches/{match.id}/replay"
+            termios.tcflush(sys.stdin, termios.TCIFLUSH)  # An Enter from earlier does not count.
             _tell(f"\nWatch the replay:\n  {replay}\nPress Enter to stop the server.")
             with contextlib.suppress(asyncio.CancelledError):  # Ctrl-C is as good as Enter.
                 await _enter_pressed()

@@ -43,6 +43,7 @@ def summary_of(link):
 @pytest.mark.parametrize("key", ["Enter", "Ctrl-C"])
 def test_on_a_terminal_the_replay_is_served_until_a_key_is_pressed(tmp_path, key):
     with demo(tmp_path, *SHORT, on_a_terminal=True) as (process, keyboard):
+        os.write(keyboard, b"too early\n")
         command, link = line_with(process, " watch http"), line_with(process, "/replay$")
         line_with(process, "Press Enter")
         assert summary_of(link)["status"] == "finished"

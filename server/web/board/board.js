@@ -196,7 +196,7 @@ export class Board {
         context,
         owner ?? "enemy",
         [pixel[0], pixel[1] - sizePx * 0.75 - 8],
-        this.#palette.of(owner),
+        `color-mix(in srgb, ${this.#palette.of(owner)} 55%, white)`,
       );
     }
     const carrier = placed.find(({ piece }) => piece.id === scene.beacon.carrier_id);

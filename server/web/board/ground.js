@@ -105,12 +105,12 @@ const MARKS = {
  * One cell, for the legend.
  * @param {CanvasRenderingContext2D} context
  * @param {Grid} grid
- * @param {string} name Of a base, or of a feature, which is shown on grassland.
+ * @param {string} base
+ * @param {string} mark The base again, or a feature on it.
  * @param {number} sizePx
  */
-export function drawSample(context, grid, name, sizePx) {
-  const colour = BASES[name] ?? BASES.GRASSLAND.map((n) => n * DARKENING_PER_FEATURE);
-  const layers = [{ colour: `rgb(${colour})`, outlines: [grid.corners] }, MARKS[name]];
+export function drawSample(context, grid, base, mark, sizePx) {
+  const layers = [{ colour: `rgb(${BASES[base]})`, outlines: [grid.corners] }, MARKS[mark]];
   for (const layer of layers.filter(Boolean)) {
     fill(context, [[sizePx / 2, sizePx / 2]], layer.outlines, sizePx * 0.86, layer.colour);
   }

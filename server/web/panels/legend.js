@@ -43,10 +43,10 @@ export function legend() {
 /** @param {Rules} rules */
 export function groundLegend(rules) {
   const grid = new Grid(rules);
-  /** @type {(name: string, about: string) => HTMLElement} */
-  const row = (name, about) => {
+  /** @type {(name: string, about: string, base?: string) => HTMLElement} */
+  const row = (name, about, base = name) => {
     const canvas = el("canvas", { className: "icon" });
-    drawSample(freshContext(canvas, ICON_PX, ICON_PX), grid, name, ICON_PX);
+    drawSample(freshContext(canvas, ICON_PX, ICON_PX), grid, base, name, ICON_PX);
     return el("li", {}, canvas, el("b", {}, plain(name)), el("span", {}, about));
   };
   if (!rules.bases) {
@@ -56,6 +56,6 @@ export function groundLegend(rules) {
     "ul",
     { className: "legend terrain", title: "What it costs a Unit to enter" },
     ...rules.bases.map(({ name, cost }) => row(name, cost ? `cost ${cost}` : "impassable")),
-    ...(rules.features ?? []).map(({ name, cost }) => row(name, `cost +${cost}`)),
+    ...(rules.features ?? []).map(({ name, cost }) => row(name, `adds ${cost}`, "PLAINS")),
   );
 }
