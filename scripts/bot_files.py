@@ -1,5 +1,6 @@
 """A user's Python file as a bot."""
 
+import inspect
 import sys
 import traceback
 from collections.abc import Callable, Iterator
@@ -33,6 +34,8 @@ class FileBot:
             exec(compile(path.read_bytes(), module.__file__, "exec"), module.__dict__)
         if not callable(act := getattr(module, "act", None)):
             raise Failure(f"{path} has no function act(view)")
+        if inspect.iscoroutinefunction(act):
+            raise Failure(f"{path}: act(view) must be a plain function, not an async one")
         self._act: Callable[[View], Any] = act
 
     def act(self, view: View) -> Plan:
@@ -45,7 +48,7 @@ class FileBot:
         """Name the last line of the user's own code that an exception passed through."""
         try:
             yield
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             folder, place = self._path.resolve().parent, str(self._path)
             for frame in traceback.extract_tb(error.__traceback__)[2:]:
                 file = Path(frame.filename)

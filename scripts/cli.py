@@ -7,7 +7,7 @@ from importlib import import_module
 
 import click
 
-from fogline.scripts.runtime import Failure, interrupt, printable
+from fogline.scripts.runtime import Failure, interrupt, printable, stop_on_hang_up
 
 _COMMANDS = (
     "demo",
@@ -48,6 +48,7 @@ def fogline() -> None:
 
 def main() -> None:
     signal.signal(signal.SIGTERM, interrupt)
+    stop_on_hang_up()
     try:
         sys.exit(fogline.main(prog_name="fogline", standalone_mode=False))
     except click.exceptions.NoArgsIsHelpError as no_command:

@@ -1,5 +1,6 @@
-"""Reading the files that users name."""
+"""Reading and writing the files that users name."""
 
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -21,6 +22,17 @@ def naming(path: Path) -> Iterator[None]:
         raise Failure(f"{path}: {error.strerror}") from None
     except ScenarioError as error:
         raise Failure(f"{path}: {error}") from None
+
+
+def check_writable(path: Path) -> None:
+    """Before the work whose result it is to hold. The file is neither made nor changed."""
+    if not path.parent.is_dir():
+        raise Failure(f"{path}: there is no folder {path.parent}")
+    with naming(path):
+        if path.is_file():
+            path.open("ab").close()
+        elif not path.exists():
+            tempfile.TemporaryFile(dir=path.parent).close()
 
 
 def scenario_setting(path: Path | None, rules: str | None) -> Any:

@@ -1,14 +1,17 @@
 """Flags that several commands share, and flags made from a struct's fields."""
 
+import math
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
+from urllib.parse import urlsplit
 
 import click
 import msgspec
 from msgspec import inspect
 
 from fogline.engine.rulesets import RULESETS
+from fogline.protocol.connection import ConnectionFailed, split_link
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -27,6 +30,28 @@ admin_token = click.option(
     show_envvar=True,
     help="[default: the file that `fogline serve` wrote in this folder]",
 )
+
+
+class Number(click.FloatRange):
+    """From 0 up. A plain range lets `nan` through, which no comparison ever catches."""
+
+    name = "number"
+
+    def __init__(self, most: float | None = None) -> None:
+        super().__init__(0, most)
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        number = super().convert(value, param, ctx)
+        if not math.isfinite(number):
+            self.fail(f"{value} is not a finite number.", param, ctx)
+        return number
+
+
+def check_link(link: str, socket: str) -> None:
+    """A bot on the `watch` socket would wait in silence, and the reverse would be cut off."""
+    address, _ = split_link(link)
+    if not urlsplit(address).path.endswith(f"/{socket}"):
+        raise ConnectionFailed("BAD_URL", f"{address} does not end in /matches/ID/{socket}")
 
 
 def flags_of(
@@ -64,4 +89,4 @@ def _parsing(kind: inspect.Type) -> dict[str, Any]:
         return {"is_flag": True, "default": None}
     if isinstance(kind, inspect.LiteralType):
         return {"type": click.Choice(kind.values)}
-    return {"type": int if isinstance(kind, inspect.IntType) else float}
+    return {"type": int if isinstance(kind, inspect.IntType) else Number()}

@@ -77,6 +77,17 @@ def _on_stop_signals(handler: Callable[..., None]) -> None:
         signal.signal(number, handler)
 
 
+def stop_on_hang_up() -> None:
+    """A closing terminal counts as one SIGTERM, though it hangs up twice. `nohup` is respected."""
+
+    def stop(*_: object) -> None:
+        signal.signal(signal.SIGHUP, signal.SIG_IGN)
+        signal.raise_signal(signal.SIGTERM)
+
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        signal.signal(signal.SIGHUP, stop)
+
+
 def start_logging(level: int = logging.WARNING) -> None:
     """To stderr: readable on a terminal, JSON otherwise."""
     import structlog

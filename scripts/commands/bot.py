@@ -1,3 +1,6 @@
+import sys
+from contextlib import redirect_stdout
+
 import click
 
 from fogline.protocol import ConnectionFailed, End
@@ -12,26 +15,28 @@ from fogline.scripts.runtime import Failure, run, stop_at_once_on_signals
 @click.command(epilog="Example: fogline bot my_bot.py --url ws://HOST/matches/ID/play --token T")
 @click.argument("bot")
 @click.option(
-    "--url", envvar="FOGLINE_URL", show_envvar=True, required=True, help="The play socket."
+    "--url", envvar="FOGLINE_URL", show_envvar=True, required=True, help="The play socket or link."
 )
-@click.option("--token", envvar="FOGLINE_TOKEN", show_envvar=True, required=True)
+@click.option("--token", envvar="FOGLINE_TOKEN", show_envvar=True, help="Unless the link has one.")
 @click.option("--seed", default=DEFAULT_BOT_SEED, help="A built-in bot's own seed.")
 @click.option("--quiet", is_flag=True, help="Do not print the result.")
 @options.as_json
-def command(bot: str, url: str, token: str, seed: str, quiet: bool, as_json: bool) -> None:
+def command(bot: str, url: str, token: str | None, seed: str, quiet: bool, as_json: bool) -> None:
     """Play one seat of a match.
 
     BOT is idle, random, farmer, raider, champion, or a Python file with act(view).
     """
-    player = BUILT_IN[bot](seed) if bot in BUILT_IN else FileBot(bot_file(bot))
-    result = run(_play(player, url, token))
+    with redirect_stdout(sys.stderr if as_json else sys.stdout):  # A bot's prints are not results.
+        player = BUILT_IN[bot](seed) if bot in BUILT_IN else FileBot(bot_file(bot))
+        result = run(_play(player, url, token))
     if not quiet:
         print_result(result, as_json)
 
 
-async def _play(player: Bot, url: str, token: str) -> End:
+async def _play(player: Bot, url: str, token: str | None) -> End:
     stop_at_once_on_signals()
     try:
+        options.check_link(url, "play")
         return await play(player, url, token)
     except ConnectionFailed as error:
         raise Failure(str(error)) from None

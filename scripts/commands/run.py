@@ -5,13 +5,13 @@ from typing import Any
 import click
 
 from fogline.scripts import options
-from fogline.scripts.files import naming, scenario_setting
+from fogline.scripts.files import check_writable, naming, scenario_setting
 from fogline.scripts.local.entrants import Entrant, entrants_from
 from fogline.scripts.local.flags import BOT_HELP, match_flags
 from fogline.scripts.local.match import Terms, local_match
 from fogline.scripts.local.outcome import print_outcome, require_good_order
 from fogline.scripts.progress import progress_bar
-from fogline.scripts.runtime import Failure, run, start_logging
+from fogline.scripts.runtime import run, start_logging
 
 
 @click.command(
@@ -27,14 +27,18 @@ def command(bots: tuple[str, ...], copies: tuple[str, ...], as_json: bool, **fla
     start_logging()
     terms = Terms(flags.pop("logs"), flags.pop("connect_seconds"), flags.pop("allow_network"))
     replay = flags.pop("replay")
-    if replay and not replay.parent.is_dir():
-        raise Failure(f"{replay}: there is no folder {replay.parent}")
+    if replay:
+        check_writable(replay)
     settings = options.given(
         **flags | {"scenario": scenario_setting(flags["scenario"], flags["rules"])}
     )
     # A bot that is reconnecting is waited for. One that is gone costs this wait only once.
     settings |= {"pacing": "lockstep", "absent_seconds": min(2, flags["tick_seconds"])}
-    run(_play(entrants_from(bots, copies), settings, terms, replay, as_json))
+    entrants = entrants_from(bots, copies)
+    if not all(entrant.is_built_in for entrant in entrants):
+        with naming(terms.logs):
+            terms.logs.mkdir(parents=True, exist_ok=True)
+    run(_play(entrants, settings, terms, replay, as_json))
 
 
 async def _play(

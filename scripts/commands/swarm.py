@@ -22,7 +22,7 @@ _COUNT, _POSITIVE = click.IntRange(0), click.IntRange(1)
 
 def _share(habit: str, what: str) -> Callable[[Any], Any]:
     about = f"The share of players that {what}."
-    return click.option(f"--{habit}", type=click.FloatRange(0, 1), default=0, help=about)
+    return click.option(f"--{habit}", type=options.Number(1), default=0, help=about)
 
 
 @click.command(epilog="Example: fogline swarm --players 1000 --ticks 30 --min-on-time 0.999")
@@ -33,12 +33,12 @@ def _share(habit: str, what: str) -> Callable[[Any], Any]:
 @click.option("--units", type=_POSITIVE, default=10, help="Each player's starting Units.")
 @click.option("--spectators", type=_COUNT, default=0, help="In all, spread over the matches.")
 @click.option("--ticks", type=_POSITIVE, default=30)
-@click.option("--tick-seconds", type=float, default=1.0)
+@click.option("--tick-seconds", type=options.Number(), default=1.0)
 @options.rules
 @click.option(
     "--ramp-up",
     "ramp_up_seconds",
-    type=click.FloatRange(0),
+    type=options.Number(),
     default=0,
     help="Seconds over which clients connect.",
 )
@@ -57,10 +57,12 @@ def _share(habit: str, what: str) -> Callable[[Any], Any]:
     "--processes", type=_POSITIVE, help="For the clients.  [default: the cores less one, up to 8]"
 )
 @click.option(
-    "--min-on-time", type=click.FloatRange(0, 1), help="Fail below this share of plans on time."
+    "--min-on-time", type=options.Number(1), help="Fail below this share of plans on time."
 )
 @click.option("--max-overruns", type=_COUNT, help="Fail above this many overruns.")
-@click.option("--max-ack-ms", type=float, help="Fail above this 99th percentile of ack time.")
+@click.option(
+    "--max-ack-ms", type=options.Number(), help="Fail above this 99th percentile of ack time."
+)
 @click.option("--keep", "keeps_matches", is_flag=True, help="Leave the matches on --server.")
 @options.as_json
 def command(server: str | None, admin_token: str | None, as_json: bool, **flags: Any) -> None:

@@ -18,13 +18,14 @@ from fogline.scripts.runtime import Failure, run
 _CHUNKS_AROUND = 2
 _FEWEST_ROWS = 9
 _LOOK_SECONDS = 0.5
+_AXIS = click.IntRange(INT64_MIN, INT64_MAX)
 
 
 @click.command(epilog="Example: fogline watch 'http://127.0.0.1:8750/matches/ID/watch#token=T'")
 @click.argument("url")
 @click.option("--token", help="The watch or admin token, unless the link has one.")
 @click.option("--player", help="See only what this player sees.")
-@click.option("--at", type=(int, int), metavar="X Y", help="The centre.  [default: the Beacon]")
+@click.option("--at", type=(_AXIS, _AXIS), metavar="X Y", help="The centre.  [default: the Beacon]")
 @options.as_json
 def command(
     url: str, token: str | None, player: str | None, at: Cell | None, as_json: bool
@@ -32,6 +33,7 @@ def command(
     """Follow a match in the terminal: the map, standings and events."""
     camera = _Camera(Console(stderr=as_json, highlight=False), at)
     try:
+        options.check_link(url, "watch")
         result = run(_watch(watch(url, token), camera, player))
     except ConnectionFailed as error:
         raise Failure(str(error)) from None

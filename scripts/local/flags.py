@@ -12,7 +12,7 @@ BOT is idle, random, farmer, raider, champion, a Python file with act(view), or 
 A command runs without a shell. In it, {url} is the Arena Hero gateway and {token} its key.
 """
 
-_SECONDS = click.FloatRange(0)
+_SECONDS = options.Number()
 _SHARED = (
     click.argument("bots", metavar="BOT...", nargs=-1, required=True),
     options.ticks,

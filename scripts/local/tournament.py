@@ -56,6 +56,9 @@ class Tournament:
                     workers.create_task(work())
         except ExceptionGroup as failures:
             raise failures.exceptions[0] from None
+        finally:
+            if not self.played:
+                self._withdraw()
 
     def results(self) -> dict[str, Any]:
         return {
@@ -70,6 +73,11 @@ class Tournament:
             draft = self.folder / "results.part"
             draft.write_bytes(msgspec.json.format(msgspec.json.encode(self.results())))
             draft.replace(self.folder / "results.json")
+
+    def _withdraw(self) -> None:
+        """Empty results would bar the folder to the next attempt."""
+        with suppress(OSError):
+            (self.folder / "results.json").unlink()
 
     async def _play_one(self, number: int, seed: str, seated: Sequence[Entrant]) -> Played:
         stem = f"match-{number:04}"

@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+from collections.abc import Mapping
 from dataclasses import dataclass
 from time import monotonic
 from typing import Any
@@ -13,6 +14,7 @@ from fogline.engine.rulesets import rules_named
 from fogline.protocol.frames import ViewDecoder
 from fogline.protocol.messages import Hello, Resync
 from fogline.protocol.wire import VERSION, Close, pack
+from fogline.scripts.runtime import Failure
 from fogline.scripts.swarm.minds import MindMaker
 from fogline.scripts.swarm.sockets import Socket
 from fogline.scripts.swarm.tally import Tally
@@ -129,6 +131,9 @@ class Drone:
     def _act(self, plan: Plan | dict[str, Any], seconds_left: float) -> None:
         if isinstance(plan, Plan):
             plan = {"unit_actions": plan.unit_actions, "core_action": plan.core_action}
+        elif not isinstance(plan, Mapping):
+            kind = type(plan).__name__
+            raise Failure(f"{self._role.script}: a plan is a Plan or a mapping, not {kind}")
         message = {"type": "plan", "tick": self._tick, "ref": int(monotonic() * 1e6), **plan}
         socket, habit = self._socket, self._role.habit
         if habit == "slow":

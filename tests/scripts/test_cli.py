@@ -5,7 +5,7 @@ import pytest
 
 from fogline.scripts.cli import fogline as group
 from tests.boards import act, piece, plan, scenario
-from tests.commands import error_of, fogline, fogline_json, free_port
+from tests.commands import ServerProcess, error_of, fogline, fogline_json, free_port
 
 STEP = scenario(
     {"red": [piece(1, "WORKER", [0, 1])]},
@@ -27,6 +27,14 @@ def test_every_command_has_an_example():
         ("run farmr", "farmr is neither a file nor a built-in bot (idle,"),
         ("run idle --rules chess", "'chess' is not"),
         ("run idle --replay nowhere/a", "there is no folder nowhere"),
+        ("run idle --connect-seconds nan", "'--connect-seconds': nan is not a finite number"),
+        ("swarm --players 2 --min-on-time nan", "'--min-on-time': nan is not a finite number"),
+        ("new --tick-seconds inf", "'--tick-seconds': inf is not a finite number"),
+        ("bot quits.py --token t --url nonsense", "quits.py:1: SystemExit"),
+        ("bot waits.py --token t --url nonsense", "not an async one"),
+        ("bot idle --url ws://127.0.0.1:{port}/matches/a/watch", "end in /matches/ID/play"),
+        ("watch ws://127.0.0.1:{port}/matches/a/play", "end in /matches/ID/watch"),
+        ("watch nonsense --at 0 99999999999999999999", "'--at'"),
         ("run empty.py idle", "empty"),
         ("demo --tick-seconds 0", "tick_seconds"),
         ("resolve missing.json", "missing.json: No such file"),
@@ -41,6 +49,8 @@ def test_every_command_has_an_example():
 )
 def test_a_mistake_gets_one_line_that_names_it(tmp_path, arguments, cause):
     (tmp_path / "empty.py").touch()
+    (tmp_path / "quits.py").write_text("raise SystemExit(0)")
+    (tmp_path / "waits.py").write_text("async def act(view): pass")
     (tmp_path / "comma.json").write_text('{\n "players": {},\n}')
     done = fogline(*arguments.format(port=free_port()).split(), cwd=tmp_path)
     assert cause in error_of(done)
@@ -57,3 +67,12 @@ def test_resolve_draws_the_board_and_lists_events(tmp_path):
     shown = fogline("resolve", "step.json", cwd=tmp_path).stdout
     assert "W #" in shown
     assert "worker 0001 UNIT_MOVE_SUCCEEDED at [0, 2]" in shown
+
+
+def test_a_bot_plays_from_its_link_alone_and_its_prints_stay_out_of_the_json(tmp_path):
+    (tmp_path / "chatty.py").write_text("print('loading')\ndef act(view): print('thinking')")
+    with ServerProcess(tmp_path) as server:
+        settings = "--ticks", 2, "--pacing", "lockstep", "--min-players", 1
+        match = fogline_json("new", "--server", server.url, *settings, "red", cwd=tmp_path)
+        link = "{url}#token={token}".format(**match["players"][0])
+        assert fogline_json("bot", "chatty.py", "--url", link, cwd=tmp_path)["ticks"] == 2

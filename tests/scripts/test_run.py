@@ -1,9 +1,15 @@
 import json
 import re
+import signal
+import subprocess
+import time
 from pathlib import Path
 
+import psutil
+import pytest
+
 from tests.boards import piece, scenario
-from tests.commands import error_of, fogline, fogline_json
+from tests.commands import FOGLINE, PATIENCE_SECONDS, error_of, fogline, fogline_json
 
 README = Path(__file__).parents[2] / "README.md"
 
@@ -73,3 +79,26 @@ def test_the_demo_plays_a_match_and_leaves_no_file(tmp_path):
     result = fogline_json("demo", "--ticks", 10, "--tick-seconds", 0.05, "--bots", 3, cwd=tmp_path)
     assert (result["ticks"], len(result["standings"])) == (10, 3)
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("flag", ["--replay", "--logs"])
+def test_a_place_that_cannot_be_written_is_refused_before_the_match(tmp_path, flag):
+    (tmp_path / "calm.py").write_text("def act(view): pass")
+    done = fogline("run", "calm.py", "idle", "--ticks", 2, flag, "/proc/a", cwd=tmp_path)
+    assert error_of(done).startswith("fogline: /proc/a: ")
+    assert done.stdout == ""
+
+
+def test_closing_the_terminal_leaves_no_bot_behind(tmp_path):
+    (tmp_path / "calm.py").write_text("def act(view): open('playing', 'w').close()")
+    with subprocess.Popen(
+        [*FOGLINE, "run", "calm.py", "--ticks", "100000"],
+        cwd=tmp_path,
+        preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),
+    ) as running:
+        give_up = time.monotonic() + PATIENCE_SECONDS
+        while not (tmp_path / "playing").exists() and time.monotonic() < give_up:
+            time.sleep(0.05)
+        bots = psutil.Process(running.pid).children()
+        running.send_signal(signal.SIGHUP)
+    assert [bot.is_running() for bot in bots] == [False]

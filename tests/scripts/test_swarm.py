@@ -35,3 +35,9 @@ def test_a_script_that_crashes_is_named(tmp_path):
     (tmp_path / "frail.py").write_text("def act(view):\n    raise KeyError('gone')")
     done = fogline(*QUICK, "--players", 2, "--script", "frail.py", cwd=tmp_path)
     assert "frail.py:2: KeyError" in error_of(done)
+
+
+def test_a_script_that_returns_no_plan_is_named(tmp_path):
+    (tmp_path / "five.py").write_text("def act(view): return 5")
+    done = fogline(*QUICK, "--players", 2, "--script", "five.py", cwd=tmp_path)
+    assert "five.py: a plan is a Plan or a mapping, not int" in error_of(done)
