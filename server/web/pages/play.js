@@ -1,0 +1,114 @@
+import { fragment, section } from "../dom.js";
+import { MatchLayout } from "../layout.js";
+import { standingsTable } from "../panels/standings.js";
+import { Clock } from "../play/clock.js";
+import { Controls } from "../play/controls.js";
+import { Game } from "../play/game.js";
+import { meaningOf } from "../play/keyboard.js";
+import { Log } from "../play/log.js";
+import { drawMarks } from "../play/marks.js";
+import { Panels } from "../play/panels.js";
+import { Connection } from "../protocol/connection.js";
+
+/** @import { Scene } from "../protocol/frames.js" */
+/** @import { Message } from "../protocol/types.js" */
+
+/** @param {string} matchId */
+export function open(matchId) {
+  const layout = new MatchLayout(matchId);
+  /** @type {Seat | null} */
+  let seat = null;
+  const listener = layout.listener((message) => {
+    seat ??= new Seat(layout, message, (plan) => connection.send(plan));
+    seat.take(message);
+  });
+  const onLost = (/** @type {string} */ reason) => {
+    listener.onLost(reason);
+    seat?.game.outbox.suspend();
+  };
+  const hello = { token: fragment().get("token"), source: "MANUAL" };
+  const connection = new Connection(`/matches/${matchId}/play`, hello, { ...listener, onLost });
+  // Another token is another player.
+  addEventListener("hashchange", () => location.reload());
+}
+
+/** Joins the game to the board, the panels, the mouse and the keyboard. */
+class Seat {
+  #clock = new Clock();
+  #layout;
+  #controls;
+  #panels;
+
+  /**
+   * @param {MatchLayout} layout
+   * @param {Message} welcome
+   * @param {(message: Message) => void} send
+   */
+  constructor(layout, welcome, send) {
+    const { board } = layout;
+    const log = new Log((cell) => board.centreOn(cell));
+    const game = new Game(welcome, send, this.#clock, log);
+    const controls = new Controls(game);
+    this.game = game;
+    this.#layout = layout;
+    this.#controls = controls;
+    layout.extras.append(this.#clock.element);
+    this.#panels = new Panels(layout, welcome, game, controls, log.element, (deed) =>
+      this.#act(deed),
+    );
+    board.element.append(log.alert);
+    board.overlay = (context) => drawMarks(context, board, game, controls);
+    board.onClick = (cell) => this.#act((scene) => controls.click(scene, cell));
+    addEventListener("keydown", (event) => {
+      const deed = game.scene && meaningOf(event, game.scene, game, controls);
+      if (!deed) return;
+      event.preventDefault();
+      this.#act(deed);
+    });
+    // A button that kept the focus after a click would take Enter and Space for itself.
+    addEventListener("mousedown", (event) => {
+      if (event.target instanceof Element && event.target.closest("button")) event.preventDefault();
+    });
+  }
+
+  /** @param {Message} message */
+  take(message) {
+    const { board, sidebar, palette } = this.#layout;
+    const coreBefore = this.game.core?.id;
+    this.#clock.take(message);
+    this.game.take(message);
+    const { scene, core, own } = this.game;
+    if (scene && scene !== board.scene) {
+      this.#layout.showTick(scene.tick);
+      this.#controls.refresh(scene);
+      board.show(scene);
+      if (core && core.id !== coreBefore) board.frame(own.map((piece) => piece.position));
+    }
+    if (message.type === "end") {
+      document.body.classList.add("over");
+      sidebar.prepend(section("Standings", standingsTable(message.standings, palette)));
+    }
+    this.#update();
+  }
+
+  /** @param {(scene: Scene) => void} deed The player's. */
+  #act(deed) {
+    const { board } = this.#layout;
+    const controls = this.#controls;
+    const [selected, cursor] = [controls.selected, controls.cursor];
+    if (this.game.scene) deed(this.game.scene);
+    const focus =
+      (controls.cursor !== cursor && controls.cursor) ||
+      (controls.selected !== selected && controls.selected?.position);
+    if (focus && !board.camera.shows(board.pixelOf(focus), board.camera.cellPx / 2))
+      board.centreOn(focus);
+    this.#update();
+  }
+
+  #update() {
+    const { outbox, scene } = this.game;
+    outbox.flush();
+    if (scene) this.#panels.show(scene);
+    this.#layout.board.redraw();
+  }
+}

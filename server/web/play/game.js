@@ -1,0 +1,104 @@
+import { describeEvent, describeRejection, isFailure } from "../explain.js";
+import { FrameReader } from "../protocol/frames.js";
+import { Memory } from "./memory.js";
+import { Orders, planKeyOf } from "./orders.js";
+import { actionsOf, Outbox } from "./outbox.js";
+
+/** @import { Scene } from "../protocol/frames.js" */
+/** @import { Message, Piece } from "../protocol/types.js" */
+/** @import { Clock } from "./clock.js" */
+/** @import { Log } from "./log.js" */
+
+/** The board shows these well enough. */
+const ROUTINE = ["UNIT_MOVE_SUCCEEDED", "CORE_MOVE_PROGRESS", "CORE_MOVE_SUCCEEDED"];
+
+/** One player's side of a match, across connections. */
+export class Game {
+  /** @type {Scene | null} */
+  scene = null;
+  /** @type {Piece[]} The Core, and then the Units by name. */
+  own = [];
+  #reader;
+  #log;
+
+  /**
+   * @param {Message} welcome
+   * @param {(message: Message) => void} send
+   * @param {Clock} clock
+   * @param {Log} log
+   */
+  constructor(welcome, send, clock, log) {
+    this.memory = new Memory(`fogline ${welcome.match} ${welcome.player}`);
+    this.outbox = new Outbox(send, clock);
+    this.orders = new Orders(this.outbox, this.memory.goals);
+    this.orders.onNoWay = ({ id }, reason) =>
+      this.#warn(`${this.memory.nameOf(id)} gave up its route: ${reason}.`);
+    this.#reader = new FrameReader(welcome, this.memory.terrain);
+    this.#log = log;
+  }
+
+  get core() {
+    return this.own.find((piece) => piece.type === "CORE");
+  }
+
+  /** @param {Message} message */
+  take(message) {
+    const { type, source } = message;
+    if (type === "snapshot" || type === "diff") this.#open(message);
+    else if (type === "ack") this.outbox.confirm(message);
+    else if (type === "rejected") this.#refuse(message);
+    else if (type === "end") this.outbox.suspend();
+    else if (type === "received" && message.tick === this.scene?.tick) {
+      if (source === "MANUAL") this.outbox.restore(message);
+      else this.orders.bot = actionsOf(message.plan);
+    }
+  }
+
+  /** @param {Message} frame */
+  #open(frame) {
+    const isNewTick = frame.tick !== this.scene?.tick;
+    const scene = this.#reader.read(frame);
+    const { memory, outbox, orders } = this;
+    memory.meet(scene.pieces);
+    this.scene = scene;
+    this.own = scene.pieces
+      .filter((piece) => piece.controlled)
+      .sort((a, b) =>
+        memory.nameOf(a.id).localeCompare(memory.nameOf(b.id), "en", { numeric: true }),
+      );
+    const before = isNewTick ? outbox.stored : new Map();
+    if (outbox.open(frame, new Set(this.own.map(planKeyOf)))) {
+      this.#warn("Your last orders before the connection was lost may not have arrived.");
+    }
+    if (isNewTick) {
+      orders.bot = new Map();
+      this.#report(scene);
+    }
+    orders.advance(scene, before);
+    // Nobody should wait for a player who has nothing to command.
+    if (!this.core) outbox.endTurn();
+  }
+
+  /** @param {Scene} scene */
+  #report({ events }) {
+    for (const event of events.filter(({ event_type }) => !ROUTINE.includes(event_type))) {
+      const isBad = isFailure(event) || /_(DAMAGED|DESTROYED)$/.test(event.event_type);
+      this.#log.add(event.tick, describeEvent(event, this.memory.nameOf), isBad, event.position);
+    }
+  }
+
+  /** @param {Message} rejection */
+  #refuse(rejection) {
+    const faulty = this.outbox.refuse(rejection);
+    if (!faulty) return;
+    for (const piece of this.own.filter((piece) => faulty.includes(planKeyOf(piece)))) {
+      this.orders.forgetGoal(piece);
+    }
+    this.#warn(describeRejection(rejection, this.memory.nameOf));
+  }
+
+  /** @param {string} words */
+  #warn(words) {
+    this.#log.add(this.scene?.tick ?? 0, words, true);
+  }
+}

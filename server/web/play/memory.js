@@ -1,0 +1,72 @@
+import { keyOf } from "../grid.js";
+import { bytesOf, Terrain } from "../protocol/terrain.js";
+import { plain } from "../words.js";
+
+/** @import { Piece } from "../protocol/types.js" */
+/** @import { Goal } from "./orders.js" */
+
+/** What the page knows and the server does not. It outlives a reload, but not its tab. */
+export class Memory {
+  terrain = new Terrain();
+  /** @type {Map<string, Goal>} */
+  goals;
+  /** @type {Map<string, string>} Of own objects, dead ones too, by id. */
+  #names;
+  /** @type {Map<string, string>} Of the enemies seen since the page was loaded. */
+  #enemies = new Map();
+
+  /** @param {string} key Names the match and the player. */
+  constructor(key) {
+    const { chunks = [], resources = [], goals = [], names = [] } = load(key);
+    for (const [chunk, codes] of chunks) this.terrain.chunks.set(chunk, bytesOf(codes));
+    for (const cell of resources) this.terrain.resources.set(keyOf(cell), cell);
+    this.goals = new Map(goals);
+    this.#names = new Map(names);
+    addEventListener("pagehide", () => this.#save(key));
+    // A browser may discard a tab in the background without another word.
+    addEventListener("visibilitychange", () => document.hidden && this.#save(key));
+  }
+
+  /** @param {Piece[]} pieces Own Units are numbered by type, in the order of their arrival. */
+  meet(pieces) {
+    for (const { id, type, controlled } of pieces) {
+      const kind = plain(type);
+      if (!controlled) this.#enemies.set(id, `an enemy ${kind}`);
+      else if (!this.#names.has(id)) {
+        const earlier = [...this.#names.values()].filter((name) => name.startsWith(kind));
+        this.#names.set(id, type === "CORE" ? kind : `${kind} ${earlier.length + 1}`);
+      }
+    }
+  }
+
+  /** @param {string} id */
+  nameOf = (id) => this.#names.get(id) ?? this.#enemies.get(id) ?? "an unseen object";
+
+  /** @param {string} key */
+  #save(key) {
+    const saved = {
+      chunks: [...this.terrain.chunks].map(([chunk, codes]) => [
+        chunk,
+        btoa(String.fromCharCode(...codes)),
+      ]),
+      resources: [...this.terrain.resources.values()],
+      goals: [...this.goals],
+      names: [...this.#names],
+    };
+    try {
+      sessionStorage.setItem(key, JSON.stringify(saved));
+    } catch (error) {
+      console.warn("The explored map cannot be kept for a reload.", error);
+    }
+  }
+}
+
+/** @param {string} key */
+function load(key) {
+  try {
+    return JSON.parse(sessionStorage.getItem(key) ?? "{}");
+  } catch {
+    // The browser forbids storage. The game needs none.
+    return {};
+  }
+}

@@ -1,0 +1,177 @@
+import { describeAction, describeReason } from "../explain.js";
+import { sameCell } from "../grid.js";
+import { CORE } from "./outbox.js";
+import { headFor } from "./routes.js";
+
+/** @import { Action } from "../explain.js" */
+/** @import { Cell } from "../grid.js" */
+/** @import { Scene } from "../protocol/frames.js" */
+/** @import { Piece } from "../protocol/types.js" */
+/** @import { Outbox } from "./outbox.js" */
+/** @import { Route } from "./routes.js" */
+
+/**
+ * What an object is to do over several ticks.
+ * @typedef {object} Goal
+ * @property {Action} order `MOVE_TO` or `EXPLORE`, also under rules that have neither.
+ * @property {number} fromTick
+ * @property {Action} [onArrival]
+ */
+
+/** These wait for the end of a journey, and a journey waits for them. */
+const WORK = ["HARVEST", "DEPOSIT", "PICKUP_BEACON"];
+const HOPELESS = ["IMPASSABLE", "OUT_OF_BOUNDS"];
+const WAIT = { type: "WAIT" };
+
+/** @param {Piece} piece */
+export const planKeyOf = (piece) => (piece.type === "CORE" ? CORE : piece.id);
+
+/** @param {Action | null} action */
+const isWork = (action) => WORK.includes(action?.type ?? "");
+
+/**
+ * @param {Scene} scene
+ * @param {Cell} from
+ * @param {Cell} to
+ */
+export const directionTo = ({ grid }, from, to) =>
+  Object.keys(grid.directions).find((direction) => sameCell(grid.step(from, direction), to));
+
+/** Turns the player's wishes into each tick's actions. */
+export class Orders {
+  /** @type {Map<string, Route>} By id, for the objects that are on their way. */
+  routes = new Map();
+  /** @type {Map<string, Action>} What the player's own bot has planned for this tick. */
+  bot = new Map();
+  /** @type {(piece: Piece, reason: string) => void} */
+  onNoWay = () => {};
+  #outbox;
+  #goals;
+
+  /**
+   * @param {Outbox} outbox
+   * @param {Map<string, Goal>} goals By id.
+   */
+  constructor(outbox, goals) {
+    this.#outbox = outbox;
+    this.#goals = goals;
+  }
+
+  /**
+   * @param {Scene} scene
+   * @param {Piece} piece
+   * @param {Action} action
+   */
+  give(scene, piece, action) {
+    const planned = this.#outbox.actionOf(planKeyOf(piece));
+    const target =
+      this.#goals.get(piece.id)?.order.target ??
+      (planned?.type === "MOVE" && scene.grid.step(piece.position, planned.direction));
+    if (isWork(action) && target) {
+      const goal = this.#goals.get(piece.id) ?? { order: { type: "MOVE_TO", target }, fromTick: 0 };
+      this.#goals.set(piece.id, { ...goal, onArrival: action });
+    } else if (action.type === "MOVE_TO" || action.type === "EXPLORE") {
+      this.#goals.set(piece.id, { order: action, fromTick: scene.tick + Number(isWork(planned)) });
+      this.#steer(scene, piece);
+    } else {
+      this.#finish(piece, action);
+    }
+  }
+
+  /** @param {Piece} piece Its bot, or an order that stands on the server, has it again. */
+  takeBack(piece) {
+    this.#finish(piece, null);
+  }
+
+  /** @param {Piece} piece */
+  forgetGoal({ id }) {
+    this.#goals.delete(id);
+    this.routes.delete(id);
+  }
+
+  /**
+   * Plan every goal afresh.
+   * @param {Scene} scene
+   * @param {Map<string, Action>} before The plan that the tick just resolved had from this page.
+   */
+  advance(scene, before) {
+    const own = new Map(scene.pieces.filter((p) => p.controlled).map((p) => [p.id, p]));
+    this.routes.clear();
+    for (const [id, { order, onArrival }] of this.#goals) {
+      const piece = own.get(id);
+      const ending = scene.events.find((e) => e.actor_id === id && /^ROUTE_/.test(e.event_type));
+      // Work that is waiting keeps a Unit queueing beside a full cell.
+      const isOver =
+        (ending?.event_type === "ROUTE_FAILED" || (ending && !onArrival)) &&
+        JSON.stringify(before.get(id)) === JSON.stringify(order);
+      if (!piece) this.#goals.delete(id);
+      else if (isOver) this.#finish(piece, null);
+      else this.#steer(scene, piece);
+    }
+  }
+
+  /**
+   * Who commands the object in this tick, and to do what.
+   * @param {Piece} piece
+   * @returns {{by: "you" | "bot" | "server" | "nobody", words: string}}
+   */
+  describe(piece) {
+    const [key, goal] = [planKeyOf(piece), this.#goals.get(piece.id)];
+    const [own, bots] = [this.#outbox.actionOf(key), this.bot.get(key)];
+    const wishes = goal ? [isWork(own) && own, goal.order, goal.onArrival] : [own];
+    const words = wishes.flatMap((wish) => (wish ? [describeAction(wish)] : [])).join(", then ");
+    const isHeldUp = goal && own?.type === "WAIT" && !piece.migration;
+    if (words) {
+      const overridden = bots ? ` (overrides the bot's ${describeAction(bots)})` : "";
+      return { by: "you", words: words + (isHeldUp ? " (held up)" : "") + overridden };
+    }
+    if (bots) return { by: "bot", words: `Bot: ${describeAction(bots)}` };
+    if (!piece.order) return { by: "nobody", words: piece.migration ? "Migrating" : "Idle" };
+    return { by: "server", words: `Standing order: ${describeAction(piece.order)}` };
+  }
+
+  /**
+   * @param {Piece} piece
+   * @param {Action | null} action
+   */
+  #finish(piece, action) {
+    this.forgetGoal(piece);
+    this.#outbox.set(planKeyOf(piece), action);
+  }
+
+  /**
+   * @param {Scene} scene
+   * @param {Piece} piece
+   */
+  #steer(scene, piece) {
+    const [key, goal] = [planKeyOf(piece), this.#goals.get(piece.id)];
+    if (!goal) return;
+    const { order, onArrival, fromTick } = goal;
+    const found = order.target ? headFor(scene, piece, order.target) : { steps: [] };
+    this.routes.set(piece.id, found);
+    if (scene.tick < fromTick || isWork(this.#outbox.actionOf(key))) return;
+    if (order.target && sameCell(piece.position, order.target)) {
+      this.#finish(piece, onArrival ?? null);
+    } else if (scene.rules.kinds[piece.type].actions.includes(order.type)) {
+      // It would stand anyway. Saying it again keeps the player's bot from replacing it.
+      this.#outbox.set(key, order);
+    } else if (found.reason && HOPELESS.includes(found.reason)) {
+      this.#finish(piece, null);
+      this.onNoWay(piece, describeReason(found.reason));
+    } else {
+      this.#outbox.set(key, firstStep(scene, piece, found));
+    }
+  }
+}
+
+/**
+ * @param {Scene} scene
+ * @param {Piece} piece
+ * @param {Route} found
+ * @returns {Action}
+ */
+function firstStep(scene, { type, position, migration }, { steps }) {
+  const direction = steps.length ? directionTo(scene, position, steps[0].cell) : undefined;
+  if (migration) return migration.direction === direction ? WAIT : { type: "CANCEL_MOVE" };
+  return direction ? { type: type === "CORE" ? "START_MOVE" : "MOVE", direction } : WAIT;
+}

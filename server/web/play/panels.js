@@ -1,0 +1,180 @@
+// The play page's buttons and lists. They are changed in place, because replacing a button in
+// the middle of a click would swallow the click.
+
+import { el, section } from "../dom.js";
+import { icon, legend } from "../panels/legend.js";
+import { plain } from "../words.js";
+import { commandsOf, DIRECTION_KEYS, unitTypesOf } from "./commands.js";
+import { capacity, price, upkeep } from "./economy.js";
+import { hint } from "./hints.js";
+
+/** @import { MatchLayout } from "../layout.js" */
+/** @import { Scene } from "../protocol/frames.js" */
+/** @import { Piece, Rules } from "../protocol/types.js" */
+/** @import { Controls } from "./controls.js" */
+/** @import { Game } from "./game.js" */
+
+/** @param {string} key */
+const kbd = (key) => el("kbd", {}, key);
+
+export class Panels {
+  #stock = el("p", { id: "stock" });
+  #builds = el("div", { className: "builds" });
+  #roster = el("div", { id: "roster" });
+  /** @type {Map<string, HTMLButtonElement>} */
+  #rows = new Map();
+  #subject = el("b", { id: "selected" });
+  #hint = el("span", { id: "hint" });
+  #commands = el("div", { id: "commands" });
+  #commandsKind = "";
+  #saved = el("span", { id: "saved", className: "quiet" });
+  #endTurn = el("button", { id: "end-turn", className: "primary" });
+  #endTurnWords = el("span");
+  #game;
+  #controls;
+  #colour;
+  #act;
+
+  /**
+   * @param {MatchLayout} layout
+   * @param {import("../protocol/types.js").Message} welcome
+   * @param {Game} game
+   * @param {Controls} controls
+   * @param {HTMLElement} log
+   * @param {(deed: (scene: Scene) => void) => void} act Does it, and shows what came of it.
+   */
+  constructor(layout, { rules, settings, player }, game, controls, log, act) {
+    this.#game = game;
+    this.#controls = controls;
+    this.#colour = layout.palette.of(player);
+    this.#act = act;
+    unitTypesOf(rules).forEach((type, place) => {
+      const onclick = () => act((scene) => controls.build(scene, type));
+      const parts = [icon(type, this.#colour), plain(type), el("small"), kbd(String(place + 1))];
+      this.#builds.append(el("button", { title: `Build a ${plain(type)}`, onclick }, ...parts));
+    });
+    this.#endTurn.append(this.#endTurnWords, kbd("Space"));
+    this.#endTurn.onclick = () => act(() => game.outbox.endTurn());
+    layout.extras.prepend(this.#saved);
+    if (settings.pacing === "lockstep") layout.extras.append(this.#endTurn);
+    const line = el("p", {}, this.#subject, this.#hint);
+    layout.stage.append(el("div", { className: "deck" }, line, this.#commands));
+    layout.sidebar.append(
+      section(`Playing as ${player}`, this.#stock, this.#builds),
+      section("Your objects", this.#roster),
+      section("What happened", log),
+      section("Keys", keyTable(rules)),
+      section("Legend", legend()),
+    );
+  }
+
+  /** @param {Scene} scene */
+  show(scene) {
+    const { outbox, memory } = this.#game;
+    const { selected } = this.#controls;
+    this.#showStock(scene);
+    this.#showRoster(scene);
+    this.#showCommands(scene.rules, selected?.type ?? "");
+    this.#subject.textContent = selected ? memory.nameOf(selected.id) : "";
+    this.#hint.textContent = hint(scene, this.#game, this.#controls);
+    this.#saved.textContent = outbox.isSaved
+      ? outbox.stored.size
+        ? "Orders saved"
+        : ""
+      : "Sending…";
+    this.#endTurn.disabled = outbox.isFinal;
+    this.#endTurnWords.textContent = outbox.isFinal ? "Waiting for the others" : "End turn";
+  }
+
+  /** @param {Scene} scene */
+  #showStock({ rules, resources = 0 }) {
+    const units = this.#game.own.filter((piece) => piece.type !== "CORE").length;
+    const most = capacity(rules, units);
+    this.#stock.replaceChildren(
+      el("b", {}, String(resources)),
+      `${most ? ` of ${most}` : ""} resources · ${units} ${units === 1 ? "Unit" : "Units"}`,
+      rules.upkeep_tier_units ? ` · upkeep ${upkeep(rules, units)}` : "",
+    );
+    this.#builds.querySelectorAll("small").forEach((tag, place) => {
+      const cost = price(rules, unitTypesOf(rules)[place], units);
+      tag.textContent = `costs ${cost}`;
+      tag.className = cost > resources ? "bad" : "quiet";
+    });
+  }
+
+  /** @param {Scene} scene */
+  #showRoster({ rules, beacon }) {
+    const { own, orders } = this.#game;
+    const { selected } = this.#controls;
+    this.#rows = new Map(
+      own.map((piece) => [piece.id, this.#rows.get(piece.id) ?? this.#row(piece)]),
+    );
+    const rows = [...this.#rows.values()];
+    own.forEach((piece, place) => {
+      const [, , state, order] = rows[place].children;
+      const { by, words } = orders.describe(piece);
+      const notes = [
+        `${piece.hp}/${rules.kinds[piece.type].hp} HP`,
+        piece.type === "CORE" && `shield ${piece.shield ?? 0}`,
+        piece.cargo && `carrying ${piece.cargo}`,
+        beacon.carrier_id === piece.id && "★",
+      ];
+      state.textContent = notes.filter(Boolean).join(" · ");
+      Object.assign(order, { textContent: words, className: `order by-${by}` });
+      rows[place].ariaPressed = String(piece === selected);
+    });
+    const shown = this.#roster.children;
+    if (rows.length !== shown.length || rows.some((row, place) => row !== shown[place])) {
+      this.#roster.replaceChildren(...rows);
+    }
+  }
+
+  /** @param {Piece} piece */
+  #row(piece) {
+    return el(
+      "button",
+      { onclick: () => this.#act(() => this.#controls.select(piece)) },
+      icon(piece.type, this.#colour),
+      el("b", {}, this.#game.memory.nameOf(piece.id)),
+      el("small", { className: "quiet" }),
+      el("span"),
+    );
+  }
+
+  /**
+   * @param {Rules} rules
+   * @param {string} kind Empty if nothing is selected.
+   */
+  #showCommands(rules, kind) {
+    if (kind === this.#commandsKind) return;
+    this.#commandsKind = kind;
+    if (!kind) return this.#commands.replaceChildren();
+    /** @type {(label: string, key: string, deed: (scene: Scene) => void) => HTMLElement} */
+    const button = (label, key, deed) =>
+      el("button", { onclick: () => this.#act(deed) }, label, kbd(key));
+    this.#commands.replaceChildren(
+      ...commandsOf(rules, kind).map((command) =>
+        button(command.label, command.key, (scene) => this.#controls.choose(scene, command)),
+      ),
+      button("Take back", "Backspace", () => this.#controls.takeBack()),
+    );
+  }
+}
+
+/** @param {Rules} rules */
+function keyTable(rules) {
+  const steps = Object.keys(DIRECTION_KEYS).filter((direction) => direction in rules.directions);
+  /** @type {[string[], string][]} */
+  const entries = [
+    [["N", "C"], "Select the next object, or the Core"],
+    [steps.map((direction) => DIRECTION_KEYS[direction]), "Take a step"],
+    [["←", "↑", "↓", "→"], "Pick a cell"],
+    [["T"], "Pick the Beacon's cell"],
+    [["Enter", "Esc"], "Confirm, or cancel"],
+  ];
+  const rows = entries.flatMap(([keys, about]) => [
+    el("dt", {}, ...keys.map(kbd)),
+    el("dd", {}, about),
+  ]);
+  return el("dl", { className: "keys" }, ...rows);
+}
