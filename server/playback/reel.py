@@ -6,15 +6,25 @@ from dataclasses import dataclass
 
 from fogline.engine.origin import Setup
 from fogline.engine.world import World
-from fogline.server.log import Plans, TickRecord, advance, load_checkpoint, plans_in
+from fogline.server.log import (
+    Checkpoint,
+    CheckpointWriter,
+    Plans,
+    TickRecord,
+    advance,
+    load_checkpoint,
+    plans_in,
+)
 from fogline.server.services import Services
+
+_BOOKMARK_TICKS = 10
 
 
 class MatchDeleted(Exception):
     pass
 
 
-@dataclass(frozen=True)
+@dataclass
 class Recording:
     """What the store has of a finished match."""
 
@@ -23,13 +33,17 @@ class Recording:
     checkpoint_ticks: list[int]
     last_tick: int
     """That of the final position, in which nobody planned."""
+    bookmark: Checkpoint | None = None
+    """Made just before the goal of the last long seek, so that the next one nearby is short."""
 
     @property
     def first_tick(self) -> int:
         return self.checkpoint_ticks[0]
 
     def checkpoint_for(self, tick: int) -> int:
-        return self.checkpoint_ticks[bisect_right(self.checkpoint_ticks, tick) - 1]
+        stored = self.checkpoint_ticks[bisect_right(self.checkpoint_ticks, tick) - 1]
+        marked = self.bookmark.tick if self.bookmark else stored
+        return marked if stored < marked <= tick else stored
 
 
 class Reel:
@@ -45,7 +59,10 @@ class Reel:
         start = self._recording.checkpoint_for(tick)
         if self._records is None or not start - 1 <= self.world.tick <= tick:
             await self._load(start)
+        is_long = tick - self.world.tick > 2 * _BOOKMARK_TICKS
         while self.world.tick < tick:
+            if is_long and self.world.tick == tick - _BOOKMARK_TICKS:
+                await self._leave_bookmark()
             await self.step()
 
     async def step(self) -> Plans:
@@ -59,9 +76,17 @@ class Reel:
             advance(self.world, record, plans)
         return plans
 
+    async def _leave_bookmark(self) -> None:
+        writer = CheckpointWriter(self.world)
+        async with self._services.replay_turns.take():
+            await self._services.work_through(writer.steps())
+        self._recording.bookmark = writer.checkpoint()
+
     async def _load(self, tick: int) -> None:
         services, match_id = self._services, self._recording.match_id
-        checkpoint = await services.store.checkpoint(match_id, tick)
+        checkpoint = self._recording.bookmark
+        if checkpoint is None or checkpoint.tick != tick:
+            checkpoint = await services.store.checkpoint(match_id, tick)
         if checkpoint is None:
             raise MatchDeleted
         async with services.replay_turns.take():

@@ -26,7 +26,9 @@ class ReplayPage {
     const { board, palette, sidebar, stage, extras } = viewer.layout;
     const playhead = new Playhead((message) => viewer.connection.send(message));
     const [controls, plans] = [new Controls(playhead), new PlansPanel(viewer.layout)];
-    [this.#viewer, this.#playhead, this.#plans] = [viewer, playhead, plans];
+    this.#viewer = viewer;
+    this.#playhead = playhead;
+    this.#plans = plans;
     stage.append(controls.element);
     sidebar.prepend(section("Plans", plans.element));
     extras.prepend(
@@ -57,6 +59,7 @@ class ReplayPage {
       this.#showNews();
     } else if (message.type === "plans") {
       this.#plans.show(message.tick, message.players);
+      this.#viewer.layout.board.redraw();
       this.#showNews();
       this.#showEnding();
       this.#playhead.arrived(message.tick);

@@ -9,7 +9,7 @@ const LONGEST_RETRY_MS = 3000;
 /**
  * @typedef {object} Listener
  * @property {(message: Message) => void} onMessage
- * @property {(reason: string) => void} onLost It will be tried again, and a new `welcome` says that it worked.
+ * @property {(reason?: string) => void} onLost It is tried again, until a new `welcome`.
  * @property {(reason: string) => void} onRefused For good.
  */
 

@@ -15,7 +15,10 @@ const TROUBLE = "#ff9a8a";
  * @param {string} colour
  */
 export function drawPlay(context, board, play, colour) {
-  drawPlan(context, board, playedPlan(play), colour, play.name);
+  const plan = playedPlan(play);
+  const standing = play.objects.flatMap(({ id, order }) => (order ? [[id, order]] : []));
+  const unit_actions = { ...Object.fromEntries(standing), ...plan.unit_actions };
+  drawPlan(context, board, { ...plan, unit_actions }, colour, play.name);
   const [failed, sizePx] = [play.events.filter(isInVain).map(subjectOf), board.camera.cellPx];
   for (const piece of play.objects) {
     const [x, y] = board.pixelOf(piece.position);

@@ -73,7 +73,7 @@ export class PlansPanel {
       const order = action
         ? `${describeAction(action)}${isByHand ? " (by hand)" : ""}`
         : piece.order
-          ? `${describeAction(piece.order)} (standing order)`
+          ? `${describeAction(piece.order)} (earlier)`
           : "No order";
       const onclick = () => this.#layout.board.centreOn(piece.position);
       const name = el(
