@@ -76,6 +76,11 @@ class Connection(ABC, Generic[Item]):
         """Until the deadline of the newest tick."""
         return max(0.0, self._deadline - time.monotonic())
 
+    @property
+    def is_connected(self) -> bool:
+        """False while it is reconnecting."""
+        return self._socket is not None
+
     async def resync(self) -> None:
         """Ask for a snapshot in place of the next diff's base."""
         await self._send(Resync())

@@ -1,15 +1,24 @@
+import asyncio
 import sys
 from contextlib import redirect_stdout
 
 import click
 
-from fogline.protocol import ConnectionFailed, End
+from fogline.protocol import ConnectionFailed, End, Seat, connect
 from fogline.scripts import options
 from fogline.scripts.bot_files import FileBot, bot_file
 from fogline.scripts.bots import BUILT_IN, Bot
 from fogline.scripts.playing import DEFAULT_BOT_SEED, play
 from fogline.scripts.results import print_result
 from fogline.scripts.runtime import Failure, run, stop_at_once_on_signals
+
+_PATIENCE_SECONDS = 1
+_STATES = {
+    "lobby": "Waiting for the other players.",
+    "running": "Playing.",
+    "paused": "The match is paused.",
+    "lost": "The connection is lost. Trying again.",
+}
 
 
 @click.command(epilog="Example: fogline bot my_bot.py --url ws://HOST/matches/ID/play --token T")
@@ -37,6 +46,21 @@ async def _play(player: Bot, url: str, token: str | None) -> End:
     stop_at_once_on_signals()
     try:
         options.check_link(url, "play")
-        return await play(player, url, token)
+        async with connect(url, token) as seat:
+            telling = asyncio.create_task(_tell_what_it_waits_for(seat))
+            try:
+                return await play(player, seat)
+            finally:
+                telling.cancel()
     except ConnectionFailed as error:
         raise Failure(str(error)) from None
+
+
+async def _tell_what_it_waits_for(seat: Seat) -> None:
+    told = "running"
+    while True:
+        await asyncio.sleep(_PATIENCE_SECONDS)
+        state = seat.status if seat.is_connected else "lost"
+        if state != told and state in _STATES:
+            click.echo(_STATES[state], err=True)
+            told = state

@@ -87,3 +87,14 @@ def test_the_log_names_the_lobby(server):
 def test_the_server_lists_its_rulesets_and_bots(server):
     offer = httpx.get(f"{server.url}/api/server", trust_env=False).json()
     assert offer == {"rulesets": list(RULESETS), "bots": list(BUILT_IN), "admin": False}
+
+
+def test_a_bot_says_what_it_is_waiting_for(server):
+    [seat] = new_match(server, "red")["players"]
+    command = [*FOGLINE, "bot", "idle", "--url", seat["url"], "--token", seat["token"]]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as bot:
+        assert bot.stderr.readline() == "Waiting for the other players.\n"
+        server.stop()
+        assert bot.stderr.readline() == "The connection is lost. Trying again.\n"
+        bot.terminate()
+        assert bot.stderr.read() == ""
