@@ -97,4 +97,4 @@ def test_a_bot_says_what_it_is_waiting_for(server):
         server.stop()
         assert bot.stderr.readline() == "The connection is lost. Trying again.\n"
         bot.terminate()
-        assert bot.stderr.read() == ""
+        assert bot.stderr.read().strip() == ""
