@@ -3,7 +3,6 @@ import contextlib
 import os
 import shlex
 import sys
-import termios
 import threading
 from itertools import cycle, islice
 from pathlib import Path
@@ -68,7 +67,7 @@ async def _demo(play: bool, bots: int, port: int, as_json: bool, settings: dict[
         require_good_order(result, match.reports())
         if result.ticks and not as_json and sys.stdin and sys.stdin.isatty():
             replay = f"{match.admin.url}/matches/{match.id}/replay"
-            termios.tcflush(sys.stdin, termios.TCIFLUSH)  # An Enter from earlier does not count.
+            _forget_earlier_keys()
             _tell(f"\nWatch the replay:\n  {replay}\nPress Enter to stop the server.")
             with contextlib.suppress(asyncio.CancelledError):  # Ctrl-C is as good as Enter.
                 await _enter_pressed()
@@ -98,6 +97,13 @@ def _this_program() -> str:
     return shlex.join(
         [str(script)] if script.exists() else [sys.executable, "-m", "fogline.scripts"]
     )
+
+
+def _forget_earlier_keys() -> None:
+    if sys.platform != "win32":
+        import termios
+
+        termios.tcflush(sys.stdin, termios.TCIFLUSH)
 
 
 async def _enter_pressed() -> None:

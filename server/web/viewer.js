@@ -126,7 +126,8 @@ export class Viewer {
     this.#isLookDue = true;
     setTimeout(() => {
       this.#isLookDue = false;
-      if (!this.#reader) return;
+      // The first scene is framed from the server's default region, which is wider than the screen.
+      if (!this.#reader || !(this.layout.board.scene || this.player)) return;
       const onScreen = this.layout.board.camera.region(this.#reader.grid);
       const region = wholeChunks(onScreen, this.#mostChunksAcross);
       const look = { type: "look", ...(this.player ? { player: this.player } : { region }) };
