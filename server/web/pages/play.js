@@ -22,7 +22,7 @@ export function open(matchId) {
     seat ??= new Seat(layout, message, (plan) => connection.send(plan));
     seat.take(message);
   });
-  const onLost = (/** @type {string} */ reason) => {
+  const onLost = (/** @type {string | undefined} */ reason) => {
     listener.onLost(reason);
     seat?.game.outbox.suspend();
   };

@@ -2,7 +2,7 @@ import { el } from "../dom.js";
 
 /** @import { Message } from "../protocol/types.js" */
 
-const REFRESH_MS = 50;
+const REFRESH_MS = 100;
 
 /** The countdown to the open tick's deadline. */
 export class Clock {
@@ -37,7 +37,9 @@ export class Clock {
     const seconds = this.leftMs / 1000;
     const inMinutes = `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, "0")}`;
     const words = seconds < 60 ? `${seconds.toFixed(1)} s` : inMinutes;
-    this.#words.textContent = this.isRunning ? words : "–";
+    const shown = this.isRunning ? words : "–";
+    if (shown === this.#words.textContent) return;
+    this.#words.textContent = shown;
     this.#bar.value = this.isRunning ? this.leftMs / this.#periodMs : 0;
   }
 }

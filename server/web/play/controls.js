@@ -91,12 +91,10 @@ export class Controls {
    * @param {Cell} cell
    */
   confirm(scene, cell) {
-    const { selected, pending, preview } = this;
+    const { selected, pending } = this;
     if (!selected) return;
     if (this.#isRouting) {
-      // A way that objects bar may open. Ground that bars it never will.
-      const isBarred = preview?.reason && preview.reason !== "NO_ROUTE";
-      if (!isBarred) this.#give(scene, selected, { type: "MOVE_TO", target: cell });
+      this.#give(scene, selected, { type: "MOVE_TO", target: cell });
     } else if (pending?.aim) {
       const action = aimedAction(scene, selected, pending, cell);
       if (action) this.#give(scene, selected, action);

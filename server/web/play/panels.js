@@ -28,8 +28,8 @@ export class Panels {
   #commands = el("div", { id: "commands" });
   #commandsKind = "";
   #saved = el("span", { id: "saved", className: "quiet" });
-  #endTurn = el("button", { id: "end-turn", className: "primary" });
-  #endTurnWords = el("span");
+  #endTurn = el("button", { id: "end-turn", className: "primary", disabled: true });
+  #endTurnWords = el("span", {}, "End turn");
   #game;
   #controls;
   #colour;
@@ -121,12 +121,20 @@ export class Panels {
       ];
       state.textContent = notes.filter(Boolean).join(" · ");
       Object.assign(order, { textContent: words, className: `order by-${by}` });
+      const isNewlySelected = piece === selected && rows[place].ariaPressed !== "true";
       rows[place].ariaPressed = String(piece === selected);
+      if (isNewlySelected) this.#reveal(rows[place]);
     });
     const shown = this.#roster.children;
     if (rows.length !== shown.length || rows.some((row, place) => row !== shown[place])) {
       this.#roster.replaceChildren(...rows);
     }
+  }
+
+  /** @param {HTMLElement} row Only the list scrolls: on a phone, the board must stay in view. */
+  #reveal(row) {
+    const [list, item] = [this.#roster.getBoundingClientRect(), row.getBoundingClientRect()];
+    this.#roster.scrollTop += Math.min(item.top - list.top, Math.max(0, item.bottom - list.bottom));
   }
 
   /** @param {Piece} piece */

@@ -1,0 +1,176 @@
+"""The page's modules agree with their Python twins, on seeded games."""
+
+import json
+import random
+
+import pytest
+
+from fogline.engine.fog import Fog
+from fogline.engine.grid import disc
+from fogline.engine.navigation.knowledge import Knowledge
+from fogline.engine.navigation.routes import route
+from fogline.engine.navigation.search import Budget
+from fogline.protocol.changes import WORDS
+from fogline.protocol.frames import ViewEncoder
+from fogline.protocol.messages import rules_as_data
+from fogline.protocol.scenes import SceneDecoder
+from fogline.protocol.wire import pack
+from fogline.server.gallery import Gallery
+from tests.boards import crowded_scenario, play, random_plans, under_every_ruleset, world_of
+from tests.protocol.reader import by_id, plain
+from tests.protocol.test_scenes import admit
+
+SEEDS, TICKS = range(6), 6
+
+# Everything crosses as one JSON text, which is far quicker than Playwright's own encoding.
+_READ_GAME = """async (text) => {
+  const { FrameReader } = await import("/static/protocol/frames.js");
+  const { Terrain, groundOf } = await import("/static/protocol/terrain.js");
+  const { route } = await import("/static/play/routes.js");
+  const { welcome, ticks } = JSON.parse(text);
+  const reader = new FrameReader(welcome, new Terrain());
+  return JSON.stringify(ticks.map(({ frame, cells = [], trips = [] }) => {
+    const scene = reader.read(frame);
+    const mover = (id) => scene.pieces.find((piece) => piece.id === id);
+    return {
+      ...scene,
+      visible: [...(scene.visible ?? [])].map((key) => key.split(",").map(Number)),
+      terrain: [...scene.terrain.resources.values()],
+      costs: cells.map((cell) => groundOf(scene.rules, scene.terrain.code(cell))?.cost ?? null),
+      routes: trips.map(([id, to, budgetCells]) => route(scene, mover(id), to, { budgetCells })),
+    };
+  }));
+}"""
+
+
+@pytest.fixture(scope="module")
+def page(browser, site):
+    """One for all tests: it only imports the server's modules, whose errors are raised here."""
+    page = browser.new_page()
+    page.goto(f"{site.server.url}/static/icon.svg")
+    return page
+
+
+@pytest.fixture
+def in_browser(page):
+    def read_game(rules, ticks):
+        game = {"welcome": {"rules": rules_as_data(rules), "words": WORDS}, "ticks": ticks}
+        return json.loads(page.evaluate(_READ_GAME, pack(game, text=True).decode()))
+
+    return read_game
+
+
+def crowd(rng, rules):
+    data = crowded_scenario(rng, rules)
+    if rules.has_standing_orders:
+        # Small enough for some targets to lie off the map.
+        cells = [item["position"] for item in data["terrain"]] + data["obstacles"]
+        data["map_radius"] = 4 + max(rules.grid.distance((0, 0), tuple(cell)) for cell in cells)
+    return world_of(data)
+
+
+def ticks_of_a_player(rng, rules):
+    """Red's frame and knowledge in each tick."""
+    world, encoder, knowledge = crowd(rng, rules), ViewEncoder(), Knowledge()
+    for _ in range(TICKS):
+        view = play(world, random_plans(rng, world))["red"]
+        knowledge.update(view)
+        yield encoder.frame(view, 0), knowledge
+
+
+def around(rules, middle, radius):
+    return [(middle[0] + dx, middle[1] + dy) for dx, dy in disc(rules.grid, radius)]
+
+
+def facts_of(scene):
+    return by_id(scene["pieces"]), scene["events"], scene["beacon"], sorted(scene["terrain"])
+
+
+@under_every_ruleset
+def test_the_page_reads_a_players_frames_as_python_does(in_browser, rules):
+    for seed in SEEDS:
+        ticks, expected = [], []
+        for frame, knowledge in ticks_of_a_player(random.Random(seed), rules):
+            view = knowledge.view
+            cells = around(rules, view.beacon.position, 12)
+            ticks.append({"frame": frame, "cells": cells})
+            facts = by_id(view.objects), view.events, view.beacon, knowledge.resource_cells()
+            costs = [knowledge.cost(cell) for cell in cells]
+            expected.append([facts, sorted(view.visible), costs, view.resources])
+        assert plain(expected) == [
+            plain([facts_of(scene), sorted(scene["visible"]), scene["costs"], scene["resources"]])
+            for scene in in_browser(rules, ticks)
+        ]
+
+
+@under_every_ruleset
+def test_the_page_reads_a_spectators_frames_as_python_does(in_browser, rules):
+    for seed in SEEDS:
+        rng, gallery, decoder = random.Random(seed), Gallery(lambda: 0), SceneDecoder(rules, WORDS)
+        world, as_json, as_msgpack = crowd(rng, rules), admit(gallery, True), admit(gallery)
+        ticks, expected = [], []
+        for _ in range(TICKS):
+            gallery.open(Fog(world))
+            list(gallery.publish())
+            scene = decoder.scene(as_msgpack.pop())
+            cells = around(rules, scene.beacon.position, 12)
+            ticks.append({"frame": as_json.pop(), "cells": cells})
+            facts = by_id(scene.objects), scene.events, scene.beacon, sorted(scene.resource_cells)
+            costs = [((ground := scene.ground(cell)) and ground.cost) or None for cell in cells]
+            expected.append([facts, costs, scene.standings, scene.news])
+            play(world, random_plans(rng, world))
+        assert plain(expected) == [
+            plain([facts_of(scene), scene["costs"], scene["standings"], scene["news"]])
+            for scene in in_browser(rules, ticks)
+        ]
+
+
+def random_trips(rng, view):
+    for mover in [piece for piece in view.objects if piece.controlled]:
+        cells = around(view.rules, mover.position, rng.choice([3, 7, 12]))
+        for target in rng.sample(cells, 4):
+            yield mover, target, rng.choice([5, 10_000, 10_000])
+
+
+def outline_of(found):
+    """The page's route, in the shape of Python's."""
+    steps = [{"cell": step["cell"], "cost": step["cost"]} for step in found["steps"]]
+    ticks = [step["tick"] for step in found["steps"]]
+    return {
+        "steps": steps,
+        "ticks": max(ticks, default=0),
+        "furthest": steps[ticks.count(1) - 1] if 1 in ticks else None,
+        "reason": found.get("reason"),
+    }
+
+
+@under_every_ruleset
+def test_the_page_plans_the_routes_that_python_plans(in_browser, rules):
+    reasons = set()
+    for seed in SEEDS:
+        rng, ticks, expected = random.Random(seed), [], []
+        for frame, knowledge in ticks_of_a_player(rng, rules):
+            trips = list(random_trips(rng, knowledge.view))
+            ticks.append({"frame": frame, "trips": [(p.id, *rest) for p, *rest in trips]})
+            expected += [route(knowledge, p, to, budget=Budget(cells)) for p, to, cells in trips]
+        found = [outline_of(r) for scene in in_browser(rules, ticks) for r in scene["routes"]]
+        assert found == plain(expected)
+        reasons |= {planned.reason for planned in expected}
+    assert reasons >= {None, "IMPASSABLE", "UNKNOWN_DESTINATION", "NO_ROUTE", "SEARCH_LIMIT"}
+    assert ("OUT_OF_BOUNDS" in reasons) == rules.has_standing_orders
+
+
+@under_every_ruleset
+def test_the_page_shows_the_prices_upkeep_and_capacity_of_the_rules(page, rules):
+    shown = page.evaluate(
+        """async (text) => {
+          const { price, upkeep, capacity } = await import("/static/play/economy.js");
+          const rules = JSON.parse(text);
+          return Array.from({ length: 130 }, (_, n) =>
+            [price(rules, "WORKER", n), upkeep(rules, n), capacity(rules, n)]);
+        }""",
+        pack(rules_as_data(rules), text=True).decode(),
+    )
+    assert shown == [
+        [rules.price("WORKER", n), rules.upkeep(n), rules.capacity(n)] for n in range(130)
+    ]
