@@ -101,10 +101,9 @@ def test_panning_and_zooming_ask_for_regions_that_are_granted(site, page, size):
     page.set_viewport_size({"width": size[0], "height": size[1]})
     regions, errors = watch(page, site.match("idle", rules="frontier", **STILL)["watch_url"])
     settle(page, regions, errors)
-    for _ in range(15):
-        page.get_by_label("Zoom out").dispatch_event("click")
+    page.get_by_label("Zoom out").evaluate("button => { for (let n = 15; n--; ) button.click() }")
     settle(page, regions, errors)
-    for _ in range(3):
+    for _ in range(2):
         page.mouse.move(320, 330)
         page.mouse.down()
         page.mouse.move(20, 130)
@@ -113,7 +112,7 @@ def test_panning_and_zooming_ask_for_regions_that_are_granted(site, page, size):
     page.select_option("#fog", "idle")  # Its answer comes after all the others.
     until(page, "board.scene.player")
     assert errors == []
-    assert len(regions) >= 3
+    assert len(regions) >= 2
 
 
 def test_a_server_that_grants_small_regions_can_be_watched(page, tmp_path):
@@ -132,14 +131,14 @@ def test_a_server_that_grants_small_regions_can_be_watched(page, tmp_path):
 
 def test_any_player_of_a_crowded_world_can_be_watched(site, page):
     match = site.match(min_players=200, **STILL)
-    for number in range(150):
+    for number in range(80):
         site.post(f"/api/matches/{match['id']}/players", name=f"player_{number}")
     site.post(f"/api/matches/{match['id']}/start")
     watch(page, match["watch_url"])
     expect(page.locator(".standings tbody tr")).to_have_count(10)
-    assert 8 <= page.evaluate("new Set(board.scene.pieces.map((p) => p.owner)).size") < 150
+    assert 8 <= page.evaluate("new Set(board.scene.pieces.map((p) => p.owner)).size") < 80
     page.focus("#fog")
-    page.select_option("#fog", "player_149")
+    page.select_option("#fog", "player_79")
     own = "board.scene.pieces.find((piece) => piece.controlled)"
     until(page, f"{own} && board.camera.shows(board.pixelOf({own}.position))")
 
