@@ -36,7 +36,7 @@ export function hint(scene, game, { selected, pending, preview, cursor }) {
   if (preview && cursor) return describePreview(scene, preview, cursor);
   if (pending)
     return AIMING[pending.aim ?? ""] ?? "Really self-destruct? Say it again, or press Esc.";
-  if (game.orders.routes.has(selected.id) && selected.type !== "CORE") {
+  if (game.orders.routes.get(selected.id)?.steps.length && selected.type !== "CORE") {
     return selected.type === "WORKER"
       ? "On its way. Harvest, Deposit or Pick up now, and it does so on arrival."
       : "On its way. Pick up the Beacon now, and it does so on arrival.";
