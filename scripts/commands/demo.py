@@ -34,7 +34,7 @@ _USER = "human"
 @options.ticks
 @click.option(
     "--tick-seconds",
-    type=float,
+    type=options.Number(),
     help="From one deadline to the next.  "
     f"[default: {_WATCHING_TICK_SECONDS}; with --play, {_PLAYING_TICK_SECONDS}]",
 )
