@@ -5,6 +5,8 @@ import contextlib
 import random
 import time
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from itertools import cycle
 from typing import Any, Generic, Self, TypeVar
 from urllib.parse import parse_qs, urlsplit
 
@@ -18,6 +20,7 @@ from fogline.protocol.messages import End, Hello, Resync, Welcome
 from fogline.protocol.wire import Close, pack
 
 _FIRST_RETRY_SECONDS, _LONGEST_RETRY_SECONDS = 0.05, 2.0
+_IN_FAILOVER = "MATCH_UNAVAILABLE"
 _SOCKET_SCHEMES = {"http": "ws", "https": "wss", "ws": "ws", "wss": "wss"}
 _EXPLANATIONS = {
     "UNAUTHORIZED": "the token is missing, wrong or replaced",
@@ -39,8 +42,16 @@ class ConnectionFailed(Exception):
         return ": ".join(self.args)
 
 
-def split_link(link: str) -> tuple[str, str | None]:
-    """The socket address in a link, and the token in its fragment."""
+def split_links(links: str | Sequence[str]) -> tuple[list[str], str | None]:
+    """The socket addresses in one link or several, and the token in a fragment, if any."""
+    parts = [
+        _split_link(link)
+        for link in (links.split(",") if isinstance(links, str) else links or [""])
+    ]
+    return [address for address, _ in parts], next((token for _, token in parts if token), None)
+
+
+def _split_link(link: str) -> tuple[str, str | None]:
     try:
         parts = urlsplit(link)
         address = parts._replace(scheme=_SOCKET_SCHEMES[parts.scheme], fragment="").geturl()
@@ -59,12 +70,12 @@ def is_loopback(address: str) -> bool:
 class Connection(ABC, Generic[Item]):
     """Iterates over the newest item, whenever there is one that was not yet yielded."""
 
-    def __init__(self, address: str, hello: Hello, reconnect_seconds: float) -> None:
+    def __init__(self, addresses: Sequence[str], hello: Hello, reconnect_seconds: float) -> None:
         self.status = "lobby"
         """`lobby`, `running`, `paused` or `finished`."""
         self.result: End | None = None
         """Set when the match has ended."""
-        self._address, self._hello, self._reconnect_seconds = address, hello, reconnect_seconds
+        self._addresses, self._hello, self._reconnect_seconds = addresses, hello, reconnect_seconds
         self._socket: ClientConnection | None = None
         self._deadline = 0.0
         self._newest: Item | None = None
@@ -141,15 +152,18 @@ class Connection(ABC, Generic[Item]):
 
     async def _stay_connected(self) -> None:
         lost_at, pause = time.monotonic(), _FIRST_RETRY_SECONDS
-        while True:
+        is_in_failover = False  # Then even a first connection is worth waiting for.
+        for attempt, address in enumerate(cycle(self._addresses), 1):
             try:
-                await self._read_one_socket()
+                await self._read_one_socket(address)
             except (OSError, websockets.ConnectionClosed, websockets.InvalidHandshake) as error:
                 if self._socket:
                     lost_at, pause, self._socket = time.monotonic(), _FIRST_RETRY_SECONDS, None
-                failure, is_final = _diagnose(error, self._address)
+                failure, is_final = _diagnose(error, address)
                 waited_enough = time.monotonic() - lost_at >= self._reconnect_seconds
-                if is_final or waited_enough or not self._welcomed:
+                is_in_failover |= failure.reason == _IN_FAILOVER
+                never_got_in = not self._welcomed and attempt >= len(self._addresses)
+                if is_final or waited_enough or (never_got_in and not is_in_failover):
                     raise failure from None
             else:
                 return
@@ -157,15 +171,15 @@ class Connection(ABC, Generic[Item]):
             await asyncio.sleep(pause * random.uniform(0.5, 1.0))
             pause = min(2 * pause, _LONGEST_RETRY_SECONDS)
 
-    async def _read_one_socket(self) -> None:
+    async def _read_one_socket(self, address: str) -> None:
         """Returns when the match has ended."""
         socket = await websockets.connect(
-            self._address,
+            address,
             compression=None,
             max_size=None,
             max_queue=None,
             close_timeout=1,
-            proxy=None if is_loopback(self._address) else True,
+            proxy=None if is_loopback(address) else True,
         )
         try:
             # If the server has refused us already, `recv` gives its reason.
@@ -216,4 +230,6 @@ def _diagnose(error: Exception, address: str) -> tuple[ConnectionFailed, bool]:
         # A client that stalled during its own handshake may try again.
         is_final = close.code == Close.REFUSED and close.reason != "HELLO_TIMEOUT"
         return ConnectionFailed(close.reason, explanation), is_final
+    if isinstance(error, websockets.InvalidStatus) and _IN_FAILOVER.encode() in error.response.body:
+        return ConnectionFailed(_IN_FAILOVER, "the match is between two nodes"), False
     return ConnectionFailed("UNREACHABLE", f"no answer from {address} ({error})"), False

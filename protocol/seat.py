@@ -1,7 +1,7 @@
 """The client that plays."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import count
 from typing import Any
 
@@ -11,7 +11,7 @@ from fogline.engine.explored import Explored, explored_since
 from fogline.engine.plans import Plan
 from fogline.engine.validation import PlanRejected, malformed
 from fogline.engine.view import View
-from fogline.protocol.connection import Connection, split_link
+from fogline.protocol.connection import Connection, split_links
 from fogline.protocol.frames import ViewDecoder
 from fogline.protocol.messages import Hello, Source
 from fogline.protocol.wire import VERSION, pack
@@ -24,8 +24,8 @@ class Seat(Connection[View]):
     the ticks that it skipped, and the cells explored in them.
     """
 
-    def __init__(self, address: str, hello: Hello, reconnect_seconds: float) -> None:
-        super().__init__(address, hello, reconnect_seconds)
+    def __init__(self, addresses: Sequence[str], hello: Hello, reconnect_seconds: float) -> None:
+        super().__init__(addresses, hello, reconnect_seconds)
         self._received_tick = self._yielded_tick = 0
         self._received_explored: Explored = {}
         self._refs = count(1)
@@ -118,12 +118,17 @@ def _as_fields(plan: Plan | Mapping[str, Any]) -> dict[str, Any]:
 
 
 def connect(
-    url: str, token: str | None = None, *, source: Source = "AGENT", reconnect_seconds: float = 300
+    url: str | Sequence[str],
+    token: str | None = None,
+    *,
+    source: Source = "AGENT",
+    reconnect_seconds: float = 300,
 ) -> Seat:
     """Take a seat: `async with connect(url, token) as seat`.
 
+    `url` may be a list, or several joined by commas: the nodes of a cluster, tried in turn.
     A lost connection is retried for `reconnect_seconds`. Raises `ConnectionFailed` after that,
     and at once if the first attempt fails or the server refuses the token.
     """
-    address, linked_token = split_link(url)
-    return Seat(address, Hello(VERSION, token or linked_token, source), reconnect_seconds)
+    addresses, linked_token = split_links(url)
+    return Seat(addresses, Hello(VERSION, token or linked_token, source), reconnect_seconds)

@@ -1,10 +1,11 @@
 """The client that watches."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from msgspec.structs import replace
 
-from fogline.protocol.connection import Connection, ConnectionFailed, split_link
+from fogline.protocol.connection import Connection, ConnectionFailed, split_links
 from fogline.protocol.messages import Hello, Look, Region
 from fogline.protocol.scenes import Scene, SceneDecoder
 from fogline.protocol.wire import VERSION
@@ -15,8 +16,8 @@ _MOST_SKIPPED_EVENTS = 10_000
 class Spectator(Connection[Scene]):
     """Iterating yields a `Scene` per tick, until the match ends. A slow reader skips ticks."""
 
-    def __init__(self, address: str, hello: Hello, reconnect_seconds: float) -> None:
-        super().__init__(address, hello, reconnect_seconds)
+    def __init__(self, addresses: Sequence[str], hello: Hello, reconnect_seconds: float) -> None:
+        super().__init__(addresses, hello, reconnect_seconds)
         self._look: Look | None = None
         self._received_tick = 0
 
@@ -54,11 +55,13 @@ class Spectator(Connection[Scene]):
         raise ConnectionFailed(message["error"], message["message"])
 
 
-def watch(url: str, token: str | None = None, *, reconnect_seconds: float = 300) -> Spectator:
+def watch(
+    url: str | Sequence[str], token: str | None = None, *, reconnect_seconds: float = 300
+) -> Spectator:
     """Watch a match: `async with watch(url) as match`.
 
     The watch or admin token, given here or in the link's fragment, shows it live. Without one
     the match must have a `spectator_delay`.
     """
-    address, linked_token = split_link(url)
-    return Spectator(address, Hello(VERSION, token or linked_token), reconnect_seconds)
+    addresses, linked_token = split_links(url)
+    return Spectator(addresses, Hello(VERSION, token or linked_token), reconnect_seconds)

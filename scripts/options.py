@@ -11,7 +11,7 @@ import msgspec
 from msgspec import inspect
 
 from fogline.engine.rulesets import RULESETS
-from fogline.protocol.connection import ConnectionFailed, split_link
+from fogline.protocol.connection import ConnectionFailed, split_links
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -49,9 +49,9 @@ class Number(click.FloatRange):
 
 def check_link(link: str, socket: str) -> None:
     """A bot on the `watch` socket would wait in silence, and the reverse would be cut off."""
-    address, _ = split_link(link)
-    if not urlsplit(address).path.endswith(f"/{socket}"):
-        raise ConnectionFailed("BAD_URL", f"{address} does not end in /matches/ID/{socket}")
+    for address in split_links(link)[0]:
+        if not urlsplit(address).path.endswith(f"/{socket}"):
+            raise ConnectionFailed("BAD_URL", f"{address} does not end in /matches/ID/{socket}")
 
 
 def flags_of(

@@ -1,9 +1,11 @@
 """The HTTP API."""
 
+import asyncio
 import contextlib
 from collections.abc import Awaitable, Callable
 from functools import lru_cache, partial
 from http import HTTPStatus
+from typing import Any
 
 from msgspec import Struct
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
@@ -19,9 +21,10 @@ from fogline.server.host import Host
 from fogline.server.limits import Allowance
 from fogline.server.refusal import Refusal, invalid
 from fogline.server.replay_export import export_replay
-from fogline.server.requests import answer, bearer_token, read_body, read_document
+from fogline.server.requests import FORWARDED, answer, bearer_token, read_body, read_document
 from fogline.server.settings import read_settings
 from fogline.server.storage.database import StoreError
+from fogline.server.storage.store import StoredMatch
 from fogline.server.summaries import summarise
 
 _PAGE, _LARGEST_PAGE, _STANDINGS_IN_A_LIST = 50, 200, 10
@@ -37,7 +40,14 @@ class _NewBot(Struct, forbid_unknown_fields=True):
 
 
 class Api:
-    def __init__(self, hall: Hall, advertise: str | None) -> None:
+    def __init__(
+        self,
+        hall: Hall,
+        advertise: str | None,
+        summary_elsewhere: Callable[[str], Awaitable[Any]] | None,
+    ) -> None:
+        """In a cluster, `summary_elsewhere` asks another node about its match."""
+        self._summary_elsewhere = summary_elsewhere
         self._hall, self._advertise = hall, advertise
         self._limits, self._store = hall.services.limits, hall.services.store
         self._joins_of: Callable[[str], Allowance] = lru_cache(_ADDRESSES_REMEMBERED)(
@@ -86,9 +96,15 @@ class Api:
             rule = f"limit is 1 to {_LARGEST_PAGE}, and cursor is an earlier page's `next`"
             raise invalid("MALFORMED", rule) from None
         found = await self._store.matches(before, most + 1)
-        page = [await summarise(self._hall, match, _STANDINGS_IN_A_LIST) for match in found[:most]]
+        page = await asyncio.gather(*map(self._list_entry, found[:most]))
         last = found[most - 1] if len(found) > most else None
         return answer({"matches": page, "next": last and f"{last.created_ms}-{last.id}"})
+
+    async def _list_entry(self, match: StoredMatch) -> Any:
+        ask = self._summary_elsewhere
+        if ask and match.result is None and (summary := await ask(match.id)):
+            return summary | {"standings": summary["standings"][:_STANDINGS_IN_A_LIST]}
+        return await summarise(self._hall, match, _STANDINGS_IN_A_LIST)
 
     async def _show(self, request: Request) -> Response:
         host = self._hall.hosts.get(request.path_params["id"])
@@ -168,4 +184,5 @@ class Api:
         return answer({"name": name, "token": token, "url": url}, status)
 
     def _base_url(self, request: Request) -> str:
-        return (self._advertise or str(request.base_url)).rstrip("/")
+        asked = request.headers.get(FORWARDED) if self._summary_elsewhere else None
+        return (asked or self._advertise or str(request.base_url)).rstrip("/")

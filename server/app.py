@@ -1,14 +1,17 @@
 """Putting a server together."""
 
+import socket
 import time
 from collections.abc import AsyncIterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 
 from starlette.applications import Starlette
 
 from fogline.server.api import Api
+from fogline.server.cluster.membership import Cluster
+from fogline.server.cluster.node import Node
 from fogline.server.gateway.routes import Gateway
 from fogline.server.hall import BotLauncher, Hall
 from fogline.server.limits import Limits
@@ -21,6 +24,8 @@ from fogline.server.replay import Replay
 from fogline.server.requests import ERROR_HANDLERS
 from fogline.server.services import Services
 from fogline.server.storage.committer import Committer
+from fogline.server.storage.database import Database, StoreError
+from fogline.server.storage.leases import Leases
 from fogline.server.storage.sqlite import IN_MEMORY, Sqlite
 from fogline.server.storage.store import Store
 from fogline.server.tokens import new_token
@@ -43,6 +48,7 @@ async def serve(
     db: str = IN_MEMORY,
     admin_token: str | None = None,
     advertise: str | None = None,
+    node_url: str | None = None,
     limits: Limits | None = None,
     bots: Mapping[str, BotLauncher] | None = None,
     _monitor: Monitor | None = None,
@@ -50,24 +56,54 @@ async def serve(
 ) -> AsyncIterator[Server]:
     """Host matches for as long as the `async with` block lasts. Port 0 takes any free port.
 
-    Raises `OSError` if the port cannot be had, and `StoreError` if the database cannot.
+    `db` is a SQLite file or a `postgresql://` address. Raises `OSError` if the port cannot be
+    had, and `StoreError` if the database cannot.
     """
     async with AsyncExitStack() as stack:
         metrics = Metrics()
+        limits = limits or Limits()
+        is_shared = db.startswith(("postgresql://", "postgres://"))
+        database = _postgres(db, limits) if is_shared else Sqlite(db)
         worker = ThreadPoolExecutor(max_workers=1, thread_name_prefix="store")
-        store = Store(Committer(Sqlite(db), worker, metrics.commit_seconds.observe))
-        stack.push_async_callback(store.close)
+        committer = Committer(database, worker, metrics.commit_seconds.observe)
+        stack.push_async_callback(committer.close)
         listening = stack.enter_context(bind(host, port))
         name = _LOOPBACK_FOR.get(host, host)
         url = f"http://{f'[{name}]' if ':' in name else name}:{listening.getsockname()[1]}"
         server = Server(url, admin_token or new_token())
-        services = Services(store, limits or Limits(), metrics, time.monotonic, _monitor)
+        services = Services(Store(committer), limits, metrics, time.monotonic, _monitor)
         if _replay:
             await import_replay(services, _replay)
         hall = Hall(services, server.admin_token, bots or {}, url)
-        await hall.recover()
-        gateway = Gateway(hall)
-        routes = Api(hall, advertise).routes() + gateway.routes() + page_routes()
-        app = Starlette(routes=routes, exception_handlers=ERROR_HANDLERS)
-        await stack.enter_async_context(listen(listening, app, hall, gateway.handshake))
+        if is_shared:
+            node = Node(hall, Leases(committer), (node_url or advertise or url).rstrip("/"))
+            cluster = Cluster(node, advertise)
+            stack.push_async_callback(cluster.forwarder.close)
+            await stack.enter_async_context(_answer(listening, hall, advertise, cluster))
+            await stack.enter_async_context(cluster.joined())
+        else:
+            await hall.recover()
+            await stack.enter_async_context(_answer(listening, hall, advertise, None))
         yield server
+
+
+def _answer(
+    listening: socket.socket, hall: Hall, advertise: str | None, cluster: Cluster | None
+) -> AbstractAsyncContextManager[None]:
+    gateway = Gateway(hall)
+    api = Api(hall, advertise, cluster.forwarder.summary if cluster else None)
+    routes = api.routes() + gateway.routes() + page_routes()
+    app = Starlette(routes=routes, exception_handlers=ERROR_HANDLERS)
+    if cluster is None:
+        return listen(listening, app, hall, gateway.handshake)
+    return listen(
+        listening, cluster.forwarder.around(app), hall, gateway.handshake, cluster.switchboard
+    )
+
+
+def _postgres(url: str, limits: Limits) -> Database:
+    try:
+        from fogline.server.storage.postgres import Postgres
+    except ImportError:
+        raise StoreError("PostgreSQL needs its driver: pip install '.[postgres]'") from None
+    return Postgres(url, limits.lease_seconds)

@@ -1,10 +1,12 @@
 """All the matches of a server: unfinished ones in memory, finished ones in the store alone."""
 
 import asyncio
+import contextlib
 import re
 import secrets
 import time
 from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import replace
 
 import structlog
 
@@ -24,6 +26,7 @@ BotLauncher = Callable[[str, str], Awaitable[object]]
 """Plays one seat to the end, given the play socket's address and a token."""
 
 _MATCH_ID = re.compile(r"[a-z0-9]{1,32}")
+_RETRY_SECONDS = 0.25
 
 
 class Hall:
@@ -33,13 +36,15 @@ class Hall:
         self.services, self.bots = services, bots
         self.hosts: dict[str, Host] = {}
         self.is_closing = False
-        self._admin_token_hash = hash_token(admin_token)
+        self.node_id: str | None = None
+        """Set in a cluster."""
+        self.admin_token_hash = hash_token(admin_token)
         self._own_url = own_url
         self._bot_tasks: set[asyncio.Task[None]] = set()
         services.metrics.matches.set_function(lambda: len(self.hosts))
 
     def is_admin(self, token: str | None) -> bool:
-        return token_matches(token, self._admin_token_hash)
+        return token_matches(token, self.admin_token_hash)
 
     async def create(self, settings: Settings) -> tuple[Host, str]:
         """Returns the match's host and its watch token."""
@@ -53,12 +58,12 @@ class Hall:
             first_tick=settings.first_tick,
             settings=settings,
             result=None,
+            owner=self.node_id,
         )
         await self.services.store.add_match(stored)
         log.info("match created", match=stored.id, rules=settings.rules)
-        host = Host(stored, self.services)
-        if not self.is_closing:
-            self._admit(host)
+        host = self._new_host(stored)
+        self._admit(host)
         return host, watch_token
 
     async def recover(self) -> None:
@@ -66,20 +71,23 @@ class Hall:
         hosts = []
         for match_id in await self.services.store.unfinished():
             try:
-                hosts.append(await self._recovered(match_id))
+                if stored := await self.services.store.match_with_scenario(match_id):
+                    hosts.append(await self._recovered(stored))
             except Exception:
                 log.exception("the match cannot be recovered", match=match_id)
         # Only now, so that no window runs while the server is not yet answering.
         for host in hosts:
-            self._admit(host)
-            for seat in host.match.roster.seats.values():
-                if seat.bot and seat.bot in self.bots:
-                    self._run_bot(host, seat.name, seat.bot, token=None)
-            log.info("match recovered", match=host.id, ticks=host.match.ticks_played)
+            self._resume(host)
+
+    async def take_over(self, match_id: str, epoch: int) -> None:
+        """Go on with a match that this node has claimed, unless it has lost it again."""
+        stored = await self.services.store.match_with_scenario(match_id)
+        if stored and stored.epoch == epoch and stored.result is None:
+            self._resume(await self._recovered(stored))
 
     async def stored(self, match_id: str) -> StoredMatch:
         """Raises `Refusal` for an unknown id."""
-        found = _MATCH_ID.fullmatch(match_id) and await self.services.store.match(match_id)
+        found = is_match_id(match_id) and await self.services.store.match(match_id)
         if not found:
             raise unknown_match(match_id)
         return found
@@ -121,22 +129,31 @@ class Hall:
         leaving = [host.leave() for host in self.hosts.values()]
         await asyncio.gather(*leaving, *self._bot_tasks, return_exceptions=True)
 
-    async def _recovered(self, match_id: str) -> Host:
-        stored = await self.services.store.match_with_scenario(match_id)
-        assert stored
-        host = Host(stored, self.services)
+    def _new_host(self, stored: StoredMatch) -> Host:
+        return Host(stored, replace(self.services, store=self.services.store.fenced(stored)))
+
+    async def _recovered(self, stored: StoredMatch) -> Host:
+        host = self._new_host(stored)
         await host.recover()
         return host
 
+    def _resume(self, host: Host) -> None:
+        self._admit(host)
+        for seat in host.match.roster.seats.values():
+            if seat.bot and seat.bot in self.bots and not self.is_closing:
+                self._run_bot(host, seat.name, seat.bot, token=None)
+        log.info("match recovered", match=host.id, ticks=host.match.ticks_played)
+
     def _admit(self, host: Host) -> None:
-        self.hosts[host.id] = host
-        host.launch().add_done_callback(lambda _: self.hosts.pop(host.id, None))
+        if not self.is_closing:
+            self.hosts[host.id] = host
+            host.launch().add_done_callback(lambda _: self.hosts.pop(host.id, None))
 
     def _run_bot(self, host: Host, name: str, bot: str, token: str | None) -> None:
         async def play() -> None:
             try:
                 # Only the hash of a token survives a restart, so then the bot needs a new one.
-                own_token = token or await controls.renew_token(host, name)
+                own_token = token or await self._new_bot_token(host, name)
                 await self.bots[bot](socket_url(self._own_url, host.id, "play"), own_token)
             except Exception as error:
                 log.warning("a built-in bot stopped", match=host.id, player=name, cause=str(error))
@@ -144,6 +161,17 @@ class Hall:
         task = asyncio.create_task(play())
         self._bot_tasks.add(task)
         task.add_done_callback(self._bot_tasks.discard)
+
+    async def _new_bot_token(self, host: Host, name: str) -> str:
+        while self.hosts.get(host.id) is host:
+            with contextlib.suppress(StoreError):
+                return await controls.renew_token(host, name)
+            await asyncio.sleep(_RETRY_SECONDS)
+        raise StoreError("the match has left this server")
+
+
+def is_match_id(text: str) -> bool:
+    return _MATCH_ID.fullmatch(text) is not None
 
 
 def unknown_match(match_id: str) -> Refusal:

@@ -30,6 +30,7 @@ class Limits(Struct, frozen=True, kw_only=True):
     silence_seconds: Annotated[float, _about("Silence until a socket is dropped.")] = 60
     lobby_seconds: Annotated[float, _about("How long a lobby lasts with no player in it.")] = 3600
     checkpoint_ticks: Annotated[int, _about("Ticks between checkpoints.")] = 100
+    lease_seconds: Annotated[float, _about("PostgreSQL: silence until a node's matches move.")] = 5
 
 
 class Allowance:

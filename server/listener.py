@@ -5,14 +5,16 @@ import contextlib
 import socket
 import sys
 from collections.abc import AsyncIterator, Iterator
+from functools import partial
 from http import HTTPStatus
-from typing import Any
+from typing import Any, cast
 
 import uvicorn
 from starlette.types import ASGIApp
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from fogline.protocol.wire import Close
+from fogline.server.cluster.tunnels import Call, Switchboard
 from fogline.server.hall import Hall
 from fogline.server.limits import KIB
 from fogline.server.requests import last_words
@@ -60,7 +62,11 @@ class _Uvicorn(uvicorn.Server):
 
 @contextlib.asynccontextmanager
 async def listen(
-    listening: socket.socket, app: ASGIApp, hall: Hall, handshake: Handshake
+    listening: socket.socket,
+    app: ASGIApp,
+    hall: Hall,
+    handshake: Handshake,
+    switchboard: Switchboard | None = None,
 ) -> AsyncIterator[None]:
     limits, metrics = hall.services.limits, hall.services.metrics
     most_files = raise_file_limit() - _FILES_FOR_THE_SERVER
@@ -68,16 +74,21 @@ async def listen(
     sockets: set[WebSocket] = set()
     metrics.connections.set_function(lambda: len(sockets))
 
-    class Socket(WebSocket):
-        def __init__(self, **_uvicorn_state: Any) -> None:
-            super().__init__(hall, sockets, most_sockets, handshake)
+    def files_for_sockets() -> int:
+        return len(sockets) + (2 * len(switchboard.calls) if switchboard else 0)
+
+    def upgrade(**_uvicorn_state: Any) -> asyncio.Protocol:
+        answer_here = partial(WebSocket, hall, sockets, most_sockets, handshake)
+        if switchboard is None:
+            return answer_here()
+        return Call(switchboard, answer_here, has_room=files_for_sockets() < most_sockets)
 
     class Http(H11Protocol):
         """uvicorn would accept any number of connections, and wait for ever for a request."""
 
         def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
             super().connection_made(transport)
-            if len(self.connections) + len(sockets) > most_files:
+            if len(self.connections) + files_for_sockets() > most_files:
                 self._turn_away(HTTPStatus.SERVICE_UNAVAILABLE, "SERVER_FULL", "try again later")
             self.loop.call_later(limits.hello_seconds, self._check_progress, None)
 
@@ -103,7 +114,7 @@ async def listen(
         uvicorn.Config(
             app,
             http=Http,
-            ws=Socket,
+            ws=cast(type[asyncio.Protocol], upgrade),
             backlog=_BACKLOG,
             lifespan="off",
             log_config=None,

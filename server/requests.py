@@ -14,6 +14,9 @@ from fogline.server.storage.database import StoreError
 
 Body = TypeVar("Body")
 
+FORWARDED = "fogline-forwarded"
+"""Marks a request that a node has passed on, and holds the base for links in its answer."""
+
 
 def answer(body: object, status: int = HTTPStatus.OK) -> Response:
     headers = {"X-Content-Type-Options": "nosniff", "Cache-Control": "no-store"}

@@ -9,6 +9,7 @@ from rich.console import Console
 from rich.table import Table
 
 from fogline.scripts.bench import sections
+from fogline.scripts.bench.postgres import postgres
 from fogline.scripts.runtime import start_logging
 
 SECTIONS: dict[str, Callable[[], Iterator[sections.Row]]] = {
@@ -18,6 +19,7 @@ SECTIONS: dict[str, Callable[[], Iterator[sections.Row]]] = {
     "capacity": sections.capacity,
     "spectators": sections.spectators,
     "disk": sections.disk,
+    "postgres": postgres,
 }
 
 

@@ -25,26 +25,35 @@ log = structlog.get_logger()
 )
 @click.option("--host", default="127.0.0.1", help="The address to listen on.")
 @click.option("--port", type=click.IntRange(0, 65535), default=options.DEFAULT_PORT)
-@click.option("--db", default="fogline.db", help="The SQLite file that keeps the matches.")
+@click.option(
+    "--db",
+    default="fogline.db",
+    help="A SQLite file, or a postgresql:// address that several servers share.",
+)
 @click.option("--admin-token", help=f"[default: made once, and kept in {TOKEN_FILE}]")
 @click.option(
     "--advertise", metavar="URL", help="The base of links.  [default: the request's host]"
 )
+@click.option(
+    "--node-url",
+    metavar="URL",
+    help="PostgreSQL: where the other servers reach this one.  [default: --advertise]",
+)
 @options.flags_of(Limits, prefix="limit_", from_environment=True)
-def command(
-    host: str, port: int, db: str, admin_token: str | None, advertise: str | None, **limits: Any
-) -> None:
+def command(admin_token: str | None, **flags: Any) -> None:
     """Host matches, until Ctrl-C or SIGTERM."""
     start_logging(logging.INFO)
     collect_garbage_rarely()
-    if advertise and not advertise.startswith(("http://", "https://")):
-        raise Failure(f"--advertise must start with http:// or https://, unlike {advertise}")
+    settings = {name: flags.pop(name) for name in ("host", "port", "db", "advertise", "node_url")}
+    for url in filter(None, (settings["advertise"], settings["node_url"])):
+        if not url.startswith(("http://", "https://")):
+            raise Failure(f"an address must start with http:// or https://, unlike {url}")
     try:
-        checked = msgspec.convert(options.given(**limits), Limits)
+        limits = msgspec.convert(options.given(**flags), Limits)
     except msgspec.ValidationError as error:
         raise Failure(f"a limit will not do: {error}") from None
     with contextlib.suppress(KeyboardInterrupt):
-        run(_serve(admin_token, host=host, port=port, db=db, advertise=advertise, limits=checked))
+        run(_serve(admin_token, limits=limits, **settings))
     log.info("stopped")
 
 

@@ -18,15 +18,17 @@ from fogline.server.tokens import new_token
 
 
 @asynccontextmanager
-async def own_server(module: str = "fogline.scripts") -> AsyncIterator[Admin]:
+async def own_server(
+    module: str = "fogline.scripts", db: str = "fogline.db"
+) -> AsyncIterator[Admin]:
     """`fogline serve` in a process of its own, with storage on, in a temporary folder."""
     token = new_token()
     with tempfile.TemporaryDirectory(prefix="fogline-") as folder:
-        flags = "--host", "127.0.0.1", "--port", "0", "--db", "fogline.db", "--advertise", ""
+        flags = "--host", "127.0.0.1", "--port", "0", "--advertise", ""
         process = await asyncio.create_subprocess_exec(
             *(sys.executable, "-m", module, "serve", *flags),
             cwd=folder,
-            env=os.environ | {"FOGLINE_ADMIN_TOKEN": token},
+            env=os.environ | {"FOGLINE_ADMIN_TOKEN": token, "FOGLINE_DB": db},
             stderr=asyncio.subprocess.PIPE,
         )
         assert process.stderr
@@ -37,7 +39,7 @@ async def own_server(module: str = "fogline.scripts") -> AsyncIterator[Admin]:
                 yield admin
         finally:
             with suppress(ProcessLookupError):
-                process.kill()
+                process.terminate()
             await process.wait()
             await reading
 

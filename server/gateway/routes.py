@@ -93,7 +93,8 @@ class Gateway:
             return await self._hall.stored(match_id)
         if authorization := request.headers.get("authorization"):
             return (await self._seats.find(authorization, None)).stored
-        if len(self._hall.hosts) == 1:
+        # In a cluster only the owner has the standings, and only a named match is sent there.
+        if len(self._hall.hosts) == 1 and self._hall.node_id is None:
             return next(iter(self._hall.hosts.values())).stored
         how = "ask /matches/ID/api/v1/leaderboard, or send a player's token"
         raise GatewayError("MATCH_REQUIRED", message=how)

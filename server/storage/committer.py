@@ -6,7 +6,9 @@ from concurrent.futures import Executor
 from time import perf_counter
 from typing import Any
 
-from fogline.server.storage.database import Database, Statement, StoreError
+from fogline.server.storage.database import Database, Outdated, Statement, StoreError
+
+_Write = tuple[Sequence[Statement], asyncio.Future[None]]
 
 
 class Committer:
@@ -18,7 +20,7 @@ class Committer:
         """Why the last commit failed, if it did."""
         self._database, self._worker, self._note_seconds = database, worker, note_seconds
         # Bounded by its callers, each of which waits for its write before it makes another.
-        self._waiting: list[tuple[Sequence[Statement], asyncio.Future[None]]] = []
+        self._waiting: list[_Write] = []
         self._draining: asyncio.Task[None] | None = None
 
     async def query(self, sql: str, *values: object) -> list[Any]:
@@ -39,23 +41,35 @@ class Committer:
         self._worker.shutdown()
 
     async def _drain(self) -> None:
-        loop = asyncio.get_running_loop()
         while self._waiting:
             group, self._waiting = self._waiting, []
-            statements = [statement for some, _ in group for statement in some]
-            started = perf_counter()
             try:
-                await loop.run_in_executor(self._worker, self._database.commit, statements)
+                await self._commit_group(group)
+            except Outdated as refusal:
+                # Only the writes under that guard fail. The others go again, still in order.
+                fenced = [write for write in group if refusal.guard in write[0]]
+                self._waiting[:0] = [write for write in group if refusal.guard not in write[0]]
+                _tell(fenced, refusal)
             except Exception as error:  # Whatever went wrong, the writers must hear of it.
                 self.trouble = str(error)
+                _tell(group, StoreError(self.trouble))
             else:
                 self.trouble = None
-                self._note_seconds(perf_counter() - started)
-            for _, done in group:
-                if done.cancelled():
-                    continue
-                if self.trouble is None:
-                    done.set_result(None)
-                else:
-                    done.set_exception(StoreError(self.trouble))
+                _tell(group, None)
         self._draining = None
+
+    async def _commit_group(self, group: list[_Write]) -> None:
+        statements = [statement for some, _ in group for statement in some]
+        started, loop = perf_counter(), asyncio.get_running_loop()
+        await loop.run_in_executor(self._worker, self._database.commit, statements)
+        self._note_seconds(perf_counter() - started)
+
+
+def _tell(writes: list[_Write], error: StoreError | None) -> None:
+    for _, done in writes:
+        if done.cancelled():
+            continue
+        if error:
+            done.set_exception(error)
+        else:
+            done.set_result(None)

@@ -1,14 +1,27 @@
 """The little that the store needs from a database."""
 
 from collections.abc import Sequence
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 Statement = tuple[str, Sequence[object]]
-"""SQL with `?` placeholders, and the values for them."""
+"""SQL with `?` placeholders, and the values for them. `now_ms()` is the database's clock."""
+
+
+class Guard(NamedTuple):
+    """A SELECT among a commit's statements. The commit happens only if it finds a row."""
+
+    sql: str
+    values: Sequence[object]
 
 
 class StoreError(Exception):
     """The database cannot be opened, read or written. The message says why."""
+
+
+class Outdated(StoreError):
+    def __init__(self, guard: Guard) -> None:
+        super().__init__("the match has passed to another node")
+        self.guard = guard
 
 
 class Database(Protocol):

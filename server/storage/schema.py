@@ -1,5 +1,7 @@
 """The tables. A database at version N has had the first N migrations; the list only grows."""
 
+from fogline.server.storage.database import StoreError
+
 MIGRATIONS: tuple[tuple[str, ...], ...] = (
     (
         """CREATE TABLE matches (
@@ -45,4 +47,20 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         )""",
     ),
     ("CREATE INDEX players_by_token ON players (token_hash)",),
+    (
+        """CREATE TABLE nodes (
+            id TEXT PRIMARY KEY,
+            url TEXT NOT NULL,
+            admin_token_hash BYTEA NOT NULL,
+            expires_ms BIGINT NOT NULL
+        )""",
+        "ALTER TABLE matches ADD COLUMN owner TEXT",
+        "ALTER TABLE matches ADD COLUMN epoch BIGINT NOT NULL DEFAULT 0",
+    ),
 )
+
+
+def require_known(version: int, database: str) -> None:
+    if version > len(MIGRATIONS):
+        known = f"this Fogline knows up to {len(MIGRATIONS)}"
+        raise StoreError(f"{database} is a newer database, of version {version}; {known}")

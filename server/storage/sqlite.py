@@ -2,13 +2,14 @@
 
 import os
 import sqlite3
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-from fogline.server.storage.database import Statement, StoreError
-from fogline.server.storage.schema import MIGRATIONS
+from fogline.server.storage.database import Guard, Outdated, Statement, StoreError
+from fogline.server.storage.schema import MIGRATIONS, require_known
 
 IN_MEMORY = ":memory:"
 _APPLICATION_ID = int.from_bytes(b"Fogl")
@@ -22,6 +23,7 @@ class Sqlite:
             if path != IN_MEMORY:
                 self._hold(opened)
             self._db = _connect(path, opened, _BUSY_SECONDS)
+            self._db.create_function("now_ms", 0, lambda: time.time_ns() // 10**6)
             self._check_that_it_is_ours()
             self._db.execute("PRAGMA journal_mode = WAL")
             self._db.execute("PRAGMA synchronous = FULL")
@@ -31,8 +33,10 @@ class Sqlite:
     def commit(self, statements: Sequence[Statement]) -> None:
         with self._errors_named(), self._db:
             self._db.execute("BEGIN IMMEDIATE")
-            for sql, values in statements:
-                self._db.execute(sql, values)
+            for statement in statements:
+                cursor = self._db.execute(*statement)
+                if isinstance(statement, Guard) and cursor.fetchone() is None:
+                    raise Outdated(statement)
 
     def query(self, sql: str, values: Sequence[object] = ()) -> list[Any]:
         with self._errors_named():
@@ -66,9 +70,7 @@ class Sqlite:
 
     def _migrate(self) -> None:
         [(version,)] = self.query("PRAGMA user_version")
-        if version > len(MIGRATIONS):
-            known = f"this Fogline knows up to {len(MIGRATIONS)}"
-            raise StoreError(f"{self._path} is a newer database, of version {version}; {known}")
+        require_known(version, self._path)
         for number, migration in enumerate(MIGRATIONS[version:], version + 1):
             marks = f"PRAGMA user_version = {number}", f"PRAGMA application_id = {_APPLICATION_ID}"
             self.commit([(sql, ()) for sql in (*migration, *marks)])

@@ -17,11 +17,11 @@ from fogline.server.match import PackedSubmission
 from fogline.server.roster import Registration
 from fogline.server.settings import Settings
 from fogline.server.storage.committer import Committer
-from fogline.server.storage.database import Statement
+from fogline.server.storage.database import Guard, Statement
 
 _TICKS_PER_READ = 50
 _SUMMARY_COLUMNS = (
-    "id, created_ms, revision, watch_token_hash, paused, first_tick, settings, result"
+    "id, created_ms, revision, watch_token_hash, paused, first_tick, settings, result, owner, epoch"
 )
 _encode, _decode = msgspec.msgpack.encode, msgspec.msgpack.decode
 
@@ -36,11 +36,19 @@ class StoredMatch(Struct, frozen=True):
     settings: Settings
     """Without the scenario, unless it comes from `Store.match_with_scenario`."""
     result: End | None
+    owner: str | None = None
+    """A node of a cluster. See `leases`."""
+    epoch: int = 0
 
 
 class Store:
-    def __init__(self, committer: Committer) -> None:
-        self._db = committer
+    def __init__(self, committer: Committer, guards: Sequence[Guard] = ()) -> None:
+        self._db, self._guards = committer, guards
+
+    def fenced(self, match: StoredMatch) -> "Store":
+        """This store for the owner of a match: it writes only while the match is in that epoch."""
+        sql = "SELECT 1 FROM matches WHERE id = ? AND epoch = ?"
+        return Store(self._db, [Guard(sql, (match.id, match.epoch))] if match.owner else [])
 
     @property
     def trouble(self) -> str | None:
@@ -48,17 +56,18 @@ class Store:
 
     async def probe(self) -> None:
         """Find out whether writing works again, when no match is trying."""
-        await self._db.commit([("UPDATE matches SET paused = paused WHERE id = ''", ())])
-
-    async def close(self) -> None:
-        await self._db.close()
+        await self._commit([("UPDATE matches SET paused = paused WHERE id = ''", ())])
 
     async def add_match(self, match: StoredMatch) -> None:
         settings = _encode(replace(match.settings, scenario=None))
         values = match.id, match.created_ms, match.revision, match.watch_token_hash, 0
-        sql = f"INSERT INTO matches ({_SUMMARY_COLUMNS}, scenario) VALUES (?,?,?,?,?,?,?,NULL,?)"
+        sql = (
+            f"INSERT INTO matches ({_SUMMARY_COLUMNS}, scenario) VALUES (?,?,?,?,?,?,?,NULL,?,?,?)"
+        )
         scenario = _encode(match.settings.scenario)
-        await self._db.commit([(sql, (*values, match.first_tick, settings, scenario))])
+        await self._commit(
+            [(sql, (*values, match.first_tick, settings, match.owner, match.epoch, scenario))]
+        )
 
     async def save_seat(self, match_id: str, seat: Registration) -> None:
         """Does nothing if the match was deleted meanwhile."""
@@ -66,20 +75,20 @@ class Store:
             ON CONFLICT (match_id, name) DO UPDATE
             SET number = excluded.number, token_hash = excluded.token_hash, bot = excluded.bot"""
         values = seat.name, seat.number, seat.token_hash, seat.bot, match_id
-        await self._db.commit([(sql, values)])
+        await self._commit([(sql, values)])
 
     async def save_pause(self, match_id: str, paused: bool) -> None:
         sql = "UPDATE matches SET paused = ? WHERE id = ?"
-        await self._db.commit([(sql, (int(paused), match_id))])
+        await self._commit([(sql, (int(paused), match_id))])
 
     async def add_plans(self, match_id: str, batch: int, plans: Sequence[PackedSubmission]) -> None:
         sql = "INSERT INTO plans VALUES (?,?,?) ON CONFLICT DO NOTHING"
-        await self._db.commit([(sql, (match_id, batch, _encode(plans)))])
+        await self._commit([(sql, (match_id, batch, _encode(plans)))])
 
     async def add_tick(self, match_id: str, record: TickRecord) -> None:
         sql = "INSERT INTO ticks VALUES (?,?,?) ON CONFLICT DO NOTHING"
         values = match_id, record.tick, _encode(record)
-        await self._db.commit([(sql, values), _clear("plans", match_id)])
+        await self._commit([(sql, values), _clear("plans", match_id)])
 
     async def add_checkpoint(self, match_id: str, point: Checkpoint, keep_from: int | None) -> None:
         """Also drops the history that is not needed to rebuild tick `keep_from` and later."""
@@ -94,15 +103,16 @@ class Store:
                 )
                 for table in ("ticks", "checkpoints")
             ]
-        await self._db.commit(statements)
+        await self._commit(statements)
 
     async def save_result(self, match_id: str, result: End) -> None:
         sql = "UPDATE matches SET result = ? WHERE id = ?"
-        await self._db.commit([(sql, (_encode(result), match_id)), _clear("plans", match_id)])
+        await self._commit([(sql, (_encode(result), match_id)), _clear("plans", match_id)])
 
     async def delete(self, match_id: str) -> None:
         parts = [_clear(table, match_id) for table in ("players", "plans", "ticks", "checkpoints")]
-        await self._db.commit([*parts, ("DELETE FROM matches WHERE id = ?", (match_id,))])
+        # The match's row goes first: that waits for an owner's write, and fences off the next.
+        await self._commit([("DELETE FROM matches WHERE id = ?", (match_id,)), *parts])
 
     async def unfinished(self) -> list[str]:
         return [
@@ -167,13 +177,18 @@ class Store:
                 first = record.tick + 1
                 yield record
 
+    async def _commit(self, statements: Sequence[Statement]) -> None:
+        await self._db.commit([*self._guards, *statements])
+
 
 def _clear(table: str, match_id: str) -> Statement:
     return f"DELETE FROM {table} WHERE match_id = ?", (match_id,)
 
 
 def _stored_match(row: Sequence[Any]) -> StoredMatch:
-    match_id, created_ms, revision, watch_token_hash, paused, first_tick, settings, result = row
+    match_id, created_ms, revision, watch_token_hash, paused, first_tick, settings, result = row[
+        :-2
+    ]
     return StoredMatch(
         match_id,
         created_ms,
@@ -183,4 +198,5 @@ def _stored_match(row: Sequence[Any]) -> StoredMatch:
         first_tick,
         _decode(settings, type=Settings),
         result and _decode(result, type=End),
+        *row[-2:],
     )

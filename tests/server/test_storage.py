@@ -11,17 +11,28 @@ from fogline.server.log import Checkpoint, TickRecord
 from fogline.server.roster import Registration
 from fogline.server.settings import read_settings
 from fogline.server.storage.committer import Committer
-from fogline.server.storage.database import StoreError
+from fogline.server.storage.database import Outdated, StoreError
+from fogline.server.storage.leases import Leases
+from fogline.server.storage.postgres import Postgres
+from fogline.server.storage.schema import MIGRATIONS
 from fogline.server.storage.sqlite import Sqlite
 from fogline.server.storage.store import Store, StoredMatch
+from tests.commands import free_port
 from tests.simulation import DUEL
 
 PLAN = ("red", "AGENT", True, b"\x90")
 
 
-@pytest.fixture
-def database(tmp_path):
+@pytest.fixture(params=["sqlite", "postgres"])
+def database(request, tmp_path):
+    if request.param == "postgres":
+        return Postgres(request.getfixturevalue("postgres").new_database(), lease_seconds=60)
     return Sqlite(str(tmp_path / "store.db"))
+
+
+@pytest.fixture
+def committer(database, commits):
+    return Committer(database, ThreadPoolExecutor(1), commits.append)
 
 
 @pytest.fixture
@@ -30,11 +41,11 @@ def commits():
 
 
 @pytest.fixture
-async def store(database, commits):
-    store = Store(Committer(database, ThreadPoolExecutor(1), commits.append))
+async def store(committer):
+    store = Store(committer)
     await store.add_match(stored("one"))
     yield store
-    await store.close()
+    await committer.close()
 
 
 def stored(match_id, created_ms=0):
@@ -118,6 +129,58 @@ async def test_a_failed_commit_keeps_none_of_its_writes_and_tells_every_writer(s
     assert store.trouble
     await store.probe()
     assert store.trouble is None
+
+
+async def test_a_match_can_be_claimed_only_when_its_owners_lease_is_over(store, committer):
+    leases = Leases(committer)
+    for node in "ab":
+        await leases.renew(node, f"http://{node}", b"hash", seconds=600)
+    unowned = await leases.tenure("one")
+    held = await leases.claim(unowned, "a")
+    assert (held.owner, held.epoch, held.owner_url, held.is_leased) == ("a", 1, "http://a", True)
+    assert await leases.claim(held, "b") == held
+    await leases.renew("a", "http://a", b"hash", seconds=-1)
+    assert (await leases.claim(unowned, "b")).owner == "a"
+    taken = await leases.claim(held, "b")
+    assert (taken.owner, taken.epoch) == ("b", 2)
+    assert [(peer.id, peer.load) for peer in await leases.peers()] == [("b", 1)]
+
+
+async def test_a_stale_owner_stores_nothing_and_spoils_no_other_write(store, committer):
+    leases = Leases(committer)
+    await leases.claim(await leases.tenure("one"), "a")
+    stale = store.fenced(await store.match("one"))
+    await leases.claim(await leases.tenure("one"), "b")
+    owner = store.fenced(await store.match("one"))
+    outcomes = await asyncio.gather(
+        owner.add_plans("one", 0, [PLAN]),
+        stale.add_tick("one", TickRecord(1, [], [])),
+        stale.save_result("one", End("STOPPED", 0, [], "s")),
+        owner.add_plans("one", 1, [PLAN]),
+        return_exceptions=True,
+    )
+    assert [outcome and type(outcome) for outcome in outcomes] == [None, Outdated, Outdated, None]
+    assert (await ticks_of(store, "one"), await store.unfinished()) == ([], ["one"])
+    assert (await store.plan_batches("one"), store.trouble) == ([[PLAN], [PLAN]], None)
+
+
+def test_nodes_that_start_together_migrate_once(postgres):
+    url = postgres.new_database()
+    with ThreadPoolExecutor(6) as pool:
+        databases = list(pool.map(lambda _: Postgres(url, 60), range(6)))
+    assert databases[0].query("SELECT count(*) FROM migrations") == [(len(MIGRATIONS),)]
+    databases[0].commit([("INSERT INTO migrations VALUES (99)", ())])
+    with pytest.raises(StoreError, match="is a newer database, of version 99"):
+        Postgres(url, 60)
+    for database in databases:
+        database.close()
+
+
+@pytest.mark.parametrize("rest", ["127.0.0.1:{port}/fogline", "[::1/fogline"])
+def test_an_error_about_postgres_keeps_the_password_to_itself(rest):
+    with pytest.raises(StoreError, match="PostgreSQL") as caught:
+        Postgres("postgresql://me:hunter2@" + rest.format(port=free_port()), 60)
+    assert "hunter2" not in str(caught.value)
 
 
 def test_a_second_server_is_refused_until_the_first_lets_go(tmp_path):

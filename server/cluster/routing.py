@@ -1,0 +1,19 @@
+"""Which node a request is for."""
+
+import re
+
+from fogline.server.cluster.node import Node
+from fogline.server.tokens import hash_token
+
+_NAMES_A_MATCH = re.compile(r"/(?:api/)?matches/([^/?]+)")
+
+
+async def owner_of(node: Node, path: str, token: str | None) -> str | None:
+    """Another node's address, or None if this node should answer."""
+    if named := _NAMES_A_MATCH.match(path):
+        return await node.locate(named[1])
+    # The gateway's routes name no match. The token does.
+    if token and path.startswith("/api/v1/"):
+        match_id = await node.hall.services.store.match_of(hash_token(token))
+        return await node.locate(match_id) if match_id else None
+    return None

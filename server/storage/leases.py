@@ -1,0 +1,83 @@
+"""Which node owns which match.
+
+A node holds one lease, on the database's clock, for all its matches. Each change of a match's
+owner raises its *epoch*, and `Store.fenced` refuses writes that come with an older one.
+"""
+
+from msgspec import Struct
+
+from fogline.server.storage.committer import Committer
+
+_FORGOTTEN_AFTER_MS = 3_600_000
+
+
+class Peer(Struct, frozen=True):
+    """A node whose lease has not run out."""
+
+    id: str
+    url: str
+    admin_token_hash: bytes
+    load: int
+    """Its unfinished matches, plus their players."""
+
+
+class Tenure(Struct, frozen=True):
+    """Of an unfinished match."""
+
+    match_id: str
+    owner: str | None
+    epoch: int
+    owner_url: str | None
+    """None if the owner has given its lease back."""
+    is_leased: bool
+
+
+_TENURES = """SELECT m.id, m.owner, m.epoch, n.url, n.expires_ms > now_ms()
+    FROM matches m LEFT JOIN nodes n ON n.id = m.owner WHERE m.result IS NULL"""
+_LOAD = """(SELECT count(*) FROM matches m WHERE m.result IS NULL AND m.owner = n.id)
+    + (SELECT count(*) FROM matches m JOIN players p ON p.match_id = m.id
+       WHERE m.result IS NULL AND m.owner = n.id)"""
+
+
+class Leases:
+    def __init__(self, committer: Committer) -> None:
+        self._db = committer
+
+    async def renew(self, node_id: str, url: str, admin_token_hash: bytes, seconds: float) -> None:
+        sql = """INSERT INTO nodes VALUES (?, ?, ?, now_ms() + ?)
+            ON CONFLICT (id) DO UPDATE SET expires_ms = excluded.expires_ms"""
+        await self._db.commit([(sql, (node_id, url, admin_token_hash, int(1000 * seconds)))])
+
+    async def give_back(self, node_id: str) -> None:
+        sql = "DELETE FROM nodes WHERE id = ? OR expires_ms < now_ms() - ?"
+        await self._db.commit([(sql, (node_id, _FORGOTTEN_AFTER_MS))])
+
+    async def peers(self) -> list[Peer]:
+        sql = f"SELECT id, url, admin_token_hash, {_LOAD} FROM nodes n WHERE expires_ms > now_ms()"
+        return [Peer(*row) for row in await self._db.query(sql)]
+
+    async def tenures(self) -> list[Tenure]:
+        return list(map(_tenure, await self._db.query(f"{_TENURES} ORDER BY m.id")))
+
+    async def tenure(self, match_id: str) -> Tenure | None:
+        return next(map(_tenure, await self._db.query(f"{_TENURES} AND m.id = ?", match_id)), None)
+
+    async def claim(self, seen: Tenure, node_id: str) -> Tenure | None:
+        """Try to take a match that no other node has a lease on. Returns how things now stand.
+
+        Of several nodes that saw the same epoch, one succeeds.
+        """
+        sql = """UPDATE matches SET owner = ?, epoch = epoch + 1 WHERE id = ? AND epoch = ?
+            AND NOT EXISTS (SELECT 1 FROM nodes n
+                WHERE n.id = matches.owner AND n.id <> ? AND n.expires_ms > now_ms())"""
+        await self._db.commit([(sql, (node_id, seen.match_id, seen.epoch, node_id))])
+        return await self.tenure(seen.match_id)
+
+    async def release(self, held: Tenure) -> None:
+        """Leave a match to the other nodes."""
+        sql = "UPDATE matches SET owner = NULL WHERE id = ? AND epoch = ?"
+        await self._db.commit([(sql, (held.match_id, held.epoch))])
+
+
+def _tenure(row: tuple[str, str | None, int, str | None, bool | None]) -> Tenure:
+    return Tenure(*row[:4], is_leased=bool(row[4]))

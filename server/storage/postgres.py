@@ -1,0 +1,128 @@
+"""A PostgreSQL database that several servers share."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import psycopg
+
+from fogline.server.storage.database import Guard, Outdated, Statement, StoreError
+from fogline.server.storage.schema import MIGRATIONS, require_known
+
+_MIGRATION_LOCK = int.from_bytes(b"Fogline")
+_NOW_MS = "(extract(epoch FROM clock_timestamp()) * 1000)::bigint"
+_SILENCE_SECONDS = 10
+
+Connection = psycopg.Connection[tuple[Any, ...]]
+Result = TypeVar("Result")
+
+
+class Postgres:
+    def __init__(self, url: str, lease_seconds: float) -> None:
+        self._url, self._lease_seconds = url, lease_seconds
+        self._connection: Connection | None = None
+        try:
+            self._migrate()
+        except StoreError:
+            self.close()
+            raise
+
+    def commit(self, statements: Sequence[Statement]) -> None:
+        unmet = self._on_a_live_connection(lambda db: _begin(db, statements))
+        with self._connected() as db:
+            db.execute("ROLLBACK" if unmet else "COMMIT")
+        if unmet:
+            raise Outdated(unmet)
+
+    def query(self, sql: str, values: Sequence[object] = ()) -> list[Any]:
+        sql = _translated(sql)
+        return self._on_a_live_connection(lambda db: db.execute(sql, values).fetchall())
+
+    def close(self) -> None:
+        if self._connection:
+            self._connection.close()
+
+    def _migrate(self) -> None:
+        with self._connected() as db, db.transaction():
+            # Nodes that start together take turns, and the later ones find the work done.
+            db.execute("SELECT pg_advisory_xact_lock(%s)", [_MIGRATION_LOCK])
+            db.execute("CREATE TABLE IF NOT EXISTS migrations (version INTEGER PRIMARY KEY)")
+            [(version,)] = db.execute("SELECT coalesce(max(version), 0) FROM migrations")
+            require_known(version, f"the database {db.info.dbname}")
+            for number, migration in enumerate(MIGRATIONS[version:], version + 1):
+                for sql in migration:
+                    db.execute(sql)
+                db.execute("INSERT INTO migrations VALUES (%s)", [number])
+
+    def _on_a_live_connection(self, work: Callable[[Connection], Result]) -> Result:
+        """Only its next use shows that an idle connection has died. `work` commits nothing."""
+        with self._connected() as db:
+            try:
+                return work(db)
+            except psycopg.Error:
+                if not db.broken:
+                    raise
+        with self._connected() as db:
+            return work(db)
+
+    @contextmanager
+    def _connected(self) -> Iterator[Connection]:
+        try:
+            if self._connection is None or self._connection.closed:
+                self._connection = self._connect()
+            yield self._connection
+        except psycopg.Error as error:
+            self.close()
+            raise StoreError("PostgreSQL: " + str(error).partition("\n")[0]) from None
+
+    def _connect(self) -> Connection:
+        try:
+            given = psycopg.conninfo.conninfo_to_dict(self._url)
+        except psycopg.Error:
+            # The driver's message would repeat the address, password and all.
+            raise StoreError("the address of the PostgreSQL database cannot be read") from None
+        host, port = str(given.get("host", "")), str(given.get("port", ""))
+        if "@" in host[1:] or port.strip("0123456789,"):
+            # Part of a password has been taken for one of them, and errors would show it.
+            raise StoreError("percent-encode any @ or / in the PostgreSQL password")
+        patience = {
+            # Without probes, the wait for a machine that has vanished would last for hours.
+            "keepalives_idle": _SILENCE_SECONDS // 2,
+            "keepalives_interval": 1,
+            "connect_timeout": _SILENCE_SECONDS,
+            "tcp_user_timeout": 1000 * _SILENCE_SECONDS,
+        }
+        unset: dict[str, Any] = {key: value for key, value in patience.items() if key not in given}
+        connection = psycopg.connect(self._url, autocommit=True, **unset)
+        # A node that freezes inside a transaction must lose its row locks before its lease.
+        timeout_ms = max(1, int(self._lease_seconds * 1000 / 2))
+        connection.execute(f"SET idle_in_transaction_session_timeout = {timeout_ms}")
+        connection.execute(
+            "SELECT set_config('synchronous_commit', 'on', false)"
+            " WHERE current_setting('synchronous_commit') = 'off'"
+        )
+        return connection
+
+
+def _begin(db: Connection, statements: Sequence[Statement]) -> Guard | None:
+    """Run the statements in a transaction that stays open. Returns a guard that found no row.
+
+    They travel as one message. Halfway through a pipeline a session does not count as idle, so a
+    node that froze there would keep its locks for ever.
+    """
+    cursor = psycopg.ClientCursor(db)
+    # A guard locks its row, so that what it found still holds at the commit.
+    script = [
+        cursor.mogrify(_translated(s[0]) + " FOR UPDATE" * isinstance(s, Guard), s[1])
+        for s in statements
+    ]
+    cursor.execute(";".join(["BEGIN", *script]))
+    for statement in statements:
+        cursor.nextset()
+        if isinstance(statement, Guard) and cursor.fetchone() is None:
+            return statement
+    return None
+
+
+def _translated(sql: str) -> str:
+    return sql.replace("?", "%s").replace("now_ms()", _NOW_MS)
