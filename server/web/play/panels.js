@@ -2,7 +2,7 @@
 // the middle of a click would swallow the click.
 
 import { el, section } from "../dom.js";
-import { icon, legend } from "../panels/legend.js";
+import { groundLegend, icon, legend } from "../panels/legend.js";
 import { plain } from "../words.js";
 import { commandsOf, DIRECTION_KEYS, unitTypesOf } from "./commands.js";
 import { capacity, price, upkeep } from "./economy.js";
@@ -64,7 +64,7 @@ export class Panels {
       section("Your objects", this.#roster),
       section("What happened", log),
       section("Keys", keyTable(rules)),
-      section("Legend", legend()),
+      section("Legend", legend(), groundLegend(rules)),
     );
   }
 
