@@ -2,10 +2,11 @@
 
 import gc
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from math import isqrt
 from random import Random
+from statistics import fmean
 from time import process_time
 from uuid import UUID
 
@@ -26,27 +27,25 @@ UNITS = 10
 
 _MOVING_SHARE = 0.7
 _BATCH_PLAYERS = 50
-_WARM_UP_TICKS = 2
 _ENDLESS_HP = 100
 _FLEET = ("CORE", *["RANGER", "VANGUARD", "WORKER", "RANGER", "VANGUARD"] * 2)
 _DIRECTIONS = tuple(CLASSIC.grid.directions)
 
 
-def measure(players: int, crowded: bool, ticks: int, rules: Rules = CLASSIC) -> dict[str, float]:
-    """CPU microseconds per Unit for each of `STAGES`, and bytes per player and tick.
+def measure(
+    ticks_by_players: Mapping[int, int], rounds: int, crowded: bool, rules: Rules
+) -> dict[int, dict[str, float]]:
+    """Per size of match: CPU microseconds per Unit for `STAGES`, and bytes per player and tick.
 
+    The matches take turns, for their ticks each round, so a machine's slow spell hits them all.
     `frame_bytes` is the mean diff. `json_bytes` is the mean whole state, from one view in 50.
     The rules must have a square grid.
     """
-    bench = _Bench(players, crowded, rules)
-    for _ in range(_WARM_UP_TICKS):
-        bench.play_tick()
-    bench.seconds.clear()
-    bench.sizes.clear()
-    for _ in range(ticks):
-        bench.play_tick()
-    costs = {stage: bench.seconds[stage] * 1e6 / (players * UNITS * ticks) for stage in STAGES}
-    return costs | {name: sum(sizes) / len(sizes) for name, sizes in bench.sizes.items()}
+    benches = {players: _Bench(players, crowded, rules) for players in ticks_by_players}
+    for _ in range(rounds):
+        for players, bench in benches.items():
+            bench.play_round(ticks_by_players[players])
+    return {players: bench.means() for players, bench in benches.items()}
 
 
 class _Bench:
@@ -54,15 +53,23 @@ class _Bench:
 
     def __init__(self, players: int, crowded: bool, rules: Rules) -> None:
         names = [f"player-{number}" for number in range(players)]
-        self.seconds: dict[str, float] = defaultdict(float)
-        self.sizes: dict[str, list[int]] = defaultdict(list)
+        self._tick: dict[str, float] = defaultdict(float)
+        self._counted_ticks: list[dict[str, float]] = []
         self._random = Random(0)
         self._match = _new_match(rules, names, _crowd(names, self._random) if crowded else None)
         self._encoders = {name: ViewEncoder() for name in names}
         self._batches = [names[n : n + _BATCH_PLAYERS] for n in range(0, players, _BATCH_PLAYERS)]
 
-    def play_tick(self) -> None:
+    def play_round(self, ticks: int) -> None:
+        self._play_tick()  # Not counted: it warms the caches that the other matches have used.
+        self._counted_ticks += [self._play_tick() for _ in range(ticks)]
+
+    def means(self) -> dict[str, float]:
+        return {name: fmean(tick[name] for tick in self._counted_ticks) for name in self._tick}
+
+    def _play_tick(self) -> dict[str, float]:
         match, world = self._match, self._match.running_world
+        self._tick = defaultdict(float)
         # Nobody dies, so that every tick has the same number of Units.
         for entity in world.entities.values():
             entity.hp = _ENDLESS_HP if entity.hp < _ENDLESS_HP // 2 else entity.hp
@@ -75,6 +82,7 @@ class _Bench:
                 match.submit((name, "AGENT"), unpack_from_client(frame, text=False), now=0)
         with self._timing("resolve"):
             match.resolve(match.lock())
+        return self._tick
 
     def _show(self, fog: Fog, names: list[str]) -> list[tuple[str, bytes]]:
         """Make these players' frames, and return their answers."""
@@ -82,8 +90,8 @@ class _Bench:
             views = [fog.view(self._match.player(name)) for name in names]
         with self._timing("encode"):
             frames = [pack(self._encoders[view.player].frame(view, 1000)) for view in views]
-        self.sizes["frame_bytes"] += map(len, frames)
-        self.sizes["json_bytes"].append(len(pack(views[-1].as_state(), text=True)))
+        self._tick["frame_bytes"] += sum(map(len, frames)) / len(self._encoders)
+        self._tick["json_bytes"] += len(pack(views[-1].as_state(), text=True)) / len(self._batches)
         return [(view.player, _answer(view, self._random)) for view in views]
 
     @contextmanager
@@ -94,7 +102,7 @@ class _Bench:
         try:
             yield
         finally:
-            self.seconds[stage] += process_time() - started
+            self._tick[stage] += 1e6 * (process_time() - started) / (len(self._encoders) * UNITS)
             if was_collecting:
                 gc.enable()
 

@@ -33,7 +33,8 @@ def engine() -> Iterator[Row]:
     counts = {CLASSIC: (100, 500, 1000, 5000), MODERN: (500, 5000)}
     for rules, crowded in product(counts, (False, True)):
         world = f"{rules.name}, {'crowded' if crowded else 'spread'}"
-        sizes = {n: measure(n, crowded, max(5, 10_000 // n), rules) for n in counts[rules]}
+        ticks = {players: max(1, 2000 // players) for players in counts[rules]}
+        sizes = measure(ticks, rounds=6, crowded=crowded, rules=rules)
         engine_and_diff = {n: sum(cost[s] for s in STAGES[1:]) for n, cost in sizes.items()}
         for players, cost in sizes.items():
             stages = [cost[stage] for stage in STAGES]

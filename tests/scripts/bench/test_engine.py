@@ -9,7 +9,9 @@ from fogline.scripts.bench.engine import STAGES, measure
 @pytest.mark.parametrize("rules", [CLASSIC, MODERN])
 @pytest.mark.parametrize("crowded", [False, True])
 def test_every_stage_is_reported_with_the_sizes(crowded, rules):
-    result = measure(players=20, crowded=crowded, ticks=2, rules=rules)
-    assert set(result) == {*STAGES, "frame_bytes", "json_bytes"}
-    assert 0 < result["frame_bytes"] < result["json_bytes"]
+    results = measure({10: 2, 20: 1}, rounds=2, crowded=crowded, rules=rules)
+    assert list(results) == [10, 20]
+    for result in results.values():
+        assert set(result) == {*STAGES, "frame_bytes", "json_bytes"}
+        assert 0 < result["frame_bytes"] < result["json_bytes"]
     assert gc.isenabled()
