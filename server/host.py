@@ -14,6 +14,7 @@ from fogline.engine.validation import PlanRejected
 from fogline.protocol.messages import End
 from fogline.protocol.wire import Close
 from fogline.server.audience import Audience
+from fogline.server.backlog import Backlog
 from fogline.server.delay import DelayedView
 from fogline.server.gallery import Gallery
 from fogline.server.history import rebuild, slots_in_use
@@ -36,6 +37,7 @@ class Host:
         self.id, self.stored, self.services = stored.id, stored, services
         self.match = Match(stored.settings, stored.revision, services.limits.plans_per_tick)
         self.table = Table(self.match, services)
+        self.backlog = Backlog()
         self.gallery = Gallery(lambda: self.match.left_ms(services.clock()))
         delay = stored.settings.spectator_delay
         self.delayed = DelayedView(self.id, self.match, delay, services) if delay else None
@@ -98,14 +100,15 @@ class Host:
         message: dict[str, Any],
         sender: Follower | None,
         on_stored: Callable[[Submission], None],
+        arrived_at: float,
     ) -> None:
         """Raises `PlanRejected`. Otherwise calls `on_stored` once the plan is durable."""
         if self._is_leaving:
             return  # The client sends it again when it has reconnected.
-        submission = self.match.submit(slot, message, self._clock())
+        submission = self.match.submit(slot, message, arrived_at)
 
         if monitor := self.services.monitor:
-            monitor.planned(submission.name, self._clock())
+            monitor.planned(submission.name, arrived_at)
 
         def acknowledge() -> None:
             on_stored(submission)
@@ -230,11 +233,13 @@ class Host:
             self.table.open(fog)
             self.gallery.open(fog)
             self._restore_window(now)
+            self.backlog.hold()
             await services.work_through(self.table.publish())
             await services.work_through(self.gallery.publish())
         services.metrics.player_ticks.inc(len(self.table.followers))
         if match.pacer.sent(self._clock()):
             services.metrics.overruns.inc()
+        await services.work_through(self.backlog.release())
         if self.delayed:
             with self._timed("delay"):
                 await self.delayed.keep_up()

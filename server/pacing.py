@@ -96,7 +96,7 @@ class Pacer:
         if final:
             self._final.add(slot)
             self._thinking.discard(slot)
-            self._last_final_at = now
+            self._last_final_at = max(self._last_final_at, now)
         else:
             self._final.discard(slot)
             if slot in self._sockets:

@@ -2,7 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from functools import partial
 from typing import Any
+
+import structlog
 
 from fogline.engine.documents import quote
 from fogline.engine.validation import PlanRejected, malformed
@@ -15,8 +18,11 @@ from fogline.server.gallery import Gallery, Watcher
 from fogline.server.host import Host
 from fogline.server.limits import Allowance, Limits
 from fogline.server.link import Link
+from fogline.server.match import Submission
 from fogline.server.pacing import Slot
 from fogline.server.services import Services
+
+log = structlog.get_logger()
 
 _CLIENT_MESSAGES = ("hello", "plan", "resync", "look", "seek")
 # A bot in a fast match earns these honestly, once a tick, and the cap on plans bounds them.
@@ -76,6 +82,9 @@ class PlayerSession(LiveSession):
         self._start_over()
         host.wake()
 
+    def receive(self, frame: bytes, text: bool) -> None:
+        self._host.backlog.take(self.slot[0], partial(self._read, frame, text, self._clock()))
+
     def show(self, view: View, left_ms: int) -> None:
         self._link.send_frame(self._encoder.frame(view, left_ms))
 
@@ -88,6 +97,14 @@ class PlayerSession(LiveSession):
     def leave(self) -> None:
         self._host.table.remove(self)
         self._host.wake()
+
+    def _read(self, frame: bytes, text: bool, arrived_at: float) -> None:
+        self._arrived_at = arrived_at
+        try:
+            super().receive(frame, text)
+        except Exception:  # The match's own task may be the caller, and must go on.
+            log.exception("a player's frame could not be handled", match=self._host.id)
+            self._link.close(Close.SERVER_ERROR)
 
     def _handle(self, message: dict[str, Any]) -> bool:
         match message.get("type"):
@@ -103,9 +120,13 @@ class PlayerSession(LiveSession):
 
     def _submit(self, message: dict[str, Any]) -> None:
         ref = None
+
+        def acknowledge(stored: Submission) -> None:
+            self.tell(Ack(stored.tick, ref))
+
         try:
             ref = read_ref(message)
-            self._host.submit(self.slot, message, self, lambda done: self.tell(Ack(done.tick, ref)))
+            self._host.submit(self.slot, message, self, acknowledge, self._arrived_at)
         except PlanRejected as rejection:
             self._host.note_rejection(self.slot[0], rejection)
             self._reject(rejection, ref)

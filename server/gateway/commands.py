@@ -102,7 +102,7 @@ class Commands:
             received_at = self._receipts.of(host, name).received_at(stored.source, stored.plan)
             answer.set_result(accepted(stored.tick, received_at))
 
-        host.submit((name, "AGENT"), message, None, on_stored)
+        host.submit((name, "AGENT"), message, None, on_stored, host.services.clock())
         return answer
 
     async def _after_rejection(
