@@ -71,6 +71,15 @@ def test_a_spectator_sees_the_match_advance_and_end(site, page, rules, ground):
     expect(page.get_by_role("link", name="Watch the replay")).to_be_visible()
 
 
+def test_a_link_opened_after_the_end_leads_to_the_replay(site, page):
+    match = site.match("idle", ticks=2, pacing="lockstep")
+    page.goto("/")
+    expect(page.locator(f"#match-{match['id']}")).to_contain_text("idle wins")
+    page.goto(f"{match['watch_url']}#token={match['watch_token']}")
+    expect(page).to_have_url(re.compile(f"/matches/{match['id']}/replay"))
+    expect(page.locator("#tick")).to_have_text("Tick 1 of 2")
+
+
 def test_the_fog_switch_shows_what_one_player_sees(site, page):
     watch(page, site.match("idle", "idle", **STILL)["watch_url"])
     cores = "board.scene.pieces.filter((piece) => piece.type === 'CORE').length"

@@ -21,6 +21,8 @@ export function open(matchId) {
       isWaitingOutTheDelay = Boolean(ticks);
     } else if (message.type === "end") {
       delay.textContent = "Finished";
+      // Whoever comes after the end would see an empty board.
+      if (message.ticks && !layout.board.scene) location.replace(`/matches/${matchId}/replay`);
     } else if (message.type === "snapshot" && isWaitingOutTheDelay) {
       isWaitingOutTheDelay = false;
       layout.notify();
