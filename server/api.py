@@ -29,6 +29,7 @@ from fogline.server.summaries import summarise
 
 _PAGE, _LARGEST_PAGE, _STANDINGS_IN_A_LIST = 50, 200, 10
 _ADDRESSES_REMEMBERED = 10_000
+_FINISHED = {None: None, "true": True, "false": False}
 
 
 class _NewPlayer(Struct, forbid_unknown_fields=True):
@@ -95,7 +96,9 @@ class Api:
         except ValueError:
             rule = f"limit is 1 to {_LARGEST_PAGE}, and cursor is an earlier page's `next`"
             raise invalid("MALFORMED", rule) from None
-        found = await self._store.matches(before, most + 1)
+        if query.get("finished") not in _FINISHED:
+            raise invalid("MALFORMED", "finished is true or false")
+        found = await self._store.matches(before, most + 1, _FINISHED[query.get("finished")])
         page = await asyncio.gather(*map(self._list_entry, found[:most]))
         last = found[most - 1] if len(found) > most else None
         return answer({"matches": page, "next": last and f"{last.created_ms}-{last.id}"})

@@ -130,9 +130,12 @@ class Store:
             return replace(match, settings=replace(match.settings, scenario=scenario))
         return None
 
-    async def matches(self, before: tuple[int, str], most: int) -> list[StoredMatch]:
+    async def matches(
+        self, before: tuple[int, str], most: int, finished: bool | None = None
+    ) -> list[StoredMatch]:
         """Newest first, starting after the one with this time of creation and id."""
-        sql = f"""SELECT {_SUMMARY_COLUMNS} FROM matches WHERE (created_ms, id) < (?, ?)
+        only = {None: "", True: "AND result IS NOT NULL", False: "AND result IS NULL"}[finished]
+        sql = f"""SELECT {_SUMMARY_COLUMNS} FROM matches WHERE (created_ms, id) < (?, ?) {only}
             ORDER BY created_ms DESC, id DESC LIMIT ?"""
         return list(map(_stored_match, await self._db.query(sql, *before, most)))
 

@@ -63,6 +63,15 @@ def test_matches_come_in_pages(site, page):
     expect(cards).to_have_count(20)
 
 
+def test_a_live_match_stays_on_the_first_page(site, page):
+    live = site.match()
+    for _ in range(21):
+        site.post(f"/api/matches/{site.match()['id']}/stop")
+    page.goto("/")
+    expect(page.locator("article[id]")).to_have_count(21)
+    expect(card_of(page, live)).to_contain_text("Waiting")
+
+
 def test_a_visitor_joins_an_open_match_and_can_resume(site, page):
     match = site.match(open=True, tick_seconds=600)
     page.goto("/")

@@ -133,6 +133,16 @@ async def test_the_pages_of_the_list_hold_every_match_once(live):
         assert refusal(await live.public.get(f"/api/matches?{bad}")) == (400, "MALFORMED")
 
 
+async def test_the_list_can_be_of_finished_or_of_unfinished_matches():
+    async with running() as live:
+        waiting, stopped = await live.match(), await live.match()
+        await stopped.post("stop")
+        for finished, match in ("true", stopped), ("false", waiting):
+            page = (await live.public.get(f"/api/matches?finished={finished}")).json()
+            assert [listed["id"] for listed in page["matches"]] == [match.id]
+        assert refusal(await live.public.get("/api/matches?finished=x")) == (400, "MALFORMED")
+
+
 async def test_built_in_bots_play_a_match_whose_replay_is_then_public(tmp_path):
     async def idle(url, token):
         async with connect(url, token) as seat:

@@ -52,9 +52,10 @@ export class Listing {
     const [request, cursor] = [++this.#requests, this.#trail.at(-1)];
     try {
       const page = await call(`matches?limit=${PAGE_SIZE}${cursor ? `&cursor=${cursor}` : ""}`);
+      const buried = page.next && !cursor ? await unfinishedBeyond(page.matches) : [];
       if (request < this.#shownRequest) return;
       this.#shownRequest = request;
-      this.#show(page.matches, page.next);
+      this.#show([...page.matches, ...buried], page.next);
       this.#trouble.textContent = "";
     } catch (error) {
       this.#trouble.textContent = `${/** @type {Error} */ (error).message} Trying again…`;
@@ -91,6 +92,17 @@ export class Listing {
     this.#newer.hidden = this.#trail.length === 0;
     Object.assign(this.#older, { hidden: !next, disabled: false });
   }
+}
+
+/**
+ * A long match belongs on the first page, however many short ones have come and gone since.
+ * @param {Message[]} listed
+ * @returns {Promise<Message[]>}
+ */
+async function unfinishedBeyond(listed) {
+  const ids = new Set(listed.map((match) => match.id));
+  const { matches } = await call(`matches?limit=${PAGE_SIZE}&finished=false`);
+  return matches.filter((/** @type {Message} */ match) => !ids.has(match.id));
 }
 
 /**
