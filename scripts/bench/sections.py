@@ -81,8 +81,8 @@ def baselines() -> Iterator[Row]:
 def capacity() -> Iterator[Row]:
     """What one core carries, with storage on"""
     yield (
-        *("Players", "Matches", "Tick s", "Ticks", "On time", "Overruns", "Desyncs", "CPU µs"),
-        *("Peak MB", "Longest resolve ms", "Longest stall ms", "Without a resolve", "Swarm CPU"),
+        *("Players", "Matches", "Tick s", "Ticks", "On time", "Overruns", "Real tick s"),
+        *("Desyncs", "CPU µs", "Peak MB", "Resolve ms", "Stall ms", "Other stall ms", "Swarm CPU"),
     )
     for players, matches, tick_seconds, ticks in (
         (5000, 1, 2.0, 60),
@@ -99,7 +99,8 @@ def capacity() -> Iterator[Row]:
         )
         yield (
             *(players, matches, tick_seconds, ticks, f"{found.plans_on_time:.3%}"),
-            *(found.tick_overruns, found.desyncs, found.server_cpu_us_per_player_tick),
+            *(found.tick_overruns, f"{longest['longest_seconds mean_tick']:.3f}"),
+            *(found.desyncs, found.server_cpu_us_per_player_tick),
             *(found.server_peak_memory_mb, *(round(1000 * seconds) for seconds in stalls)),
             f"{found.swarm_cpu_share:.0%}",
         )
