@@ -24,10 +24,21 @@ REPLAY_CHECKSUMS = {
 FINISHED, IN_ITS_LAST_TICK, IN_THE_LOBBY = "43a4ae405f", "f358c78413", "de3a96ae44"
 TOKENS = "9af6d1adc26d1951cf949f2815037ee442a33caa", "5e6ddbd8703da7d222dedac584affd3669b2ea62"
 
+# The matches in database-3.db: `modern` and `frontier`, paused nine ticks after a checkpoint.
+PAUSED_CHECKSUMS = {
+    "61a2aacb0d": "1:45d9ece61e8f362f393375bd3b06222d",
+    "f18124d051": "1:05e40de7b90d96ab264b8a839d11f30c",
+}
+
 
 @pytest.fixture
-async def admin(tmp_path):
-    copy = shutil.copy(FIXTURES / "database-1.db", tmp_path)
+def database():
+    return "database-1.db"
+
+
+@pytest.fixture
+async def admin(tmp_path, database):
+    copy = shutil.copy(FIXTURES / database, tmp_path)
     async with serve(db=copy) as server, Admin(server.url, server.admin_token) as admin:
         yield admin
 
@@ -69,3 +80,12 @@ async def test_a_running_match_goes_on_with_its_tokens_and_stored_plans(admin):
         async for _ in seat:
             pass
     assert seat.result.checksum == "1:02248d28e45f1f53cec613f8d0036a34"
+
+
+@pytest.mark.parametrize("database", ["database-3.db"])
+@pytest.mark.parametrize(("match_id", "checksum"), PAUSED_CHECKSUMS.items())
+async def test_a_paused_match_keeps_its_world_and_history(admin, tmp_path, match_id, checksum):
+    assert (await admin.summary(match_id))["reason"] == "ADMIN"
+    assert (await admin.control(match_id, "stop"))["checksum"] == checksum
+    (tmp_path / "replay").write_bytes(await admin.replay(match_id))
+    assert len(list(Replay(tmp_path / "replay"))) == 30
