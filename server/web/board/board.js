@@ -32,6 +32,7 @@ export class Board {
 
   #ground = el("canvas");
   #top = el("canvas", { role: "img", ariaLabel: "The map" });
+  #tools;
   #tooltip = el("output", { className: "tooltip" });
   #minimap = new Minimap(this.camera, (point) =>
     this.#move(() => Object.assign(this.camera, { centre: point })),
@@ -54,7 +55,7 @@ export class Board {
     /** @type {(label: string, title: string, onclick: () => void) => HTMLElement} */
     const button = (label, title, onclick) =>
       el("button", { title, ariaLabel: title, onclick }, label);
-    const tools = el(
+    this.#tools = el(
       "div",
       { className: "tools" },
       button("+", "Zoom in", () => this.#move(() => this.camera.zoom(ZOOM_STEP))),
@@ -71,7 +72,7 @@ export class Board {
       this.#ground,
       this.#top,
       this.#minimap.canvas,
-      tools,
+      this.#tools,
       this.#tooltip,
     );
     new ResizeObserver(() => this.#move(() => this.#measure())).observe(this.element);
@@ -205,6 +206,7 @@ export class Board {
       this.camera,
       carrier?.pixel ?? this.pixelOf(scene.beacon.position),
       Boolean(carrier),
+      [this.#tools, this.#minimap.canvas],
     );
   }
 

@@ -65,8 +65,9 @@ export function drawPiece(context, { rules, grid }, piece, pixel, sizePx, colour
  * @param {Camera} camera
  * @param {Point} pixel
  * @param {boolean} isCarried
+ * @param {HTMLElement[]} covers What lies over the board's right side.
  */
-export function drawBeacon(context, camera, [x, y], isCarried) {
+export function drawBeacon(context, camera, [x, y], isCarried, covers) {
   const sizePx = Math.max(camera.cellPx, 18);
   if (camera.shows([x, y], 0)) {
     const glow = context.createRadialGradient(x, y, 0, x, y, sizePx * 1.7);
@@ -93,6 +94,10 @@ export function drawBeacon(context, camera, [x, y], isCarried) {
   );
   /** @type {Point} */
   const edge = [midX + (x - midX) * share, midY + (y - midY) * share];
+  for (const { offsetLeft, offsetTop, offsetHeight } of covers) {
+    const isBeside = edge[1] > offsetTop - EDGE_PX && edge[1] < offsetTop + offsetHeight + EDGE_PX;
+    if (isBeside) edge[0] = Math.min(edge[0], offsetLeft - EDGE_PX * 1.5);
+  }
   drawShape(context, "BEACON", edge, 20, GOLD);
   drawLabel(context, "Beacon", [edge[0], edge[1] + (y > midY ? -18 : 18)], GOLD);
 }
