@@ -38,6 +38,13 @@ def test_an_empty_lobby_says_what_to_do_until_a_match_appears(site, page):
     expect(page.get_by_text("No matches yet")).to_be_hidden()
 
 
+def test_a_full_lobby_says_that_it_waits_for_connections(site, page):
+    match = site.match()
+    site.post(f"/api/matches/{match['id']}/players", name="absent")
+    page.goto("/")
+    expect(card_of(page, match)).to_contain_text("1 seated, not all connected")
+
+
 def test_a_visitor_is_offered_only_what_will_work(site, page):
     private, late = site.match(), site.match(spectator_delay=9)
     unplayed, played = site.match(), site.match("idle", ticks=2, pacing="lockstep")

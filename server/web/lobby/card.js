@@ -93,7 +93,11 @@ export class Card {
 /** @param {Message} match */
 function progressOf({ status, reason, standings, players, tick, ticks, settings }) {
   if (status === "finished") return ending({ reason, standings });
-  if (status === "lobby") return `${players.length} seated, ${settings.min_players} to start`;
+  if (status === "lobby") {
+    const lacksPlayers = players.length < settings.min_players;
+    const awaited = lacksPlayers ? `${settings.min_players} to start` : "not all connected";
+    return `${players.length} seated, ${awaited}`;
+  }
   if (reason === "UNAVAILABLE") return "The server could not recover it.";
   return settings.ticks ? `Tick ${ticks + 1} of ${settings.ticks}` : `Tick ${tick}`;
 }
