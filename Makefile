@@ -1,15 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
-# The official Arena Hero SDK, one environment per version.
-SDKS := .venv/sdk-0.2.9/installed .venv/sdk-0.1.0/installed
 
-.PHONY: demo test soak bench lint
+.PHONY: demo test soak bench lint sdks
 
 demo: .venv/installed
 	$(BIN)/fogline demo
 
-test: .venv/dev-installed $(SDKS)
-	$(BIN)/pytest -q -rs -n auto
+test: .venv/dev-installed sdks
+	$(BIN)/pytest -q -rs -n auto --dist worksteal
 
 soak: .venv/dev-installed
 	$(BIN)/pytest -q -s -m soak
@@ -35,6 +33,9 @@ $(BIN)/python:
 .venv/dev-installed: pyproject.toml constraints.txt | $(BIN)/python
 	$(BIN)/pip install -q -c constraints.txt -e '.[dev]'
 	@touch $@ .venv/installed
+
+# The official Arena Hero SDK, one environment per version.
+sdks: .venv/sdk-0.2.9/installed .venv/sdk-0.1.0/installed
 
 .venv/sdk-%/installed: | $(BIN)/python
 	$(BIN)/python -m venv $(@D)
