@@ -2,7 +2,7 @@
 
 import socket
 import time
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
@@ -79,17 +79,22 @@ async def serve(
             node = Node(hall, Leases(committer), (node_url or advertise or url).rstrip("/"))
             cluster = Cluster(node, advertise)
             stack.push_async_callback(cluster.forwarder.close)
-            await stack.enter_async_context(_answer(listening, hall, advertise, cluster))
+            answering = _answer(listening, hall, advertise, cluster)
+            stop_accepting = await stack.enter_async_context(answering)
             await stack.enter_async_context(cluster.joined())
         else:
             await hall.recover()
-            await stack.enter_async_context(_answer(listening, hall, advertise, None))
+            answering = _answer(listening, hall, advertise, None)
+            stop_accepting = await stack.enter_async_context(answering)
+        # The first step of stopping. Clients reconnect as soon as their sockets close, and the
+        # Arena Hero SDK survives a refused connection, but not one dropped in its handshake.
+        stack.callback(stop_accepting)
         yield server
 
 
 def _answer(
     listening: socket.socket, hall: Hall, advertise: str | None, cluster: Cluster | None
-) -> AbstractAsyncContextManager[None]:
+) -> AbstractAsyncContextManager[Callable[[], None]]:
     gateway = Gateway(hall)
     api = Api(hall, advertise, cluster.forwarder.summary if cluster else None)
     routes = api.routes() + gateway.routes() + page_routes()

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import socket
 import sys
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from functools import partial
 from http import HTTPStatus
 from typing import Any, cast
@@ -67,7 +67,8 @@ async def listen(
     hall: Hall,
     handshake: Handshake,
     switchboard: Switchboard | None = None,
-) -> AsyncIterator[None]:
+) -> AsyncIterator[Callable[[], None]]:
+    """Yields a function that refuses new connections from then on, and leaves the others."""
     limits, metrics = hall.services.limits, hall.services.metrics
     most_files = raise_file_limit() - _FILES_FOR_THE_SERVER
     most_sockets = min(limits.connections, most_files - _FILES_FOR_HTTP)
@@ -125,8 +126,13 @@ async def listen(
         )
     )
     serving = asyncio.create_task(server.serve([listening]))
+
+    def stop_accepting() -> None:
+        for accepting in server.servers if server.started else ():
+            accepting.close()
+
     try:
-        yield
+        yield stop_accepting
     finally:
         await hall.close()
         server.should_exit = True

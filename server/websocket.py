@@ -119,7 +119,10 @@ class WebSocket(asyncio.Protocol, Link):
         if not self._is_closing:
             if self._protocol.state is State.OPEN:
                 self._protocol.send_close(code, reason)
-                self._flush()
+            elif self._protocol.state is State.CONNECTING:
+                declined = self._protocol.reject(HTTPStatus.SERVICE_UNAVAILABLE, "Try again.\n")
+                self._protocol.send_response(declined)
+            self._flush()
             self._wind_down()
 
     def trust(self) -> None:

@@ -6,7 +6,9 @@ It may have `plans` by tick, and a tick at which to `reconnect`.
 
 import asyncio
 import json
+import os
 import sys
+import traceback
 from concurrent.futures import ThreadPoolExecutor
 
 from arena_hero import ArenaHeroClient, AsyncArenaHeroClient, CommandPlan
@@ -53,7 +55,11 @@ def play(seat):
     seen, is_over = [], False
     while not is_over:
         is_sync = seat["mode"] == "sync"
-        is_over = play_sync(seat, seen) if is_sync else asyncio.run(play_async(seat, seen))
+        try:
+            is_over = play_sync(seat, seen) if is_sync else asyncio.run(play_async(seat, seen))
+        except Exception:  # The pool would keep it quiet while the other seats wait for this one.
+            traceback.print_exc()
+            os._exit(1)
     return seen
 
 
