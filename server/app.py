@@ -75,17 +75,17 @@ async def serve(
         if _replay:
             await import_replay(services, _replay)
         hall = Hall(services, server.admin_token, bots or {}, url)
+        cluster = None
         if is_shared:
             node = Node(hall, Leases(committer), (node_url or advertise or url).rstrip("/"))
             cluster = Cluster(node, advertise)
             stack.push_async_callback(cluster.forwarder.close)
-            answering = _answer(listening, hall, advertise, cluster)
-            stop_accepting = await stack.enter_async_context(answering)
-            await stack.enter_async_context(cluster.joined())
         else:
             await hall.recover()
-            answering = _answer(listening, hall, advertise, None)
-            stop_accepting = await stack.enter_async_context(answering)
+        answering = _answer(listening, hall, advertise, cluster)
+        stop_accepting = await stack.enter_async_context(answering)
+        if cluster:
+            await stack.enter_async_context(cluster.joined())
         # The first step of stopping. Clients reconnect as soon as their sockets close, and the
         # Arena Hero SDK survives a refused connection, but not one dropped in its handshake.
         stack.callback(stop_accepting)
