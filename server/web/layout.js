@@ -1,5 +1,6 @@
 import { Board } from "./board/board.js";
 import { el } from "./dom.js";
+import { linkTo } from "./lobby/api.js";
 import { Palette } from "./palette.js";
 import { ending, refusal } from "./words.js";
 
@@ -103,7 +104,7 @@ export class MatchLayout {
     } else if (type === "status") {
       this.notify();
     } else if (type === "end") {
-      const replay = el("a", { href: `/matches/${this.#matchId}/replay` }, "Watch the replay");
+      const replay = el("a", { href: linkTo(this.#matchId, "replay") }, "Watch the replay");
       this.notify(
         ending({ reason, standings: message.standings }),
         " ",

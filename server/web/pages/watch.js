@@ -1,4 +1,5 @@
 import { el, fragment } from "../dom.js";
+import { linkTo } from "../lobby/api.js";
 import { adminToken } from "../lobby/memory.js";
 import { Viewer } from "../viewer.js";
 import { ticksInWords } from "../words.js";
@@ -22,7 +23,7 @@ export function open(matchId) {
     } else if (message.type === "end") {
       delay.textContent = "Finished";
       // Whoever comes after the end would see an empty board.
-      if (message.ticks && !layout.board.scene) location.replace(`/matches/${matchId}/replay`);
+      if (message.ticks && !layout.board.scene) location.replace(linkTo(matchId, "replay"));
     } else if (message.type === "snapshot" && isWaitingOutTheDelay) {
       isWaitingOutTheDelay = false;
       layout.notify();
