@@ -84,6 +84,17 @@ def now():
     return asyncio.get_running_loop().time()
 
 
+def slow_down(monkeypatch, owner, method, seconds_for):
+    """Make each call of a method take `seconds_for(*its_arguments)`."""
+    work = getattr(owner, method)
+
+    def slowly(self, *args):
+        asyncio.get_running_loop().now += seconds_for(*args)
+        return work(self, *args)
+
+    monkeypatch.setattr(owner, method, slowly)
+
+
 async def settle():
     """Let everything happen that takes no time."""
     await asyncio.sleep(1e-5)

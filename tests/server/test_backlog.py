@@ -1,4 +1,3 @@
-import asyncio
 from asyncio import sleep
 
 import pytest
@@ -6,29 +5,19 @@ import pytest
 from fogline.engine.fog import Fog
 from fogline.protocol.wire import Close
 from fogline.server.match import Match
-from tests.simulation import Simulation, simulated
+from tests.simulation import Simulation, simulated, slow_down
 
 NAMES = ("red", "blue", "green", "gold", "grey")
-
-
-def costing(monkeypatch, owner, method, seconds):
-    work = getattr(owner, method)
-
-    def slowly(*args):
-        asyncio.get_running_loop().now += seconds
-        return work(*args)
-
-    monkeypatch.setattr(owner, method, slowly)
 
 
 def on_frames(client, react):
     client.on_message = lambda message: message["type"] in ("snapshot", "diff") and react(client)
 
 
-async def crowd(monkeypatch, react, frame_seconds=0.1, plan_seconds=0.08):
+async def crowd(monkeypatch, react, plan_seconds=0.08):
     """Players whose frames take many turns of the loop to send."""
-    costing(monkeypatch, Fog, "view", frame_seconds)
-    costing(monkeypatch, Match, "submit", plan_seconds)
+    slow_down(monkeypatch, Fog, "view", lambda *_: 0.1)
+    slow_down(monkeypatch, Match, "submit", lambda *_: plan_seconds)
     sim = await Simulation().boot()
     await sim.create(*NAMES, ticks=5)
     clients = [sim.connect(name) for name in NAMES]

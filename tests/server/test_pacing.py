@@ -5,21 +5,11 @@ import pytest
 
 from fogline.server import controls
 from fogline.server.match import Match
-from tests.simulation import Simulation, now, settle, simulated
+from tests.simulation import Simulation, now, settle, simulated, slow_down
 
 
 def about(value):
     return pytest.approx(value, abs=0.005)
-
-
-def slow_down(monkeypatch, seconds_by_tick):
-    resolve = Match.resolve
-
-    def slowly(match, record):
-        asyncio.get_running_loop().now += seconds_by_tick(record.tick)
-        resolve(match, record)
-
-    monkeypatch.setattr(Match, "resolve", slowly)
 
 
 async def lockstep(**settings):
@@ -29,7 +19,7 @@ async def lockstep(**settings):
 
 @simulated
 async def test_slow_ticks_cause_no_drift(monkeypatch):
-    slow_down(monkeypatch, lambda tick: 0.6)
+    slow_down(monkeypatch, Match, "resolve", lambda record: 0.6)
     red, _ = await (await Simulation().boot()).duel()
     await sleep(100.9)
     assert red.frames_at[101] == about(100.6)
@@ -38,7 +28,7 @@ async def test_slow_ticks_cause_no_drift(monkeypatch):
 
 @simulated
 async def test_an_overrun_leaves_a_third_of_the_period_and_skips_no_tick(monkeypatch):
-    slow_down(monkeypatch, lambda tick: 10 if tick == 1 else 0)
+    slow_down(monkeypatch, Match, "resolve", lambda record: 10 if record.tick == 1 else 0)
     sim = await Simulation().boot()
     red, _ = await sim.duel(tick_seconds=3)
     await sleep(18)
