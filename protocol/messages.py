@@ -23,26 +23,26 @@ PLAN_MESSAGE_KEYS = PLAN_KEYS | {"type", "tick", "final", "ref"}
 _LONGEST_REF = 64
 
 
-class _Message(Struct, tag_field="type", tag=str.lower, omit_defaults=True):
+class _Message(Struct, tag_field="type", omit_defaults=True):
     pass
 
 
-class Hello(_Message, forbid_unknown_fields=True):
+class Hello(_Message, tag="hello", forbid_unknown_fields=True):
     version: int
     token: str | None = None
     source: Source = "AGENT"
 
 
-class Resync(_Message, forbid_unknown_fields=True):
+class Resync(_Message, tag="resync", forbid_unknown_fields=True):
     pass
 
 
-class Look(_Message, forbid_unknown_fields=True):
+class Look(_Message, tag="look", forbid_unknown_fields=True):
     region: Region | None = None
     player: str | None = None
 
 
-class Welcome(_Message):
+class Welcome(_Message, tag="welcome"):
     version: int
     match: str
     rules: dict[str, Any]
@@ -53,32 +53,32 @@ class Welcome(_Message):
     delay_ticks: int | None = None
 
 
-class Ack(_Message):
+class Ack(_Message, tag="ack"):
     tick: int
     ref: Ref = None
 
 
-class Rejected(_Message):
+class Rejected(_Message, tag="rejected"):
     error: str
     message: str
     details: list[dict[str, str]]
     ref: Ref = None
 
 
-class Received(_Message):
+class Received(_Message, tag="received"):
     tick: int
     source: Source
     plan: Plan
     final: bool
 
 
-class Status(_Message):
+class Status(_Message, tag="status"):
     status: str
     reason: str | None = None
     left_ms: int | None = None
 
 
-class End(_Message):
+class End(_Message, tag="end"):
     """How a match ended."""
 
     reason: str

@@ -22,30 +22,30 @@ class Header(Struct):
     settings: Settings
 
 
-class _Entry(Struct, array_like=True, tag=str.lower):
+class _Entry(Struct, array_like=True):
     pass
 
 
-class Start(_Entry):
+class Start(_Entry, tag="start"):
     checkpoint: Checkpoint
 
 
-class Tick(_Entry):
+class Tick(_Entry, tag="tick"):
     record: TickRecord
 
 
-class Checksum(_Entry):
+class Checksum(_Entry, tag="checksum"):
     """Of the world at the start of the next recorded tick."""
 
     checksum: str
 
 
-class Trailer(_Entry):
+class Trailer(_Entry, tag="trailer"):
     result: End | None
     """None if the match was still going on."""
 
 
-class Seal(_Entry):
+class Seal(_Entry, tag="seal"):
     digest: bytes
 
 

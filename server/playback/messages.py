@@ -10,11 +10,11 @@ from fogline.engine.standings import Standing
 from fogline.protocol.messages import Source, _Message
 
 
-class Seek(_Message, forbid_unknown_fields=True):
+class Seek(_Message, tag="seek", forbid_unknown_fields=True):
     tick: int
 
 
-class Timeline(_Message):
+class Timeline(_Message, tag="timeline"):
     first_tick: int
     last_tick: int
     reason: str
@@ -31,12 +31,12 @@ class Play(Struct):
     events: list[Event]
 
 
-class Plans(_Message):
+class Plans(_Message, tag="plans"):
     tick: int
     players: list[Play]
 
 
-class History(_Message):
+class History(_Message, tag="history"):
     tick: int
     standings: list[Standing]
     news: list[News]
