@@ -1,18 +1,18 @@
 """The game. Only the names in `__all__` are public; the submodules may change."""
 
-from fogline.engine.events import Event
-from fogline.engine.grid import Cell
-from fogline.engine.ground import Ground
-from fogline.engine.navigation.exploring import exploration_target
-from fogline.engine.navigation.heading import head_for
+from fogline.engine.geometry.grid import Cell
+from fogline.engine.model.events import Event
+from fogline.engine.model.pieces import Beacon, Migration, Order, Piece
+from fogline.engine.model.plans import Action, Plan
+from fogline.engine.model.standings import Standing
+from fogline.engine.navigation.astar import Budget
+from fogline.engine.navigation.exploration import exploration_target
 from fogline.engine.navigation.knowledge import Knowledge
+from fogline.engine.navigation.long_routes import head_for
 from fogline.engine.navigation.navigator import Navigator
 from fogline.engine.navigation.routes import Route, Step, route
-from fogline.engine.navigation.search import Budget
-from fogline.engine.pieces import Beacon, Migration, Order, Piece
-from fogline.engine.plans import Action, Plan
-from fogline.engine.standings import Standing
-from fogline.engine.view import View
+from fogline.engine.terrain.ground import Ground
+from fogline.engine.views.player_view import View
 
 __all__ = [
     "Action",

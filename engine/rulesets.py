@@ -2,27 +2,27 @@
 
 from dataclasses import replace
 
-from fogline.engine.grid import HEX, SQUARE
-from fogline.engine.landscape import LANDSCAPE
+from fogline.engine.geometry.grid import HEX, SQUARE
+from fogline.engine.mapgen.landscape import LANDSCAPE
+from fogline.engine.mapgen.quota import QUOTAS
+from fogline.engine.mapgen.scatter import SCATTER
+from fogline.engine.model.rules import Kind, Pricing, Rules, Storage
 from fogline.engine.phases import (
     beacon,
     combat,
+    core_migration,
+    harvesting,
     healing,
-    migration,
     movement,
     production,
-    storage,
+    storage_cap,
     upkeep,
-    work,
 )
-from fogline.engine.phases.marching import march
-from fogline.engine.phases.orders import end_orders, plan_routes, take_orders
-from fogline.engine.phases.refill import refill_points
+from fogline.engine.phases.multi_step_movement import march
+from fogline.engine.phases.resource_refill import refill_points
 from fogline.engine.phases.respawn import respawn_players
 from fogline.engine.phases.self_destruction import self_destruct_cores, self_destruct_units
-from fogline.engine.quotas import QUOTAS
-from fogline.engine.rules import Kind, Pricing, Rules, Storage
-from fogline.engine.scatter import SCATTER
+from fogline.engine.phases.standing_orders import end_orders, plan_routes, take_orders
 
 _ANYONE: dict[str, tuple[str, ...]] = {"WAIT": (), "PICKUP_BEACON": (), "DROP_BEACON": ()}
 
@@ -63,14 +63,14 @@ CLASSIC = Rules(
     },
     phases=(
         upkeep.charge_upkeep,
-        migration.cancel_migrations,
-        migration.advance_migrations,
+        core_migration.cancel_migrations,
+        core_migration.advance_migrations,
         movement.move,
-        migration.start_migrations,
+        core_migration.start_migrations,
         beacon.drop_beacon,
         beacon.pick_up_beacon,
-        work.harvest,
-        work.deposit,
+        harvesting.harvest,
+        harvesting.deposit,
         production.spawn_units,
         production.repair_shields,
         combat.fight,
@@ -104,15 +104,15 @@ FRONTIER = replace(
         take_orders,
         plan_routes,
         upkeep.charge_upkeep,
-        migration.cancel_migrations,
-        migration.advance_migrations,
+        core_migration.cancel_migrations,
+        core_migration.advance_migrations,
         march,
         end_orders,
-        migration.start_migrations,
+        core_migration.start_migrations,
         beacon.drop_beacon,
         beacon.pick_up_beacon,
-        work.harvest,
-        work.deposit,
+        harvesting.harvest,
+        harvesting.deposit,
         production.spawn_units,
         production.repair_shields,
         combat.fight,
@@ -138,18 +138,18 @@ MODERN = replace(
     core_actions={**CLASSIC.core_actions, **_SELF_CARE},
     phases=(
         self_destruct_units,
-        storage.destroy_overflow,
-        migration.cancel_migrations,
-        migration.advance_migrations,
+        storage_cap.destroy_overflow,
+        core_migration.cancel_migrations,
+        core_migration.advance_migrations,
         movement.move,
-        migration.start_migrations,
+        core_migration.start_migrations,
         beacon.drop_beacon,
         beacon.pick_up_beacon,
-        work.harvest_and_consume,
-        work.deposit,
+        harvesting.harvest_and_consume,
+        harvesting.deposit,
         combat.fight,
-        storage.destroy_overflow,
-        storage.capture_loot,
+        storage_cap.destroy_overflow,
+        storage_cap.capture_loot,
         self_destruct_cores,
         healing.heal_units,
         healing.heal_cores,

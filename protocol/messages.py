@@ -6,13 +6,13 @@ from typing import Any, Literal, TypeVar
 import msgspec
 from msgspec import Struct
 
-from fogline.engine.documents import quote
-from fogline.engine.ground import BASE_COSTS, FEATURES
-from fogline.engine.plans import Plan
-from fogline.engine.rules import CELL_CAPACITY, Rules
-from fogline.engine.scenario import Coordinate
-from fogline.engine.standings import Standing
-from fogline.engine.validation import PLAN_KEYS, is_int64, malformed
+from fogline.engine.model.plan_validation import PLAN_KEYS, is_int64, malformed
+from fogline.engine.model.plans import Plan
+from fogline.engine.model.rules import CELL_CAPACITY, Rules
+from fogline.engine.model.standings import Standing
+from fogline.engine.scenarios.schema import Coordinate
+from fogline.engine.strict_json import quote
+from fogline.engine.terrain.ground import BASE_COSTS, FEATURES
 
 Source = Literal["AGENT", "MANUAL"]
 SOURCES: tuple[Source, Source] = ("AGENT", "MANUAL")

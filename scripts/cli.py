@@ -7,7 +7,7 @@ from importlib import import_module
 
 import click
 
-from fogline.scripts.runtime import Failure, interrupt, printable, stop_on_hang_up
+from fogline.scripts.common.runtime import Failure, interrupt, printable, stop_on_hang_up
 
 _COMMANDS = (
     "demo",

@@ -2,7 +2,7 @@
 
 from fogline.server.app import Server, serve
 from fogline.server.limits import Limits
-from fogline.server.replay import Moment, Replay, ReplayError
+from fogline.server.replays.reader import Moment, Replay, ReplayError
 from fogline.server.storage.database import StoreError
 
 __all__ = ["Limits", "Moment", "Replay", "ReplayError", "Server", "StoreError", "serve"]

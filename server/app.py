@@ -9,22 +9,22 @@ from dataclasses import dataclass
 
 from starlette.applications import Starlette
 
-from fogline.server.api import Api
-from fogline.server.cluster.membership import Cluster
+from fogline.server.api.json_io import ERROR_HANDLERS
+from fogline.server.api.pages import page_routes
+from fogline.server.api.routes import Api
+from fogline.server.arena_hero.routes import Gateway
+from fogline.server.cluster.cluster import Cluster
 from fogline.server.cluster.node import Node
-from fogline.server.gateway.routes import Gateway
-from fogline.server.hall import BotLauncher, Hall
+from fogline.server.hosting.registry import BotLauncher, MatchRegistry
 from fogline.server.limits import Limits
 from fogline.server.listener import bind, listen
 from fogline.server.metrics import Metrics
-from fogline.server.monitor import Monitor
-from fogline.server.pages import page_routes
-from fogline.server.playback.importing import import_replay
-from fogline.server.replay import Replay
-from fogline.server.requests import ERROR_HANDLERS
+from fogline.server.player_stats import StatsRecorder
+from fogline.server.replays.importer import import_replay
+from fogline.server.replays.reader import Replay
 from fogline.server.services import Services
-from fogline.server.storage.committer import Committer
 from fogline.server.storage.database import Database, StoreError
+from fogline.server.storage.group_commit import Committer
 from fogline.server.storage.leases import Leases
 from fogline.server.storage.sqlite import IN_MEMORY, Sqlite
 from fogline.server.storage.store import Store
@@ -51,7 +51,7 @@ async def serve(
     node_url: str | None = None,
     limits: Limits | None = None,
     bots: Mapping[str, BotLauncher] | None = None,
-    _monitor: Monitor | None = None,
+    _monitor: StatsRecorder | None = None,
     _replay: Replay | None = None,
 ) -> AsyncIterator[Server]:
     """Host matches for as long as the `async with` block lasts. Port 0 takes any free port.
@@ -74,7 +74,7 @@ async def serve(
         services = Services(Store(committer), limits, metrics, time.monotonic, _monitor)
         if _replay:
             await import_replay(services, _replay)
-        hall = Hall(services, server.admin_token, bots or {}, url)
+        hall = MatchRegistry(services, server.admin_token, bots or {}, url)
         cluster = None
         if is_shared:
             node = Node(hall, Leases(committer), (node_url or advertise or url).rstrip("/"))
@@ -93,7 +93,7 @@ async def serve(
 
 
 def _answer(
-    listening: socket.socket, hall: Hall, advertise: str | None, cluster: Cluster | None
+    listening: socket.socket, hall: MatchRegistry, advertise: str | None, cluster: Cluster | None
 ) -> AbstractAsyncContextManager[Callable[[], None]]:
     gateway = Gateway(hall)
     api = Api(hall, advertise, cluster.forwarder.summary if cluster else None)

@@ -33,7 +33,7 @@ class Limits(Struct, frozen=True, kw_only=True):
     lease_seconds: Annotated[float, _about("PostgreSQL: silence until a node's matches move.")] = 5
 
 
-class Allowance:
+class TokenBucket:
     """A token bucket: `rate` a second, of which a few seconds' worth can be saved up."""
 
     __slots__ = ("_at", "_left", "_most", "_rate")

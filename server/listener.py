@@ -13,12 +13,12 @@ import uvicorn
 from starlette.types import ASGIApp
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
-from fogline.protocol.wire import Close
-from fogline.server.cluster.tunnels import Call, Switchboard
-from fogline.server.hall import Hall
+from fogline.protocol.codec import Close
+from fogline.server.api.json_io import raw_error_response
+from fogline.server.cluster.socket_proxy import Call, SocketProxy
+from fogline.server.hosting.registry import MatchRegistry
 from fogline.server.limits import KIB
-from fogline.server.requests import last_words
-from fogline.server.websocket import Handshake, WebSocket
+from fogline.server.sockets.transport import Handshake, WebSocket
 
 _BACKLOG = 4096
 _FILES_FOR_THE_SERVER = 32
@@ -64,9 +64,9 @@ class _Uvicorn(uvicorn.Server):
 async def listen(
     listening: socket.socket,
     app: ASGIApp,
-    hall: Hall,
+    hall: MatchRegistry,
     handshake: Handshake,
-    switchboard: Switchboard | None = None,
+    switchboard: SocketProxy | None = None,
 ) -> AsyncIterator[Callable[[], None]]:
     """Yields a function that refuses new connections from then on, and leaves the others."""
     limits, metrics = hall.services.limits, hall.services.metrics
@@ -108,7 +108,7 @@ async def listen(
         def _turn_away(self, status: HTTPStatus, code: str, message: str) -> None:
             metrics.evictions.labels(code).inc()
             if not (self.transport.is_closing() or (self.cycle and self.cycle.response_started)):
-                self.transport.write(last_words(status, code, message))
+                self.transport.write(raw_error_response(status, code, message))
             self.transport.abort()
 
     server = _Uvicorn(

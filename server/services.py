@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from fogline.server.limits import Limits
 from fogline.server.metrics import Metrics
-from fogline.server.monitor import Monitor
-from fogline.server.playback.turns import Turns
+from fogline.server.player_stats import StatsRecorder
+from fogline.server.replay_throttle import Turns
 from fogline.server.storage.store import Store
 
 _LONGEST_TURN_SECONDS = 0.02
@@ -19,10 +19,10 @@ class Services:
     limits: Limits
     metrics: Metrics
     clock: Callable[[], float]
-    monitor: Monitor | None = None
+    monitor: StatsRecorder | None = None
     replay_turns: Turns = field(default_factory=Turns)
 
-    async def work_through(self, steps: Iterable[object]) -> None:
+    async def run_in_slices(self, steps: Iterable[object]) -> None:
         """Exhaust `steps`, letting other matches and sockets have their turn now and then."""
         clock = self.clock
         turn_ends = clock() + _LONGEST_TURN_SECONDS

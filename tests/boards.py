@@ -4,14 +4,14 @@ from uuid import UUID
 
 import pytest
 
-from fogline.engine.grid import disc
-from fogline.engine.ground import BASE_COSTS, FEATURES
-from fogline.engine.origin import Setup
+from fogline.engine.geometry.grid import disc
+from fogline.engine.model.rules import CELL_CAPACITY
 from fogline.engine.phases.shots import line_of_fire
-from fogline.engine.rehearsal import play_tick
-from fogline.engine.rules import CELL_CAPACITY
 from fogline.engine.rulesets import CLASSIC, FRONTIER, MODERN, RULESETS
-from fogline.engine.scenario import scenario_from
+from fogline.engine.scenario_runner import play_tick
+from fogline.engine.scenarios.schema import scenario_from
+from fogline.engine.terrain.ground import BASE_COSTS, FEATURES
+from fogline.engine.world_setup import WorldSetup
 
 NAMES = ("red", "blue", "green", "gold")
 FAR_CORES = 0xC00
@@ -40,7 +40,7 @@ def scenario(players, **fields):
 
 
 def world_of(data):
-    return Setup.of_scenario(scenario_from(data)).new_world()
+    return WorldSetup.of_scenario(scenario_from(data)).new_world()
 
 
 def board(players, **fields):

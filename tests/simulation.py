@@ -10,19 +10,19 @@ import msgpack
 from structlog.testing import capture_logs
 
 from fogline.engine.rulesets import rules_named
-from fogline.protocol.frames import ViewDecoder
-from fogline.protocol.wire import VERSION, pack
-from fogline.server import controls
-from fogline.server.greeting import Visitor
-from fogline.server.hall import Hall
+from fogline.protocol.codec import VERSION, pack
+from fogline.protocol.diffs.player import ViewDecoder
+from fogline.server.connection import ClientConnection
+from fogline.server.hosting import commands as controls
+from fogline.server.hosting.registry import MatchRegistry
 from fogline.server.limits import Limits
-from fogline.server.link import Link
+from fogline.server.match.settings import read_settings
 from fogline.server.metrics import Metrics
-from fogline.server.replay_export import export_replay
+from fogline.server.replays.exporter import export_replay
 from fogline.server.services import Services
-from fogline.server.settings import read_settings
-from fogline.server.storage.committer import Committer
+from fogline.server.sockets.hello import Visitor
 from fogline.server.storage.database import StoreError
+from fogline.server.storage.group_commit import Committer
 from fogline.server.storage.sqlite import IN_MEMORY, Sqlite
 from fogline.server.storage.store import Store
 from tests.boards import piece, scenario
@@ -154,7 +154,7 @@ def on_writes_to(table, fate):
     return lambda statements: fate if any(f"INTO {table}" in s for s, _ in statements) else None
 
 
-class Client(Link):
+class Client(ClientConnection):
     """The far end of a socket. It keeps what it hears, and may react through `on_message`."""
 
     def __init__(self, hall, match_id, token, plays, source="AGENT"):
@@ -198,10 +198,10 @@ class Client(Link):
             self.close_code = code
         self.hang_up()
 
-    def trust(self):
+    def mark_authenticated(self):
         pass
 
-    def note_nuisance(self):
+    def count_bad_message(self):
         pass
 
     def _decode(self, frame):
@@ -230,7 +230,7 @@ class Simulation:
         self.store = Store(Committer(self.disk, InlineExecutor(self._job_seconds), lambda _: None))
         self.metrics = Metrics()
         services = Services(self.store, self._limits, self.metrics, now)
-        self.hall = Hall(services, ADMIN_TOKEN, {}, "http://localhost")
+        self.hall = MatchRegistry(services, ADMIN_TOKEN, {}, "http://localhost")
         await self.hall.recover()
         await settle()
         return self

@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 import websockets
 
-from fogline.engine.rehearsal import rehearse
-from fogline.engine.scenario import read_scenario
+from fogline.engine.scenario_runner import run_scenario
+from fogline.engine.scenarios.schema import read_scenario
 from fogline.protocol import connect
-from fogline.scripts.admin import Admin
+from fogline.scripts.common.admin_client import Admin
 from fogline.server import Replay, serve
 from tests.live import Wire
 
@@ -51,7 +51,7 @@ def test_a_replay_verifies(name, checksum):
 
 
 def test_a_scenario_plays():
-    *_, last = rehearse(read_scenario((FIXTURES / "scenario-1.json").read_bytes()))
+    *_, last = run_scenario(read_scenario((FIXTURES / "scenario-1.json").read_bytes()))
     assert last.views["red"].workers[0].cargo == 1
 
 

@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Mapping
 
-from fogline.engine.chunks import SIDE, ChunkKey, chunk_of, index_of
-from fogline.engine.grid import INT64_MAX, INT64_MIN, Cell
-from fogline.engine.ground import COSTS, EMPTY, OBSTACLE, UNEXPLORED
-from fogline.engine.pieces import Piece
-from fogline.engine.rules import CELL_CAPACITY
-from fogline.engine.view import View
+from fogline.engine.geometry.chunks import SIDE, ChunkKey, chunk_of, index_of
+from fogline.engine.geometry.grid import INT64_MAX, INT64_MIN, Cell
+from fogline.engine.model.pieces import Piece
+from fogline.engine.model.rules import CELL_CAPACITY
+from fogline.engine.terrain.ground import COSTS, EMPTY, OBSTACLE, UNEXPLORED
+from fogline.engine.views.player_view import View
 
 UNEXPLORED_CHUNK = bytes([UNEXPLORED]) * (SIDE * SIDE)
 

@@ -5,18 +5,18 @@ from dataclasses import dataclass
 from math import inf
 from typing import cast
 
-from fogline.engine.chance import Dice
-from fogline.engine.grid import Cell
-from fogline.engine.navigation.exploring import find_exploration_target, needs_new_target
-from fogline.engine.navigation.heading import find_heading
+from fogline.engine.dice import Dice
+from fogline.engine.geometry.grid import Cell
+from fogline.engine.model.pieces import Order, Piece
+from fogline.engine.model.plans import Plan
+from fogline.engine.model.rules import CELL_CAPACITY
+from fogline.engine.navigation.astar import Budget, Charts, Search
+from fogline.engine.navigation.cell_capacity import grant_steps
+from fogline.engine.navigation.exploration import find_exploration_target, needs_new_target
 from fogline.engine.navigation.knowledge import Knowledge
+from fogline.engine.navigation.long_routes import find_heading
 from fogline.engine.navigation.routes import Reason, Route
-from fogline.engine.navigation.search import Budget, Charts, Search
-from fogline.engine.navigation.slots import grant_steps
-from fogline.engine.pieces import Order, Piece
-from fogline.engine.plans import Plan
-from fogline.engine.rules import CELL_CAPACITY
-from fogline.engine.view import View
+from fogline.engine.views.player_view import View
 
 _SEARCH_CELLS = 4000
 _LONGEST_DETOUR = 20

@@ -5,10 +5,10 @@ from typing import Literal
 
 from msgspec import Struct
 
-from fogline.engine.grid import Cell
+from fogline.engine.geometry.grid import Cell
+from fogline.engine.model.pieces import Piece
+from fogline.engine.navigation.astar import FOG_REACH, Budget, CanEnter, Search
 from fogline.engine.navigation.knowledge import Knowledge
-from fogline.engine.navigation.search import FOG_REACH, Budget, CanEnter, Search
-from fogline.engine.pieces import Piece
 
 Reason = Literal["OUT_OF_BOUNDS", "IMPASSABLE", "UNKNOWN_DESTINATION", "NO_ROUTE", "SEARCH_LIMIT"]
 

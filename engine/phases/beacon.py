@@ -1,7 +1,7 @@
 """Dropping, picking up and holding the Beacon."""
 
-from fogline.engine.tick import Tick
-from fogline.engine.world import Entity
+from fogline.engine.model.world import Entity
+from fogline.engine.phases.tick import Tick
 
 
 def drop_beacon(tick: Tick) -> None:

@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 
+from fogline.engine.model.world import Entity, Player
 from fogline.engine.phases.damage import damage_core, damage_unit, destroy_core, remove
 from fogline.engine.phases.shots import judge_shots
 from fogline.engine.phases.sweeps import judge_sweeps
-from fogline.engine.tick import Tick, Wreck
-from fogline.engine.world import Entity, Player
+from fogline.engine.phases.tick import Tick, Wreck
 
 
 def fight(tick: Tick) -> None:

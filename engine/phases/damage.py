@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from fogline.engine.model.world import Entity
 from fogline.engine.phases.beacon import put_down
-from fogline.engine.tick import Tick
-from fogline.engine.world import Entity
+from fogline.engine.phases.tick import Tick
 
 
 def damage_unit(tick: Tick, unit: Entity, damage: int, reason: str) -> None:

@@ -1,8 +1,8 @@
 """Resources buy back HP, one for one: for Units on their Core's cell, and for the Core."""
 
-from fogline.engine.phases.migration import idle_cores_doing
-from fogline.engine.tick import Tick
-from fogline.engine.world import Entity
+from fogline.engine.model.world import Entity
+from fogline.engine.phases.core_migration import idle_cores_doing
+from fogline.engine.phases.tick import Tick
 
 
 def heal_units(tick: Tick) -> None:

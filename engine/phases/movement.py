@@ -2,12 +2,12 @@
 
 from operator import attrgetter
 
-from fogline.engine.events import Event
-from fogline.engine.grid import Cell
-from fogline.engine.ground import IMPASSABLE, OUTSIDE
-from fogline.engine.phases.traffic import settle
-from fogline.engine.tick import Tick
-from fogline.engine.world import Entity, World
+from fogline.engine.geometry.grid import Cell
+from fogline.engine.model.events import Event
+from fogline.engine.model.world import Entity, World
+from fogline.engine.phases.move_conflicts import settle
+from fogline.engine.phases.tick import Tick
+from fogline.engine.terrain.ground import IMPASSABLE, OUTSIDE
 
 
 def move(tick: Tick) -> None:

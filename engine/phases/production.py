@@ -1,8 +1,8 @@
 """A Core spends resources on Units and on its shield."""
 
-from fogline.engine.phases.migration import idle_cores_doing
-from fogline.engine.rules import CELL_CAPACITY
-from fogline.engine.tick import Tick
+from fogline.engine.model.rules import CELL_CAPACITY
+from fogline.engine.phases.core_migration import idle_cores_doing
+from fogline.engine.phases.tick import Tick
 
 SHIELD_COST = 1
 

@@ -1,8 +1,8 @@
 """Players without a Core get a new one when their time has come."""
 
-from fogline.engine.events import Event
-from fogline.engine.spawning import Settler
-from fogline.engine.tick import Tick
+from fogline.engine.model.events import Event
+from fogline.engine.phases.core_placement import Settler
+from fogline.engine.phases.tick import Tick
 
 
 def respawn_players(tick: Tick) -> None:

@@ -1,7 +1,7 @@
 """An object leaves the board of its own accord. It hurts nobody, and nobody gains by it."""
 
 from fogline.engine.phases.damage import destroy_core, remove
-from fogline.engine.tick import Tick
+from fogline.engine.phases.tick import Tick
 
 
 def self_destruct_units(tick: Tick) -> None:

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from functools import cache
 from operator import attrgetter
 
-from fogline.engine.grid import Cell
-from fogline.engine.ground import OBSTACLE
-from fogline.engine.rules import Rules
-from fogline.engine.tick import Tick
-from fogline.engine.world import Entity, World
+from fogline.engine.geometry.grid import Cell
+from fogline.engine.model.rules import Rules
+from fogline.engine.model.world import Entity, World
+from fogline.engine.phases.tick import Tick
+from fogline.engine.terrain.ground import OBSTACLE
 
 
 def judge_shots(tick: Tick) -> Iterator[tuple[Entity, Entity]]:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from fogline.engine.ground import OUTSIDE
-from fogline.engine.tick import Tick
-from fogline.engine.world import Entity
+from fogline.engine.model.world import Entity
+from fogline.engine.phases.tick import Tick
+from fogline.engine.terrain.ground import OUTSIDE
 
 
 def judge_sweeps(tick: Tick) -> Iterator[tuple[Entity, Entity]]:

@@ -1,7 +1,7 @@
 """Large fleets cost resources, and a debt damages the Core."""
 
 from fogline.engine.phases.damage import damage_core, destroy_core
-from fogline.engine.tick import Tick
+from fogline.engine.phases.tick import Tick
 
 
 def charge_upkeep(tick: Tick) -> None:

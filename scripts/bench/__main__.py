@@ -10,7 +10,7 @@ from rich.table import Table
 
 from fogline.scripts.bench import sections
 from fogline.scripts.bench.postgres import postgres
-from fogline.scripts.runtime import start_logging
+from fogline.scripts.common.runtime import start_logging
 
 SECTIONS: dict[str, Callable[[], Iterator[sections.Row]]] = {
     "engine": sections.engine,

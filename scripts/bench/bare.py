@@ -13,7 +13,7 @@ from uuid import uuid4
 import msgpack
 from websockets.asyncio.server import ServerConnection, serve
 
-from fogline.scripts.runtime import loop_factory
+from fogline.scripts.common.runtime import loop_factory
 from fogline.server.listener import raise_file_limit
 
 _FLEET = ("WORKER", "VANGUARD", "WORKER", "RANGER", "WORKER") * 2

@@ -10,17 +10,17 @@ from statistics import fmean
 from time import process_time
 from uuid import UUID
 
-from fogline.engine.fog import Fog
-from fogline.engine.pieces import Piece
-from fogline.engine.plans import Plan
-from fogline.engine.rules import Rules
+from fogline.engine.model.pieces import Piece
+from fogline.engine.model.plans import Plan
+from fogline.engine.model.rules import Rules
 from fogline.engine.rulesets import CLASSIC
-from fogline.engine.scenario import ObjectSpec, PlayerSpec, Scenario
-from fogline.engine.view import View
-from fogline.protocol.frames import ViewEncoder
-from fogline.protocol.wire import pack, unpack_from_client
-from fogline.server.match import Match
-from fogline.server.settings import Settings
+from fogline.engine.scenarios.schema import ObjectSpec, PlayerSpec, Scenario
+from fogline.engine.views.fog import ViewBuilder
+from fogline.engine.views.player_view import View
+from fogline.protocol.codec import pack, unpack_from_client
+from fogline.protocol.diffs.player import ViewEncoder
+from fogline.server.match.settings import Settings
+from fogline.server.match.state import Match
 
 STAGES = ("read plans", "resolve", "views", "encode")
 UNITS = 10
@@ -75,7 +75,7 @@ class _Bench:
             entity.hp = _ENDLESS_HP if entity.hp < _ENDLESS_HP // 2 else entity.hp
         match.open(now=0)
         with self._timing("views"):
-            fog = Fog(world)
+            fog = ViewBuilder(world)
         sent = [plan for batch in self._batches for plan in self._show(fog, batch)]
         with self._timing("read plans"):
             for name, frame in sent:
@@ -84,7 +84,7 @@ class _Bench:
             match.resolve(match.lock())
         return self._tick
 
-    def _show(self, fog: Fog, names: list[str]) -> list[tuple[str, bytes]]:
+    def _show(self, fog: ViewBuilder, names: list[str]) -> list[tuple[str, bytes]]:
         """Make these players' frames, and return their answers."""
         with self._timing("views"):
             views = [fog.view(self._match.player(name)) for name in names]

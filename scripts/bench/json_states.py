@@ -10,10 +10,10 @@ from unittest.mock import patch
 import msgspec
 
 from fogline.engine import Piece, Plan, View
-from fogline.engine.rules import Rules
-from fogline.protocol.frames import ViewEncoder
+from fogline.engine.model.rules import Rules
+from fogline.protocol.diffs.player import ViewEncoder
 from fogline.scripts.cli import main
-from fogline.scripts.swarm.minds import Drill
+from fogline.scripts.swarm.behaviours import Drill
 
 
 def _whole_state(_encoder: ViewEncoder, view: View, left_ms: int) -> dict[str, Any]:

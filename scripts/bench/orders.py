@@ -3,20 +3,20 @@
 from random import Random
 from time import process_time
 
-from fogline.engine.chunks import SIDE
-from fogline.engine.fog import Fog
-from fogline.engine.grid import Cell, disc, ring
-from fogline.engine.ground import COSTS, EMPTY, code_of
-from fogline.engine.origin import Setup
-from fogline.engine.plans import Plan
+from fogline.engine.geometry.chunks import SIDE
+from fogline.engine.geometry.grid import Cell, disc, ring
+from fogline.engine.model.plan_validation import check_plan
+from fogline.engine.model.plans import Plan
+from fogline.engine.model.world import World
+from fogline.engine.phases.tick import resolve
 from fogline.engine.rulesets import FRONTIER
-from fogline.engine.terrain import Terrain, painted
-from fogline.engine.tick import resolve
-from fogline.engine.validation import check_plan
-from fogline.engine.view import View
-from fogline.engine.world import World
-from fogline.protocol.frames import ViewEncoder
-from fogline.protocol.wire import pack
+from fogline.engine.terrain.ground import COSTS, EMPTY, code_of
+from fogline.engine.terrain.terrain import Terrain, painted
+from fogline.engine.views.fog import ViewBuilder
+from fogline.engine.views.player_view import View
+from fogline.engine.world_setup import WorldSetup
+from fogline.protocol.codec import pack
+from fogline.protocol.diffs.player import ViewEncoder
 from fogline.scripts.bench.engine import UNITS
 
 TARGETS = ("nearby", "distant", "walled off")
@@ -33,7 +33,7 @@ def measure_orders(players: int, targets: str, *, is_explored: bool, ticks: int)
     Every Unit is given a `MOVE_TO` in every tick. Choosing its target is not timed.
     """
     names = [f"player-{number}" for number in range(players)]
-    world = Setup(FRONTIER, "bench", UNITS).new_world(names)
+    world = WorldSetup(FRONTIER, "bench", UNITS).new_world(names)
     islands = _dig_moats(world)
     if is_explored:
         _explore_all(world)
@@ -45,7 +45,7 @@ def measure_orders(players: int, targets: str, *, is_explored: bool, ticks: int)
             n: check_plan(FRONTIER, world.players[n], bodies[n], tick=world.tick) for n in names
         }
         resolve(world, plans)
-        fog = Fog(world)
+        fog = ViewBuilder(world)
         views = [fog.view(player) for player in world.players.values()]
         for view in views:
             pack(encoders[view.player].frame(view, 1000))

@@ -7,10 +7,10 @@ from contextlib import suppress
 import psutil
 
 from fogline.scripts.bench.sections import Row
-from fogline.scripts.progress import progress_bar
-from fogline.scripts.runtime import run
-from fogline.scripts.swarm.target import own_server
-from fogline.scripts.swarm.trial import Load, Trial
+from fogline.scripts.common.runtime import run
+from fogline.scripts.swarm.load_test import Load, Trial
+from fogline.scripts.swarm.server_under_test import own_server
+from fogline.scripts.terminal.progress import progress_bar
 
 
 def postgres() -> Iterator[Row]:

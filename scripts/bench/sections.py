@@ -9,19 +9,19 @@ from itertools import product
 from pathlib import Path
 
 from fogline.engine.rulesets import CLASSIC, MODERN
-from fogline.scripts.admin import Admin
 from fogline.scripts.bench.bare import Bare
 from fogline.scripts.bench.engine import STAGES, measure
 from fogline.scripts.bench.json_states import JsonDrill
 from fogline.scripts.bench.orders import TARGETS, measure_orders
-from fogline.scripts.progress import progress_bar
-from fogline.scripts.runtime import run
-from fogline.scripts.swarm.crowd import Crowd
-from fogline.scripts.swarm.drone import GOOD, SPECTATOR, Role
-from fogline.scripts.swarm.figures import Figures
-from fogline.scripts.swarm.minds import DRILL
-from fogline.scripts.swarm.target import own_server
-from fogline.scripts.swarm.trial import Load, Trial
+from fogline.scripts.common.admin_client import Admin
+from fogline.scripts.common.runtime import run
+from fogline.scripts.swarm.behaviours import DRILL
+from fogline.scripts.swarm.client import GOOD, SPECTATOR, Role
+from fogline.scripts.swarm.load_test import Load, Trial
+from fogline.scripts.swarm.report import Figures
+from fogline.scripts.swarm.server_under_test import own_server
+from fogline.scripts.swarm.worker_pool import Crowd
+from fogline.scripts.terminal.progress import progress_bar
 from fogline.server import serve
 
 Row = Sequence[object]

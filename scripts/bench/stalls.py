@@ -13,15 +13,15 @@ from unittest.mock import patch
 from prometheus_client import Gauge
 
 from fogline.scripts.cli import main
-from fogline.server.hall import Hall
-from fogline.server.log import TickRecord
-from fogline.server.match import Match
+from fogline.server.hosting.registry import MatchRegistry
+from fogline.server.match.records import TickRecord
+from fogline.server.match.state import Match
 
 _PULSE_SECONDS = 0.005
 _longest = {"resolve": 0.0, "stall": 0.0, "other_stall": 0.0, "mean_tick": 0.0}
 _resolves: list[float] = []
 _first_resolve_at: dict[Match, float] = {}
-_recover, _resolve = Hall.recover, Match.resolve
+_recover, _resolve = MatchRegistry.recover, Match.resolve
 
 
 def _timed_resolve(match: Match, record: TickRecord) -> None:
@@ -43,7 +43,7 @@ def _pulse(due: float) -> None:
     asyncio.get_running_loop().call_later(_PULSE_SECONDS, _pulse, perf_counter() + _PULSE_SECONDS)
 
 
-async def _recover_and_watch(hall: Hall) -> None:
+async def _recover_and_watch(hall: MatchRegistry) -> None:
     await _recover(hall)
     gauge = Gauge("longest_seconds", "", ["what"], registry=hall.services.metrics.registry)
     for name in _longest:
@@ -54,7 +54,7 @@ async def _recover_and_watch(hall: Hall) -> None:
 if __name__ == "__main__":
     os.environ["FOGLINE_LIMIT_CHECKPOINT_TICKS"] = "50"  # So that a run of 60 ticks has one.
     with (
-        patch.object(Hall, "recover", _recover_and_watch),
+        patch.object(MatchRegistry, "recover", _recover_and_watch),
         patch.object(Match, "resolve", _timed_resolve),
     ):
         main()

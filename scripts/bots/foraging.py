@@ -7,8 +7,8 @@ middle of its chunk, and the Workers comb all of it.
 from functools import lru_cache
 
 from fogline.engine import Cell, Navigator, Piece, View
-from fogline.engine.chunks import SIDE, cell_at, chunk_of
-from fogline.engine.grid import Grid, disc
+from fogline.engine.geometry.chunks import SIDE, cell_at, chunk_of
+from fogline.engine.geometry.grid import Grid, disc
 
 _RANGE = 16
 """How far from the Core a Worker looks for resources outside the Core's chunk."""

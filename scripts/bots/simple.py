@@ -1,8 +1,8 @@
 """Bots without a strategy."""
 
 from fogline.engine import Navigator, Plan, View
-from fogline.engine.chance import Dice
-from fogline.engine.grid import disc
+from fogline.engine.dice import Dice
+from fogline.engine.geometry.grid import disc
 from fogline.scripts.bots.tactics import attack, can_recruit, work_in_place
 
 _STROLL_RADIUS = 6

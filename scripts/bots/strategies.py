@@ -1,8 +1,8 @@
 """Three ways to play."""
 
 from fogline.engine import Cell, Piece, Plan, View
-from fogline.engine.grid import ORIGIN
-from fogline.scripts.bots.commander import Commander
+from fogline.engine.geometry.grid import ORIGIN
+from fogline.scripts.bots.base import Commander
 
 W, V, R = "WORKER", "VANGUARD", "RANGER"
 

@@ -5,12 +5,12 @@ from contextlib import redirect_stdout
 import click
 
 from fogline.protocol import ConnectionFailed, End, Seat, connect
-from fogline.scripts import options
-from fogline.scripts.bot_files import FileBot, bot_file
 from fogline.scripts.bots import BUILT_IN, Bot
-from fogline.scripts.playing import DEFAULT_BOT_SEED, play
-from fogline.scripts.results import print_result
-from fogline.scripts.runtime import Failure, run, stop_at_once_on_signals
+from fogline.scripts.bots.file_bot import FileBot, bot_file
+from fogline.scripts.bots.runner import DEFAULT_BOT_SEED, play
+from fogline.scripts.common import options
+from fogline.scripts.common.runtime import Failure, run, stop_at_once_on_signals
+from fogline.scripts.terminal.results import print_result
 
 _PATIENCE_SECONDS = 1
 _STATES = {

@@ -12,16 +12,16 @@ import click
 from rich.console import Console
 
 from fogline.protocol import End, watch
-from fogline.scripts import options
-from fogline.scripts.admin import play_link
 from fogline.scripts.bots import DEMO_LINEUP
-from fogline.scripts.drawing import Palette
-from fogline.scripts.following import follow
-from fogline.scripts.local.entrants import entrants_from
+from fogline.scripts.common import options
+from fogline.scripts.common.admin_client import play_link
+from fogline.scripts.common.runtime import run, start_logging
+from fogline.scripts.local.bot_specs import entrants_from
 from fogline.scripts.local.match import LocalMatch, Terms, local_match
-from fogline.scripts.local.outcome import require_good_order
-from fogline.scripts.results import print_result
-from fogline.scripts.runtime import run, start_logging
+from fogline.scripts.local.printing import require_good_order
+from fogline.scripts.terminal.live_view import follow
+from fogline.scripts.terminal.results import print_result
+from fogline.scripts.terminal.tables import Palette
 
 _WATCHING_TICK_SECONDS, _PLAYING_TICK_SECONDS = 0.2, 2
 _POLL_SECONDS = 0.25

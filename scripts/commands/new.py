@@ -3,11 +3,11 @@ from typing import Any
 
 import click
 
-from fogline.scripts import options
-from fogline.scripts.admin import Admin, play_link
-from fogline.scripts.files import scenario_setting
-from fogline.scripts.runtime import Failure, print_json, run
-from fogline.server.settings import Settings
+from fogline.scripts.common import options
+from fogline.scripts.common.admin_client import Admin, play_link
+from fogline.scripts.common.files import scenario_setting
+from fogline.scripts.common.runtime import Failure, print_json, run
+from fogline.server.match.settings import Settings
 
 
 @click.command(epilog="Example: fogline new --ticks 500 --pacing lockstep red blue")

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import click
 
-from fogline.scripts import options
-from fogline.scripts.hosting import serving
-from fogline.scripts.results import print_result
-from fogline.scripts.runtime import Failure, print_json, run, start_logging
+from fogline.scripts.common import options
+from fogline.scripts.common.runtime import Failure, print_json, run, start_logging
+from fogline.scripts.embedded_server import serving
+from fogline.scripts.terminal.results import print_result
 from fogline.server import Replay, ReplayError
-from fogline.server.playback.importing import IMPORTED_ID
+from fogline.server.replays.importer import IMPORTED_ID
 
 
 @click.group(epilog="Example: fogline replay verify game.fogline")

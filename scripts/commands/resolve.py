@@ -7,15 +7,15 @@ from rich.console import Console
 from rich.text import Text
 
 from fogline.engine import Cell, Piece, View
-from fogline.engine.fog import Fog
-from fogline.engine.origin import Setup
-from fogline.engine.rehearsal import Outcome, rehearse
-from fogline.engine.scenario import Scenario, read_scenario
-from fogline.scripts import options
-from fogline.scripts.boards import Mark, board, ground_mark, legend, place_of
-from fogline.scripts.drawing import Palette, describe
-from fogline.scripts.files import naming
-from fogline.scripts.runtime import print_json
+from fogline.engine.scenario_runner import Outcome, run_scenario
+from fogline.engine.scenarios.schema import Scenario, read_scenario
+from fogline.engine.views.fog import ViewBuilder
+from fogline.engine.world_setup import WorldSetup
+from fogline.scripts.common import options
+from fogline.scripts.common.files import naming
+from fogline.scripts.common.runtime import print_json
+from fogline.scripts.terminal.board import Mark, board, ground_mark, legend, place_of
+from fogline.scripts.terminal.tables import Palette, describe
 
 _BORDER = 2
 _WIDEST = 20
@@ -29,7 +29,7 @@ def command(files: tuple[Path, ...], as_json: bool) -> None:
     for path in files:
         with naming(path):
             scenario = read_scenario(path.read_bytes())
-            outcomes = rehearse(scenario)
+            outcomes = run_scenario(scenario)
         if as_json:
             print_json({"ticks": [outcome.as_data() for outcome in outcomes]})
         else:
@@ -40,8 +40,8 @@ class _Telling:
     def __init__(self, path: Path, scenario: Scenario) -> None:
         self._console, self._palette = Console(highlight=False, markup=False), Palette()
         self._labels: dict[str, str] = {}
-        world = Setup.of_scenario(scenario).new_world()
-        fog, self._grid = Fog(world), world.rules.grid
+        world = WorldSetup.of_scenario(scenario).new_world()
+        fog, self._grid = ViewBuilder(world), world.rules.grid
         self._heading(f"{path}, before tick {world.tick}")
         self._draw([fog.view(player) for player in world.players.values()])
 

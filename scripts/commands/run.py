@@ -4,14 +4,14 @@ from typing import Any
 
 import click
 
-from fogline.scripts import options
-from fogline.scripts.files import check_writable, naming, scenario_setting
-from fogline.scripts.local.entrants import Entrant, entrants_from
+from fogline.scripts.common import options
+from fogline.scripts.common.files import check_writable, naming, scenario_setting
+from fogline.scripts.common.runtime import run, start_logging
+from fogline.scripts.local.bot_specs import Entrant, entrants_from
 from fogline.scripts.local.flags import BOT_HELP, match_flags
 from fogline.scripts.local.match import Terms, local_match
-from fogline.scripts.local.outcome import print_outcome, require_good_order
-from fogline.scripts.progress import progress_bar
-from fogline.scripts.runtime import run, start_logging
+from fogline.scripts.local.printing import print_outcome, require_good_order
+from fogline.scripts.terminal.progress import progress_bar
 
 
 @click.command(

@@ -8,11 +8,11 @@ import click
 import msgspec
 import structlog
 
-from fogline.scripts import options
-from fogline.scripts.admin import TOKEN_FILE, saved_token
-from fogline.scripts.files import naming
-from fogline.scripts.hosting import serving
-from fogline.scripts.runtime import Failure, collect_garbage_rarely, run, start_logging
+from fogline.scripts.common import options
+from fogline.scripts.common.admin_client import TOKEN_FILE, saved_token
+from fogline.scripts.common.files import naming
+from fogline.scripts.common.runtime import Failure, collect_garbage_rarely, run, start_logging
+from fogline.scripts.embedded_server import serving
 from fogline.server import Limits
 from fogline.server.tokens import new_token
 

@@ -5,17 +5,17 @@ from typing import Any
 import click
 from rich.console import Console
 
-from fogline.scripts import options
-from fogline.scripts.admin import Admin
-from fogline.scripts.bot_files import bot_file
 from fogline.scripts.bots import BUILT_IN
-from fogline.scripts.progress import progress_bar
-from fogline.scripts.runtime import Failure, print_json, run
-from fogline.scripts.swarm.drone import HABITS
-from fogline.scripts.swarm.figures import Figures, figures_table
-from fogline.scripts.swarm.minds import DRILL
-from fogline.scripts.swarm.target import own_server
-from fogline.scripts.swarm.trial import Load, Trial
+from fogline.scripts.bots.file_bot import bot_file
+from fogline.scripts.common import options
+from fogline.scripts.common.admin_client import Admin
+from fogline.scripts.common.runtime import Failure, print_json, run
+from fogline.scripts.swarm.behaviours import DRILL
+from fogline.scripts.swarm.client import HABITS
+from fogline.scripts.swarm.load_test import Load, Trial
+from fogline.scripts.swarm.report import Figures, figures_table
+from fogline.scripts.swarm.server_under_test import own_server
+from fogline.scripts.terminal.progress import progress_bar
 
 _COUNT, _POSITIVE = click.IntRange(0), click.IntRange(1)
 

@@ -7,14 +7,14 @@ from typing import Any
 import click
 from rich.console import Console
 
-from fogline.scripts import options
-from fogline.scripts.local.entrants import entrants_from
+from fogline.scripts.common import options
+from fogline.scripts.common.runtime import Failure, print_json, run
+from fogline.scripts.local.bot_specs import entrants_from
 from fogline.scripts.local.flags import BOT_HELP, match_flags
-from fogline.scripts.local.outcome import explain_trouble
+from fogline.scripts.local.printing import explain_trouble
 from fogline.scripts.local.ratings import ratings_table
 from fogline.scripts.local.tournament import Tournament, fixtures
-from fogline.scripts.progress import progress_bar
-from fogline.scripts.runtime import Failure, print_json, run
+from fogline.scripts.terminal.progress import progress_bar
 
 
 @click.command(

@@ -5,15 +5,15 @@ from msgspec.structs import replace
 from rich.console import Console, Group, RenderableType
 
 from fogline.engine import Cell
-from fogline.engine.chunks import SIDE, ChunkKey, chunk_of
-from fogline.engine.grid import INT64_MAX, INT64_MIN
+from fogline.engine.geometry.chunks import SIDE, ChunkKey, chunk_of
+from fogline.engine.geometry.grid import INT64_MAX, INT64_MIN
 from fogline.protocol import ConnectionFailed, End, Scene, Spectator, watch
-from fogline.scripts import options
-from fogline.scripts.boards import board, column_width, ground_mark, legend, place_of
-from fogline.scripts.drawing import Palette
-from fogline.scripts.following import follow
-from fogline.scripts.results import print_result
-from fogline.scripts.runtime import Failure, run
+from fogline.scripts.common import options
+from fogline.scripts.common.runtime import Failure, run
+from fogline.scripts.terminal.board import board, column_width, ground_mark, legend, place_of
+from fogline.scripts.terminal.live_view import follow
+from fogline.scripts.terminal.results import print_result
+from fogline.scripts.terminal.tables import Palette
 
 _CHUNKS_AROUND = 2
 _FEWEST_ROWS = 9

@@ -2,9 +2,9 @@
 
 import click
 
-from fogline.scripts import options
+from fogline.scripts.common import options
+from fogline.scripts.common.options import Command
 from fogline.scripts.local.match import Terms
-from fogline.scripts.options import Command
 
 BOT_HELP = """
 

@@ -12,14 +12,14 @@ from typing import Any
 import msgspec
 
 from fogline.protocol import End
-from fogline.scripts.admin import Admin
-from fogline.scripts.hosting import serving
-from fogline.scripts.local.entrants import Entrant
+from fogline.scripts.bots.runner import launcher
+from fogline.scripts.common.admin_client import Admin
+from fogline.scripts.common.runtime import Failure
+from fogline.scripts.embedded_server import serving
+from fogline.scripts.local.bot_specs import Entrant
 from fogline.scripts.local.processes import Quarters, run_process
 from fogline.scripts.local.reports import BotReport, Trouble, report_of, ruleset_hint
-from fogline.scripts.playing import launcher
-from fogline.scripts.runtime import Failure
-from fogline.server.monitor import Monitor
+from fogline.server.player_stats import StatsRecorder
 
 _POLL_SECONDS = 0.25
 _GOODBYE_SECONDS = 1
@@ -38,7 +38,7 @@ class Terms:
 class LocalMatch:
     """A bot that crashes, hangs or never connects is ended, and the others play on."""
 
-    def __init__(self, admin: Admin, created: Any, monitor: Monitor, terms: Terms) -> None:
+    def __init__(self, admin: Admin, created: Any, monitor: StatsRecorder, terms: Terms) -> None:
         self.admin, self.id, self.watch_url = admin, created["id"], created["watch_url"]
         self._rules, self._monitor, self._terms = created["settings"]["rules"], monitor, terms
         self._quarters = Quarters(admin.url, terms.logs, terms.allows_network)
@@ -131,7 +131,7 @@ async def local_match(
     names = [entrant.name for entrant in entrants]
     if scenario := settings.get("scenario"):
         names = [*scenario["players"], *names[len(scenario["players"]) :]][: len(names)]
-    monitor = Monitor()
+    monitor = StatsRecorder()
     async with (
         serving(port=port, _monitor=monitor) as server,
         Admin(server.url, server.admin_token) as admin,

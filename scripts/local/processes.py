@@ -12,11 +12,11 @@ from pathlib import Path
 
 import psutil
 
-from fogline.scripts.files import naming
-from fogline.scripts.local.entrants import Entrant
-from fogline.scripts.runtime import Failure
+from fogline.scripts.common.files import naming
+from fogline.scripts.common.runtime import Failure
+from fogline.scripts.local.bot_specs import Entrant
 
-_REDIRECT = Path(__file__).parent / "redirect"
+_REDIRECT = Path(__file__).parent / "sdk_redirect"
 _LOOPBACK = "127.0.0.1,localhost,::1"
 _LINKED_NOT_COPIED = (".venv", "venv", "node_modules")
 _TIME_TO_STOP_SECONDS = 1

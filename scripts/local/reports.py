@@ -7,7 +7,7 @@ from msgspec import Struct
 from rich import box
 from rich.table import Table
 
-from fogline.server.monitor import Conduct
+from fogline.server.player_stats import PlayerStats
 
 _REASONS_SHOWN = 3
 _SDK_FOR = {"modern": "0.2", "classic": "0.1"}
@@ -29,7 +29,7 @@ class BotReport(Struct):
     trouble: Trouble | None
 
 
-def report_of(conduct: Conduct, log: str | None, trouble: Trouble | None) -> BotReport:
+def report_of(conduct: PlayerStats, log: str | None, trouble: Trouble | None) -> BotReport:
     thinking = [1000 * seconds for seconds in conduct.think_seconds]
     return BotReport(
         round(median(thinking), 1) if thinking else None,
@@ -42,7 +42,7 @@ def report_of(conduct: Conduct, log: str | None, trouble: Trouble | None) -> Bot
     )
 
 
-def ruleset_hint(rules: str, conduct: Conduct, last_lines: list[str]) -> str | None:
+def ruleset_hint(rules: str, conduct: PlayerStats, last_lines: list[str]) -> str | None:
     """Each version of the Arena Hero SDK fails on the first state of the other's ruleset."""
     output = "\n".join(last_lines)
     got_nowhere = (

@@ -12,10 +12,10 @@ from typing import Any
 
 import msgspec
 
-from fogline.scripts.files import naming
-from fogline.scripts.local.entrants import Entrant
+from fogline.scripts.common.files import naming
+from fogline.scripts.common.runtime import Failure
+from fogline.scripts.local.bot_specs import Entrant
 from fogline.scripts.local.ratings import Played, rate
-from fogline.scripts.runtime import Failure
 
 Fixture = tuple[str, Sequence[Entrant]]
 """A seed, and the bots in the order of their seats."""

@@ -7,9 +7,9 @@ from contextlib import asynccontextmanager, suppress
 
 import structlog
 
-from fogline.server.hall import Hall, is_match_id
+from fogline.server.hosting.registry import MatchRegistry, is_match_id
 from fogline.server.storage.database import StoreError
-from fogline.server.storage.leases import Leases, Peer, Tenure
+from fogline.server.storage.leases import Leases, Ownership, Peer
 
 log = structlog.get_logger()
 
@@ -18,16 +18,16 @@ _ROUNDS_IN_A_STALL = 6
 
 
 class Node:
-    def __init__(self, hall: Hall, leases: Leases, url: str) -> None:
+    def __init__(self, hall: MatchRegistry, leases: Leases, url: str) -> None:
         self.hall, self.url = hall, url
         self.id = hall.node_id = secrets.token_hex(8)
         self.on_living: list[Callable[[set[str]], None]] = []
         """Each is told, every round, the addresses of the nodes that hold a lease."""
         self._leases, self._clock = leases, hall.services.clock
         self._lease_seconds = hall.services.limits.lease_seconds
-        self._adopting: dict[str, asyncio.Task[Tenure | None]] = {}
+        self._adopting: dict[str, asyncio.Task[Ownership | None]] = {}
         self._unreadable: set[str] = set()
-        self._orphans: set[Tenure] = set()
+        self._orphans: set[Ownership] = set()
         """As of the last round."""
         self._takeovers_from, self._renewed_at = 0.0, self._clock()
 
@@ -113,7 +113,7 @@ class Node:
             if tenure.match_id not in self.hall.hosts:
                 await self._adopt(tenure)
 
-    def _share_of(self, tenures: list[Tenure], peers: list[Peer]) -> list[Tenure]:
+    def _share_of(self, tenures: list[Ownership], peers: list[Peer]) -> list[Ownership]:
         """Every node deals out the orphans in the same way, and takes its own share.
 
         One that is still there a round later is for anyone: its heir is busy, or cannot read it.
@@ -129,11 +129,11 @@ class Node:
                 share.append(tenure)
         return share
 
-    def _is_orphaned(self, tenure: Tenure) -> bool:
+    def _is_orphaned(self, tenure: Ownership) -> bool:
         was_given_back = tenure.owner_url is None
         return was_given_back or (not tenure.is_leased and self._trusts_expiry())
 
-    def _adopt(self, tenure: Tenure) -> asyncio.Task[Tenure | None]:
+    def _adopt(self, tenure: Ownership) -> asyncio.Task[Ownership | None]:
         """One attempt serves all the clients that are asking for the match."""
         match_id = tenure.match_id
         if match_id not in self._adopting:
@@ -141,7 +141,7 @@ class Node:
             task.add_done_callback(lambda _: self._adopting.pop(match_id))
         return self._adopting[match_id]
 
-    async def _claim_and_recover(self, seen: Tenure) -> Tenure | None:
+    async def _claim_and_recover(self, seen: Ownership) -> Ownership | None:
         hall, match_id = self.hall, seen.match_id
         if match_id in self._unreadable and seen.owner == self.id:
             await self._leases.release(seen)  # A newer node may be able to read it.

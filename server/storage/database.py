@@ -18,7 +18,7 @@ class StoreError(Exception):
     """The database cannot be opened, read or written. The message says why."""
 
 
-class Outdated(StoreError):
+class StaleEpoch(StoreError):
     def __init__(self, guard: Guard) -> None:
         super().__init__("the match has passed to another node")
         self.guard = guard

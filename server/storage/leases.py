@@ -6,7 +6,7 @@ owner raises its *epoch*, and `Store.fenced` refuses writes that come with an ol
 
 from msgspec import Struct
 
-from fogline.server.storage.committer import Committer
+from fogline.server.storage.group_commit import Committer
 
 _FORGOTTEN_AFTER_MS = 3_600_000
 
@@ -21,7 +21,7 @@ class Peer(Struct, frozen=True):
     """Its unfinished matches, plus their players."""
 
 
-class Tenure(Struct, frozen=True):
+class Ownership(Struct, frozen=True):
     """Of an unfinished match."""
 
     match_id: str
@@ -56,13 +56,13 @@ class Leases:
         sql = f"SELECT id, url, admin_token_hash, {_LOAD} FROM nodes n WHERE expires_ms > now_ms()"
         return [Peer(*row) for row in await self._db.query(sql)]
 
-    async def tenures(self) -> list[Tenure]:
+    async def tenures(self) -> list[Ownership]:
         return list(map(_tenure, await self._db.query(f"{_TENURES} ORDER BY m.id")))
 
-    async def tenure(self, match_id: str) -> Tenure | None:
+    async def tenure(self, match_id: str) -> Ownership | None:
         return next(map(_tenure, await self._db.query(f"{_TENURES} AND m.id = ?", match_id)), None)
 
-    async def claim(self, seen: Tenure, node_id: str) -> Tenure | None:
+    async def claim(self, seen: Ownership, node_id: str) -> Ownership | None:
         """Try to take a match that no other node has a lease on. Returns how things now stand.
 
         Of several nodes that saw the same epoch, one succeeds.
@@ -73,11 +73,11 @@ class Leases:
         await self._db.commit([(sql, (node_id, seen.match_id, seen.epoch, node_id))])
         return await self.tenure(seen.match_id)
 
-    async def release(self, held: Tenure) -> None:
+    async def release(self, held: Ownership) -> None:
         """Leave a match to the other nodes."""
         sql = "UPDATE matches SET owner = NULL WHERE id = ? AND epoch = ?"
         await self._db.commit([(sql, (held.match_id, held.epoch))])
 
 
-def _tenure(row: tuple[str, str | None, int, str | None, bool | None]) -> Tenure:
-    return Tenure(*row[:4], is_leased=bool(row[4]))
+def _tenure(row: tuple[str, str | None, int, str | None, bool | None]) -> Ownership:
+    return Ownership(*row[:4], is_leased=bool(row[4]))

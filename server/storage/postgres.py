@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import psycopg
 
-from fogline.server.storage.database import Guard, Outdated, Statement, StoreError
+from fogline.server.storage.database import Guard, StaleEpoch, Statement, StoreError
 from fogline.server.storage.schema import MIGRATIONS, require_known
 
 _MIGRATION_LOCK = int.from_bytes(b"Fogline")
@@ -32,7 +32,7 @@ class Postgres:
         with self._connected() as db:
             db.execute("ROLLBACK" if unmet else "COMMIT")
         if unmet:
-            raise Outdated(unmet)
+            raise StaleEpoch(unmet)
 
     def query(self, sql: str, values: Sequence[object] = ()) -> list[Any]:
         sql = _translated(sql)

@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-from fogline.server.storage.database import Guard, Outdated, Statement, StoreError
+from fogline.server.storage.database import Guard, StaleEpoch, Statement, StoreError
 from fogline.server.storage.schema import MIGRATIONS, require_known
 
 IN_MEMORY = ":memory:"
@@ -36,7 +36,7 @@ class Sqlite:
             for statement in statements:
                 cursor = self._db.execute(*statement)
                 if isinstance(statement, Guard) and cursor.fetchone() is None:
-                    raise Outdated(statement)
+                    raise StaleEpoch(statement)
 
     def query(self, sql: str, values: Sequence[object] = ()) -> list[Any]:
         with self._errors_named():

@@ -10,14 +10,14 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from fogline.engine.scenario import Scenario
+from fogline.engine.scenarios.schema import Scenario
 from fogline.protocol.messages import End
-from fogline.server.log import Checkpoint, TickRecord
-from fogline.server.match import PackedSubmission
-from fogline.server.roster import Registration
-from fogline.server.settings import Settings
-from fogline.server.storage.committer import Committer
+from fogline.server.match.records import Checkpoint, TickRecord
+from fogline.server.match.roster import Registration
+from fogline.server.match.settings import Settings
+from fogline.server.match.state import PackedSubmission
 from fogline.server.storage.database import Guard, Statement
+from fogline.server.storage.group_commit import Committer
 
 _TICKS_PER_READ = 50
 _SUMMARY_COLUMNS = (

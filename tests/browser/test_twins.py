@@ -5,20 +5,20 @@ import random
 
 import pytest
 
-from fogline.engine.fog import Fog
-from fogline.engine.grid import disc
+from fogline.engine.geometry.grid import disc
+from fogline.engine.navigation.astar import Budget
 from fogline.engine.navigation.knowledge import Knowledge
 from fogline.engine.navigation.routes import route
-from fogline.engine.navigation.search import Budget
-from fogline.protocol.changes import WORDS
-from fogline.protocol.frames import ViewEncoder
+from fogline.engine.views.fog import ViewBuilder
+from fogline.protocol.codec import pack
+from fogline.protocol.diffs.objects import WORDS
+from fogline.protocol.diffs.player import ViewEncoder
+from fogline.protocol.diffs.spectator import SceneDecoder
 from fogline.protocol.messages import rules_as_data
-from fogline.protocol.scenes import SceneDecoder
-from fogline.protocol.wire import pack
-from fogline.server.gallery import Gallery
+from fogline.server.hosting.spectator_feed import Gallery
 from tests.boards import crowded_scenario, play, random_plans, under_every_ruleset, world_of
+from tests.protocol.diffs.test_spectator import admit
 from tests.protocol.reader import by_id, plain
-from tests.protocol.test_scenes import admit
 
 SEEDS, TICKS = range(6), 6
 
@@ -110,7 +110,7 @@ def test_the_page_reads_a_spectators_frames_as_python_does(in_browser, rules):
         world, as_json, as_msgpack = crowd(rng, rules), admit(gallery, True), admit(gallery)
         ticks, expected = [], []
         for _ in range(TICKS):
-            gallery.open(Fog(world))
+            gallery.open(ViewBuilder(world))
             list(gallery.publish())
             scene = decoder.scene(as_msgpack.pop())
             cells = around(rules, scene.beacon.position, 12)

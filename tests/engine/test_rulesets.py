@@ -5,10 +5,10 @@ from zlib import crc32
 import pytest
 
 from fogline.engine import Action, Plan
-from fogline.engine.origin import Setup
+from fogline.engine.model.serialization import checksum
+from fogline.engine.phases.tick import resolve
 from fogline.engine.rulesets import UnknownRules, rules_named
-from fogline.engine.state import checksum
-from fogline.engine.tick import resolve
+from fogline.engine.world_setup import WorldSetup
 
 DIRECTIONS = ("UP", "RIGHT", "DOWN", "LEFT")
 
@@ -57,7 +57,7 @@ def scripted_plan(world, player):
 
 
 def test_classic_revision_1_still_plays_the_pinned_game():
-    world = Setup(rules_named("classic", 1), "pinned", 22).new_world(["red", "blue", "green"])
+    world = WorldSetup(rules_named("classic", 1), "pinned", 22).new_world(["red", "blue", "green"])
     happened = set()
     for _ in range(150):
         if world.tick == 10:
@@ -72,7 +72,7 @@ def test_classic_revision_1_still_plays_the_pinned_game():
 
 
 def test_modern_revision_1_still_plays_the_pinned_game():
-    world = Setup(rules_named("modern", 1), "pinned", 22).new_world(["red", "blue", "green"])
+    world = WorldSetup(rules_named("modern", 1), "pinned", 22).new_world(["red", "blue", "green"])
     happened = set()
     for _ in range(150):
         plans = {name: scripted_plan(world, p) for name, p in world.players.items()}

@@ -8,8 +8,8 @@ import pytest
 
 from fogline.engine import Plan
 from fogline.protocol import PlanRejected, connect
-from fogline.scripts.admin import Admin
 from fogline.scripts.bots import BUILT_IN
+from fogline.scripts.common.admin_client import Admin
 from fogline.server import Replay
 from tests.commands import ServerProcess
 

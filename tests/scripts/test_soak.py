@@ -8,7 +8,7 @@ import pytest
 
 from fogline.engine import Plan
 from fogline.protocol import connect, watch
-from fogline.scripts.admin import Admin
+from fogline.scripts.common.admin_client import Admin
 from tests.commands import ServerProcess
 
 WARM, LAST = 5_000, 20_000

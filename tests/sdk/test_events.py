@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from fogline.engine import phases
-from fogline.engine.grid import SQUARE, disc
+from fogline.engine.geometry.grid import SQUARE, disc
 from fogline.engine.rulesets import RULESETS
 from tests.boards import act, piece, plan, scenario, shoot
 from tests.live import running

@@ -6,7 +6,7 @@ import pytest
 import websockets
 
 from fogline.server import serve
-from fogline.server.gateway.routes import Gateway
+from fogline.server.arena_hero.routes import Gateway
 from tests.live import clients_of
 
 

@@ -8,14 +8,14 @@ from uuid import UUID
 import msgspec
 
 from fogline.engine import Knowledge
-from fogline.engine.chunks import chunk_of, index_of
-from fogline.engine.fog import Fog
-from fogline.engine.grid import SQUARE
-from fogline.engine.ground import COSTS
+from fogline.engine.geometry.chunks import chunk_of, index_of
+from fogline.engine.geometry.grid import SQUARE
 from fogline.engine.navigation.knowledge import UNEXPLORED_CHUNK
-from fogline.engine.origin import Setup
-from fogline.engine.rehearsal import play_tick
-from fogline.engine.scenario import scenario_from
+from fogline.engine.scenario_runner import play_tick
+from fogline.engine.scenarios.schema import scenario_from
+from fogline.engine.terrain.ground import COSTS
+from fogline.engine.views.fog import ViewBuilder
+from fogline.engine.world_setup import WorldSetup
 
 _GROUND_OF_COST = {cost: code for code, cost in reversed(list(enumerate(COSTS)))}
 
@@ -33,7 +33,7 @@ def stage(red, blue=(), obstacles=(), resources=(), seed=None):
             ]
         }
     terrain = {"obstacles": list(obstacles), "resources": list(resources), "seed": seed}
-    return Setup.of_scenario(scenario_from({"players": players, **terrain})).new_world()
+    return WorldSetup.of_scenario(scenario_from({"players": players, **terrain})).new_world()
 
 
 def frontier(red, ground, radius=30, explored="all", resources=()):
@@ -51,7 +51,7 @@ def frontier(red, ground, radius=30, explored="all", resources=()):
         "terrain": [{"position": c, "base": g[0], "features": g[1:]} for c, g in ground.items()],
         "resources": list(resources),
     }
-    return Setup.of_scenario(scenario_from(scenario)).new_world()
+    return WorldSetup.of_scenario(scenario_from(scenario)).new_world()
 
 
 def dijkstra(grid, costs):
@@ -66,7 +66,7 @@ def dijkstra(grid, costs):
 
 
 def view_of(world, name="red"):
-    return Fog(world).view(world.players[name])
+    return ViewBuilder(world).view(world.players[name])
 
 
 def knowledge_of(world):

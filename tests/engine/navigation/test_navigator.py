@@ -4,7 +4,7 @@ from random import Random
 import pytest
 
 from fogline.engine import Navigator, Plan
-from fogline.engine.grid import INT64_MAX
+from fogline.engine.geometry.grid import INT64_MAX
 from tests.engine.navigation.boards import play, stage, view_of, walls_around
 
 WORKER = ("WORKER", (0, 0))

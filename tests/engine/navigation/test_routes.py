@@ -4,7 +4,7 @@ from random import Random
 import pytest
 
 from fogline.engine import Budget, Plan, Step, exploration_target, head_for, route
-from fogline.engine.grid import HEX, INT64_MAX, SQUARE, disc
+from fogline.engine.geometry.grid import HEX, INT64_MAX, SQUARE, disc
 from tests.engine.navigation.boards import charted, dijkstra, knowledge_of, play, stage, view_of
 
 WORKER = ("WORKER", (0, 0))

@@ -1,7 +1,7 @@
 import random
 
-from fogline.engine.ground import OBSTACLE
 from fogline.engine.phases.movement import take_steps
+from fogline.engine.terrain.ground import OBSTACLE
 from tests.boards import act, board, crowded_world, piece, plan, play, uid
 
 

@@ -1,7 +1,7 @@
 from fogline.engine import Event
-from fogline.engine.grid import SQUARE, disc
-from fogline.engine.origin import Setup
+from fogline.engine.geometry.grid import SQUARE, disc
 from fogline.engine.rulesets import CLASSIC
+from fogline.engine.world_setup import WorldSetup
 from tests.boards import act, board, piece, plan, play
 
 
@@ -20,7 +20,7 @@ def test_a_destroyed_player_restarts_at_the_end_of_the_twentieth_tick_after():
 
 
 def test_a_late_joiner_gets_its_core_at_the_end_of_the_next_tick():
-    world = Setup(CLASSIC, "seed").new_world(["red"])
+    world = WorldSetup(CLASSIC, "seed").new_world(["red"])
     play(world)
     late = world.admit("blue")
     assert (late.core, late.respawn_at_tick) == (None, 2)

@@ -1,7 +1,7 @@
 import pytest
 
-from fogline.engine.grid import HEX
-from fogline.engine.rehearsal import play_tick
+from fogline.engine.geometry.grid import HEX
+from fogline.engine.scenario_runner import play_tick
 from tests.boards import act, ground, hex_board, modern_board, piece, plan, play, shoot, uid
 
 

@@ -2,11 +2,11 @@ from collections import Counter
 
 import pytest
 
-from fogline.engine.fog import Fog
-from fogline.engine.origin import Setup
+from fogline.engine.model.plan_validation import check_plan
+from fogline.engine.phases.tick import resolve
 from fogline.engine.rulesets import CLASSIC, FRONTIER, MODERN
-from fogline.engine.tick import resolve
-from fogline.engine.validation import check_plan
+from fogline.engine.views.fog import ViewBuilder
+from fogline.engine.world_setup import WorldSetup
 from fogline.scripts.bots import BUILT_IN, DEMO_LINEUP
 from tests.boards import modern_board, piece, play
 
@@ -16,10 +16,10 @@ def match(
 ):
     """Every event of a match. An invalid plan raises. `before_tick` may say to skip the tick."""
     bots = {f"{kind}-{n}": BUILT_IN[kind](bot_seed) for n, kind in enumerate(lineup)}
-    world, events = Setup(rules, seed, starting_units).new_world(list(bots)), []
+    world, events = WorldSetup(rules, seed, starting_units).new_world(list(bots)), []
     for _ in range(ticks):
         is_skipped = before_tick and before_tick(world)
-        fog, plans = Fog(world), {}
+        fog, plans = ViewBuilder(world), {}
         for name, player in world.players.items():
             events += player.events
             if not is_skipped:

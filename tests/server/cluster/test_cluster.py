@@ -12,9 +12,9 @@ import pytest
 import websockets
 
 from fogline.protocol import PlanRejected, connect, watch
-from fogline.scripts.admin import Admin
 from fogline.scripts.bots import BUILT_IN
-from fogline.scripts.runtime import Failure
+from fogline.scripts.common.admin_client import Admin
+from fogline.scripts.common.runtime import Failure
 from fogline.server import Replay
 from tests.commands import FOGLINE, PATIENCE_SECONDS, ServerProcess, environment, error_of, fogline
 

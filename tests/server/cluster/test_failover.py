@@ -12,11 +12,11 @@ import httpx
 import psycopg
 import pytest
 
-from fogline.engine.plans import Plan
+from fogline.engine.model.plans import Plan
 from fogline.protocol import connect
-from fogline.scripts.admin import Admin
+from fogline.scripts.common.admin_client import Admin
 from fogline.server import Replay, serve
-from fogline.server.hall import Hall
+from fogline.server.hosting.registry import MatchRegistry
 from fogline.server.limits import Limits
 from fogline.server.storage.database import StoreError
 from fogline.server.storage.store import Store
@@ -134,7 +134,7 @@ async def test_a_match_that_one_node_cannot_read_goes_to_another(start_node, mon
         Admin(first.url, TOKEN) as admin,
     ):
         await admin.create({})
-    take_over, tried, hosting = Hall.take_over, [], []
+    take_over, tried, hosting = MatchRegistry.take_over, [], []
 
     async def all_but_the_first_can(hall, *arguments):
         tried.append(hall)
@@ -143,7 +143,7 @@ async def test_a_match_that_one_node_cannot_read_goes_to_another(start_node, mon
         await take_over(hall, *arguments)
         hosting.extend(hall.hosts)
 
-    monkeypatch.setattr(Hall, "take_over", all_but_the_first_can)
+    monkeypatch.setattr(MatchRegistry, "take_over", all_but_the_first_can)
     await start_node(2)
     await until(lambda: tried)
     await start_node(2)

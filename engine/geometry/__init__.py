@@ -1,0 +1,1 @@
+"""Cells, square and hex grids, and the chunks that hold them."""

@@ -1,0 +1,1 @@
+"""The terrain generators. Each has a version, because replays depend on its output."""

@@ -1,0 +1,43 @@
+"""Terrain generator `quota-1`: the obstacles of `scatter`, with a fixed number of resources."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from fogline.engine.dice import Dice
+from fogline.engine.geometry.chunks import SIDE, ChunkKey, bit_of, cell_at
+from fogline.engine.geometry.grid import ORIGIN, Cell
+from fogline.engine.mapgen.scatter import scattered_ground
+from fogline.engine.terrain.ground import IMPASSABLE
+from fogline.engine.terrain.terrain import Chunk, EndlessMap
+
+VERSION = "quota-1"
+
+_AREA = SIDE * SIDE
+_MOST_POINTS, _FEWEST_POINTS = 16, 2
+_HALVED_AT_RING = 8
+
+
+def quota(key: ChunkKey) -> int:
+    """How many resource points a chunk has. The four around the origin are ring 0."""
+    ring = sum(axis if axis >= 0 else -axis - 1 for axis in key)
+    return max(_FEWEST_POINTS, _MOST_POINTS * _HALVED_AT_RING // (_HALVED_AT_RING + ring))
+
+
+def point_sites(dice: Dice, key: ChunkKey, ground: bytes, tick: int) -> Iterator[Cell]:
+    """Every cell of a chunk whose ground can hold a point, shuffled as far as it is read."""
+    rolls = dice.roll_bytes(4 * _AREA, VERSION, *key, tick)
+    deck = list(range(_AREA))
+    for left in range(_AREA, 0, -1):
+        place = int.from_bytes(rolls[4 * left - 4 : 4 * left]) % left
+        index, deck[place] = deck[place], deck[left - 1]
+        if ground[index] not in IMPASSABLE and (cell := cell_at(key, index)) != ORIGIN:
+            yield cell
+
+
+def quota_chunk(dice: Dice, key: ChunkKey) -> Chunk:
+    ground, _ = scattered_ground(dice, key)
+    points = islice(point_sites(dice, key, ground, tick=0), quota(key))
+    return Chunk(ground, sum(map(bit_of, points)))
+
+
+QUOTAS = EndlessMap(quota_chunk)

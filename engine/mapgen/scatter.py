@@ -1,0 +1,90 @@
+"""Terrain generator `scatter-1`: obstacles and resources strewn over an endless plain.
+
+The passable cells of each chunk are connected inside it, and each pair of neighbouring chunks
+shares an open door. Together these connect the whole world.
+"""
+
+import re
+
+from fogline.engine.dice import Dice
+from fogline.engine.geometry.chunks import SIDE, ChunkKey, bit_of
+from fogline.engine.geometry.grid import SQUARE, Grid
+from fogline.engine.terrain.ground import EMPTY, OBSTACLE
+from fogline.engine.terrain.terrain import Chunk, EndlessMap
+
+VERSION = "scatter-1"
+
+_AREA = SIDE * SIDE
+# Here a set of cells has a bit per cell of the chunk, row by row, with no margin.
+_ALL = (1 << _AREA) - 1
+_FIRST_COLUMN = sum(1 << row * SIDE for row in range(SIDE))
+_LAST_COLUMN = _FIRST_COLUMN << SIDE - 1
+
+# 42 in 256 is 16.4%. Doors and bridges bring that down to 16%.
+_OBSTACLE_DIGITS = b"0" * (256 - 42) + b"1" * 42
+_GROUND_OF_DIGITS = bytes.maketrans(b"01", bytes([EMPTY, OBSTACLE]))
+# Resources never exceed 2% of cells, so only a low first byte needs the exact test.
+_MAY_BE_RESOURCE = re.compile(b"[\x00-\x05]")
+
+
+def scatter_chunk(dice: Dice, key: ChunkKey) -> Chunk:
+    ground, resource_rolls = scattered_ground(dice, key)
+    return Chunk(ground, strewn_resources(resource_rolls, key, SQUARE))
+
+
+def scattered_ground(dice: Dice, key: ChunkKey) -> tuple[bytes, bytes]:
+    """A chunk's ground, and the rolls that it came from."""
+    rolls = dice.roll_bytes(2 * _AREA, VERSION, *key)
+    obstacles = int(rolls[:_AREA].translate(_OBSTACLE_DIGITS)[::-1], 2)
+    doors = _doors(dice, key)
+    if key == (0, 0):
+        obstacles &= ~1
+    obstacles = _bridge_pockets(obstacles & ~doors, start=_lowest(doors))
+    ground = f"{obstacles:0{_AREA}b}"[::-1].encode().translate(_GROUND_OF_DIGITS)
+    return ground, rolls
+
+
+SCATTER = EndlessMap(scatter_chunk)
+
+
+def _doors(dice: Dice, key: ChunkKey) -> int:
+    x, y = key
+    left, right = (dice.roll(SIDE, VERSION, "west door", x + n, y) for n in (0, 1))
+    top, bottom = (dice.roll(SIDE, VERSION, "north door", x, y + n) for n in (0, 1))
+    return 1 << left * SIDE | 1 << right * SIDE + SIDE - 1 | 1 << top | 1 << _AREA - SIDE + bottom
+
+
+def _bridge_pockets(obstacles: int, start: int) -> int:
+    """Remove obstacles, one at a time, until every open cell can be reached from `start`."""
+    reached = start
+    while True:
+        passable = _ALL ^ obstacles
+        while (grown := _spread(reached) & passable) != reached:
+            reached = grown
+        if reached == passable:
+            return obstacles
+        walls = _spread(passable ^ reached) & obstacles
+        obstacles ^= _lowest(walls & _spread(reached) or walls)
+
+
+def _spread(cells: int) -> int:
+    sideways = (cells & ~_LAST_COLUMN) << 1 | (cells & ~_FIRST_COLUMN) >> 1
+    return cells | sideways | cells << SIDE | cells >> SIDE
+
+
+def _lowest(cells: int) -> int:
+    return cells & -cells
+
+
+def strewn_resources(rolls: bytes, key: ChunkKey, grid: Grid) -> int:
+    """The mask of a chunk's resources, from two rolled bytes per cell."""
+    mask = 0
+    for found in _MAY_BE_RESOURCE.finditer(rolls, 0, _AREA):
+        index = found.start()
+        x, y = key[0] * SIDE + index % SIDE, key[1] * SIDE + index // SIDE
+        distance = grid.length(x, y)
+        roll = rolls[index] << 8 | rolls[_AREA + index]
+        # roll / 65536 < 1% * (1 + 256 / (256 + distance)), in integers.
+        if distance and roll * 100 * (256 + distance) < 65536 * (512 + distance):
+            mask |= bit_of((x, y))
+    return mask

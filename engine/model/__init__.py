@@ -1,0 +1,1 @@
+"""The world's state, the rules' numbers, plans and events."""

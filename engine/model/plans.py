@@ -1,0 +1,101 @@
+"""What a player asks its objects to do in one tick."""
+
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from fogline.engine.geometry.grid import Cell
+from fogline.engine.model.pieces import Piece
+
+
+class Action(Struct, frozen=True, omit_defaults=True, gc=False, cache_hash=True):
+    """One order. Each type has its own fields, and leaves the others None."""
+
+    type: str
+    direction: str | None = None
+    unit_type: str | None = None
+    target_id: str | None = None
+    expected_cell: Cell | None = None
+    target: Cell | None = None
+
+
+class Plan(Struct, omit_defaults=True):
+    """At most one action per object: a later one replaces an earlier, and none means waiting."""
+
+    unit_actions: dict[str, Action] = {}
+    core_action: Action | None = None
+
+    def set(self, piece: Piece, action: Action) -> None:
+        if piece.type == "CORE":
+            self.core_action = action
+        else:
+            self.unit_actions[piece.id] = action
+
+    def action_of(self, piece: Piece) -> Action | None:
+        return self.core_action if piece.type == "CORE" else self.unit_actions.get(piece.id)
+
+    def wait(self, piece: Piece) -> None:
+        self.set(piece, Action("WAIT"))
+
+    def move(self, piece: Piece, direction: str) -> None:
+        """Step a Unit, or start the Core's migration."""
+        self.set(piece, Action("START_MOVE" if piece.type == "CORE" else "MOVE", direction))
+
+    def move_to(self, unit: Piece, target: Cell) -> None:
+        """Give a standing order, where the rules have them."""
+        self.set(unit, Action("MOVE_TO", target=target))
+
+    def explore(self, unit: Piece) -> None:
+        """Give a standing order, where the rules have them."""
+        self.set(unit, Action("EXPLORE"))
+
+    def harvest(self, worker: Piece) -> None:
+        self.set(worker, Action("HARVEST"))
+
+    def deposit(self, worker: Piece) -> None:
+        self.set(worker, Action("DEPOSIT"))
+
+    def sweep(self, vanguard: Piece, direction: str) -> None:
+        self.set(vanguard, Action("SWEEP", direction))
+
+    def shoot(self, ranger: Piece, target: Piece, at: Cell | None = None) -> None:
+        """Shoot `target` where it stands, or `at` the cell that it is expected to move to."""
+        self.set(ranger, Action("SHOOT", target_id=target.id, expected_cell=at or target.position))
+
+    def shoot_cell(self, ranger: Piece, cell: Cell) -> None:
+        """Shoot the weakest enemy that is in `cell` after moving, where the rules allow it."""
+        self.set(ranger, Action("SHOOT", expected_cell=cell))
+
+    def heal(self, piece: Piece) -> None:
+        """Buy back the HP of the Core, or of a Unit on its cell, where the rules allow it."""
+        self.set(piece, Action("HEAL"))
+
+    def self_destruct(self, piece: Piece) -> None:
+        """Give up a Unit, or the Core and all with it, where the rules allow it."""
+        self.set(piece, Action("SELF_DESTRUCT"))
+
+    def pick_up_beacon(self, piece: Piece) -> None:
+        self.set(piece, Action("PICKUP_BEACON"))
+
+    def drop_beacon(self, piece: Piece) -> None:
+        self.set(piece, Action("DROP_BEACON"))
+
+    def spawn(self, unit_type: str) -> None:
+        self.core_action = Action("SPAWN", unit_type=unit_type)
+
+    def repair_shield(self) -> None:
+        self.core_action = Action("REPAIR_SHIELD")
+
+    def cancel_move(self) -> None:
+        self.core_action = Action("CANCEL_MOVE")
+
+    def as_data(self) -> dict[str, Any]:
+        """The plan's JSON form."""
+        data: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(self))
+        return data
+
+
+def overridden(agent: Plan, manual: Plan) -> Plan:
+    """The plan that is played: per object, a Manual action beats the Agent's."""
+    return Plan(agent.unit_actions | manual.unit_actions, manual.core_action or agent.core_action)

@@ -1,0 +1,112 @@
+"""What a ruleset is made of: data, and an ordered list of phases."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from fogline.engine.geometry.grid import INT64_MAX, Cell, Grid
+
+if TYPE_CHECKING:
+    from fogline.engine.phases.tick import Tick
+    from fogline.engine.terrain.terrain import BoundedMap, EndlessMap
+
+CELL_CAPACITY = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Kind:
+    """One type of object."""
+
+    name: str
+    hp: int
+    sight: int
+    cost: int
+    actions: frozenset[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Pricing:
+    """Prices rise once a player has `from_units`, and again with each further `step_units`."""
+
+    from_units: int
+    step_units: int
+    rise_percent: int
+
+
+@dataclass(frozen=True, slots=True)
+class Storage:
+    """How many resources a Core can hold."""
+
+    least: int
+    per_unit: int
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Rules:
+    name: str
+    revision: int
+    """Any change of outcomes, the terrain generator's included, makes a new revision."""
+    grid: Grid
+    map: EndlessMap | BoundedMap
+    kinds: Mapping[str, Kind]
+    unit_actions: Mapping[str, tuple[str, ...]]
+    """Each action type that some Unit may take, with its own fields."""
+    core_actions: Mapping[str, tuple[str, ...]]
+    phases: tuple[Callable[[Tick], None], ...]
+    starting_resources: int
+    shield: int
+    beacon_shield: int
+    migration_ticks: int
+    respawn_ticks: int
+    shot_range: int
+    shot_directions: tuple[Cell, ...]
+    upkeep_tier_units: int | None
+    """None where there is no upkeep."""
+    movement_points: int = 1
+    objects_block_shots: bool = True
+    optional_fields: frozenset[str] = frozenset()
+    """The fields that an action may leave out."""
+    pricing: Pricing | None = None
+    storage: Storage | None = None
+    refill_ticks: int | None = None
+    """How often used-up resource points are replaced. None where they last for ever."""
+    cores_show_owner: bool = False
+
+    @property
+    def has_standing_orders(self) -> bool:
+        """Then the world also keeps what each player has explored."""
+        return "MOVE_TO" in self.unit_actions
+
+    @property
+    def has_consumable_resources(self) -> bool:
+        """Then a dead Worker's cargo stays behind as a pile, too."""
+        return self.refill_ticks is not None
+
+    def __repr__(self) -> str:
+        return f"<Rules {self.name}, revision {self.revision}>"
+
+    def upkeep_tier(self, population: int) -> int:
+        return population // self.upkeep_tier_units if self.upkeep_tier_units else 0
+
+    def upkeep(self, population: int) -> int:
+        """The resources due each tick for this many Units."""
+        tier = self.upkeep_tier(population)
+        return tier * (tier + 1) // 2
+
+    def price(self, unit_type: str, population: int) -> int:
+        """What a Unit costs a player who has this many: exact, then rounded half up."""
+        cost, pricing = self.kinds[unit_type].cost, self.pricing
+        if pricing is None or population < pricing.from_units:
+            return cost
+        rises = (population - pricing.from_units) // pricing.step_units + 1
+        numerator: int = cost * (100 + pricing.rise_percent) ** rises
+        denominator: int = 100**rises
+        # Events carry the price, and their integers have 64 bits.
+        return min(INT64_MAX, (2 * numerator + denominator) // (2 * denominator))
+
+    def capacity(self, population: int) -> int | None:
+        """How many resources a Core with this many Units holds. None if there is no limit."""
+        storage = self.storage
+        return max(storage.least, storage.per_unit * population) if storage else None

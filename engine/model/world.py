@@ -1,0 +1,182 @@
+"""Everything that is true in a match, fog aside. Players never get any of it: see `fog`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+
+from fogline.engine.dice import Dice
+from fogline.engine.geometry.chunks import ChunkKey
+from fogline.engine.geometry.grid import ORIGIN, Cell
+from fogline.engine.model.events import Event
+from fogline.engine.model.explored import Explored, look_around
+from fogline.engine.model.pieces import Migration, Order
+from fogline.engine.model.rules import Kind, Rules
+from fogline.engine.terrain.connectivity import Mainland
+from fogline.engine.terrain.consumable_resources import Reserves
+from fogline.engine.terrain.terrain import Patch, Terrain
+
+
+@dataclass(slots=True, eq=False)
+class Entity:
+    """A Core or a Unit."""
+
+    id: str
+    serial: int
+    """Numbers the objects of one player; logs use it as a compact id."""
+    owner: Player = field(repr=False)
+    kind: Kind
+    position: Cell
+    hp: int
+    shield: int = 0
+    cargo: int = 0
+    migration: Migration | None = None
+    order: Order | None = None
+    contests: int = 0
+    """How many ticks in a row the order has ended in a contest."""
+    waits_through_tick: int = 0
+    removed: bool = False
+    sight: bytes = field(default=b"", repr=False)
+    """Not state: `fog` keeps it here for as long as the two fields below are current."""
+    sight_from: Cell | None = field(default=None, repr=False)
+    sight_over: Patch | None = field(default=None, repr=False)
+
+    @property
+    def is_core(self) -> bool:
+        return self.kind.name == "CORE"
+
+
+@dataclass(slots=True, eq=False)
+class Player:
+    name: str
+    respawn_at_tick: int | None
+    resources: int = 0
+    core: Entity | None = None
+    units: dict[str, Entity] = field(default_factory=dict)
+    """Kept in id order, so that phases tell their events in that order without sorting."""
+    next_serial: int = 0
+    events: list[Event] = field(default_factory=list)
+    beacon_ticks: int = 0
+    cores_destroyed: int = 0
+    damage: int = 0
+    deposited: int = 0
+    explored: Explored = field(default_factory=dict, repr=False)
+    """Kept where the rules have standing orders. Only the module `explored` writes it."""
+    explored_masks: dict[ChunkKey, int] = field(default_factory=dict, repr=False)
+    """Not state: the cells of `explored`, as masks."""
+    newly_explored: list[Cell] = field(default_factory=list, repr=False)
+
+    def entities(self) -> list[Entity]:
+        return [self.core, *self.units.values()] if self.core else []
+
+
+@dataclass(eq=False)
+class World:
+    rules: Rules
+    dice: Dice
+    terrain: Terrain
+    starting_units: int = 1
+    map_radius: int | None = None
+    """Cells further from the origin are `OUTSIDE`. None where the world is endless."""
+    tick: int = 1
+    """The next tick to resolve."""
+    players: dict[str, Player] = field(default_factory=dict)
+    entities: dict[str, Entity] = field(default_factory=dict)
+    occupants: dict[Cell, tuple[Entity, ...]] = field(default_factory=dict)
+    """Has no entry for a free cell. The order within a cell must never affect an outcome."""
+    reserves: Reserves = field(default_factory=Reserves)
+    beacon_carrier: Entity | None = None
+    beacon_rests_at: Cell = ORIGIN
+    terrain_within: Callable[[int], Terrain] | None = None
+    """Makes a bounded map's terrain, which depends on its radius."""
+    mainland: Mainland | None = None
+    """Not state: `spawning` keeps here what it has learnt of the Beacon's land mass."""
+
+    @property
+    def beacon_position(self) -> Cell:
+        return self.beacon_carrier.position if self.beacon_carrier else self.beacon_rests_at
+
+    @property
+    def beacon_holder(self) -> Player | None:
+        return self.beacon_carrier.owner if self.beacon_carrier else None
+
+    def bound(self, radius: int) -> None:
+        """Give the map its size, before anything stands on it."""
+        assert self.terrain_within
+        self.map_radius, self.terrain = radius, self.terrain_within(radius)
+
+    def shield_cap(self, player: Player) -> int:
+        return self.rules.beacon_shield if player is self.beacon_holder else self.rules.shield
+
+    def store(self, player: Player, amount: int) -> int:
+        """Add as many of these resources as fit, and return how many did."""
+        if (capacity := self.rules.capacity(len(player.units))) is not None:
+            amount = max(0, min(amount, capacity - player.resources))
+        player.resources += amount
+        return amount
+
+    def admit(self, name: str) -> Player:
+        """Add a player, who gets a Core at the end of the next tick to resolve."""
+        player = self.players[name] = Player(name, respawn_at_tick=self.tick)
+        return player
+
+    def create(self, owner: Player, kind_name: str, position: Cell) -> Entity:
+        kind = self.rules.kinds[kind_name]
+        # A scenario may already have used an id that this seed gives.
+        while (new_id := self.dice.roll_id("id", owner.name, owner.next_serial)) in self.entities:
+            owner.next_serial += 1
+        entity = Entity(new_id, owner.next_serial, owner, kind, position, kind.hp)
+        entity.shield = self.rules.shield if entity.is_core else 0
+        owner.next_serial += 1
+        self.add([entity])
+        return entity
+
+    def add(self, fleet: Iterable[Entity]) -> None:
+        """Put objects of one player on the board."""
+        owner = None
+        for entity in fleet:
+            owner = entity.owner
+            self.entities[entity.id] = entity
+            self._enter(entity)
+            if entity.is_core:
+                owner.core = entity
+            else:
+                owner.units[entity.id] = entity
+            if self.rules.has_standing_orders:
+                look_around(self, entity)
+        if owner:
+            owner.units = dict(sorted(owner.units.items()))
+
+    def remove(self, entity: Entity) -> None:
+        entity.removed = True
+        del self.entities[entity.id]
+        self._leave(entity)
+        if entity.is_core:
+            entity.owner.core = None
+        else:
+            del entity.owner.units[entity.id]
+
+    def relocate(self, entity: Entity, cell: Cell) -> None:
+        occupants = self.occupants
+        # Most movers leave a cell that they had to themselves, so its tuple can go with them.
+        alone = occupants.pop(entity.position)
+        if len(alone) > 1:
+            occupants[entity.position], alone = _without(alone, entity), (entity,)
+        entity.position = cell
+        present = occupants.setdefault(cell, alone)
+        if present is not alone:
+            occupants[cell] = present + alone
+
+    def _enter(self, entity: Entity) -> None:
+        present = self.occupants.get(entity.position)
+        self.occupants[entity.position] = (*present, entity) if present else (entity,)
+
+    def _leave(self, entity: Entity) -> None:
+        present = self.occupants.pop(entity.position)
+        if len(present) > 1:
+            self.occupants[entity.position] = _without(present, entity)
+
+
+def _without(present: tuple[Entity, ...], entity: Entity) -> tuple[Entity, ...]:
+    place = present.index(entity)
+    return present[:place] + present[place + 1 :]

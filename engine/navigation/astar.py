@@ -1,0 +1,113 @@
+"""The graph search under routes, headings and exploration. `flood` is its long-range form."""
+
+from collections.abc import Callable, Iterator, Set
+from contextlib import contextmanager
+from dataclasses import dataclass
+from heapq import heappop, heappush
+
+from fogline.engine.geometry.grid import Cell
+from fogline.engine.model.pieces import Piece
+from fogline.engine.navigation.cost_masks import Chart, Window
+from fogline.engine.navigation.knowledge import Knowledge
+from fogline.engine.terrain.ground import COSTS, UNEXPLORED
+
+CanEnter = Callable[[Cell], bool]
+Charts = dict[Window, Chart]
+"""Searches from one view may share these."""
+
+FOG_REACH = 3
+"""Unexplored cells this near the mover count as passable, at cost 1."""
+
+
+@dataclass(slots=True)
+class Budget:
+    """The cells that searches may still expand. Pass one to several calls to bound their sum."""
+
+    cells: int = 10_000
+
+
+class Search:
+    """One mover's rules of passage, and the cheapest ways that the last `expand` found."""
+
+    def __init__(
+        self,
+        knowledge: Knowledge,
+        mover: Piece,
+        blocked: Set[Cell],
+        can_enter: CanEnter | None = None,
+        budget: Budget | None = None,
+        charts: Charts | None = None,
+    ) -> None:
+        self.knowledge = knowledge
+        self.grid = knowledge.view.rules.grid
+        self.mover = mover
+        self.blocked = blocked
+        self.can_enter = can_enter
+        self.budget = budget or Budget()
+        self.costs: dict[Cell, int] = {}
+        self.ran_out = False
+        self._previous: dict[Cell, Cell] = {}
+        self.charts = {} if charts is None else charts
+        self.barred: Set[Cell] = knowledge.resources if mover.type == "CORE" else frozenset()
+
+    @contextmanager
+    def limited_to(self, cells: int) -> Iterator[None]:
+        """Hold back the rest of the budget for a while."""
+        reserve = max(0, self.budget.cells - cells)
+        self.budget.cells -= reserve
+        try:
+            yield
+        finally:
+            self.budget.cells += reserve
+
+    def entry_cost(self, cell: Cell) -> int:
+        """The cost of the cell's ground to this mover, objects aside; 0 if it may not enter."""
+        code = self.knowledge.code(cell)
+        if code == UNEXPLORED:
+            is_near = self.grid.distance(cell, self.mover.position) <= FOG_REACH
+            cost = int(is_near and self.knowledge.in_bounds(cell))
+        else:
+            cost = 0 if cell in self.barred else COSTS[code]
+        return cost if cost and (self.can_enter is None or self.can_enter(cell)) else 0
+
+    def expand(self, towards: Cell | None) -> Iterator[Cell]:
+        """Yield each reachable cell once its cheapest way is known: A*, or Dijkstra for None.
+
+        The tie-break is part of the rules. Cells are taken in order of (cost + distance left,
+        distance left, x, y), and each keeps the first predecessor to offer its lowest cost.
+        """
+        start, blocked, length = self.mover.position, self.blocked, self.grid.length
+        offsets = tuple(self.grid.directions.values())
+        code_at, is_plain = self.knowledge.code, not (self.barred or self.can_enter)
+        costs = self.costs = {start: 0}
+        previous = self._previous = {}
+        self.ran_out = False
+        frontier = [(0, 0, start)]
+        while frontier:
+            estimate, left, cell = heappop(frontier)
+            spent = estimate - left
+            if spent > costs[cell]:
+                continue
+            yield cell
+            if self.budget.cells <= 0:
+                self.ran_out = True
+                return
+            self.budget.cells -= 1
+            for dx, dy in offsets:
+                x, y = near = cell[0] + dx, cell[1] + dy
+                best = costs.get(near)
+                if (best is not None and best <= spent + 1) or near in blocked:
+                    continue
+                cost = (is_plain and COSTS[code_at(near)]) or self.entry_cost(near)
+                if cost and (best is None or spent + cost < best):
+                    costs[near], previous[near] = spent + cost, cell
+                    left = length(towards[0] - x, towards[1] - y) if towards else 0
+                    heappush(frontier, (spent + cost + left, left, near))
+
+    def path_to(self, cell: Cell) -> list[Cell]:
+        """The cells entered on the way to one that `expand` has yielded."""
+        path = []
+        while cell in self._previous:
+            path.append(cell)
+            cell = self._previous[cell]
+        return path[::-1]

@@ -1,0 +1,49 @@
+"""Which of one player's steps fit together, so that none is sent only to fail against a friend."""
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterator, Mapping
+
+from fogline.engine.geometry.grid import Cell
+from fogline.engine.model.pieces import Piece
+from fogline.engine.model.rules import CELL_CAPACITY
+
+
+def grant_steps(wishes: Mapping[Piece, Cell], load: Counter[Cell]) -> dict[Piece, Cell]:
+    """The steps that may be taken; earlier wishes go first.
+
+    `load` counts the slots taken in each cell, and is left as it will be after the steps.
+    """
+    granted: dict[Piece, Cell] = {}
+    queues: dict[Cell, deque[Piece]] = defaultdict(deque)
+    for unit, cell in wishes.items():
+        queues[cell].append(unit)
+    pending = list(queues)
+    while pending:
+        cell = pending.pop()
+        while queues[cell] and load[cell] < CELL_CAPACITY:
+            unit = queues[cell].popleft()
+            granted[unit] = cell
+            load[cell] += 1
+            load[unit.position] -= 1
+            pending.append(unit.position)
+    refused = {unit: cell for unit, cell in wishes.items() if unit not in granted}
+    return granted | {unit: refused[unit] for unit in _in_cycles(refused)}
+
+
+def _in_cycles(wishes: Mapping[Piece, Cell]) -> Iterator[Piece]:
+    """Units that swap or rotate among full cells. They need no room, and so they undo jams."""
+    leaving: dict[Cell, deque[Piece]] = defaultdict(deque)
+    for unit in wishes:
+        leaving[unit.position].append(unit)
+    for start in list(leaving):
+        chain: dict[Cell, Piece] = {}
+        cell = start
+        while chain or leaving[cell]:
+            if cell in chain:
+                while cell in chain:
+                    yield chain.popitem()[1]
+            elif leaving[cell]:
+                unit = chain[cell] = leaving[cell].popleft()
+                cell = wishes[unit]
+            else:
+                cell = chain.popitem()[0]

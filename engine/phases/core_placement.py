@@ -1,0 +1,192 @@
+"""Where a new Core stands, and what it starts with."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import count, cycle, islice
+
+from fogline.engine.geometry.chunks import AROUND, ChunkKey, chunk_of, window_shift
+from fogline.engine.geometry.grid import ORIGIN, Cell, disc, ring
+from fogline.engine.model.world import Entity, Player, World
+from fogline.engine.terrain.connectivity import Mainland
+from fogline.engine.terrain.ground import IMPASSABLE
+from fogline.engine.terrain.line_of_sight import lens
+
+NEAREST, FURTHEST = 20, 30
+"""The allowed distances from a new Core to the nearest living one."""
+FIRST_CORE_DISTANCES = range(10, 16)
+MOST_FOUNDERS_ON_A_RING = 16
+_SMALLEST_RING = 12
+_ATTEMPTS = 48
+_FAILURES_WHEN_FULL = 8
+"""After so many in a row a bounded map counts as full, so that a queue costs a tick little."""
+_NEARBY = 5
+_OWN_CHUNK_FIRST = sorted(AROUND, key=lambda offset: abs(offset[0]) + abs(offset[1]))
+_FLEET_PATTERN = ("WORKER", "VANGUARD", "WORKER", "RANGER", "WORKER")
+
+
+def found(world: World, names: Sequence[str]) -> Iterator[Player]:
+    """Give a match its founders. Yields after each, so that a caller can pace thousands."""
+    settler = Settler(world)
+    sites = settler.ring_sites(len(names)) if len(names) <= MOST_FOUNDERS_ON_A_RING else []
+    for number, name in enumerate(names):
+        player = world.admit(name)
+        settler.settle(player, sites[number] if sites else None)
+        yield player
+
+
+def _mainland_of(world: World) -> Mainland | None:
+    """None if any land will do: the map is endless, or nobody could walk to the Beacon."""
+    terrain, beacon = world.terrain, world.beacon_position
+    # The Beacon only ever walks, so its land mass stays the same.
+    if world.map_radius and not world.mainland and terrain.ground(beacon) not in IMPASSABLE:
+        world.mainland = Mainland(lambda key: terrain.chunk(key).ground, beacon)
+    return world.mainland
+
+
+class Settler:
+    """Places Cores, one after another, in a world where nothing else moves meanwhile."""
+
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._grid = world.rules.grid
+        self._mainland = _mainland_of(world)
+        self._failures_in_a_row = 0
+        self._cores: list[Cell] = []
+        self._cores_by_chunk: dict[ChunkKey, list[Cell]] = defaultdict(list)
+        for player in world.players.values():
+            if player.core:
+                self._note_core(player.core.position)
+
+    def settle(self, player: Player, site: Cell | None = None) -> Entity | None:
+        """Give the player a Core and a fleet, unless no place is found."""
+        world = self._world
+        if world.map_radius and self._failures_in_a_row >= _FAILURES_WHEN_FULL:
+            return None
+        site = site or self._best(self._candidates(player))
+        if site is None:
+            self._failures_in_a_row += 1
+            return None
+        self._failures_in_a_row = 0
+        core = world.create(player, "CORE", site)
+        fleet = zip(cycle(_FLEET_PATTERN), self._camp(site))
+        for kind_name, cell in islice(fleet, world.starting_units):
+            world.create(player, kind_name, cell)
+        player.resources = world.rules.starting_resources
+        player.respawn_at_tick = None
+        self._note_core(site)
+        return core
+
+    def ring_sites(self, founders: int) -> list[Cell]:
+        """Sites spread evenly around the Beacon, on the smallest ring that has room, if any."""
+        edge = self._world.map_radius
+        for radius in range(_SMALLEST_RING, edge + 1) if edge else count(_SMALLEST_RING):
+            circle = ring(self._grid, radius)
+            turn = self._world.dice.roll(len(circle), "ring", radius)
+            sites: list[Cell] = []
+            for number in range(founders):
+                ideal = circle[(turn + number * len(circle) // founders) % len(circle)]
+                site = self._best(
+                    cell
+                    for cell in self._around(ideal, 3)
+                    if radius <= self._grid.distance(cell, ORIGIN) <= radius + 2
+                    and all(self._grid.distance(cell, other) >= NEAREST for other in sites)
+                )
+                if site is None:
+                    break
+                sites.append(site)
+            else:
+                return sites
+        return []
+
+    def _candidates(self, player: Player) -> Iterator[Cell]:
+        dice = self._world.dice
+        for attempt in range(_ATTEMPTS):
+            labels = "spawn", player.name, self._world.tick, attempt
+            if not self._cores:
+                distance = FIRST_CORE_DISTANCES[attempt % len(FIRST_CORE_DISTANCES)]
+                circle = ring(self._grid, distance)
+                yield circle[dice.roll(len(circle), *labels)]
+                continue
+            circle = ring(self._grid, FURTHEST)
+            anchor, heading = divmod(
+                dice.roll(len(self._cores) * len(circle), *labels), len(circle)
+            )
+            if cell := self._gap_along(self._cores[anchor], circle[heading]):
+                yield cell
+
+    def _gap_along(self, start: Cell, heading: Cell) -> Cell | None:
+        """A cell on a ray from a Core whose distance to the nearest Core is allowed.
+
+        That distance grows from 0 to any size along the ray and never jumps, so doubling and
+        then halving finds such a cell in a few probes, however many Cores there are.
+        """
+        too_near, too_far, reach = 0, None, (NEAREST + FURTHEST) // 2
+        while reach != too_near:
+            x = start[0] + heading[0] * reach // FURTHEST
+            y = start[1] + heading[1] * reach // FURTHEST
+            gap = self._distance_to_a_core((x, y))
+            if gap < NEAREST:
+                too_near = reach
+            elif gap > FURTHEST:
+                too_far = reach
+            else:
+                return x, y
+            reach = 2 * reach if too_far is None else (too_near + too_far) // 2
+        return None
+
+    def _distance_to_a_core(self, cell: Cell) -> int:
+        """Exact from `NEAREST` to `FURTHEST`, which is less than a chunk's side."""
+        (x, y), (chunk_x, chunk_y), length = cell, chunk_of(cell), self._grid.length
+        nearest = FURTHEST + 1
+        for dx, dy in _OWN_CHUNK_FIRST:
+            for core_x, core_y in self._cores_by_chunk.get((chunk_x + dx, chunk_y + dy), ()):
+                distance = length(core_x - x, core_y - y)
+                if distance < NEAREST:
+                    return distance
+                if distance < nearest:
+                    nearest = distance
+        return nearest
+
+    def _best(self, candidates: Iterable[Cell]) -> Cell | None:
+        """The first legal site with no drawback, or else the one with the least."""
+        drawbacks: dict[Cell, int] = {}
+        for cell in filter(self._is_legal, candidates):
+            drawbacks[cell] = self._drawbacks(cell)
+            if not drawbacks[cell]:
+                return cell
+        return min(drawbacks, key=drawbacks.__getitem__, default=None)
+
+    def _is_legal(self, cell: Cell) -> bool:
+        terrain = self._world.terrain
+        return (
+            cell not in self._world.occupants
+            and terrain.bears_core(cell)
+            and sum(terrain.ground(near) not in IMPASSABLE for near in self._grid.neighbours(cell))
+            >= 2
+            and (self._mainland is None or cell in self._mainland)
+        )
+
+    def _drawbacks(self, cell: Cell) -> int:
+        crowd = len(self._world.occupants.keys() & self._around(cell, _NEARBY))
+        resources = self._world.terrain.patch(chunk_of(cell)).resources
+        has_resource = resources >> window_shift(cell) & lens(self._grid, _NEARBY).area
+        return crowd + (0 if has_resource else 2)
+
+    def _around(self, cell: Cell, radius: int) -> list[Cell]:
+        return [(cell[0] + dx, cell[1] + dy) for dx, dy in disc(self._grid, radius)]
+
+    def _camp(self, site: Cell) -> Iterator[Cell]:
+        """The Core's own cell, then the free cells that can be walked to, nearest first."""
+        yield site
+        reached, seen = [site], {site}
+        for cell in reached:
+            for near in self._grid.neighbours(cell):
+                if near not in seen and self._world.terrain.ground(near) not in IMPASSABLE:
+                    seen.add(near)
+                    if near not in self._world.occupants:
+                        reached.append(near)
+                        yield near
+
+    def _note_core(self, cell: Cell) -> None:
+        self._cores.append(cell)
+        self._cores_by_chunk[chunk_of(cell)].append(cell)

@@ -1,0 +1,93 @@
+"""Workers harvest resources and bring them to their Core."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from fogline.engine.geometry.grid import Cell
+from fogline.engine.model.world import Entity
+from fogline.engine.phases.tick import Tick
+
+LOAD = 1
+BEACON_BONUS = 1
+
+
+def harvest(tick: Tick) -> None:
+    for worker in _able_harvesters(tick):
+        _load(tick, worker)
+
+
+def harvest_and_consume(tick: Tick) -> None:
+    """A cell yields once a tick, to the lowest id: from its pile if it has one, else its point."""
+    reserves, terrain = tick.world.reserves, tick.world.terrain
+    from_piles: dict[Cell, int] = {}
+    from_points: list[Cell] = []
+    yielded: set[Cell] = set()
+    for worker in _able_harvesters(tick):
+        cell = worker.position
+        if cell in yielded:
+            tick.report(worker, "HARVEST_FAILED", "RESOURCE_DEPLETED")
+        elif pile := reserves.pile(cell):
+            worker.cargo = from_piles[cell] = min(pile, LOAD + _bonus(tick, worker))
+            tick.report(worker, "HARVEST_SUCCEEDED", amount=worker.cargo, source="DROPPED_CARGO")
+        else:
+            from_points.append(cell)
+            _load(tick, worker, source="RESOURCE_NODE")
+        yielded.add(cell)
+    # Only now, so that every Worker was judged on the same map.
+    for cell, amount in from_piles.items():
+        reserves.add_to_pile(terrain, cell, -amount)
+    for cell in from_points:
+        reserves.consume_point(terrain, cell)
+
+
+def _able_harvesters(tick: Tick) -> Iterator[Entity]:
+    """The empty Workers that harvest on a resource. The others are told why not."""
+    for worker, _ in tick.doing("HARVEST"):
+        if not tick.world.terrain.has_resource(worker.position):
+            tick.report(worker, "HARVEST_FAILED", "NOT_RESOURCE_CELL")
+        elif worker.cargo:
+            tick.report(worker, "HARVEST_FAILED", "CARGO_FULL")
+        else:
+            yield worker
+
+
+def _bonus(tick: Tick, worker: Entity) -> int:
+    return BEACON_BONUS if worker.owner is tick.world.beacon_holder else 0
+
+
+def _load(tick: Tick, worker: Entity, **values: Any) -> None:
+    bonus = _bonus(tick, worker)
+    worker.cargo = LOAD + bonus
+    tick.report(worker, "HARVEST_SUCCEEDED", amount=worker.cargo, **values)
+    if bonus:
+        tick.report(worker, "BEACON_HARVEST_BONUS", amount=bonus)
+
+
+def deposit(tick: Tick) -> None:
+    for worker, _ in tick.doing("DEPOSIT"):
+        core = worker.owner.core
+        if not worker.cargo:
+            tick.report(worker, "DEPOSIT_FAILED", "WORKER_EMPTY")
+        elif core is None or core.position != worker.position:
+            tick.report(worker, "DEPOSIT_FAILED", "CORE_NOT_PRESENT")
+        elif core in tick.busy_cores:
+            tick.report(worker, "DEPOSIT_FAILED", "CORE_MOVING", target=core.id)
+        else:
+            _unload(tick, worker, core)
+
+
+def _unload(tick: Tick, worker: Entity, core: Entity) -> None:
+    player = worker.owner
+    amount, capacity = (
+        tick.world.store(player, worker.cargo),
+        tick.rules.capacity(len(player.units)),
+    )
+    if not amount:
+        tick.report(
+            worker, "DEPOSIT_FAILED", "CORE_RESOURCE_FULL", target=core.id, capacity=capacity
+        )
+        return
+    worker.cargo -= amount
+    player.deposited += amount
+    limits: dict[str, Any] = {"capacity": capacity, "remaining": worker.cargo} if capacity else {}
+    tick.report(worker, "DEPOSIT_SUCCEEDED", target=core.id, amount=amount, **limits)

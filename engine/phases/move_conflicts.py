@@ -1,0 +1,73 @@
+"""Which of many simultaneous steps succeed. Linear, without recursion, and blind to the grid."""
+
+from collections.abc import Mapping
+from operator import attrgetter
+
+from fogline.engine.geometry.grid import Cell
+from fogline.engine.model.rules import CELL_CAPACITY
+from fogline.engine.model.world import Entity
+
+Occupants = Mapping[Cell, tuple[Entity, ...]]
+
+
+def settle(movers: Mapping[Entity, Cell], occupants: Occupants) -> dict[Entity, str]:
+    """The reason of each mover that fails. Changes nothing."""
+    failures: dict[Entity, str] = {}
+    entrants: dict[Cell, list[Entity]] = {}
+    for cell, arrivals in _arrivals_in_doubt(movers, occupants).items():
+        if len(arrivals) > 1 and len({mover.owner for mover in arrivals}) > 1:
+            failures.update(dict.fromkeys(arrivals, "MOVE_CONTESTED"))
+            continue
+        entrants[cell] = []
+        for mover in sorted(arrivals, key=attrgetter("id")):
+            if _swaps_with_enemy(mover, occupants.get(cell, ()), movers):
+                failures[mover] = "MOVE_SWAP_BLOCKED"
+            else:
+                entrants[cell].append(mover)
+
+    # A failure only ever adds a stayer, so this ends, and a cell is judged again at most once
+    # per occupant. Its last judgement sees the final outcome and overwrites earlier reasons.
+    pending = list(entrants)
+    while pending:
+        cell = pending.pop()
+        present = occupants.get(cell, ())
+        standing = [entity for entity in present if entity not in movers]
+        stayers = standing + [entity for entity in present if entity in failures]
+        for ahead, entrant in enumerate(entrants[cell]):
+            if stayers and stayers[0].owner is not entrant.owner:
+                reason = "MOVE_DESTINATION_OCCUPIED"
+            elif ahead + len(standing) >= CELL_CAPACITY:
+                reason = "CELL_UNIT_LIMIT"
+            elif ahead + len(stayers) >= CELL_CAPACITY:
+                reason = "MOVE_DEPENDENCY_FAILED"
+            else:
+                continue
+            if entrant not in failures and entrant.position in entrants:
+                pending.append(entrant.position)
+            failures[entrant] = reason
+    return failures
+
+
+def _arrivals_in_doubt(
+    movers: Mapping[Entity, Cell], occupants: Occupants
+) -> dict[Cell, list[Entity]]:
+    """Movers by destination, leaving out the many who step alone into a cell with room for them."""
+    first: dict[Cell, Entity] = {}
+    in_doubt: dict[Cell, list[Entity]] = {}
+    for mover, cell in movers.items():
+        earlier = first.setdefault(cell, mover)
+        if earlier is not mover:
+            in_doubt.setdefault(cell, [earlier]).append(mover)
+        elif (present := occupants.get(cell)) and (
+            len(present) >= CELL_CAPACITY or present[0].owner is not mover.owner
+        ):
+            in_doubt[cell] = [mover]
+    return in_doubt
+
+
+def _swaps_with_enemy(
+    mover: Entity, present: tuple[Entity, ...], movers: Mapping[Entity, Cell]
+) -> bool:
+    return any(
+        other.owner is not mover.owner and movers.get(other) == mover.position for other in present
+    )

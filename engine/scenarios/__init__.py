@@ -1,0 +1,1 @@
+"""Starting positions read from JSON."""

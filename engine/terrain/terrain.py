@@ -1,0 +1,180 @@
+"""The ground of a world, made chunk by chunk when it is first needed."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from fogline.engine.dice import Dice
+from fogline.engine.geometry.chunks import (
+    AROUND,
+    SIDE,
+    ChunkKey,
+    bit_of,
+    chunk_of,
+    index_of,
+    mask_where,
+    with_margin,
+)
+from fogline.engine.geometry.grid import INT64_MAX, INT64_MIN, Cell
+from fogline.engine.terrain.ground import EMPTY, IMPASSABLE, OBSTACLE, OUTSIDE
+
+LARGEST_RADIUS = 8192
+
+_CHUNKS_IN_WORLD = range(INT64_MIN // SIDE, INT64_MAX // SIDE + 1)
+_CHUNKS_ALWAYS_KEPT = 512
+
+
+@dataclass(slots=True)
+class Chunk:
+    ground: bytes
+    resources: int = 0
+    """As generated. `Terrain.resources` has them as they are now."""
+    obstacles: int = field(init=False)
+    outside: int = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.obstacles = mask_where(self.ground, OBSTACLE)
+        self.outside = mask_where(self.ground, OUTSIDE) if OUTSIDE in self.ground else 0
+
+
+class Patch(NamedTuple):
+    """A chunk's masks with their margins: all that can be seen from inside the chunk."""
+
+    obstacles: int
+    resources: int
+    outside: int
+
+
+Generator = Callable[[ChunkKey], Chunk]
+
+
+@dataclass(frozen=True)
+class EndlessMap:
+    generate_chunk: Callable[[Dice, ChunkKey], Chunk]
+
+
+@dataclass(frozen=True)
+class BoundedMap:
+    """Hexes within a radius of the origin."""
+
+    generator: Callable[[Dice, int], Generator]
+    radius_for: Callable[[int], int]
+    """The default radius for a number of founders."""
+
+
+def within(radius: int, key: ChunkKey, ground: bytes) -> bytes:
+    """A chunk's ground, with the hexes beyond `radius` made `OUTSIDE`."""
+    left, top = key[0] * SIDE, key[1] * SIDE
+    kept = bytearray([OUTSIDE]) * len(ground)
+    for r in range(max(top, -radius), min(top + SIDE, radius + 1)):
+        first = max(left, -radius, -radius - r)
+        end = min(left + SIDE, radius + 1, radius + 1 - r)
+        if first < end:
+            row = (r - top) * SIDE - left
+            kept[row + first : row + end] = ground[row + first : row + end]
+    return bytes(kept)
+
+
+def flat_hexes(radius: int, key: ChunkKey) -> Chunk:
+    return Chunk(within(radius, key, bytes(SIDE * SIDE)))
+
+
+def flat_chunk(_key: ChunkKey) -> Chunk:
+    return Chunk(bytes(SIDE * SIDE))
+
+
+def painted(
+    generate: Generator, ground: Mapping[Cell, int], resources: Iterable[Cell]
+) -> Generator:
+    """A generator whose named cells replace what `generate` gives."""
+    edits: dict[ChunkKey, dict[Cell, int]] = defaultdict(dict)
+    added: dict[ChunkKey, int] = defaultdict(int)
+    for cell in resources:
+        edits[chunk_of(cell)][cell] = EMPTY
+        added[chunk_of(cell)] |= bit_of(cell)
+    for cell, code in ground.items():
+        edits[chunk_of(cell)][cell] = code
+
+    def generate_painted(key: ChunkKey) -> Chunk:
+        chunk = generate(key)
+        cells, kept = bytearray(chunk.ground), chunk.resources
+        for cell, code in edits.get(key, {}).items():
+            cells[index_of(cell)] = code
+            kept &= ~bit_of(cell)
+        return Chunk(bytes(cells), kept | added.get(key, 0))
+
+    return generate_painted
+
+
+class Terrain:
+    """A cache over a generator. What it holds at any moment changes no outcome."""
+
+    def __init__(self, generate: Generator) -> None:
+        self._generate = generate
+        self._chunks: dict[ChunkKey, Chunk] = {}
+        self._patches: dict[ChunkKey, Patch] = {}
+        self._changed_resources: dict[ChunkKey, int] = {}
+        """Written by `reserves`, and never trimmed."""
+        self._trim_above = _CHUNKS_ALWAYS_KEPT
+
+    def ground(self, cell: Cell) -> int:
+        x, y = cell
+        key = x >> 5, y >> 5
+        chunk = self._chunks.get(key) or self.chunk(key)
+        return chunk.ground[(y & 31) << 5 | x & 31]
+
+    def has_resource(self, cell: Cell) -> bool:
+        return bool(self.resources(chunk_of(cell)) & bit_of(cell))
+
+    def resources(self, key: ChunkKey) -> int:
+        """The mask of a chunk's resource cells."""
+        changed = self._changed_resources.get(key)
+        return self.chunk(key).resources if changed is None else changed
+
+    def set_resources(self, key: ChunkKey, mask: int | None) -> None:
+        """None brings back the generator's. Cached sight lasts until its patch is replaced."""
+        if mask is None:
+            del self._changed_resources[key]
+        else:
+            self._changed_resources[key] = mask
+        for dx, dy in AROUND:
+            near = key[0] + dx, key[1] + dy
+            patch = self._patches.get(near)
+            if patch and (resources := with_margin(near, self.resources)) != patch.resources:
+                self._patches[near] = patch._replace(resources=resources)
+
+    def bears_core(self, cell: Cell) -> bool:
+        return self.ground(cell) not in IMPASSABLE and not self.has_resource(cell)
+
+    def chunk(self, key: ChunkKey) -> Chunk:
+        if key not in self._chunks:
+            inside = key[0] in _CHUNKS_IN_WORLD and key[1] in _CHUNKS_IN_WORLD
+            self._chunks[key] = self._generate(key) if inside else _BEYOND_THE_EDGE
+        return self._chunks[key]
+
+    def chunk_if_made(self, key: ChunkKey) -> Chunk | None:
+        return self._chunks.get(key)
+
+    def patch(self, key: ChunkKey) -> Patch:
+        patch = self._patches.get(key)
+        if patch is None:
+            patch = self._patches[key] = Patch(
+                with_margin(key, lambda near: self.chunk(near).obstacles),
+                with_margin(key, self.resources),
+                with_margin(key, lambda near: self.chunk(near).outside),
+            )
+        return patch
+
+    def trim(self, occupied: Iterable[Cell]) -> None:
+        """Forget chunks that everyone has left, once they outnumber the ones in use."""
+        if len(self._chunks) <= self._trim_above:
+            return
+        used = set(map(chunk_of, occupied))
+        near = {(x + dx, y + dy) for x, y in used for dx, dy in AROUND}
+        self._chunks = {key: chunk for key, chunk in self._chunks.items() if key in near}
+        self._patches = {key: patch for key, patch in self._patches.items() if key in used}
+        self._trim_above = max(_CHUNKS_ALWAYS_KEPT, 2 * len(self._chunks))
+
+
+_BEYOND_THE_EDGE = Chunk(bytes([OUTSIDE]) * (SIDE * SIDE))

@@ -1,0 +1,1 @@
+"""What a player or a spectator may see of the world."""

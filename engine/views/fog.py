@@ -1,0 +1,160 @@
+"""The one place where a `World` becomes a player's `View`.
+
+A view is built up from the fields that the player may know. Nothing is copied and then blanked.
+"""
+
+from operator import attrgetter
+
+from msgspec.structs import replace
+
+from fogline.engine.geometry.chunks import (
+    AROUND,
+    BITS,
+    CORNER,
+    STRIDE,
+    ChunkKey,
+    chunk_of,
+    with_margin,
+)
+from fogline.engine.geometry.grid import Cell
+from fogline.engine.model.pieces import Beacon, Piece
+from fogline.engine.model.world import Entity, Player, World
+from fogline.engine.terrain.line_of_sight import Lens, lens
+from fogline.engine.terrain.terrain import Patch
+from fogline.engine.views.player_view import View
+
+_BY_ID = attrgetter("id")
+
+
+class ViewBuilder:
+    """Builds the views of one tick, each at a cost that depends on that player's size alone.
+
+    Make a new one after the world has changed.
+    """
+
+    def __init__(self, world: World) -> None:
+        self.world = world
+        grid, kinds = world.rules.grid, world.rules.kinds
+        self._lenses = {name: lens(grid, kind.sight) for name, kind in kinds.items()}
+        self._footprints = {player: _footprint(player) for player in world.players.values()}
+        self.occupied: dict[ChunkKey, int] = {}
+        """The mask of the cells that hold objects, per chunk."""
+        for footprint in self._footprints.values():
+            for key, mask in footprint.items():
+                self.occupied[key] = self.occupied.get(key, 0) | mask
+        self._occupied_with_margin: dict[ChunkKey, int] = {}
+        self._unseen_beacon = Beacon(world.beacon_position)
+        x, y = chunk_of(world.beacon_position)
+        self._near_beacon = {(x + dx, y + dy) for dx, dy in AROUND}
+
+    def view(self, player: Player) -> View:
+        world = self.world
+        surroundings = self._surroundings(player)
+        own: list[Piece] = []
+        spotted: set[Cell] = set()
+        for entity in player.entities():
+            x, y = position = entity.position
+            kind_name = entity.kind.name
+            eye = self._lenses[kind_name]
+            patch, strangers = surroundings[x >> 5, y >> 5]
+            shift = (y & 31) * STRIDE + (x & 31)
+            if entity.sight_from is not position or entity.sight_over is not patch:
+                entity.sight = eye.look(patch, shift).to_bytes(eye.size, "little")
+                entity.sight_from, entity.sight_over = position, patch
+            if strangers and (in_range := strangers >> shift & eye.area):
+                _spot(eye, entity, in_range, spotted)
+            own.append(
+                Piece(
+                    entity.id,
+                    kind_name,
+                    position,
+                    entity.hp,
+                    True,
+                    entity.cargo,
+                    entity.shield,
+                    entity.migration,
+                    entity.sight,
+                    None,
+                    entity.order,
+                )
+            )
+        if own and world.rules.cores_show_owner:
+            own[0] = replace(own[0], owner=player.name)
+        return View(
+            rules=world.rules,
+            player=player.name,
+            tick=world.tick,
+            resources=player.resources,
+            respawn_at_tick=player.respawn_at_tick,
+            beacon=self._beacon(player, own),
+            objects=(*own, *(self._enemies(spotted) if spotted else ())),
+            events=tuple(player.events),
+            map_radius=world.map_radius,
+            explored=player.explored,
+            newly_explored=tuple(sorted(player.newly_explored)) if player.newly_explored else (),
+        )
+
+    def _surroundings(self, player: Player) -> dict[ChunkKey, tuple[Patch, int]]:
+        """For each chunk that the player is in: its terrain, and the cells that hold enemies."""
+        surroundings = {}
+        footprint = self._footprints.get(player, {})
+        for key, own in footprint.items():
+            occupied = self._occupied_with_margin.get(key)
+            if occupied is None:
+                occupied = self._occupied_with_margin[key] = with_margin(key, self.occupied.get)
+            if len(footprint) > 1:
+                own = with_margin(key, footprint.get)
+            surroundings[key] = self.world.terrain.patch(key), occupied ^ own
+        return surroundings
+
+    def _enemies(self, spotted: set[Cell]) -> list[Piece]:
+        occupants = self.world.occupants
+        enemies = sorted([e for cell in spotted for e in occupants[cell]], key=_BY_ID)
+        cores: list[Piece] = []
+        units: list[Piece] = []
+        for e in enemies:
+            piece = Piece(e.id, e.kind.name, e.position, e.hp, False, 0, e.shield, e.migration)
+            (cores if piece.type == "CORE" else units).append(piece)
+        if self.world.rules.cores_show_owner:
+            cores = [replace(c, owner=self.world.entities[c.id].owner.name) for c in cores]
+        return cores + units
+
+    def _beacon(self, player: Player, own: list[Piece]) -> Beacon:
+        position = self._unseen_beacon.position
+        is_near = not self._near_beacon.isdisjoint(self._footprints.get(player, ()))
+        if is_near and any(self._sees(piece, position) for piece in own):
+            return beacon_in_sight(self.world)
+        return self._unseen_beacon
+
+    def _sees(self, piece: Piece, cell: Cell) -> bool:
+        rules = self.world.rules
+        if rules.grid.distance(piece.position, cell) > rules.kinds[piece.type].sight:
+            return False
+        return cell in dict(self._lenses[piece.type].unpack(piece.position, piece.sight))
+
+
+def beacon_in_sight(world: World) -> Beacon:
+    if carrier := world.beacon_carrier:
+        return Beacon(carrier.position, "CARRIED", carrier.id)
+    return Beacon(world.beacon_position, "GROUND")
+
+
+def _footprint(player: Player) -> dict[ChunkKey, int]:
+    masks: dict[ChunkKey, int] = {}
+    for entity in player.entities():
+        x, y = entity.position
+        key = x >> 5, y >> 5
+        masks[key] = masks.get(key, 0) | BITS[(y & 31) * STRIDE + (x & 31) + CORNER]
+    return masks
+
+
+def _spot(eye: Lens, viewer: Entity, window: int, spotted: set[Cell]) -> None:
+    """Add the cells of `window` that are not in shadow."""
+    (x, y), codes = viewer.position, int.from_bytes(viewer.sight, "little")
+    while window:
+        index = window.bit_length() - 1
+        window ^= BITS[index]
+        hidden = eye.hidden[index]
+        if codes & hidden != hidden:
+            dx, dy = eye.offset_at[index]
+            spotted.add((x + dx, y + dy))

@@ -1,0 +1,90 @@
+"""The world as spectators see it: without fog, with owners, one chunk at a time."""
+
+from collections import defaultdict
+from functools import cached_property
+
+from msgspec import Struct
+
+from fogline.engine.geometry.chunks import ChunkKey, cells_in, chunk_of
+from fogline.engine.geometry.grid import Cell
+from fogline.engine.model.events import Event
+from fogline.engine.model.pieces import Piece
+from fogline.engine.model.world import Entity
+from fogline.engine.views.fog import ViewBuilder
+
+_NOTABLE = frozenset(
+    {
+        "BEACON_PICKED_UP",
+        "BEACON_DROPPED",
+        "BEACON_DROPPED_ON_DEATH",
+        "CORE_DESTROYED",
+        "CORE_RESPAWNED",
+    }
+)
+_MOST_NEWS = 20
+
+
+class News(Struct, frozen=True):
+    """An event that matters wherever one is looking, and the player it was told to."""
+
+    player: str
+    event: Event
+
+
+class ChunkView(Struct, frozen=True):
+    ground: bytes | None
+    """None where the match has not needed terrain. Looking makes none."""
+    resources: list[Cell]
+    pieces: list[Piece]
+    events: list[Event]
+
+
+class SpectatorView:
+    """One tick of a world. Nothing is computed until it is asked for."""
+
+    def __init__(self, fog: ViewBuilder) -> None:
+        self._world = fog.world
+        self._occupied = fog.occupied
+
+    def chunk(self, key: ChunkKey) -> ChunkView:
+        occupants = self._world.occupants
+        cells = cells_in(key, self._occupied.get(key, 0))
+        pieces = [_unveiled(entity) for cell in cells for entity in occupants[cell]]
+        made = self._world.terrain.chunk_if_made(key)
+        resources = list(cells_in(key, self._world.terrain.resources(key))) if made else []
+        events = self._events[0].get(key, [])
+        return ChunkView(made.ground if made else None, resources, pieces, events)
+
+    @property
+    def news(self) -> list[News]:
+        return self._events[1][:_MOST_NEWS]
+
+    @cached_property
+    def _events(self) -> tuple[dict[ChunkKey, list[Event]], list[News]]:
+        by_chunk: dict[ChunkKey, list[Event]] = defaultdict(list)
+        news = []
+        for player in self._world.players.values():
+            for event in player.events:
+                # A plain step shows in the positions already.
+                if event.event_type == "UNIT_MOVE_SUCCEEDED" and not event.values:
+                    continue
+                if event.position:
+                    by_chunk[chunk_of(event.position)].append(event)
+                if event.event_type in _NOTABLE:
+                    news.append(News(player.name, event))
+        return by_chunk, news
+
+
+def _unveiled(e: Entity) -> Piece:
+    return Piece(
+        e.id,
+        e.kind.name,
+        e.position,
+        e.hp,
+        False,
+        e.cargo,
+        e.shield,
+        e.migration,
+        b"",
+        e.owner.name,
+    )

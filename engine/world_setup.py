@@ -1,0 +1,94 @@
+"""Everything that decides how a world begins."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from fogline.engine.dice import Dice
+from fogline.engine.model.rules import Rules
+from fogline.engine.model.world import Player, World
+from fogline.engine.phases.core_placement import found
+from fogline.engine.rulesets import CLASSIC, UnknownRules, rules_named
+from fogline.engine.scenarios.placement import stage
+from fogline.engine.scenarios.schema import Scenario, ScenarioError
+from fogline.engine.scenarios.terrain import check_scenery, named_ground, radius_to_hold
+from fogline.engine.terrain.terrain import (
+    BoundedMap,
+    EndlessMap,
+    Generator,
+    Terrain,
+    flat_chunk,
+    flat_hexes,
+    painted,
+)
+
+
+@dataclass(frozen=True)
+class WorldSetup:
+    rules: Rules
+    seed: str
+    starting_units: int = 1
+    scenario: Scenario | None = None
+    map_radius: int | None = None
+    """For a bounded map. None sizes it to the founders."""
+
+    @classmethod
+    def of_scenario(cls, scenario: Scenario) -> "WorldSetup":
+        """For playing a scenario on its own, outside a match."""
+        try:
+            rules = rules_named((scenario.rules or CLASSIC.name).lower())
+        except UnknownRules as error:
+            raise ScenarioError(f"{error} - at `$.rules`") from None
+        seed = "" if scenario.seed is None else str(scenario.seed)
+        return cls(rules, seed, scenario=scenario)
+
+    def empty_world(self) -> World:
+        """For `populate` or `state.restore` to fill. They also give a bounded map its terrain."""
+        kind = self.rules.map
+        world = World(self.rules, Dice(self.seed), Terrain(flat_chunk), self.starting_units)
+        if isinstance(kind, BoundedMap):
+            world.terrain_within = partial(self._bounded_terrain, kind)
+        else:
+            world.terrain = self._endless_terrain(kind)
+        return world
+
+    def populate(self, world: World, founders: Sequence[str]) -> Iterator[Player]:
+        """Yields now and then, so that a caller can pace thousands of founders.
+
+        Raises `ScenarioError` for an impossible position.
+        """
+        if isinstance(self.rules.map, BoundedMap):
+            world.bound(self._radius(self.rules.map, len(founders)))
+        if self.scenario is None:
+            yield from found(world, founders)
+        else:
+            check_scenery(world, self.scenario)
+            stage(world, self.scenario)
+            yield from (world.admit(name) for name in founders if name not in world.players)
+
+    def new_world(self, founders: Sequence[str] = ()) -> World:
+        world = self.empty_world()
+        for _ in self.populate(world, founders):
+            pass
+        return world
+
+    def _radius(self, bounded: BoundedMap, founders: int) -> int:
+        scenario = self.scenario
+        if scenario is None:
+            return self.map_radius or bounded.radius_for(founders)
+        fitting = max(bounded.radius_for(len(scenario.players)), radius_to_hold(scenario))
+        return scenario.map_radius or self.map_radius or fitting
+
+    def _terrain(self, generate: Callable[[Dice], Generator], flat: Generator) -> Terrain:
+        scenario = self.scenario
+        if scenario is None:
+            return Terrain(generate(Dice(self.seed)))
+        base = flat if scenario.seed is None else generate(Dice(str(scenario.seed)))
+        return Terrain(painted(base, named_ground(scenario), scenario.resources))
+
+    def _endless_terrain(self, endless: EndlessMap) -> Terrain:
+        return self._terrain(lambda dice: partial(endless.generate_chunk, dice), flat_chunk)
+
+    def _bounded_terrain(self, bounded: BoundedMap, radius: int) -> Terrain:
+        flat = partial(flat_hexes, radius)
+        return self._terrain(lambda dice: bounded.generator(dice, radius), flat)

@@ -1,0 +1,1 @@
+"""The Python clients that play and watch."""

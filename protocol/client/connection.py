@@ -1,0 +1,235 @@
+"""What players' and spectators' clients share: a socket that mends itself, read ahead of use."""
+
+import asyncio
+import contextlib
+import random
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from itertools import cycle
+from typing import Any, Generic, Self, TypeVar
+from urllib.parse import parse_qs, urlsplit
+
+import msgspec
+import websockets
+from websockets.asyncio.client import ClientConnection
+
+from fogline.engine.model.rules import Rules
+from fogline.engine.rulesets import UnknownRules, rules_named
+from fogline.protocol.codec import Close, pack
+from fogline.protocol.messages import End, Hello, Resync, Welcome
+
+_FIRST_RETRY_SECONDS, _LONGEST_RETRY_SECONDS = 0.05, 2.0
+_IN_FAILOVER = "MATCH_UNAVAILABLE"
+_SOCKET_SCHEMES = {"http": "ws", "https": "wss", "ws": "ws", "wss": "wss"}
+_EXPLANATIONS = {
+    "UNAUTHORIZED": "the token is missing, wrong or replaced",
+    "UNKNOWN_MATCH": "the server has no such match",
+    "UNSUPPORTED_VERSION": "the server speaks another version of the protocol",
+}
+
+Item = TypeVar("Item")
+
+
+class ConnectionFailed(Exception):
+    """The server refused this client, or stayed out of reach. `reason` names the cause."""
+
+    def __init__(self, reason: str, message: str) -> None:
+        super().__init__(reason, message)
+        self.reason = reason
+
+    def __str__(self) -> str:
+        return ": ".join(self.args)
+
+
+def split_links(links: str | Sequence[str]) -> tuple[list[str], str | None]:
+    """The socket addresses in one link or several, and the token in a fragment, if any."""
+    parts = [
+        _split_link(link)
+        for link in (links.split(",") if isinstance(links, str) else links or [""])
+    ]
+    return [address for address, _ in parts], next((token for _, token in parts if token), None)
+
+
+def _split_link(link: str) -> tuple[str, str | None]:
+    try:
+        parts = urlsplit(link)
+        address = parts._replace(scheme=_SOCKET_SCHEMES[parts.scheme], fragment="").geturl()
+        websockets.uri.parse_uri(address)
+    except (KeyError, ValueError, websockets.InvalidURI):
+        example = "ws://HOST:PORT/matches/ID/play"
+        raise ConnectionFailed("BAD_URL", f"expected an address like {example}") from None
+    return address, parse_qs(parts.fragment).get("token", [None])[0]
+
+
+def is_loopback(address: str) -> bool:
+    host = urlsplit(address).hostname or ""
+    return host in ("localhost", "::1") or host.startswith("127.")
+
+
+class Connection(ABC, Generic[Item]):
+    """Iterates over the newest item, whenever there is one that was not yet yielded."""
+
+    def __init__(self, addresses: Sequence[str], hello: Hello, reconnect_seconds: float) -> None:
+        self.status = "lobby"
+        """`lobby`, `running`, `paused` or `finished`."""
+        self.result: End | None = None
+        """Set when the match has ended."""
+        self._addresses, self._hello, self._reconnect_seconds = addresses, hello, reconnect_seconds
+        self._socket: ClientConnection | None = None
+        self._deadline = 0.0
+        self._newest: Item | None = None
+        self._news = asyncio.Event()
+        self._welcomed = False
+
+    @property
+    def seconds_left(self) -> float:
+        """Until the deadline of the newest tick."""
+        return max(0.0, self._deadline - time.monotonic())
+
+    @property
+    def is_connected(self) -> bool:
+        """False while it is reconnecting."""
+        return self._socket is not None
+
+    async def resync(self) -> None:
+        """Ask for a snapshot in place of the next diff's base."""
+        await self._send(Resync())
+
+    async def __aenter__(self) -> Self:
+        self._reader = asyncio.create_task(self._stay_connected())
+        self._reader.add_done_callback(lambda _: self._stopped())
+        try:
+            while not (self._welcomed or self._reader.done()):
+                await self._wait_for_news()
+            if not self._welcomed:
+                self._reader.result()
+        except BaseException:
+            await self.__aexit__()
+            raise
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        self._reader.cancel()
+        await asyncio.gather(self._reader, return_exceptions=True)
+
+    def __aiter__(self) -> Self:
+        return self
+
+    async def __anext__(self) -> Item:
+        while self._newest is None:
+            if self._reader.done():
+                self._reader.result()
+                raise StopAsyncIteration
+            await self._wait_for_news()
+        item, self._newest = self._newest, None
+        return item
+
+    @abstractmethod
+    async def _resume(self) -> None:
+        """Say again what the last socket may not have delivered."""
+
+    @abstractmethod
+    def _take_frame(self, frame: dict[str, Any]) -> None:
+        """Handle a snapshot or a diff."""
+
+    @abstractmethod
+    def _take_answer(self, message: dict[str, Any]) -> None:
+        """Handle an `ack` or a `rejected`."""
+
+    def _stopped(self) -> None:
+        self._news.set()
+
+    async def _wait_for_news(self) -> None:
+        self._news.clear()
+        await self._news.wait()
+
+    async def _send(self, message: object) -> None:
+        """Without a socket nothing is sent: `_resume` makes up for it."""
+        if self._socket:
+            with contextlib.suppress(websockets.ConnectionClosed):
+                await self._socket.send(pack(message))
+
+    async def _stay_connected(self) -> None:
+        lost_at, pause = time.monotonic(), _FIRST_RETRY_SECONDS
+        is_in_failover = False  # Then even a first connection is worth waiting for.
+        for attempt, address in enumerate(cycle(self._addresses), 1):
+            try:
+                await self._read_one_socket(address)
+            except (OSError, websockets.ConnectionClosed, websockets.InvalidHandshake) as error:
+                if self._socket:
+                    lost_at, pause, self._socket = time.monotonic(), _FIRST_RETRY_SECONDS, None
+                failure, is_final = _diagnose(error, address)
+                waited_enough = time.monotonic() - lost_at >= self._reconnect_seconds
+                is_in_failover |= failure.reason == _IN_FAILOVER
+                never_got_in = not self._welcomed and attempt >= len(self._addresses)
+                if is_final or waited_enough or (never_got_in and not is_in_failover):
+                    raise failure from None
+            else:
+                return
+            # Jitter keeps a crowd from coming back in step.
+            await asyncio.sleep(pause * random.uniform(0.5, 1.0))
+            pause = min(2 * pause, _LONGEST_RETRY_SECONDS)
+
+    async def _read_one_socket(self, address: str) -> None:
+        """Returns when the match has ended."""
+        socket = await websockets.connect(
+            address,
+            compression=None,
+            max_size=None,
+            max_queue=None,
+            close_timeout=1,
+            proxy=None if is_loopback(address) else True,
+        )
+        try:
+            # If the server has refused us already, `recv` gives its reason.
+            with contextlib.suppress(websockets.ConnectionClosed):
+                await socket.send(pack(self._hello))
+            while self.result is None:
+                message = msgspec.msgpack.decode(await socket.recv(decode=False))
+                self._take(message)
+                if message["type"] == "welcome":
+                    self._socket = socket
+                    await self._resume()
+        finally:
+            await socket.close()
+
+    def _take(self, message: dict[str, Any]) -> None:
+        if "left_ms" in message:
+            self._deadline = time.monotonic() + message["left_ms"] / 1000
+        match message["type"]:
+            case "welcome":
+                self._welcome = msgspec.convert(message, Welcome)
+                self._rules = _rules_of(self._welcome)
+                self._welcomed, self.status = True, "running"
+            case "snapshot" | "diff":
+                self._take_frame(message)
+            case "ack" | "rejected":
+                self._take_answer(message)
+            case "status":
+                self.status = message["status"]
+            case "end":
+                self.status, self.result = "finished", msgspec.convert(message, End)
+        self._news.set()
+
+
+def _rules_of(welcome: Welcome) -> Rules:
+    try:
+        return rules_named(welcome.rules["name"])
+    except UnknownRules as error:
+        raise ConnectionFailed("UNKNOWN_RULES", f"{error}, or upgrade Fogline") from None
+
+
+def _diagnose(error: Exception, address: str) -> tuple[ConnectionFailed, bool]:
+    """What to tell the user, and whether trying again is pointless."""
+    close = error.rcvd if isinstance(error, websockets.ConnectionClosed) else None
+    if close and close.code == Close.TOO_LARGE:
+        return ConnectionFailed("TOO_LARGE", close.reason), True
+    if close and close.reason:
+        explanation = _EXPLANATIONS.get(close.reason, "the server closed the connection")
+        # A client that stalled during its own handshake may try again.
+        is_final = close.code == Close.REFUSED and close.reason != "HELLO_TIMEOUT"
+        return ConnectionFailed(close.reason, explanation), is_final
+    if isinstance(error, websockets.InvalidStatus) and _IN_FAILOVER.encode() in error.response.body:
+        return ConnectionFailed(_IN_FAILOVER, "the match is between two nodes"), False
+    return ConnectionFailed("UNREACHABLE", f"no answer from {address} ({error})"), False

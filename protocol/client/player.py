@@ -1,0 +1,134 @@
+"""The client that plays."""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from itertools import count
+from typing import Any
+
+from msgspec.structs import asdict, replace
+
+from fogline.engine.model.explored import Explored, explored_since
+from fogline.engine.model.plan_validation import PlanRejected, malformed
+from fogline.engine.model.plans import Plan
+from fogline.engine.views.player_view import View
+from fogline.protocol.client.connection import Connection, split_links
+from fogline.protocol.codec import VERSION, pack
+from fogline.protocol.diffs.player import ViewDecoder
+from fogline.protocol.messages import Hello, Source
+
+
+class Seat(Connection[View]):
+    """One player's place in a match. Iterating yields a `View` per tick, until the match ends.
+
+    No tick is yielded twice. A reader that fell behind gets the newest tick, with the events of
+    the ticks that it skipped, and the cells explored in them.
+    """
+
+    def __init__(self, addresses: Sequence[str], hello: Hello, reconnect_seconds: float) -> None:
+        super().__init__(addresses, hello, reconnect_seconds)
+        self._received_tick = self._yielded_tick = 0
+        self._received_explored: Explored = {}
+        self._refs = count(1)
+        self._unanswered: dict[int, tuple[dict[str, Any], asyncio.Future[None]]] = {}
+
+    async def __anext__(self) -> View:
+        view = await super().__anext__()
+        self._yielded_tick = view.tick
+        return view
+
+    async def submit(self, plan: Plan | Mapping[str, Any], *, final: bool = True) -> None:
+        """Send a plan for the tick last yielded, and return once the server has stored it.
+
+        Raises `PlanRejected`. In lockstep, `final=False` keeps the tick open for a replacement.
+        """
+        ref = next(self._refs)
+        message = {"type": "plan", "tick": self._yielded_tick, "final": final}
+        message |= _as_fields(plan) | {"ref": ref}
+        if self._reader.done():
+            raise self._why_no_answer()
+        answer = asyncio.get_running_loop().create_future()
+        self._unanswered[ref] = message, answer
+        try:
+            await self._send(message)
+            await answer
+        finally:
+            del self._unanswered[ref]
+
+    def _take_frame(self, frame: dict[str, Any]) -> None:
+        if frame["type"] == "snapshot":
+            self._decoder = ViewDecoder(self._rules, self._welcome.words)
+        view = self._decoder.view(frame)
+        if view.tick <= self._received_tick:
+            return
+        if 0 < self._received_tick < view.tick - 1:
+            missed = explored_since(self._received_explored, view.explored)
+            view = replace(view, newly_explored=tuple(sorted(missed)))
+        self._received_tick, self._received_explored = view.tick, view.explored
+        self._newest = _after_skipping(self._newest, view) if self._newest else view
+
+    def _take_answer(self, message: dict[str, Any]) -> None:
+        # A frame too broken for its ref to be read is refused at once, so it is the newest.
+        is_nameless = "ref" not in message and message["error"] == "MALFORMED"
+        ref = max(self._unanswered, default=0) if is_nameless else message.get("ref", 0)
+        rejection = None
+        if message["type"] == "rejected":
+            rejection = PlanRejected(message["error"], message["message"], message["details"])
+        self._answer(ref, rejection)
+
+    async def _resume(self) -> None:
+        if self._unanswered:
+            *older, newest = self._unanswered
+            for ref in older:
+                self._answer(ref, PlanRejected("REPLACED", "a newer plan was sent in its place"))
+            await self._send(self._unanswered[newest][0])
+
+    def _stopped(self) -> None:
+        super()._stopped()
+        for ref in self._unanswered:
+            self._answer(ref, self._why_no_answer())
+
+    def _why_no_answer(self) -> BaseException:
+        failure = None if self._reader.cancelled() else self._reader.exception()
+        return failure or PlanRejected("COMMAND_WINDOW_CLOSED", "the match has ended, or was left")
+
+    def _answer(self, ref: int, failure: BaseException | None) -> None:
+        _, answer = self._unanswered.get(ref, (None, None))
+        if answer is None or answer.done():
+            return
+        if failure:
+            answer.set_exception(failure)
+        else:
+            answer.set_result(None)
+
+
+def _after_skipping(skipped: View, view: View) -> View:
+    newly_explored = tuple(sorted(skipped.newly_explored + view.newly_explored))
+    return replace(view, events=skipped.events + view.events, newly_explored=newly_explored)
+
+
+def _as_fields(plan: Plan | Mapping[str, Any]) -> dict[str, Any]:
+    if not isinstance(plan, Plan | Mapping):
+        raise malformed(f"a plan is a Plan or a mapping, not {type(plan).__name__}")
+    fields = asdict(plan) if isinstance(plan, Plan) else dict(plan)
+    try:
+        pack(fields)
+    except (TypeError, ValueError, OverflowError, RecursionError) as error:
+        raise malformed(f"the plan cannot be encoded: {error}") from None
+    return {key: value for key, value in fields.items() if value is not None}
+
+
+def connect(
+    url: str | Sequence[str],
+    token: str | None = None,
+    *,
+    source: Source = "AGENT",
+    reconnect_seconds: float = 300,
+) -> Seat:
+    """Take a seat: `async with connect(url, token) as seat`.
+
+    `url` may be a list, or several joined by commas: the nodes of a cluster, tried in turn.
+    A lost connection is retried for `reconnect_seconds`. Raises `ConnectionFailed` after that,
+    and at once if the first attempt fails or the server refuses the token.
+    """
+    addresses, linked_token = split_links(url)
+    return Seat(addresses, Hello(VERSION, token or linked_token, source), reconnect_seconds)

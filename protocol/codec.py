@@ -1,0 +1,93 @@
+"""Messages as bytes: msgpack, or JSON for a client that said hello in JSON."""
+
+from enum import IntEnum
+from typing import Annotated, Any, NoReturn
+
+import msgpack
+import msgspec
+
+from fogline.engine.model.plan_validation import malformed, require_map
+from fogline.engine.strict_json import UnreadableDocument, build_map, read_json
+
+VERSION = 1
+
+_to_msgpack = msgspec.msgpack.Encoder().encode
+_to_json = msgspec.json.Encoder().encode
+# No message of a client has a long list, and an entry of unit_actions is longer than this.
+_LONGEST_LIST = 64
+_BYTES_PER_MAP_ENTRY = 32
+# A frame may hold one value per few bytes, where a map or a list counts as several: more than
+# a plan needs, and so few that no frame takes much longer to read than a plan of its size.
+_BYTES_PER_VALUE = 5
+_VALUES_PER_CONTAINER = 4
+_FREE_VALUES = 512
+
+_LONGEST_ORDINARY_BYTES = 16_384
+_Pair = Annotated[list[int], msgspec.Meta(max_length=2)]
+_Actions = dict[str, str | dict[str, str | _Pair | None] | None]
+_decode_ordinary = msgspec.msgpack.Decoder(dict[str, str | int | bool | _Actions | None]).decode
+
+
+class Close(IntEnum):
+    FINISHED = 1000
+    SHUTDOWN = 1001
+    REFUSED = 1008
+    TOO_LARGE = 1009
+    SERVER_ERROR = 1011
+    TRY_AGAIN = 1013
+
+
+def pack(message: object, text: bool = False) -> bytes:
+    return _to_json(message) if text else _to_msgpack(message)
+
+
+def unpack_from_client(frame: bytes, text: bool) -> dict[str, Any]:
+    """Read a frame that nobody vouches for, or raise `PlanRejected` as `MALFORMED`."""
+    try:
+        message = read_json(frame) if text else _read_ordinary(frame) or _read_msgpack(frame)
+    except UnreadableDocument as error:
+        raise malformed(f"the frame is not JSON: {error}") from None
+    except msgpack.exceptions.StackError:
+        raise malformed("the frame is nested too deeply") from None
+    except (ValueError, OverflowError, msgpack.UnpackException) as error:
+        cause = "it has a byte that starts no value" if not str(error) else str(error)[:100]
+        raise malformed(f"the frame is not msgpack: {cause}") from None
+    return require_map(message, "a frame")
+
+
+def _read_ordinary(frame: bytes) -> Any:
+    """The quick way for a frame shaped like a plan and packed in the shortest form, else None."""
+    if len(frame) > _LONGEST_ORDINARY_BYTES:
+        return None
+    try:
+        message = _decode_ordinary(frame)
+    except (msgspec.DecodeError, UnicodeError):
+        return None
+    # A repeated key would be missing from the second packing.
+    return message if _to_msgpack(message) == frame else None
+
+
+def _refuse_extension(_code: int, _data: bytes) -> NoReturn:
+    raise malformed("no message holds a msgpack extension type")
+
+
+def _read_msgpack(frame: bytes) -> Any:
+    allowance = _FREE_VALUES + len(frame) // _BYTES_PER_VALUE
+
+    def counted(items: Any) -> Any:
+        nonlocal allowance
+        allowance -= _VALUES_PER_CONTAINER + len(items)
+        if allowance < 0:
+            raise malformed("the frame holds more values than any message of its size")
+        return items
+
+    return msgpack.unpackb(
+        frame,
+        object_pairs_hook=lambda pairs: build_map(counted(list(pairs))),
+        list_hook=counted,
+        ext_hook=_refuse_extension,
+        max_ext_len=0,
+        # Declared lengths are bounded, because the reader allocates before it reads.
+        max_array_len=_LONGEST_LIST,
+        max_map_len=_LONGEST_LIST + len(frame) // _BYTES_PER_MAP_ENTRY,
+    )

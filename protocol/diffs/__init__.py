@@ -1,0 +1,1 @@
+"""Views as a snapshot followed by diffs: the encoders and their decoders."""

@@ -1,0 +1,80 @@
+"""An admin's side of the HTTP API."""
+
+from pathlib import Path
+from typing import Any, Self
+
+import httpx
+import msgspec
+
+from fogline.protocol.client.connection import is_loopback
+from fogline.scripts.common.files import naming
+from fogline.scripts.common.runtime import Failure
+
+TOKEN_FILE = Path("fogline.admin-token")
+_TIMEOUT_SECONDS = 120
+
+
+def saved_token() -> str | None:
+    with naming(TOKEN_FILE):
+        return TOKEN_FILE.read_text().strip() if TOKEN_FILE.exists() else None
+
+
+def play_link(seat: dict[str, str]) -> str:
+    """A seat's page, which has the same address as its socket."""
+    return f"http{seat['url'].removeprefix('ws')}#token={seat['token']}"
+
+
+class Admin:
+    def __init__(self, server_url: str, token: str | None) -> None:
+        token = token or saved_token()
+        if not token:
+            raise Failure(f"no admin token: give --admin-token, or run this beside {TOKEN_FILE}")
+        self.url = server_url if "://" in server_url else f"http://{server_url}"
+        try:
+            self._http = httpx.AsyncClient(
+                base_url=self.url,
+                headers={b"Authorization": f"Bearer {token}".encode()},
+                timeout=_TIMEOUT_SECONDS,
+                trust_env=not is_loopback(self.url),
+            )
+        except (httpx.InvalidURL, ValueError) as error:
+            raise Failure(f"{server_url} is not a server's address: {error}") from None
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self._http.aclose()
+
+    async def create(self, settings: dict[str, Any]) -> Any:
+        return (await self.request("POST", "/api/matches", settings)).json()
+
+    async def register(self, match_id: str, name: str) -> Any:
+        path = f"/api/matches/{match_id}/players"
+        return (await self.request("POST", path, {"name": name})).json()
+
+    async def control(self, match_id: str, verb: str) -> Any:
+        """`start`, `pause`, `resume` or `stop`."""
+        return (await self.request("POST", f"/api/matches/{match_id}/{verb}")).json()
+
+    async def summary(self, match_id: str) -> Any:
+        return (await self.request("GET", f"/api/matches/{match_id}")).json()
+
+    async def replay(self, match_id: str) -> bytes:
+        return (await self.request("GET", f"/api/matches/{match_id}/replay")).content
+
+    async def request(self, method: str, path: str, body: object = None) -> httpx.Response:
+        try:
+            content = None if body is None else msgspec.json.encode(body)
+            response = await self._http.request(method, path, content=content)
+        except (httpx.HTTPError, OverflowError) as error:
+            raise Failure(f"no answer from {self.url} ({error}); is it running?") from None
+        except UnicodeError:
+            raise Failure("an argument is not valid text") from None
+        if response.is_success:
+            return response
+        try:
+            refusal = response.json()
+            raise Failure(f"{refusal['error']}: {refusal['message']}")
+        except (ValueError, KeyError, TypeError):
+            raise Failure(f"{self.url} answered {response.status_code}, unlike Fogline") from None

@@ -1,0 +1,92 @@
+"""Flags that several commands share, and flags made from a struct's fields."""
+
+import math
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
+
+import click
+import msgspec
+from msgspec import inspect
+
+from fogline.engine.rulesets import RULESETS
+from fogline.protocol.client.connection import ConnectionFailed, split_links
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+DEFAULT_PORT = 8750
+
+as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+rules = click.option("--rules", type=click.Choice(list(RULESETS)), help="[default: classic]")
+seed = click.option("--seed", help="Decides the map and the ids.  [default: random]")
+ticks = click.option("--ticks", type=click.IntRange(1), default=300, help="Ticks to play.")
+scenario = click.option(
+    "--scenario", type=click.Path(path_type=Path), help="Start from this scenario file."
+)
+admin_token = click.option(
+    "--admin-token",
+    envvar="FOGLINE_ADMIN_TOKEN",
+    show_envvar=True,
+    help="[default: the file that `fogline serve` wrote in this folder]",
+)
+
+
+class Number(click.FloatRange):
+    """From 0 up. A plain range lets `nan` through, which no comparison ever catches."""
+
+    name = "number"
+
+    def __init__(self, most: float | None = None) -> None:
+        super().__init__(0, most)
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        number = super().convert(value, param, ctx)
+        if not math.isfinite(number):
+            self.fail(f"{value} is not a finite number.", param, ctx)
+        return number
+
+
+def check_link(link: str, socket: str) -> None:
+    """A bot on the `watch` socket would wait in silence, and the reverse would be cut off."""
+    for address in split_links(link)[0]:
+        if not urlsplit(address).path.endswith(f"/{socket}"):
+            raise ConnectionFailed("BAD_URL", f"{address} does not end in /matches/ID/{socket}")
+
+
+def flags_of(
+    struct: type[msgspec.Struct], prefix: str = "", from_environment: bool = False
+) -> Callable[[Command], Command]:
+    """A flag for each field that has a description. Those left out are passed as None."""
+    described = inspect.type_info(struct)
+    assert isinstance(described, inspect.StructType)
+
+    def decorate(command: Command) -> Command:
+        for field in reversed(described.fields):
+            kind = field.type.types[0] if isinstance(field.type, inspect.UnionType) else field.type
+            if not (isinstance(kind, inspect.Metadata) and kind.extra_json_schema):
+                continue
+            default = "" if field.default in (None, False) else f"  [default: {field.default}]"
+            flag = prefix + field.name
+            command = click.option(
+                "--" + flag.replace("_", "-"),
+                field.name,
+                help=kind.extra_json_schema["description"] + default,
+                envvar=f"FOGLINE_{flag.upper()}" if from_environment else None,
+                **_parsing(kind.type),
+            )(command)
+        return command
+
+    return decorate
+
+
+def given(**flags: Any) -> dict[str, Any]:
+    return {name: value for name, value in flags.items() if value is not None}
+
+
+def _parsing(kind: inspect.Type) -> dict[str, Any]:
+    if isinstance(kind, inspect.BoolType):
+        return {"is_flag": True, "default": None}
+    if isinstance(kind, inspect.LiteralType):
+        return {"type": click.Choice(kind.values)}
+    return {"type": int if isinstance(kind, inspect.IntType) else Number()}

@@ -1,0 +1,28 @@
+"""Starting a server from a command."""
+
+import os
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from typing import Any
+
+from fogline.scripts.bots import BUILT_IN
+from fogline.scripts.bots.runner import launcher
+from fogline.scripts.common.runtime import Failure
+from fogline.server import Server, StoreError, serve
+
+
+@asynccontextmanager
+async def serving(port: int, host: str = "127.0.0.1", **options: Any) -> AsyncIterator[Server]:
+    """A server that can seat the built-in bots. One that cannot start is a `Failure`."""
+    bots = {name: launcher(name) for name in BUILT_IN}
+    async with AsyncExitStack() as stack:
+        try:
+            server = await stack.enter_async_context(
+                serve(host=host, port=port, bots=bots, **options)
+            )
+        except StoreError as error:
+            raise Failure(str(error)) from None
+        except OSError as error:
+            cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
+            raise Failure(f"cannot listen on {host}, port {port}: {cause}") from None
+        yield server

@@ -1,0 +1,104 @@
+"""What a swarm's players do with their frames."""
+
+import random
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any, Protocol
+
+from fogline.engine import Action, Piece, Plan
+from fogline.engine.model.rules import Rules
+from fogline.engine.terrain.line_of_sight import HIDDEN, SEEN_OBSTACLE, lens
+from fogline.protocol.diffs.objects import ChangeDecoder
+from fogline.protocol.diffs.player import ViewDecoder
+from fogline.scripts.bots import BUILT_IN, Bot
+from fogline.scripts.bots.file_bot import FileBot
+
+DRILL = "drill"
+_MOVING_SHARE = 0.7
+_HARVEST, _DEPOSIT = Action("HARVEST"), Action("DEPOSIT")
+
+
+class Mind(Protocol):
+    def read(self, frame: dict[str, Any], rules: Rules, words: Sequence[str]) -> None:
+        """Take in every snapshot and diff, in order."""
+
+    def plan(self) -> Plan | dict[str, Any]: ...
+
+
+MindMaker = Callable[[str, str], Mind]
+"""Takes the name of a script, and of the player."""
+
+
+def new_mind(script: str, player: str) -> Mind:
+    if script == DRILL:
+        return Drill(player)
+    return BotMind(BUILT_IN[script](player) if script in BUILT_IN else FileBot(Path(script)))
+
+
+class BotMind:
+    def __init__(self, bot: Bot) -> None:
+        self._bot = bot
+
+    def read(self, frame: dict[str, Any], rules: Rules, words: Sequence[str]) -> None:
+        if frame["type"] == "snapshot":
+            self._decoder = ViewDecoder(rules, words)
+        self._view = self._decoder.view(frame)
+
+    def plan(self) -> Plan:
+        return self._bot.act(self._view)
+
+
+class Drill:
+    """Each tick 70% of the Units step onto open ground, and the rest try to work or fight.
+
+    It follows its objects and builds no view, which is what makes thousands of them affordable.
+    """
+
+    def __init__(self, player: str) -> None:
+        self._random = random.Random(player).random
+
+    def read(self, frame: dict[str, Any], rules: Rules, words: Sequence[str]) -> None:
+        if frame["type"] == "snapshot":
+            self._rules, self._decoder = rules, ChangeDecoder(words)
+        self._decoder.apply(frame | {"events": ()}, frame["tick"])
+
+    def plan(self) -> Plan:
+        return self.orders(self._rules, self._decoder.pieces.values())
+
+    def orders(self, rules: Rules, pieces: Iterable[Piece]) -> Plan:
+        actions, rangers, enemy = {}, [], None
+        for piece in pieces:
+            if not piece.controlled:
+                enemy = piece
+            elif piece.type == "CORE":
+                continue
+            elif self._random() < _MOVING_SHARE:
+                actions[piece.id] = self._step(rules, piece)
+            elif piece.type == "WORKER":
+                actions[piece.id] = _DEPOSIT if piece.cargo else _HARVEST
+            elif piece.type == "VANGUARD":
+                actions[piece.id] = Action("SWEEP", self._step(rules, piece).direction)
+            else:
+                rangers.append(piece)
+        plan = Plan(actions)
+        for ranger in rangers:
+            plan.shoot(ranger, enemy or ranger)
+        return plan
+
+    def _step(self, rules: Rules, unit: Piece) -> Action:
+        steps, codes = _steps(rules, unit.type), int.from_bytes(unit.sight, "little")
+        first = int(self._random() * len(steps))
+        for turn in range(len(steps)):
+            shift, move = steps[first - turn]
+            if codes >> shift & HIDDEN != SEEN_OBSTACLE:
+                break
+        return move
+
+
+@cache
+def _steps(rules: Rules, unit_type: str) -> list[tuple[int, Action]]:
+    """Each move, and where its destination is in such a Unit's sight."""
+    offsets = lens(rules.grid, rules.kinds[unit_type].sight).offsets
+    directions = rules.grid.directions
+    return [(2 * offsets.index(step), Action("MOVE", name)) for name, step in directions.items()]

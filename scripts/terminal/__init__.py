@@ -1,0 +1,1 @@
+"""Drawing matches and results in a terminal."""

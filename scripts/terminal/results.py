@@ -1,0 +1,23 @@
+"""Printing how a match ended."""
+
+from rich.console import Console
+
+from fogline.protocol import End
+from fogline.scripts.common.runtime import print_json
+from fogline.scripts.terminal.tables import Palette, standings_table
+
+
+def print_result(result: End, as_json: bool, palette: Palette | None = None) -> None:
+    if as_json:
+        return print_json(result_as_data(result))
+    console = Console(highlight=False, markup=False)
+    if result.standings:
+        console.print(standings_table(result.standings, palette), "")
+    ending = f"{result.reason.capitalize()} after {result.ticks} ticks."
+    return console.print(
+        ending, f"Seed {result.seed!a}.", f"Checksum {result.checksum or 'none'}.", soft_wrap=True
+    )
+
+
+def result_as_data(result: End) -> dict[str, object]:
+    return {key: getattr(result, key) for key in ("ticks", "checksum", "standings", "seed")}

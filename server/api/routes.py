@@ -1,0 +1,193 @@
+"""The HTTP API."""
+
+import asyncio
+import contextlib
+from collections.abc import Awaitable, Callable
+from functools import lru_cache, partial
+from http import HTTPStatus
+from typing import Any
+
+from msgspec import Struct
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from starlette.requests import Request
+from starlette.responses import Response, StreamingResponse
+from starlette.routing import Route
+
+from fogline.engine.geometry.grid import INT64_MAX
+from fogline.engine.rulesets import RULESETS
+from fogline.server.api.json_io import FORWARDED, answer, bearer_token, read_body, read_document
+from fogline.server.api.summaries import summarise
+from fogline.server.errors import ApiError, invalid
+from fogline.server.hosting import commands as controls
+from fogline.server.hosting.registry import MatchRegistry, socket_url
+from fogline.server.hosting.runner import MatchRunner
+from fogline.server.limits import TokenBucket
+from fogline.server.match.settings import read_settings
+from fogline.server.replays.exporter import export_replay
+from fogline.server.storage.database import StoreError
+from fogline.server.storage.store import StoredMatch
+
+_PAGE, _LARGEST_PAGE, _STANDINGS_IN_A_LIST = 50, 200, 10
+_ADDRESSES_REMEMBERED = 10_000
+_FINISHED = {None: None, "true": True, "false": False}
+
+
+class _NewPlayer(Struct, forbid_unknown_fields=True):
+    name: str
+
+
+class _NewBot(Struct, forbid_unknown_fields=True):
+    bot: str
+
+
+class Api:
+    def __init__(
+        self,
+        hall: MatchRegistry,
+        advertise: str | None,
+        summary_elsewhere: Callable[[str], Awaitable[Any]] | None,
+    ) -> None:
+        """In a cluster, `summary_elsewhere` asks another node about its match."""
+        self._summary_elsewhere = summary_elsewhere
+        self._hall, self._advertise = hall, advertise
+        self._limits, self._store = hall.services.limits, hall.services.store
+        self._joins_of: Callable[[str], TokenBucket] = lru_cache(_ADDRESSES_REMEMBERED)(
+            lambda _address: TokenBucket(self._limits.joins_per_second, saved_seconds=10)
+        )
+
+    def routes(self) -> list[Route]:
+        one = "/api/matches/{id}"
+        table: list[tuple[str, str, Callable[[Request], Awaitable[Response]]]] = [
+            ("POST", "/api/matches", self._create),
+            ("GET", "/api/matches", self._list),
+            ("GET", one, self._show),
+            ("DELETE", one, self._delete),
+            ("POST", f"{one}/players", self._join),
+            ("POST", f"{one}/players/{{name}}/token", self._renew_token),
+            ("POST", f"{one}/bots", self._seat_bot),
+            ("POST", f"{one}/start", partial(self._control, controls.start)),
+            ("POST", f"{one}/stop", partial(self._control, controls.stop)),
+            ("POST", f"{one}/pause", partial(self._control, controls.pause)),
+            ("POST", f"{one}/resume", partial(self._control, controls.resume)),
+            ("GET", f"{one}/replay", self._replay),
+            ("GET", "/api/server", self._offer),
+            ("GET", "/healthz", self._health),
+            ("GET", "/metrics", self._metrics),
+        ]
+        return [Route(path, endpoint, methods=[method]) for method, path, endpoint in table]
+
+    async def _create(self, request: Request) -> Response:
+        self._require_admin(request)
+        settings = read_settings(await read_document(request, self._limits.admin_body_bytes))
+        host, watch_token = await self._hall.create(settings)
+        watch_url = f"{self._base_url(request)}/matches/{host.id}/watch"
+        summary = await summarise(self._hall, host.stored)
+        links = {"watch_token": watch_token, "watch_url": watch_url}
+        return answer(summary | links, HTTPStatus.CREATED)
+
+    async def _list(self, request: Request) -> Response:
+        query = request.query_params
+        try:
+            most = int(query.get("limit", _PAGE))
+            created_ms, match_id = query.get("cursor", f"{INT64_MAX}-0").split("-")
+            before = int(created_ms), match_id
+            if not (1 <= most <= _LARGEST_PAGE and before[0] <= INT64_MAX and match_id.isalnum()):
+                raise ValueError
+        except ValueError:
+            rule = f"limit is 1 to {_LARGEST_PAGE}, and cursor is an earlier page's `next`"
+            raise invalid("MALFORMED", rule) from None
+        if query.get("finished") not in _FINISHED:
+            raise invalid("MALFORMED", "finished is true or false")
+        found = await self._store.matches(before, most + 1, _FINISHED[query.get("finished")])
+        page = await asyncio.gather(*map(self._list_entry, found[:most]))
+        last = found[most - 1] if len(found) > most else None
+        return answer({"matches": page, "next": last and f"{last.created_ms}-{last.id}"})
+
+    async def _list_entry(self, match: StoredMatch) -> Any:
+        ask = self._summary_elsewhere
+        if ask and match.result is None and (summary := await ask(match.id)):
+            return summary | {"standings": summary["standings"][:_STANDINGS_IN_A_LIST]}
+        return await summarise(self._hall, match, _STANDINGS_IN_A_LIST)
+
+    async def _show(self, request: Request) -> Response:
+        host = self._hall.hosts.get(request.path_params["id"])
+        stored = host.stored if host else await self._hall.stored(request.path_params["id"])
+        return answer(await summarise(self._hall, stored))
+
+    async def _delete(self, request: Request) -> Response:
+        self._require_admin(request)
+        await self._hall.delete(request.path_params["id"])
+        return Response(status_code=HTTPStatus.NO_CONTENT)
+
+    async def _join(self, request: Request) -> Response:
+        host = await self._hall.unfinished(request.path_params["id"])
+        if not host.match.settings.open:
+            self._require_admin(request)
+        elif not self._hall.is_admin(bearer_token(request)):
+            address = request.client.host if request.client else ""
+            if not self._joins_of(address).take(self._hall.services.clock()):
+                too_many = "too many joins from this address; try again in a moment"
+                raise ApiError(HTTPStatus.TOO_MANY_REQUESTS, "RATE_LIMITED", too_many)
+        name = (await read_body(request, _NewPlayer, self._limits.hello_bytes)).name
+        return self._seat(request, name, await controls.register(host, name), HTTPStatus.CREATED)
+
+    async def _renew_token(self, request: Request) -> Response:
+        host, name = await self._host_for_admin(request), request.path_params["name"]
+        return self._seat(request, name, await controls.renew_token(host, name), HTTPStatus.OK)
+
+    async def _seat_bot(self, request: Request) -> Response:
+        host = await self._host_for_admin(request)
+        bot = (await read_body(request, _NewBot, self._limits.hello_bytes)).bot
+        name = await self._hall.seat_bot(host, bot)
+        return answer({"name": name, "bot": bot}, HTTPStatus.CREATED)
+
+    async def _control(
+        self, act: Callable[[MatchRunner], Awaitable[None]], request: Request
+    ) -> Response:
+        await act(await self._host_for_admin(request))
+        return await self._show(request)
+
+    async def _replay(self, request: Request) -> Response:
+        stored = await self._hall.stored(request.path_params["id"])
+        if stored.result is None:
+            self._require_admin(request)
+        return StreamingResponse(
+            await export_replay(self._store, stored.id),
+            media_type="application/gzip",
+            headers={"Content-Disposition": f'attachment; filename="{stored.id}.fogline"'},
+        )
+
+    async def _offer(self, request: Request) -> Response:
+        admin = self._hall.is_admin(bearer_token(request))
+        return answer({"rulesets": list(RULESETS), "bots": list(self._hall.bots), "admin": admin})
+
+    async def _health(self, _request: Request) -> Response:
+        waiting = [host.id for host in self._hall.hosts.values() if "STORAGE" in host.match.pauses]
+        if self._store.trouble and not waiting:
+            with contextlib.suppress(StoreError):
+                await self._store.probe()
+        if cause := self._store.trouble or (waiting and "a write has failed"):
+            trouble = {"error": "STORAGE_UNAVAILABLE", "message": cause, "paused": waiting}
+            return answer({"status": "failing"} | trouble, HTTPStatus.SERVICE_UNAVAILABLE)
+        return answer({"status": "ok", "matches": len(self._hall.hosts)})
+
+    async def _metrics(self, _request: Request) -> Response:
+        report = generate_latest(self._hall.services.metrics.registry)
+        return Response(report, headers={"Content-Type": CONTENT_TYPE_LATEST})
+
+    def _require_admin(self, request: Request) -> None:
+        if not self._hall.is_admin(bearer_token(request)):
+            needed = "this needs the admin token, as `Authorization: Bearer TOKEN`"
+            raise ApiError(HTTPStatus.UNAUTHORIZED, "UNAUTHORIZED", needed)
+
+    async def _host_for_admin(self, request: Request) -> MatchRunner:
+        self._require_admin(request)
+        return await self._hall.unfinished(request.path_params["id"])
+
+    def _seat(self, request: Request, name: str, token: str, status: HTTPStatus) -> Response:
+        url = socket_url(self._base_url(request), request.path_params["id"], "play")
+        return answer({"name": name, "token": token, "url": url}, status)
+
+    def _base_url(self, request: Request) -> str:
+        asked = request.headers.get(FORWARDED) if self._summary_elsewhere else None
+        return (asked or self._advertise or str(request.base_url)).rstrip("/")

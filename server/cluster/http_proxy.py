@@ -1,0 +1,139 @@
+"""HTTP requests for another node's matches are passed on, because not every client follows a
+redirect."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from http import HTTPStatus
+from typing import Any
+
+import httpx
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from fogline.server.api.json_io import FORWARDED, answer_error, bearer_token, read_bytes
+from fogline.server.cluster.node import Node
+from fogline.server.cluster.routing import owner_of
+from fogline.server.errors import ApiError
+from fogline.server.storage.database import StoreError
+
+_CONNECT_SECONDS, _ANSWER_SECONDS, _SUMMARY_SECONDS = 2, 60, 2
+_OF_ONE_HOP = frozenset(
+    {"connection", "keep-alive", "transfer-encoding", "content-length", "expect", "upgrade", "date"}
+)
+
+
+class Forwarder:
+    def __init__(self, node: Node, advertise: str | None) -> None:
+        self._node, self._advertise = node, advertise
+        self._http = httpx.AsyncClient(
+            timeout=httpx.Timeout(_ANSWER_SECONDS, connect=_CONNECT_SECONDS),
+            limits=httpx.Limits(max_connections=None, keepalive_expiry=1),
+            trust_env=False,
+        )
+        self._waits: dict[asyncio.Timeout, str] = {}
+        node.on_living.append(self._give_up_on_the_dead)
+
+    async def close(self) -> None:
+        await self._http.aclose()
+
+    def around(self, app: ASGIApp) -> ASGIApp:
+        async def route(scope: Scope, receive: Receive, send: Send) -> None:
+            request = Request(scope, receive)
+            try:
+                answerer = await self._answerer(request, app)
+            except (ApiError, StoreError) as error:
+                answerer = await answer_error(request, error)
+            await answerer(scope, receive, send)
+
+        return route
+
+    async def summary(self, match_id: str) -> Any:
+        """Of a match on another node. None if it is not on one, or that node does not answer."""
+        if url := await self._node.locate(match_id):
+            try:
+                async with asyncio.timeout(_SUMMARY_SECONDS):
+                    response = await self._http.get(
+                        f"{url}/api/matches/{match_id}", headers={FORWARDED: ""}
+                    )
+                return response.raise_for_status().json()
+            except (httpx.HTTPError, TimeoutError, ValueError):
+                pass
+        return None
+
+    def _give_up_on_the_dead(self, living: set[str]) -> None:
+        """A frozen node takes requests, and answers none."""
+        for wait, url in self._waits.items():
+            if url not in living and not wait.expired():
+                wait.reschedule(0)
+
+    @asynccontextmanager
+    async def _while_alive(self, url: str) -> AsyncIterator[None]:
+        async with asyncio.timeout(None) as wait:
+            self._waits[wait] = url
+            try:
+                yield
+            finally:
+                del self._waits[wait]
+
+    async def _answerer(self, request: Request, app: ASGIApp) -> ASGIApp:
+        hall, path, token = self._node.hall, request.scope["path"], bearer_token(request)
+        is_forwarded, is_admin = FORWARDED in request.headers, hall.is_admin(token)
+        is_new_match = request.method == "POST" and path == "/api/matches" and is_admin
+        if is_new_match:
+            url = None if is_forwarded else await self._node.least_loaded()
+        else:
+            # Pages and replays are the same on every node.
+            is_live = "/api/" in path and not path.endswith("/replay")
+            url = await owner_of(self._node, path, token) if is_live else None
+        if url is None and hall.is_closing and path.startswith("/api/matches/"):
+            raise _unavailable()
+        if url is None:
+            return app
+        if is_forwarded:
+            raise _unavailable()
+        limits = hall.services.limits
+        body = await read_bytes(
+            request, limits.admin_body_bytes if is_admin else limits.frame_bytes
+        )
+        try:
+            async with self._while_alive(url):
+                return await self._forward(request, body, url)
+        except (httpx.ConnectError, httpx.ConnectTimeout):
+            # That node is dead, and its lease has yet to run out.
+            if is_new_match:
+                return _with_body(app, body)
+            raise _unavailable() from None
+        except (httpx.HTTPError, TimeoutError):
+            raise _unavailable() from None
+
+    async def _forward(self, request: Request, body: bytes, url: str) -> Response:
+        headers = [(k, v) for k, v in request.headers.raw if k.decode("latin-1") not in _OF_ONE_HOP]
+        headers = [(k, v) for k, v in headers if k != b"x-forwarded-for"]
+        headers += [
+            (FORWARDED.encode(), (self._advertise or str(request.base_url)).encode()),
+            (b"x-forwarded-for", (request.client.host if request.client else "").encode()),
+        ]
+        path, query = request.scope["raw_path"], request.scope["query_string"]
+        # As it came. In a URL, `..` would be resolved, and lead to another route.
+        target = {"target": path + b"?" + query if query else path}
+        answer = await self._http.request(
+            request.method, url, headers=headers, content=body, extensions=target
+        )
+        kept = {name: value for name, value in answer.headers.items() if name not in _OF_ONE_HOP}
+        return Response(answer.content, answer.status_code, kept)
+
+
+def _with_body(app: ASGIApp, body: bytes) -> ASGIApp:
+    """`app`, for a request whose body has already been read."""
+
+    async def again() -> dict[str, Any]:
+        return {"type": "http.request", "body": body}
+
+    return lambda scope, _receive, send: app(scope, again, send)
+
+
+def _unavailable() -> ApiError:
+    moving = "the match is between two nodes; try again in a few seconds"
+    return ApiError(HTTPStatus.SERVICE_UNAVAILABLE, "MATCH_UNAVAILABLE", moving)

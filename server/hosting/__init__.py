@@ -1,0 +1,1 @@
+"""Running matches on the event loop: their ticks, writes, recovery and connected clients."""

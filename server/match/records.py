@@ -1,0 +1,161 @@
+"""A match's log: what each tick was resolved from, and checkpoints to start reading at.
+
+Crash recovery, delayed spectators and replays all read this one format.
+"""
+
+import zlib
+from collections.abc import Iterator
+from typing import Any
+from uuid import UUID
+
+import msgpack
+import msgspec
+from msgspec import Struct
+
+from fogline.engine.model.plans import Action, Plan, overridden
+from fogline.engine.model.serialization import checksum_of, event_rows, restore, state_rows
+from fogline.engine.model.world import Player, World
+from fogline.engine.phases.tick import resolve
+from fogline.protocol.messages import SOURCES, Source
+
+# An action on this list is stored as its index, so the list may only grow at its end.
+_CODED_ACTIONS = (
+    *map(Action, ["WAIT", "PICKUP_BEACON", "DROP_BEACON", "HARVEST", "DEPOSIT"]),
+    *map(Action, ["REPAIR_SHIELD", "CANCEL_MOVE"]),
+    *(Action("SPAWN", unit_type=kind) for kind in ["WORKER", "VANGUARD", "RANGER"]),
+    *(
+        Action(action_type, direction)
+        for action_type in ["MOVE", "SWEEP", "START_MOVE"]
+        for direction in ["UP", "RIGHT", "DOWN", "LEFT"]
+    ),
+    Action("EXPLORE"),
+    *(
+        Action(action_type, direction)
+        for action_type in ["MOVE", "SWEEP", "START_MOVE"]
+        for direction in ["UP_RIGHT", "DOWN_RIGHT", "DOWN_LEFT", "UP_LEFT"]
+    ),
+    *map(Action, ["HEAL", "SELF_DESTRUCT"]),
+)
+_CODE_OF = {action: code for code, action in enumerate(_CODED_ACTIONS)}
+_encode = msgspec.msgpack.Encoder().encode
+
+Plans = dict[str, dict[Source, Plan]]
+
+
+class TickRecord(Struct, frozen=True, array_like=True):
+    tick: int
+    joins: list[str]
+    plans: list[tuple[int, int, bytes]]
+    """The player's place in the order of joining, the source's in `SOURCES`, the packed plan."""
+
+
+class Checkpoint(Struct, frozen=True, array_like=True):
+    """The world at the start of `tick`."""
+
+    tick: int
+    checksum: str
+    rows: bytes
+    """Compressed: the state rows, then each player's events."""
+
+
+def pack_plan(player: Player, plan: Plan) -> bytes:
+    """A flat list of each object's serial number and its action."""
+    units, code_of = player.units, _CODE_OF
+    flat: list[object] = []
+    for unit_id, action in plan.unit_actions.items():
+        code = code_of.get(action)
+        flat += units[unit_id].serial, _spelled_out(action) if code is None else code
+    if player.core and plan.core_action:
+        flat += player.core.serial, code_of[plan.core_action]
+    return _encode(flat)
+
+
+def unpack_plan(player: Player, packed: bytes) -> Plan:
+    flat = msgpack.unpackb(packed)
+    entities = {entity.serial: entity for entity in player.entities()}
+    plan = Plan()
+    for serial, stored in zip(flat[::2], flat[1::2], strict=True):
+        action = _CODED_ACTIONS[stored] if type(stored) is int else _read_back(*stored)
+        if action.type not in entities[serial].kind.actions:
+            raise ValueError(f"a plan of {player.name} has an action that its object cannot take")
+        if entities[serial].is_core:
+            plan.core_action = action
+        else:
+            plan.unit_actions[entities[serial].id] = action
+    return plan
+
+
+def _spelled_out(action: Action) -> list[object]:
+    target = action.target_id and bytes.fromhex(action.target_id.replace("-", ""))
+    return [action.type, action.expected_cell or action.target, target]
+
+
+def _read_back(action_type: str, cell: Any, target: bytes | None) -> Action:
+    if action_type != "SHOOT":
+        return Action(action_type, target=(cell[0], cell[1]))
+    target_id = None if target is None else str(UUID(bytes=target))
+    return Action(action_type, target_id=target_id, expected_cell=(cell[0], cell[1]))
+
+
+def plans_in(world: World, record: TickRecord) -> Plans:
+    players = list(world.players.values())
+    plans: Plans = {}
+    for number, source, packed in record.plans:
+        player = players[number]
+        plans.setdefault(player.name, {})[SOURCES[source]] = unpack_plan(player, packed)
+    return plans
+
+
+def played(by_source: dict[Source, Plan]) -> Plan:
+    if len(by_source) == 1:
+        return next(iter(by_source.values()))
+    return overridden(by_source.get("AGENT") or Plan(), by_source.get("MANUAL") or Plan())
+
+
+def advance(world: World, record: TickRecord, plans: Plans | None = None) -> None:
+    """Resolve the recorded tick. A caller that has the record's plans saves unpacking them."""
+    if record.tick != world.tick:
+        raise ValueError(f"the log has tick {record.tick} where tick {world.tick} should be")
+    plans = plans_in(world, record) if plans is None else plans
+    for name in record.joins:
+        if name in world.players:
+            raise ValueError(f"{name} joins a second time in tick {record.tick}")
+        world.admit(name)
+    resolve(world, {name: played(by_source) for name, by_source in plans.items()})
+
+
+class CheckpointWriter:
+    """Iterate over `steps` while the world stands still, then take the `checkpoint`."""
+
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._state: list[bytes] = []
+        self._compressed: list[bytes] = []
+
+    def steps(self) -> Iterator[None]:
+        compressor = zlib.compressobj(1)
+        for row in state_rows(self._world):
+            self._state.append(row)
+            self._compressed.append(compressor.compress(_encode(row)))
+            yield
+        for row in event_rows(self._world):
+            self._compressed.append(compressor.compress(_encode(row)))
+            yield
+        self._compressed.append(compressor.flush())
+
+    def checkpoint(self) -> Checkpoint:
+        return Checkpoint(self._world.tick, checksum_of(self._state), b"".join(self._compressed))
+
+
+_LARGEST_CHECKPOINT_BYTES = 2**30
+
+
+def load_checkpoint(world: World, checkpoint: Checkpoint) -> Iterator[Player]:
+    """Fill an empty world, yielding after each player."""
+    unpacker = msgpack.Unpacker(max_buffer_size=_LARGEST_CHECKPOINT_BYTES, max_array_len=0)
+    unpacker.feed(zlib.decompressobj().decompress(checkpoint.rows, _LARGEST_CHECKPOINT_BYTES))
+    rows = list(unpacker)
+    state, events = rows[: len(rows) // 2 + 1], rows[len(rows) // 2 + 1 :]
+    if checksum_of(state) != checkpoint.checksum:
+        raise ValueError(f"the checkpoint of tick {checkpoint.tick} does not fit its checksum")
+    return restore(world, state, events)

@@ -1,0 +1,65 @@
+"""Who has a seat in a match."""
+
+import re
+from collections.abc import Collection, Iterable
+
+from msgspec import Struct
+
+from fogline.engine.strict_json import quote
+from fogline.server.errors import conflict, invalid
+from fogline.server.tokens import hash_token
+
+NAME_RULE = "a name is 3 to 24 of a-z, 0-9 and _"
+_NAME = re.compile(r"[a-z0-9_]{3,24}")
+
+
+def is_player_name(name: str) -> bool:
+    return _NAME.fullmatch(name) is not None
+
+
+def numbered(name: str, taken: Collection[str]) -> str:
+    """`name`, or the first of name_2, name_3, ... that is free."""
+    candidates = (f"{name[:19]}_{n}" if n > 1 else name for n in range(1, len(taken) + 2))
+    return next(candidate for candidate in candidates if candidate not in taken)
+
+
+class Registration(Struct, frozen=True):
+    number: int
+    name: str
+    token_hash: bytes
+    bot: str | None
+    """The built-in bot that the server runs in this seat."""
+
+
+class Roster:
+    def __init__(self, most: int, to_claim: Iterable[str]) -> None:
+        self.seats: dict[str, Registration] = {}
+        """In the order of registration."""
+        self.unclaimed = list(to_claim)
+        """A scenario's players that nobody has registered as."""
+        self._most = most
+        self._by_token: dict[bytes, str] = {}
+
+    def check_newcomer(self, name: str, in_lobby: bool) -> None:
+        if not is_player_name(name):
+            raise invalid("INVALID_NAME", f"{quote(name)} will not do: {NAME_RULE}")
+        if name in self.seats:
+            raise conflict("NAME_TAKEN", f"{name} has a seat in this match already")
+        if len(self.seats) >= self._most:
+            raise conflict("MATCH_FULL", f"all {self._most} seats are taken")
+        if in_lobby and self.unclaimed and name not in self.unclaimed:
+            free = ", ".join(self.unclaimed[:10])
+            raise invalid("INVALID_NAME", f"the scenario has no {name}; claim one of {free}")
+
+    def enter(self, seat: Registration) -> None:
+        """Add a seat, or replace its token."""
+        if old := self.seats.get(seat.name):
+            del self._by_token[old.token_hash]
+        elif seat.name in self.unclaimed:
+            self.unclaimed.remove(seat.name)
+        self.seats[seat.name] = seat
+        self._by_token[seat.token_hash] = seat.name
+
+    def holder_of(self, token: str | None) -> str | None:
+        # The time of this look-up depends on the hash alone, which says nothing about a token.
+        return self._by_token.get(hash_token(token)) if token else None

@@ -1,1 +1,0 @@
-"""Showing a finished match again, at whatever tick a socket asks for."""

@@ -1,0 +1,52 @@
+"""How each player of a match conducts itself. Local matches keep it, for their reports."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+from fogline.engine.model.plan_validation import PlanRejected
+from fogline.engine.model.world import World
+
+
+@dataclass
+class PlayerStats:
+    has_connected: bool = False
+    think_seconds: list[float] = field(default_factory=list)
+    """From a tick's opening to the first plan that was accepted for it."""
+    missed_ticks: int = 0
+    timeouts_in_a_row: int = 0
+    """Ticks that it missed although they ran to their deadline."""
+    rejections: Counter[str] = field(default_factory=Counter)
+    failed_actions: Counter[str] = field(default_factory=Counter)
+
+
+class StatsRecorder:
+    """For a server with one match."""
+
+    def __init__(self) -> None:
+        self.players: dict[str, PlayerStats] = defaultdict(PlayerStats)
+        self._opened_at = 0.0
+        self._planned: set[str] = set()
+
+    def opened(self, now: float) -> None:
+        self._opened_at, self._planned = now, set()
+
+    def planned(self, name: str, now: float) -> None:
+        if name not in self._planned:
+            self._planned.add(name)
+            self.players[name].think_seconds.append(now - self._opened_at)
+
+    def rejected(self, name: str, rejection: PlanRejected) -> None:
+        reasons = {problem["reason"] for problem in rejection.details}
+        self.players[name].rejections.update(sorted(reasons) or [rejection.error])
+
+    def resolved(self, world: World, seated: Collection[str], timed_out: bool) -> None:
+        for name in seated:
+            conduct, has_missed = self.players[name], name not in self._planned
+            conduct.missed_ticks += has_missed
+            conduct.timeouts_in_a_row = conduct.timeouts_in_a_row + timed_out if has_missed else 0
+            conduct.failed_actions.update(
+                event.reason_code or event.event_type
+                for event in (world.players[name].events if name in world.players else ())
+                if event.event_type.endswith(("_FAILED", "_MISSED"))
+            )

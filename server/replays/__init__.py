@@ -1,0 +1,1 @@
+"""Replay files, and showing a finished match again at any tick."""

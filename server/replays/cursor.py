@@ -1,0 +1,95 @@
+"""A finished match's world, wound to any of its ticks."""
+
+from bisect import bisect_right
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+
+from fogline.engine.model.world import World
+from fogline.engine.world_setup import WorldSetup
+from fogline.server.match.records import (
+    Checkpoint,
+    CheckpointWriter,
+    Plans,
+    TickRecord,
+    advance,
+    load_checkpoint,
+    plans_in,
+)
+from fogline.server.services import Services
+
+_BOOKMARK_TICKS = 10
+
+
+class MatchDeleted(Exception):
+    pass
+
+
+@dataclass
+class Recording:
+    """What the store has of a finished match."""
+
+    match_id: str
+    setup: WorldSetup
+    checkpoint_ticks: list[int]
+    last_tick: int
+    """That of the final position, in which nobody planned."""
+    bookmark: Checkpoint | None = None
+    """Made just before the goal of the last long seek, so that the next one nearby is short."""
+
+    @property
+    def first_tick(self) -> int:
+        return self.checkpoint_ticks[0]
+
+    def checkpoint_for(self, tick: int) -> int:
+        stored = self.checkpoint_ticks[bisect_right(self.checkpoint_ticks, tick) - 1]
+        marked = self.bookmark.tick if self.bookmark else stored
+        return marked if stored < marked <= tick else stored
+
+
+class Reel:
+    """Call `wind_to` first. Going forward keeps the `world`, unless a checkpoint is nearer."""
+
+    world: World
+
+    def __init__(self, services: Services, recording: Recording) -> None:
+        self._services, self._recording = services, recording
+        self._records: AsyncIterator[TickRecord] | None = None
+
+    async def wind_to(self, tick: int) -> None:
+        start = self._recording.checkpoint_for(tick)
+        if self._records is None or not start - 1 <= self.world.tick <= tick:
+            await self._load(start)
+        is_long = tick - self.world.tick > 2 * _BOOKMARK_TICKS
+        while self.world.tick < tick:
+            if is_long and self.world.tick == tick - _BOOKMARK_TICKS:
+                await self._leave_bookmark()
+            await self.step()
+
+    async def step(self) -> Plans:
+        """Resolve one tick, and return what was sent in it."""
+        assert self._records
+        record = await anext(self._records, None)
+        if record is None:
+            raise MatchDeleted
+        async with self._services.replay_turns.take():
+            plans = plans_in(self.world, record)
+            advance(self.world, record, plans)
+        return plans
+
+    async def _leave_bookmark(self) -> None:
+        writer = CheckpointWriter(self.world)
+        async with self._services.replay_turns.take():
+            await self._services.run_in_slices(writer.steps())
+        self._recording.bookmark = writer.checkpoint()
+
+    async def _load(self, tick: int) -> None:
+        services, match_id = self._services, self._recording.match_id
+        checkpoint = self._recording.bookmark
+        if checkpoint is None or checkpoint.tick != tick:
+            checkpoint = await services.store.checkpoint(match_id, tick)
+        if checkpoint is None:
+            raise MatchDeleted
+        async with services.replay_turns.take():
+            self.world = self._recording.setup.empty_world()
+            await services.run_in_slices(load_checkpoint(self.world, checkpoint))
+        self._records = services.store.ticks(match_id, tick)

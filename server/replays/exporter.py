@@ -1,0 +1,55 @@
+"""Turning a match's log into a replay file, a piece at a time."""
+
+import asyncio
+import zlib
+from collections.abc import AsyncIterator
+from hashlib import sha256
+
+import msgspec
+
+from fogline.server.errors import conflict
+from fogline.server.match.records import Checkpoint
+from fogline.server.replays import format as file
+from fogline.server.storage.store import Store, StoredMatch
+
+_GZIP = 16 + zlib.MAX_WBITS
+
+
+async def export_replay(store: Store, match_id: str) -> AsyncIterator[bytes]:
+    """Raises `ApiError` before the first byte if there is nothing to replay."""
+    match = await store.match_with_scenario(match_id)
+    start = await store.oldest_checkpoint(match_id)
+    checksums = await store.checksums(match_id)
+    if match is None or start is None:
+        raise conflict("MATCH_NOT_STARTED", "the match has not begun, so it has no replay")
+    return _sealed(_entries(store, match, start, checksums))
+
+
+async def _entries(
+    store: Store, match: StoredMatch, start: Checkpoint, checksums: dict[int, str]
+) -> AsyncIterator[object]:
+    yield file.Header(file.NAME, file.VERSION, match.id, match.revision, match.settings)
+    yield file.Start(start)
+    tick, end = start.tick, match.result and match.first_tick + match.result.ticks
+    async for record in store.ticks(match.id, tick):
+        if record.tick != tick:
+            break  # `keep_ticks` has overtaken a slow download.
+        if tick == end:
+            break  # The match failed in this tick, so it has a record but no outcome.
+        yield file.Tick(record)
+        tick += 1
+        if tick in checksums:
+            yield file.Checksum(checksums[tick])
+    yield file.Trailer(match.result if tick == end else None)
+
+
+async def _sealed(entries: AsyncIterator[object]) -> AsyncIterator[bytes]:
+    compressor, digest = zlib.compressobj(wbits=_GZIP), sha256()
+    async for entry in entries:
+        packed = msgspec.msgpack.encode(entry)
+        digest.update(packed)
+        if compressed := compressor.compress(packed):
+            yield compressed
+            await asyncio.sleep(0)
+    seal = msgspec.msgpack.encode(file.Seal(digest.digest()))
+    yield compressor.compress(seal) + compressor.flush()

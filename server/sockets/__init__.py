@@ -1,0 +1,1 @@
+"""Fogline's websocket protocol, from the transport to each kind of session."""

@@ -1,0 +1,254 @@
+"""One websocket, on `websockets`' sans-I/O protocol.
+
+uvicorn hands upgraded connections to this class. It writes straight to the transport, so a tick
+never waits for a socket, and it can drop a socket that does not read.
+"""
+
+import asyncio
+import logging
+import re
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from http import HTTPStatus
+from typing import Protocol, cast
+
+import structlog
+from websockets.frames import Frame, Opcode
+from websockets.http11 import Request, Response
+from websockets.protocol import State
+from websockets.server import ServerProtocol
+
+from fogline.protocol.codec import Close
+from fogline.server.connection import ClientConnection
+from fogline.server.hosting.registry import MatchRegistry
+from fogline.server.limits import TokenBucket
+from fogline.server.sockets.hello import Visitor
+from fogline.server.sockets.replay_session import ReplayVisitor
+
+log = structlog.get_logger()
+
+_ROUTE = re.compile(r"/matches/([^/?]+)/(play|watch|replay)/?(?:\?.*)?")
+_CLOSING_SECONDS = 2
+# The protocol parses all that it is given, so a flood is fed in slices and cut off early.
+_SLICE_BYTES = 8192
+_QUIET = logging.getLogger("fogline.websockets")
+_QUIET.setLevel(logging.ERROR)
+
+
+class Guest(Protocol):
+    """What stands behind an open socket."""
+
+    def receive(self, frame: bytes, text: bool) -> None: ...
+
+    def closed(self) -> None: ...
+
+
+@dataclass(frozen=True)
+class Admission:
+    welcome: Callable[[ClientConnection], Guest | None]
+    """Called once the socket is open. It returns None if it has closed it."""
+    silence_code: Close = Close.TRY_AGAIN
+
+
+Handshake = Callable[[Request], Awaitable[Admission | Response | None]]
+"""Judges an upgrade at any other route: admits it, declines it, or does not know the route."""
+
+
+class WebSocket(asyncio.Protocol, ClientConnection):
+    def __init__(
+        self,
+        hall: MatchRegistry,
+        sockets: set["WebSocket"],
+        most_sockets: int,
+        handshake: Handshake,
+    ) -> None:
+        services = hall.services
+        self._hall, self._sockets, self._most_sockets = hall, sockets, most_sockets
+        self._limits, self._metrics, self._clock = services.limits, services.metrics, services.clock
+        self._protocol = ServerProtocol(max_size=self._limits.hello_bytes, logger=_QUIET)
+        self._reading = TokenBucket(self._limits.read_bytes_per_second, saved_seconds=0.25)
+        self._nuisances = TokenBucket(self._limits.refusals_per_second)
+        self._handshake = handshake
+        self._visitor: Guest | None = None
+        self._partial: tuple[Opcode, bytearray] | None = None
+        self._is_open = self._is_closing = False
+        self._heard_at = self._clock()
+        self._timer: asyncio.TimerHandle | None = None
+
+    # What the event loop calls.
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._transport = cast(asyncio.Transport, transport)
+        self._transport.set_write_buffer_limits(self._limits.unsent_bytes)
+        self._sockets.add(self)
+        self._after(self._limits.hello_seconds, self._evict, Close.REFUSED, "HELLO_TIMEOUT")
+
+    def data_received(self, data: bytes) -> None:
+        now = self._heard_at = self._clock()
+        self._metrics.received_bytes += len(data)
+        try:
+            for start in range(0, len(data), _SLICE_BYTES):
+                self._feed(data[start : start + _SLICE_BYTES])
+        except Exception:
+            log.exception("a client's frame could not be handled")
+            self.close(Close.SERVER_ERROR)
+        if (seconds := self._reading.overdraw(now, len(data))) and not self._is_closing:
+            self._transport.pause_reading()
+            asyncio.get_running_loop().call_later(seconds, self._resume_reading)
+
+    def pause_writing(self) -> None:
+        self._is_open = False
+        asyncio.get_running_loop().call_soon(self._evict, Close.TRY_AGAIN, "TOO_SLOW")
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._is_open, self._is_closing = False, True
+        self._sockets.discard(self)
+        if self._timer:
+            self._timer.cancel()
+        # These refer back to the protocol, and would keep its buffers until a rare collection.
+        self._protocol.parser.close()
+        self._protocol.parser_exc = None
+        self._dismiss_visitor()
+
+    # What the server calls.
+
+    def send(self, payload: bytes, is_snapshot: bool = False) -> None:
+        if self._is_open and not self._transport.is_closing():
+            if is_snapshot:
+                self._transport.set_write_buffer_limits(self._limits.unsent_bytes + len(payload))
+            frame = Frame(Opcode.TEXT if self.text else Opcode.BINARY, payload)
+            self._write(frame.serialize(mask=False))
+
+    def close(self, code: Close, reason: str = "") -> None:
+        if not self._is_closing:
+            if self._protocol.state is State.OPEN:
+                self._protocol.send_close(code, reason)
+            elif self._protocol.state is State.CONNECTING:
+                declined = self._protocol.reject(HTTPStatus.SERVICE_UNAVAILABLE, "Try again.\n")
+                self._protocol.send_response(declined)
+            self._flush()
+            self._wind_down()
+
+    def mark_authenticated(self) -> None:
+        self._protocol.max_message_size = self._limits.frame_bytes
+        self._after(self._limits.ping_seconds, self._check_pulse)
+
+    def count_bad_message(self) -> None:
+        if not self._nuisances.take(self._clock()):
+            self._evict(Close.REFUSED, "RATE_LIMITED")
+
+    def abort(self) -> None:
+        self._transport.abort()
+
+    def _feed(self, data: bytes) -> None:
+        protocol = self._protocol
+        if self._is_closing and not self._nuisances.take(self._clock()):
+            return  # A flood that goes on is not even parsed.
+        protocol.receive_data(data)
+        for event in protocol.events_received():
+            if isinstance(event, Request):
+                self._shake_hands(event)
+            elif self._is_open and isinstance(event, Frame):
+                self._take(event)
+        self._flush()
+        if protocol.state is not State.OPEN and (self._is_open or protocol.handshake_exc):
+            if protocol.close_sent and protocol.close_sent.code == Close.TOO_LARGE:
+                self._metrics.evictions.labels("TOO_LARGE").inc()
+            self._wind_down()
+
+    def _shake_hands(self, request: Request) -> None:
+        if route := _ROUTE.fullmatch(request.path):
+            hall, plays = self._hall, route[2] == "play"
+            visitor = ReplayVisitor if route[2] == "replay" else Visitor
+            self._answer(request, Admission(lambda link: visitor(hall, link, route[1], plays)))
+        else:
+            self._judging = asyncio.create_task(self._judge(request))
+
+    async def _judge(self, request: Request) -> None:
+        hint = "Sockets are at /matches/ID/play, /matches/ID/watch and /api/v1/game/ws.\n"
+        try:
+            verdict = await self._handshake(request)
+            if not self._is_closing:
+                self._answer(request, verdict or self._protocol.reject(HTTPStatus.NOT_FOUND, hint))
+        except Exception:
+            log.exception("a handshake could not be handled")
+            self.close(Close.SERVER_ERROR)
+
+    def _answer(self, request: Request, verdict: Admission | Response) -> None:
+        protocol = self._protocol
+        protocol.send_response(
+            verdict if isinstance(verdict, Response) else protocol.accept(request)
+        )
+        self._flush()
+        if isinstance(verdict, Response) or protocol.state is not State.OPEN:
+            self._wind_down()
+        elif len(self._sockets) > self._most_sockets:
+            self._evict(Close.TRY_AGAIN, "SERVER_FULL")
+        else:
+            self._is_open, self._silence_code = True, verdict.silence_code
+            self._visitor = verdict.welcome(self)
+
+    def _take(self, frame: Frame) -> None:
+        opcode, data = frame.opcode, frame.data
+        if opcode in (Opcode.PING, Opcode.PONG, Opcode.CLOSE):
+            return self.count_bad_message()
+        if self._partial or not frame.fin:
+            self.count_bad_message()
+            opcode, data = self._partial = self._partial or (opcode, bytearray())
+            data += frame.data
+            if not frame.fin:
+                return None
+            self._partial = None
+        assert self._visitor
+        return self._visitor.receive(bytes(data), opcode is Opcode.TEXT)
+
+    def _flush(self) -> None:
+        for data in self._protocol.data_to_send():
+            if self._transport.is_closing():
+                break
+            if data:
+                self._write(data)
+            elif self._transport.can_write_eof():
+                # Closing outright, with input unread, would reset the connection, and the
+                # client might never see why.
+                self._transport.write_eof()
+
+    def _write(self, data: bytes) -> None:
+        self._metrics.sent_bytes += len(data)
+        self._transport.write(data)
+
+    def _check_pulse(self) -> None:
+        if self._clock() - self._heard_at >= self._limits.silence_seconds:
+            self._evict(self._silence_code, "SILENT")
+        elif self._is_open:
+            self._protocol.send_ping(b"")
+            self._flush()
+            self._after(self._limits.ping_seconds, self._check_pulse)
+
+    def _evict(self, code: Close, reason: str) -> None:
+        if not self._is_closing:
+            self._metrics.evictions.labels(reason).inc()
+            self.close(code, reason)
+
+    def _wind_down(self) -> None:
+        """Leave the match now, and give the client a moment to close its side."""
+        if not self._is_closing:
+            self._is_open, self._is_closing = False, True
+            self._after(_CLOSING_SECONDS, self._transport.abort)
+            asyncio.get_running_loop().call_soon(self._dismiss_visitor)
+
+    def _dismiss_visitor(self) -> None:
+        visitor, self._visitor = self._visitor, None
+        if visitor:
+            visitor.closed()
+
+    def _resume_reading(self) -> None:
+        if not self._transport.is_closing():
+            self._transport.resume_reading()
+
+    def _after(self, seconds: float, then: Callable[..., None], *args: object) -> None:
+        """A socket waits for one thing at a time: hello, its next ping, or its end."""
+        if self._timer:
+            self._timer.cancel()
+        if not self._is_closing or then == self._transport.abort:
+            self._timer = asyncio.get_running_loop().call_later(seconds, then, *args)

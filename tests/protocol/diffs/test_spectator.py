@@ -1,0 +1,106 @@
+import random
+from collections import defaultdict
+from itertools import product
+
+import pytest
+
+from fogline.engine.rulesets import CLASSIC
+from fogline.engine.terrain.ground import GROUNDS
+from fogline.engine.views.fog import ViewBuilder
+from fogline.engine.views.spectator_view import SpectatorView
+from fogline.protocol.diffs.objects import WORDS
+from fogline.protocol.diffs.spectator import SceneDecoder, chunks_in
+from fogline.server.connection import ClientConnection
+from fogline.server.hosting.spectator_feed import Gallery, Watcher
+from tests.boards import board, crowded_world, piece, play, random_plans
+from tests.protocol.reader import Objects, binary, by_id, parse, plain
+
+EVERYWHERE = chunks_in((-128, -128, 127, 127))
+
+
+class Recorder(ClientConnection):
+    close = mark_authenticated = count_bad_message = None
+
+    def __init__(self, text):
+        self.text, self.frames = text, []
+
+    def send(self, payload, is_snapshot=False):
+        self.frames.append(parse(payload, self.text))
+
+
+def admit(gallery, text=False, chunks=EVERYWHERE):
+    watcher = Watcher(Recorder(text), chunks)
+    gallery.watchers[watcher] = None
+    gallery.start_over(watcher)
+    return watcher.link.frames
+
+
+def watched_game(seed, text):
+    """The world and the frame of each tick, for one who comes later than another spectator."""
+    rng = random.Random(seed)
+    world, gallery = crowded_world(rng), Gallery(lambda: 0)
+    admit(gallery)
+    frames, arrival = None, rng.randrange(6)
+    for tick in range(15):
+        gallery.open(ViewBuilder(world))
+        list(gallery.publish())
+        if tick == arrival:
+            frames = admit(gallery, text)
+        if tick >= arrival:
+            yield world, frames.pop()
+        play(world, random_plans(rng, world))
+
+
+def near_entities(world):
+    return [e for e in world.entities.values() if all(-128 <= n < 128 for n in e.position)]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_scene_from_a_snapshot_and_diffs_is_the_world(seed):
+    def facts(o):
+        return o.position, o.hp, o.cargo, o.shield, o.migration
+
+    decoder = SceneDecoder(CLASSIC, WORDS)
+    for world, frame in watched_game(seed, text=False):
+        scene = decoder.scene(frame)
+        assert (scene.tick, scene.beacon.position) == (world.tick, world.beacon_position)
+        assert sorted((o.id, o.owner, o.type, facts(o)) for o in scene.objects) == sorted(
+            (e.id, e.owner.name, e.kind.name, facts(e)) for e in near_entities(world)
+        )
+        x, y = world.beacon_position
+        for cell in filter(scene.ground, product(range(x - 6, x + 7), range(y - 6, y + 7))):
+            assert scene.ground(cell) == GROUNDS[world.terrain.ground(cell)]
+            assert (cell in scene.resource_cells) == world.terrain.has_resource(cell)
+        assert all(scene.ground(o.position) for o in scene.objects)
+
+
+@pytest.mark.parametrize("text", [False, True])
+@pytest.mark.parametrize("seed", range(10, 15))
+def test_the_documented_layout_carries_every_chunk(seed, text):
+    chunks, ground = defaultdict(lambda: Objects(WORDS)), {}
+    for world, frame in watched_game(seed, text):
+        events, panorama = {}, SpectatorView(ViewBuilder(world))
+        for part in frame["chunks"]:
+            key = tuple(part["chunk"])
+            events[key] = chunks[key].apply(part, frame["tick"])
+            ground[key] = binary(part.get("ground", ground.get(key)))
+        for key in EVERYWHERE:
+            truth = panorama.chunk(key)
+            assert by_id(chunks[key].by_handle.values()) == by_id(truth.pieces)
+            assert (events.get(key, []), ground.get(key)) == (plain(truth.events), truth.ground)
+
+
+def test_looking_generates_no_terrain():
+    world, gallery = board({"red": [piece(1, "CORE", (0, 0))]}, obstacles=[]), Gallery(lambda: 0)
+    gallery.open(ViewBuilder(world))
+    far = chunks_in((5000, 5000, 5100, 5100))
+    assert admit(gallery, chunks=far)[0]["chunks"] == []
+    assert not any(map(world.terrain.chunk_if_made, far))
+
+
+def test_the_ground_under_an_object_is_shown_even_if_the_cache_has_lost_it(monkeypatch):
+    world, gallery = board({"red": [piece(1, "CORE", (0, 0))]}), Gallery(lambda: 0)
+    monkeypatch.setattr(world.terrain, "_chunks", {})
+    gallery.open(ViewBuilder(world))
+    [part] = admit(gallery)[0]["chunks"]
+    assert part["ground"] == bytes(1024)
