@@ -14,7 +14,7 @@ from fogline.engine.world_setup import WorldSetup
 
 
 @dataclass(frozen=True)
-class Outcome:
+class TickResult:
     """One resolved tick."""
 
     tick: int
@@ -32,13 +32,13 @@ class Outcome:
         }
 
 
-def run_scenario(scenario: Scenario) -> Iterator[Outcome]:
+def run_scenario(scenario: Scenario) -> Iterator[TickResult]:
     """Raises `ScenarioError` at once if the position is impossible."""
     world = WorldSetup.of_scenario(scenario).new_world()
     return (play_tick(world, sent) for sent in scenario.plans)
 
 
-def play_tick(world: World, sent: dict[str, Any]) -> Outcome:
+def play_tick(world: World, sent: dict[str, Any]) -> TickResult:
     """Resolve one tick from plans in their JSON form, keyed by player name."""
     tick, plans, rejected = world.tick, {}, {}
     for name, body in sent.items():
@@ -48,4 +48,4 @@ def play_tick(world: World, sent: dict[str, Any]) -> Outcome:
             rejected[name] = rejection
     resolve(world, plans)
     fog = ViewBuilder(world)
-    return Outcome(tick, rejected, {name: fog.view(p) for name, p in world.players.items()})
+    return TickResult(tick, rejected, {name: fog.view(p) for name, p in world.players.items()})

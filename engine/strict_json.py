@@ -1,4 +1,4 @@
-"""Reading untrusted JSON, in a way that lets its checkers see repeated keys."""
+"""Reading untrusted JSON, with clear errors and with repeated keys marked for validators."""
 
 import json
 import re
@@ -8,6 +8,9 @@ from collections.abc import Iterable
 from typing import Any
 
 _TRAILING_COMMA = re.compile(r",\s*[]}]")
+_SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
+# Escaped backslashes and whole pairs are matched too, so that neither is taken for a lone half.
+_LONE_ESCAPE = re.compile(r"\\(?:\\|ud[89ab]..\\ud[c-f]..|(?P<lone>ud[89a-f]..))", re.IGNORECASE)
 
 
 class UnreadableDocument(ValueError):
@@ -15,7 +18,7 @@ class UnreadableDocument(ValueError):
 
 
 class RepeatedKey(dict[str, Any]):
-    """A map that named `key` twice. Checkers refuse it by testing for exactly `dict`."""
+    """A map that named `key` twice. Validators refuse it by requiring exactly `dict`."""
 
     key: object
 
@@ -32,9 +35,17 @@ def build_map(pairs: Iterable[tuple[Any, Any]]) -> dict[str, Any]:
 
 
 def read_json(source: bytes | str) -> Any:
-    """Parse JSON. Bytes may be UTF-8, UTF-16 or UTF-32, with or without a byte order mark."""
+    """Parse JSON. Bytes may be UTF-8, UTF-16 or UTF-32, with or without a byte order mark.
+
+    Lone surrogates are refused, so every string in the result can be encoded as UTF-8.
+    """
     try:
-        return json.loads(source, object_pairs_hook=build_map)
+        # Given bytes, `json.loads` would let encoded surrogates through.
+        text = source if isinstance(source, str) else source.decode(json.detect_encoding(source))
+        document = json.loads(text, object_pairs_hook=build_map)
+        if (index := _find_lone_surrogate(text)) is not None:
+            raise json.JSONDecodeError("a string holds half of a surrogate pair", text, index)
+        return document
     except json.JSONDecodeError as error:
         comma = error.doc.rfind(",", 0, error.pos + 1)
         found = _TRAILING_COMMA.match(error.doc, comma) if comma >= 0 else None
@@ -48,6 +59,17 @@ def read_json(source: bytes | str) -> Any:
         raise UnreadableDocument("nested too deeply") from None
     except ValueError:
         raise UnreadableDocument("a number has too many digits") from None
+
+
+def _find_lone_surrogate(text: str) -> int | None:
+    """The index of a lone surrogate in valid JSON, whether it is escaped or not."""
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        return error.start
+    if not _SURROGATE_ESCAPE.search(text):
+        return None
+    return next((match.start() for match in _LONE_ESCAPE.finditer(text) if match["lone"]), None)
 
 
 def find_repeated_key(document: Any) -> str | None:

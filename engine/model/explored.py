@@ -21,7 +21,7 @@ from fogline.engine.geometry.chunks import (
 )
 from fogline.engine.geometry.grid import Cell
 from fogline.engine.terrain.ground import OUTSIDE, UNEXPLORED
-from fogline.engine.terrain.line_of_sight import lens
+from fogline.engine.terrain.line_of_sight import sight_table
 
 if TYPE_CHECKING:
     from fogline.engine.model.world import Entity, Player, World
@@ -35,7 +35,7 @@ _IS_EXPLORED = bytes(code != UNEXPLORED for code in range(256))
 
 def look_around(world: World, viewer: Entity) -> None:
     """Explore what an object sees from where it stands."""
-    eye = lens(world.rules.grid, viewer.kind.sight)
+    eye = sight_table(world.rules.grid, viewer.kind.sight)
     key, shift = chunk_of(viewer.position), window_shift(viewer.position)
     patch = world.terrain.patch(key)
     known = with_margin(key, viewer.owner.explored_masks.get) | patch.outside

@@ -16,10 +16,15 @@ from fogline.engine.model.events import Event
 from fogline.engine.model.explored import remember
 from fogline.engine.model.pieces import Migration, Order
 from fogline.engine.model.world import Entity, Player, World
+from fogline.engine.strict_json import quote
 
 FORMAT = 1
 _PLAYER_FIELDS = 6
 _encode = msgspec.msgpack.encode
+
+
+class NewerStateFormat(ValueError):
+    """A checkpoint is in a format that this version of Fogline does not know."""
 
 
 def state_rows(world: World) -> Iterator[bytes]:
@@ -59,9 +64,14 @@ def checksum(world: World) -> str:
 
 
 def restore(world: World, state: list[bytes], events: list[bytes]) -> Iterator[Player]:
-    """Fill a world that has no players yet. Yields after each, like `spawning.found`."""
-    header = msgspec.msgpack.decode(state[0])
-    _format, _name, _revision, world.tick, beacon, carrier_id, *rest = header
+    """Fill a world that has no players yet. Yields each player, so that a caller can pause.
+
+    Raises `NewerStateFormat`, before it changes the world, for an unknown format.
+    """
+    version, *header = msgspec.msgpack.decode(state[0])
+    if version != FORMAT:
+        raise NewerStateFormat(f"checkpoint format {quote(version)} needs a newer Fogline")
+    _name, _revision, world.tick, beacon, carrier_id, *rest = header
     if world.terrain_within:
         world.bound(rest.pop(0))
     if world.rules.has_consumable_resources:

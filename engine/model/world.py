@@ -115,10 +115,17 @@ class World:
         player.resources += amount
         return amount
 
+    def player_or_stand_in(self, name: str) -> Player:
+        """The named player or, if it has not joined yet, an empty one that is not in the world."""
+        return self.players.get(name) or self._new_player(name)
+
     def admit(self, name: str) -> Player:
         """Add a player, who gets a Core at the end of the next tick to resolve."""
-        player = self.players[name] = Player(name, respawn_at_tick=self.tick)
+        player = self.players[name] = self._new_player(name)
         return player
+
+    def _new_player(self, name: str) -> Player:
+        return Player(name, respawn_at_tick=self.tick)
 
     def create(self, owner: Player, kind_name: str, position: Cell) -> Entity:
         kind = self.rules.kinds[kind_name]

@@ -18,7 +18,7 @@ from fogline.engine.navigation.knowledge import UNEXPLORED_CHUNK, Knowledge, row
 from fogline.engine.navigation.routes import refusal
 from fogline.engine.navigation.wavefront import Flood
 from fogline.engine.terrain.ground import OBSTACLE, UNEXPLORED
-from fogline.engine.terrain.line_of_sight import lens
+from fogline.engine.terrain.line_of_sight import sight_table
 from fogline.engine.terrain.terrain import Patch
 
 PER_NEW_CELL, FOR_UNEXPLORED_TARGET, PER_CELL_IN_SIGHT = 1000, 500, 2
@@ -82,13 +82,13 @@ def _best_lookout(search: Search, avoid: Collection[Cell]) -> Cell | None:
 
 
 class _Lookout:
-    """Predicts sight with the engine's own lens, taking unexplored cells to hide nothing."""
+    """Predicts sight with the engine's own sight_table, taking unexplored cells to hide nothing."""
 
     def __init__(self, knowledge: Knowledge, mover: Piece) -> None:
         rules = knowledge.view.rules
         self.radius = rules.kinds[mover.type].sight
         self._knowledge = knowledge
-        self._eye = lens(rules.grid, self.radius)
+        self._eye = sight_table(rules.grid, self.radius)
         self._low_bits: int = (4 ** len(self._eye.offsets) - 1) // 3
         self._masks = cache(self._chunk_masks)
         self._patch = cache(self._chunk_patch)
@@ -120,7 +120,7 @@ class _Lookout:
 
 @lru_cache(maxsize=1024)
 def _masks_of(codes: bytes, key: ChunkKey, map_radius: int | None) -> Patch:
-    """Unexplored cells take the place of resources, so that the lens marks those in sight."""
+    """Unexplored cells take the place of resources, so that `look` marks those in sight."""
     left, top = key[0] * SIDE, key[1] * SIDE
     rows = (row_bounds(map_radius, y) for y in range(top, top + SIDE))
     inside = bytes(first <= x <= last for first, last in rows for x in range(left, left + SIDE))

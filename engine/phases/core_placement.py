@@ -9,7 +9,7 @@ from fogline.engine.geometry.grid import ORIGIN, Cell, disc, ring
 from fogline.engine.model.world import Entity, Player, World
 from fogline.engine.terrain.connectivity import Mainland
 from fogline.engine.terrain.ground import IMPASSABLE
-from fogline.engine.terrain.line_of_sight import lens
+from fogline.engine.terrain.line_of_sight import sight_table
 
 NEAREST, FURTHEST = 20, 30
 """The allowed distances from a new Core to the nearest living one."""
@@ -169,7 +169,7 @@ class Settler:
     def _drawbacks(self, cell: Cell) -> int:
         crowd = len(self._world.occupants.keys() & self._around(cell, _NEARBY))
         resources = self._world.terrain.patch(chunk_of(cell)).resources
-        has_resource = resources >> window_shift(cell) & lens(self._grid, _NEARBY).area
+        has_resource = resources >> window_shift(cell) & sight_table(self._grid, _NEARBY).area
         return crowd + (0 if has_resource else 2)
 
     def _around(self, cell: Cell, radius: int) -> list[Cell]:

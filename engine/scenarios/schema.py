@@ -100,11 +100,8 @@ def scenario_from(data: Any) -> Scenario:
         _check_outline(data)
     try:
         scenario = msgspec.convert(data, Scenario)
-        msgspec.json.encode([scenario.seed, *scenario.players])
     except msgspec.ValidationError as error:
         raise ScenarioError(_printable(_with_player_named(str(error), data))) from None
-    except UnicodeError:
-        raise ScenarioError("a string holds half of a surrogate pair") from None
     for name in scenario.players:
         if not (name and name.isprintable()):
             raise ScenarioError(f"{quote(name)} is not a printable name - at `$.players`")

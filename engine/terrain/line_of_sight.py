@@ -14,7 +14,7 @@ from fogline.engine.terrain.terrain import Patch
 SEEN_EMPTY, SEEN_OBSTACLE, SEEN_RESOURCE, HIDDEN = range(4)
 
 
-class Lens:
+class SightTable:
     """The tables for one grid and radius, indexed by a cell's bit in a window (see `chunks`)."""
 
     def __init__(self, grid: Grid, radius: int) -> None:
@@ -70,5 +70,5 @@ def _combine(window: int, effects: dict[int, int]) -> int:
 
 
 @cache
-def lens(grid: Grid, radius: int) -> Lens:
-    return Lens(grid, radius)
+def sight_table(grid: Grid, radius: int) -> SightTable:
+    return SightTable(grid, radius)

@@ -19,7 +19,7 @@ from fogline.engine.geometry.chunks import (
 from fogline.engine.geometry.grid import Cell
 from fogline.engine.model.pieces import Beacon, Piece
 from fogline.engine.model.world import Entity, Player, World
-from fogline.engine.terrain.line_of_sight import Lens, lens
+from fogline.engine.terrain.line_of_sight import SightTable, sight_table
 from fogline.engine.terrain.terrain import Patch
 from fogline.engine.views.player_view import View
 
@@ -35,7 +35,7 @@ class ViewBuilder:
     def __init__(self, world: World) -> None:
         self.world = world
         grid, kinds = world.rules.grid, world.rules.kinds
-        self._lenses = {name: lens(grid, kind.sight) for name, kind in kinds.items()}
+        self._sight_tables = {name: sight_table(grid, kind.sight) for name, kind in kinds.items()}
         self._footprints = {player: _footprint(player) for player in world.players.values()}
         self.occupied: dict[ChunkKey, int] = {}
         """The mask of the cells that hold objects, per chunk."""
@@ -55,7 +55,7 @@ class ViewBuilder:
         for entity in player.entities():
             x, y = position = entity.position
             kind_name = entity.kind.name
-            eye = self._lenses[kind_name]
+            eye = self._sight_tables[kind_name]
             patch, strangers = surroundings[x >> 5, y >> 5]
             shift = (y & 31) * STRIDE + (x & 31)
             if entity.sight_from is not position or entity.sight_over is not patch:
@@ -130,7 +130,7 @@ class ViewBuilder:
         rules = self.world.rules
         if rules.grid.distance(piece.position, cell) > rules.kinds[piece.type].sight:
             return False
-        return cell in dict(self._lenses[piece.type].unpack(piece.position, piece.sight))
+        return cell in dict(self._sight_tables[piece.type].unpack(piece.position, piece.sight))
 
 
 def beacon_in_sight(world: World) -> Beacon:
@@ -148,7 +148,7 @@ def _footprint(player: Player) -> dict[ChunkKey, int]:
     return masks
 
 
-def _spot(eye: Lens, viewer: Entity, window: int, spotted: set[Cell]) -> None:
+def _spot(eye: SightTable, viewer: Entity, window: int, spotted: set[Cell]) -> None:
     """Add the cells of `window` that are not in shadow."""
     (x, y), codes = viewer.position, int.from_bytes(viewer.sight, "little")
     while window:

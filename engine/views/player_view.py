@@ -13,7 +13,7 @@ from fogline.engine.model.events import Event
 from fogline.engine.model.pieces import Beacon, Piece
 from fogline.engine.model.rules import Rules
 from fogline.engine.terrain.ground import EMPTY, GROUNDS, OBSTACLE, Ground
-from fogline.engine.terrain.line_of_sight import SEEN_OBSTACLE, SEEN_RESOURCE, lens
+from fogline.engine.terrain.line_of_sight import SEEN_OBSTACLE, SEEN_RESOURCE, sight_table
 
 
 class View(Struct, frozen=True, dict=True):
@@ -80,7 +80,7 @@ class View(Struct, frozen=True, dict=True):
         codes: dict[Cell, int] = {}
         for piece in self.objects:
             if piece.controlled:
-                eye = lens(self.rules.grid, self.rules.kinds[piece.type].sight)
+                eye = sight_table(self.rules.grid, self.rules.kinds[piece.type].sight)
                 codes.update(eye.unpack(piece.position, piece.sight))
         return codes
 

@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.text import Text
 
 from fogline.engine import Cell, Piece, View
-from fogline.engine.scenario_runner import Outcome, run_scenario
+from fogline.engine.scenario_runner import TickResult, run_scenario
 from fogline.engine.scenarios.schema import Scenario, read_scenario
 from fogline.engine.views.fog import ViewBuilder
 from fogline.engine.world_setup import WorldSetup
@@ -45,7 +45,7 @@ class _Telling:
         self._heading(f"{path}, before tick {world.tick}")
         self._draw([fog.view(player) for player in world.players.values()])
 
-    def tell(self, outcomes: Iterable[Outcome]) -> None:
+    def tell(self, outcomes: Iterable[TickResult]) -> None:
         for outcome in outcomes:
             self._heading(f"After tick {outcome.tick}")
             self._draw(list(outcome.views.values()))

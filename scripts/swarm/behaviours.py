@@ -8,7 +8,7 @@ from typing import Any, Protocol
 
 from fogline.engine import Action, Piece, Plan
 from fogline.engine.model.rules import Rules
-from fogline.engine.terrain.line_of_sight import HIDDEN, SEEN_OBSTACLE, lens
+from fogline.engine.terrain.line_of_sight import HIDDEN, SEEN_OBSTACLE, sight_table
 from fogline.protocol.diffs.objects import ChangeDecoder
 from fogline.protocol.diffs.player import ViewDecoder
 from fogline.scripts.bots import BUILT_IN, Bot
@@ -99,6 +99,6 @@ class Drill:
 @cache
 def _steps(rules: Rules, unit_type: str) -> list[tuple[int, Action]]:
     """Each move, and where its destination is in such a Unit's sight."""
-    offsets = lens(rules.grid, rules.kinds[unit_type].sight).offsets
+    offsets = sight_table(rules.grid, rules.kinds[unit_type].sight).offsets
     directions = rules.grid.directions
     return [(2 * offsets.index(step), Action("MOVE", name)) for name, step in directions.items()]

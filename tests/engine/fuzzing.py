@@ -16,7 +16,7 @@ quick = settings(
 )
 
 _WORDS = st.sampled_from(
-    ["type", "direction", "seed", "hp", "CORE", "MOVE", "UP", "", "\ud800", "\0", uid(0), uid(1)]
+    ["type", "direction", "seed", "hp", "CORE", "MOVE", "UP", "", "é", "\0", uid(0), uid(1)]
 )
 _EDGES = st.sampled_from([0, 1, -1, 2**53, 2**63 - 1, 2**63, -(2**63), -(2**63) - 1, 2**200])
 _JSON = st.recursive(

@@ -1,9 +1,16 @@
 import random
 
+import msgspec
 import pytest
 
 from fogline.engine.model.pieces import Order
-from fogline.engine.model.serialization import checksum, event_rows, restore, state_rows
+from fogline.engine.model.serialization import (
+    NewerStateFormat,
+    checksum,
+    event_rows,
+    restore,
+    state_rows,
+)
 from fogline.engine.scenarios.schema import scenario_from
 from fogline.engine.views.fog import ViewBuilder
 from fogline.engine.world_setup import WorldSetup
@@ -37,6 +44,12 @@ def test_a_restored_world_continues_as_the_original_does(seed, rules):
         plans = random_plans(rng, world)
         assert play(twin, plans) == play(world, plans)
         assert checksum(twin) == checksum(world)
+
+
+def test_a_checkpoint_in_an_unknown_format_is_refused_as_newer():
+    header = msgspec.msgpack.encode([2, "laid out in some new way"])
+    with pytest.raises(NewerStateFormat, match="format 2 needs a newer Fogline"):
+        list(restore(board({}), [header], []))
 
 
 def test_the_checksum_tells_apart_worlds_that_differ_in_one_thing():

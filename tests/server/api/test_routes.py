@@ -40,7 +40,7 @@ async def test_a_match_without_settings_has_the_defaults(live):
         ('{"ticks": 18446744073709551616}', "INVALID_SETTINGS", "ticks"),
         ('{"ticks": 1, "ticks": 2}', "INVALID_SETTINGS", "repeated"),
         ('{"tick_seconds": NaN}', "INVALID_SETTINGS", "tick_seconds"),
-        ('{"seed": "\\ud800"}', "INVALID_SETTINGS", "surrogate"),
+        ('{"seed": "\\ud800"}', "MALFORMED", "surrogate"),
         ('{"rules": "chess"}', "INVALID_SETTINGS", "classic"),
         ('{"min_players": 3, "max_players": 2}', "INVALID_SETTINGS", "exceeds"),
         ('{"scenario": {}}', "INVALID_SCENARIO", "players"),
