@@ -2,7 +2,7 @@ import sys
 
 
 def main() -> None:
-    # The imports take a moment, and Ctrl-C during it should be as quiet as at any other.
+    # The imports are slow, and Ctrl-C during them should not print a traceback.
     try:
         from fogline.scripts import cli
     except KeyboardInterrupt:

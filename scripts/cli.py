@@ -62,7 +62,7 @@ def main() -> None:
     except (KeyboardInterrupt, click.Abort):
         sys.exit(128 + signal.SIGINT)
     except BrokenPipeError:
-        # The reader has gone, as `head` does. Python would complain when it flushes at exit.
+        # Our stdout was closed, as by `| head`. Python's flush at exit would print an error.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
 

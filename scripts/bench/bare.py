@@ -21,7 +21,7 @@ _ENVELOPE_BYTES = 36
 
 
 @dataclass(frozen=True)
-class Bare:
+class BareServer:
     clients: int
     ticks: int
     tick_seconds: float

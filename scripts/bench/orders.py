@@ -22,7 +22,7 @@ from fogline.scripts.bench.engine import UNITS
 TARGETS = ("nearby", "distant", "walled off")
 
 _NEARBY = disc(FRONTIER.grid, 4)
-_MOAT = ring(FRONTIER.grid, 2)
+_LAKE_RING = ring(FRONTIER.grid, 2)
 _ISLAND_DISTANCE = 12
 _WARM_UP_TICKS = 2
 
@@ -34,7 +34,7 @@ def measure_orders(players: int, targets: str, *, is_explored: bool, ticks: int)
     """
     names = [f"player-{number}" for number in range(players)]
     world = WorldSetup(FRONTIER, "bench", UNITS).new_world(names)
-    islands = _dig_moats(world)
+    islands = _add_islands(world)
     if is_explored:
         _explore_all(world)
     encoders, random = {name: ViewEncoder() for name in names}, Random(0)
@@ -45,8 +45,8 @@ def measure_orders(players: int, targets: str, *, is_explored: bool, ticks: int)
             n: check_plan(FRONTIER, world.players[n], bodies[n], tick=world.tick) for n in names
         }
         resolve(world, plans)
-        fog = ViewBuilder(world)
-        views = [fog.view(player) for player in world.players.values()]
+        view_builder = ViewBuilder(world)
+        views = [view_builder.view(player) for player in world.players.values()]
         for view in views:
             pack(encoders[view.player].frame(view, 1000))
         seconds.append(process_time() - started)
@@ -73,7 +73,7 @@ def _across_the_map(view: View, cell: Cell) -> Cell:
     return max(far_ring[:: len(far_ring) // 6], key=lambda far: view.rules.grid.distance(far, cell))
 
 
-def _dig_moats(world: World) -> dict[str, Cell]:
+def _add_islands(world: World) -> dict[str, Cell]:
     """An island in a lake near each Core."""
     islands: dict[str, Cell] = {}
     ground: dict[Cell, int] = {}
@@ -82,9 +82,9 @@ def _dig_moats(world: World) -> dict[str, Cell]:
         x, y = player.core.position
         spots = ((x + dx, y + dy) for dx, dy in ring(FRONTIER.grid, _ISLAND_DISTANCE))
         x, y = islands[name] = next(cell for cell in spots if COSTS[world.terrain.ground(cell)])
-        ground |= {(x + dx, y + dy): code_of("LAKE") for dx, dy in _MOAT} | {(x, y): EMPTY}
-    dug = {cell: code for cell, code in ground.items() if cell not in world.occupants}
-    world.terrain = Terrain(painted(world.terrain.chunk, dug, []))
+        ground |= {(x + dx, y + dy): code_of("LAKE") for dx, dy in _LAKE_RING} | {(x, y): EMPTY}
+    changed = {cell: code for cell, code in ground.items() if cell not in world.occupants}
+    world.terrain = Terrain(painted(world.terrain.chunk, changed, []))
     return islands
 
 

@@ -8,7 +8,7 @@ import psutil
 
 from fogline.scripts.bench.sections import Row
 from fogline.scripts.common.runtime import run
-from fogline.scripts.swarm.load_test import Load, Trial
+from fogline.scripts.swarm.load_test import Load, LoadTest
 from fogline.scripts.swarm.server_under_test import own_server
 from fogline.scripts.terminal.progress import progress_bar
 
@@ -36,8 +36,8 @@ async def _measure(url: str, load: Load) -> Row:
             show(stage, done, total)
 
         async with own_server(db=url) as admin:
-            trial = Trial(admin, load, sample_during_play)
-            node_us = (await trial.run()).server_cpu_us_per_player_tick or 0
+            load_test = LoadTest(admin, load, sample_during_play)
+            node_us = (await load_test.run()).server_cpu_us_per_player_tick or 0
     player_ticks, cpu_seconds, wal_bytes = (b - a for a, b in zip(*samples, strict=True))
     database_us = 1e6 * cpu_seconds / player_ticks
     return node_us, database_us, wal_bytes / player_ticks, node_us / database_us

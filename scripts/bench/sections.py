@@ -9,18 +9,18 @@ from itertools import product
 from pathlib import Path
 
 from fogline.engine.rulesets import CLASSIC, MODERN
-from fogline.scripts.bench.bare import Bare
+from fogline.scripts.bench.bare import BareServer
 from fogline.scripts.bench.engine import STAGES, measure
 from fogline.scripts.bench.json_states import JsonDrill
 from fogline.scripts.bench.orders import TARGETS, measure_orders
 from fogline.scripts.common.admin_client import Admin
 from fogline.scripts.common.runtime import run
 from fogline.scripts.swarm.behaviours import DRILL
-from fogline.scripts.swarm.client import GOOD, SPECTATOR, Role
-from fogline.scripts.swarm.load_test import Load, Trial
-from fogline.scripts.swarm.report import Figures
+from fogline.scripts.swarm.client import NO_FAULT, SPECTATOR, ClientSpec
+from fogline.scripts.swarm.load_test import Load, LoadTest
+from fogline.scripts.swarm.report import Report
 from fogline.scripts.swarm.server_under_test import own_server
-from fogline.scripts.swarm.worker_pool import Crowd
+from fogline.scripts.swarm.worker_pool import WorkerPool
 from fogline.scripts.terminal.progress import progress_bar
 from fogline.server import serve
 
@@ -55,12 +55,12 @@ def orders() -> Iterator[Row]:
 def baselines() -> Iterator[Row]:
     """1,000 players for 40 ticks of 1 s, beside two baselines"""
     load = Load(players=1000, ticks=40, tick_seconds=1)
-    real, _ = run(_trial(load))
-    json_load = replace(load, mind_maker=JsonDrill, sampled_players=0)
-    whole, _ = run(_trial(json_load, "fogline.scripts.bench.json_states"))
+    real, _ = run(_run_load_test(load))
+    json_load = replace(load, make_behaviour=JsonDrill, sampled_players=0)
+    whole, _ = run(_run_load_test(json_load, "fogline.scripts.bench.json_states"))
     size = real.bytes_per_player_tick or 0
     bare_us = run(
-        _bare_cpu_us(Bare(load.players, load.ticks, load.tick_seconds, round(size)), GOOD)
+        _bare_cpu_us(BareServer(load.players, load.ticks, load.tick_seconds, round(size)), NO_FAULT)
     )
     yield (
         "Server",
@@ -69,11 +69,11 @@ def baselines() -> Iterator[Row]:
         "Bytes per player-tick",
         "against diffs",
     )
-    yield "Bare websockets", bare_us, 1.0, size, 1.0
-    for name, figures in ("Fogline", real), ("Fogline with full JSON states", whole):
+    yield "BareServer websockets", bare_us, 1.0, size, 1.0
+    for name, report in ("Fogline", real), ("Fogline with full JSON states", whole):
         cpu_us, sent = (
-            figures.server_cpu_us_per_player_tick or 0,
-            figures.bytes_per_player_tick or 0,
+            report.server_cpu_us_per_player_tick or 0,
+            report.bytes_per_player_tick or 0,
         )
         yield name, cpu_us, cpu_us / bare_us, sent, sent / size
 
@@ -93,7 +93,7 @@ def capacity() -> Iterator[Row]:
         (1000, 250, 0.5, 60),
     ):
         load = Load(players, ticks, tick_seconds, matches)
-        found, longest = run(_trial(load, "fogline.scripts.bench.stalls"))
+        found, longest = run(_run_load_test(load, "fogline.scripts.bench.stalls"))
         stalls = (
             longest[f"longest_seconds {name}"] for name in ("resolve", "stall", "other_stall")
         )
@@ -109,15 +109,15 @@ def capacity() -> Iterator[Row]:
 def spectators() -> Iterator[Row]:
     """2,000 spectators of one 8-player match, for 40 ticks of 0.5 s"""
     load = Load(players=8, ticks=40, tick_seconds=0.5, spectators=2000)
-    found, _ = run(_trial(load))
+    found, _ = run(_run_load_test(load))
     frames_per_player_tick = load.spectators / load.players
     real_us = (found.server_cpu_us_per_player_tick or 0) / frames_per_player_tick
     size = round(found.bytes_per_spectator_tick or 0)
     bare_us = run(
-        _bare_cpu_us(Bare(load.spectators, load.ticks, load.tick_seconds, size), SPECTATOR)
+        _bare_cpu_us(BareServer(load.spectators, load.ticks, load.tick_seconds, size), SPECTATOR)
     )
     yield "Server", "CPU µs per spectator-tick", "against bare", "Bytes per frame"
-    yield "Bare websockets", bare_us, 1.0, size
+    yield "BareServer websockets", bare_us, 1.0, size
     yield "Fogline, the game included", real_us, real_us / bare_us, size
 
 
@@ -132,24 +132,26 @@ def disk() -> Iterator[Row]:
     yield [size / (load.players * load.ticks) for size in (database_bytes, replay_bytes)]
 
 
-async def _trial(load: Load, server: str = "fogline.scripts") -> tuple[Figures, dict[str, float]]:
-    """Returns the figures, and the server's metrics at the end."""
+async def _run_load_test(
+    load: Load, server: str = "fogline.scripts"
+) -> tuple[Report, dict[str, float]]:
+    """Returns the report, and the server's metrics at the end."""
     with progress_bar() as show:
         async with own_server(server) as admin:
-            trial = Trial(admin, load, show)
-            return await trial.run(), trial.metrics
+            load_test = LoadTest(admin, load, show)
+            return await load_test.run(), load_test.metrics
 
 
 async def _replay_bytes(load: Load, db: str) -> int:
     with progress_bar() as show:
         async with serve(db=db) as server, Admin(server.url, server.admin_token) as admin:
-            trial = Trial(admin, load, show)
-            await trial.run()
-            return len(await admin.replay(trial.match_ids[0]))
+            load_test = LoadTest(admin, load, show)
+            await load_test.run()
+            return len(await admin.replay(load_test.match_ids[0]))
 
 
-async def _bare_cpu_us(bare: Bare, habit: str) -> float:
-    """Per client and tick."""
+async def _bare_cpu_us(bare: BareServer, fault: str) -> float:
+    """The bare server's CPU microseconds per client and tick."""
     context = multiprocessing.get_context("spawn")
     receiving, sending = context.Pipe(duplex=False)
     server = context.Process(target=bare.serve, args=(sending,), daemon=True)
@@ -157,10 +159,10 @@ async def _bare_cpu_us(bare: Bare, habit: str) -> float:
     sending.close()
     try:
         url = f"ws://127.0.0.1:{await asyncio.to_thread(receiving.recv)}"
-        roles = [Role("", f"drone_{n}", url, "", habit, DRILL) for n in range(bare.clients)]
-        with Crowd(roles, processes=1) as crowd:
-            while not crowd.is_done:
-                await crowd.tally()
+        specs = [ClientSpec("", f"drone_{n}", url, "", fault, DRILL) for n in range(bare.clients)]
+        with WorkerPool(specs, processes=1) as pool:
+            while not pool.is_done:
+                await pool.read_counters()
             cpu_seconds: float = await asyncio.to_thread(receiving.recv)
     finally:
         server.kill()

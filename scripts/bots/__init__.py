@@ -21,6 +21,6 @@ BUILT_IN: Mapping[str, Callable[[str], Bot]] = {
     "raider": Raider,
     "champion": Champion,
 }
-"""Each makes one player's bot from a seed of the bot's own, never the match's."""
+"""Bot factories by name. The seed is the bot's own: the match's would reveal the map."""
 
 DEMO_LINEUP = ("champion", "raider", "farmer", "champion")

@@ -1,4 +1,4 @@
-"""What the playing bots share: an economy, a build order, and soldiers who fight what they meet."""
+"""The base class of the strategy bots: harvesting, building Units, and fighting nearby enemies."""
 
 from abc import ABC, abstractmethod
 from collections import Counter
@@ -9,7 +9,7 @@ from fogline.engine import Cell, Navigator, Piece, Plan, View
 from fogline.engine.dice import Dice
 from fogline.engine.geometry.grid import ring
 from fogline.scripts.bots.foraging import Forager
-from fogline.scripts.bots.tactics import attack, can_heal, can_recruit, is_full, work_in_place
+from fogline.scripts.bots.tactics import attack, can_heal, can_spawn, is_full, work_in_place
 
 _HOME_RADIUS = 6
 _POST_RADIUS = 2
@@ -18,8 +18,8 @@ _WORKERS_PER_CELL = 4
 _EXTRA_WORKERS = 3
 
 
-class Commander(ABC):
-    """A strategy names its Units and gives its soldiers their missions."""
+class StrategyBot(ABC):
+    """A subclass lists the Units to build, and gives idle soldiers their goals in `deploy`."""
 
     build_order: ClassVar[tuple[str, ...]]
     """Losses are replaced in this order too."""
@@ -53,10 +53,10 @@ class Commander(ABC):
             workers = [unit for unit in free if unit.type == "WORKER"]
             if view.rules.has_consumable_resources:
                 keep_away = is_full(view) or self._is_jammed()
-                self._forager.employ(view, workers, core, keep_away=keep_away)
-                self._forager.settle(view, core)
+                self._forager.assign_workers(view, workers, core, keep_away=keep_away)
+                self._forager.move_core(view, core)
             else:
-                self._employ(workers, core)
+                self._assign_workers(workers, core)
             soldiers = [unit for unit in free if unit.type != "WORKER"]
             self.deploy([unit for unit in soldiers if not self._react(unit, core)], core)
             self._produce(plan, core)
@@ -72,7 +72,7 @@ class Commander(ABC):
         return any(unit.id == self.view.beacon.carrier_id for unit in self.view.units)
 
     def guard(self, soldier: Piece, core: Piece) -> None:
-        """Take a post near the Core, clear of its doors and of resources."""
+        """Stand near the Core, but not next to it or on a resource, where Workers must pass."""
         view, (x, y) = self.view, core.position
         around = [(x + dx, y + dy) for dx, dy in ring(view.rules.grid, _POST_RADIUS)]
         taken = {u.position for u in view.units if u.type != "WORKER" and u is not soldier}
@@ -97,7 +97,7 @@ class Commander(ABC):
         self._last_seen = {enemy.id: enemy.position for enemy in view.enemies}
         return expected
 
-    def _employ(self, workers: list[Piece], core: Piece) -> None:
+    def _assign_workers(self, workers: list[Piece], core: Piece) -> None:
         """Loaded Workers go home; the others share the nearest resources, or look for some."""
         held = {enemy.position for enemy in self.view.enemies}
         cells = [cell for cell in self.navigator.knowledge.resource_cells() if cell not in held]
@@ -115,7 +115,7 @@ class Commander(ABC):
                 self.navigator.explore(worker)
 
     def _is_jammed(self) -> bool:
-        """A queue at every door keeps the Core's cell full. It scatters to make a spawn room."""
+        """Whether queueing Workers keep the Core's cell so full that a spawn failed."""
         return any(event.event_type == "CORE_SPAWN_FAILED" for event in self.view.events)
 
     def _shortest_trip(self, worker: Piece, cells: list[Cell], core: Piece) -> Cell:
@@ -140,15 +140,15 @@ class Commander(ABC):
             self.navigator.go_to(soldier, beacon)
             return True
         is_home = self.distance(here, core.position) <= 2 * _HOME_RADIUS
-        quarry = [
+        nearby = [
             enemy
             for enemy in view.enemies
             if self.distance(here, enemy.position) <= _CHASE_RADIUS
             or (is_home and self.distance(core.position, enemy.position) <= _HOME_RADIUS)
         ]
         # A Worker is as fast as its pursuer, so it is worth a chase only with the Beacon.
-        prey = (e for e in quarry if e.type != "WORKER" or e.id == view.beacon.carrier_id)
-        if enemy := self.nearest(here, prey):
+        targets = (e for e in nearby if e.type != "WORKER" or e.id == view.beacon.carrier_id)
+        if enemy := self.nearest(here, targets):
             self.navigator.go_to(soldier, enemy.position)
         elif is_home and can_heal(view, soldier):
             self.navigator.go_to(soldier, core.position)
@@ -158,19 +158,19 @@ class Commander(ABC):
 
     def _produce(self, plan: Plan, core: Piece) -> None:
         view = self.view
-        unit_type = self._next_recruit()
+        unit_type = self._next_unit_type()
         # A Unit that acts on the Core's cell leaves no slot for a new one.
         has_room = not any(u.position == core.position and plan.action_of(u) for u in view.units)
         if core.migration:
             return
         if can_heal(view, core):
             plan.heal(core)
-        elif has_room and can_recruit(view, unit_type):
+        elif has_room and can_spawn(view, unit_type):
             plan.spawn(unit_type)
         elif core.shield < view.rules.shield and view.resources:
             plan.repair_shield()
 
-    def _next_recruit(self) -> str:
+    def _next_unit_type(self) -> str:
         have = Counter(unit.type for unit in self.view.units)
         opening, cycle = self.build_order, self.reinforcements
         if self.view.rules.has_consumable_resources:

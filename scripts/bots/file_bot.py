@@ -30,7 +30,7 @@ class FileBot:
         module.__file__ = str(path.resolve())
         # As when the file is run itself, it can import its neighbours.
         sys.path.insert(0, str(path.resolve().parent))
-        with self._blamed("while loading"):
+        with self._locating_errors("while loading"):
             exec(compile(path.read_bytes(), module.__file__, "exec"), module.__dict__)
         if not callable(act := getattr(module, "act", None)):
             raise Failure(f"{path} has no function act(view)")
@@ -39,12 +39,12 @@ class FileBot:
         self._act: Callable[[View], Any] = act
 
     def act(self, view: View) -> Plan:
-        with self._blamed(f"in tick {view.tick}"):
+        with self._locating_errors(f"in tick {view.tick}"):
             plan: Plan | None = self._act(view)
         return Plan() if plan is None else plan
 
     @contextmanager
-    def _blamed(self, when: str) -> Iterator[None]:
+    def _locating_errors(self, when: str) -> Iterator[None]:
         """Name the last line of the user's own code that an exception passed through."""
         try:
             yield

@@ -1,7 +1,7 @@
-"""Finding work where resources are used up, and come back anywhere in the same chunk.
+"""Harvesting under rules where resources run out, and reappear anywhere in the same chunk.
 
-Harvesting a part of a chunk only drives its points to the other parts. So the Core settles in the
-middle of its chunk, and the Workers comb all of it.
+If only part of a chunk is harvested, its resources collect in the other parts. So the Core moves
+to the middle of its chunk, and the Workers search all of it.
 """
 
 from functools import lru_cache
@@ -14,7 +14,7 @@ _RANGE = 16
 """How far from the Core a Worker looks for resources outside the Core's chunk."""
 _LONGEST_HAUL = 32
 _CENTRAL_RADIUS = 4
-_LOOKOUT_SPACING = 4
+_WAYPOINT_SPACING = 4
 _STALE_TICKS = 200
 _TICKS_WORTH_A_STEP = 3
 
@@ -25,22 +25,24 @@ class Forager:
     def __init__(self, navigator: Navigator) -> None:
         self._navigator = navigator
         self._seen_at_tick: dict[Cell, int] = {}
-        self._lookouts: dict[str, Cell] = {}
+        self._waypoints: dict[str, Cell] = {}
 
-    def employ(self, view: View, workers: list[Piece], core: Piece, *, keep_away: bool) -> None:
+    def assign_workers(
+        self, view: View, workers: list[Piece], core: Piece, *, keep_away: bool
+    ) -> None:
         """With `keep_away`, loaded Workers scout too, and leave the Core's cell free."""
-        self._survey(view, core)
+        self._update_last_seen(view, core)
         goals = self._claims(view, [worker for worker in workers if not worker.cargo], core)
         if not keep_away:
             goals |= {worker.id: core.position for worker in workers if worker.cargo}
         scouts = [worker for worker in workers if worker.id not in goals]
-        self._post(view, scouts, core)
-        goals |= self._lookouts
+        self._assign_scouts(view, scouts, core)
+        goals |= self._waypoints
         for worker in workers:
             self._navigator.go_to(worker, goals[worker.id])
 
-    def settle(self, view: View, core: Piece) -> None:
-        """Edge towards the middle of the chunk whenever no Worker is about to deliver."""
+    def move_core(self, view: View, core: Piece) -> None:
+        """Migrate towards the middle of the chunk whenever no Worker is about to deliver."""
         distance, middle = view.rules.grid.distance, _chunk_middle(core.position)
         is_awaited = any(
             worker.cargo and distance(worker.position, core.position) <= view.rules.migration_ticks
@@ -58,16 +60,16 @@ class Forager:
         is_passable = bool(knowledge.cost(cell)) or not knowledge.is_explored(cell)
         return is_passable and cell not in knowledge.resources
 
-    def _survey(self, view: View, core: Piece) -> None:
-        """A lookout to which no way was found counts as seen."""
+    def _update_last_seen(self, view: View, core: Piece) -> None:
+        """Note when each waypoint was last seen. One with no route to it counts as seen."""
         done = view.visible.union(
             spot
-            for scout_id, spot in self._lookouts.items()
+            for scout_id, spot in self._waypoints.items()
             if scout_id in self._navigator.failures
         )
         self._seen_at_tick = {
             spot: view.tick if spot in done else self._seen_at_tick.get(spot, -_STALE_TICKS)
-            for spot in _lookouts_around(view.rules.grid, core.position)
+            for spot in _waypoints_around(view.rules.grid, core.position)
         }
 
     def _claims(self, view: View, workers: list[Piece], core: Piece) -> dict[str, Cell]:
@@ -87,20 +89,20 @@ class Forager:
                 taken.add(cell)
         return claims
 
-    def _post(self, view: View, scouts: list[Piece], core: Piece) -> None:
-        """A scout keeps its lookout until someone has seen it."""
-        self._lookouts = {
+    def _assign_scouts(self, view: View, scouts: list[Piece], core: Piece) -> None:
+        """A scout keeps its waypoint until someone has seen it."""
+        self._waypoints = {
             scout.id: spot
             for scout in scouts
-            if (spot := self._lookouts.get(scout.id))
+            if (spot := self._waypoints.get(scout.id))
             and self._seen_at_tick.get(spot, view.tick) < view.tick
         }
         for scout in scouts:
-            if scout.id not in self._lookouts:
-                self._lookouts[scout.id] = self._best_lookout(view, scout, core)
+            if scout.id not in self._waypoints:
+                self._waypoints[scout.id] = self._best_waypoint(view, scout, core)
 
-    def _best_lookout(self, view: View, scout: Piece, core: Piece) -> Cell:
-        distance, taken = view.rules.grid.distance, set(self._lookouts.values())
+    def _best_waypoint(self, view: View, scout: Piece, core: Piece) -> Cell:
+        distance, taken = view.rules.grid.distance, set(self._waypoints.values())
 
         def worth(spot: Cell) -> tuple[bool, int]:
             age = min(_STALE_TICKS, view.tick - self._seen_at_tick[spot])
@@ -115,9 +117,9 @@ def _chunk_middle(cell: Cell) -> Cell:
 
 
 @lru_cache(maxsize=1024)
-def _lookouts_around(grid: Grid, home: Cell) -> list[Cell]:
-    """Cells of the Core's chunk and near the Core, so close together that they show the rest."""
+def _waypoints_around(grid: Grid, home: Cell) -> list[Cell]:
+    """Cells in the Core's chunk and near the Core, from which scouts see all of that area."""
     x, y = home
     near = {(x + dx, y + dy) for dx, dy in disc(grid, _RANGE)}
     cells = near.union(cell_at(chunk_of(home), index) for index in range(SIDE * SIDE))
-    return sorted(c for c in cells if c[0] % _LOOKOUT_SPACING == c[1] % _LOOKOUT_SPACING == 2)
+    return sorted(c for c in cells if c[0] % _WAYPOINT_SPACING == c[1] % _WAYPOINT_SPACING == 2)

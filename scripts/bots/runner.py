@@ -23,7 +23,7 @@ async def play(bot: Bot, seat: Seat) -> End:
             if seat.result is None:
                 click.echo(printable(f"{view.player}, tick {view.tick}: {rejection}"), err=True)
             if rejection.error not in _TOO_LATE:
-                # Or lockstep would wait for this player until the deadline.
+                # Send an empty plan, or lockstep would wait for this player until the deadline.
                 with contextlib.suppress(PlanRejected):
                     await seat.submit(Plan())
     assert seat.result
@@ -31,7 +31,7 @@ async def play(bot: Bot, seat: Seat) -> End:
 
 
 def launcher(name: str) -> Callable[[str, str], Awaitable[End]]:
-    """Plays a built-in bot, given a socket's address and a token."""
+    """Returns a function that plays the built-in bot `name`, given a socket URL and a token."""
 
     async def launch(url: str, token: str) -> End:
         async with connect(url, token) as seat:

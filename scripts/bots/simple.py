@@ -3,10 +3,10 @@
 from fogline.engine import Navigator, Plan, View
 from fogline.engine.dice import Dice
 from fogline.engine.geometry.grid import disc
-from fogline.scripts.bots.tactics import attack, can_recruit, work_in_place
+from fogline.scripts.bots.tactics import attack, can_spawn, work_in_place
 
-_STROLL_RADIUS = 6
-_TICKS_PER_WHIM = 8
+_WANDER_RADIUS = 6
+_MEAN_TICKS_BETWEEN_CHOICES = 8
 
 
 class Idle:
@@ -17,7 +17,7 @@ class Idle:
 
 
 class Random:
-    """Strolls about, does whatever it stumbles on, and buys Units on a whim."""
+    """Wanders, works or attacks wherever it happens to be, and spawns random Units."""
 
     def __init__(self, seed: str) -> None:
         self._dice = Dice(seed)
@@ -29,15 +29,18 @@ class Random:
         def roll(sides: int, *labels: str) -> int:
             return self._dice.roll(sides, view.player, view.tick, *labels)
 
-        offsets = disc(view.rules.grid, _STROLL_RADIUS)
+        offsets = disc(view.rules.grid, _WANDER_RADIUS)
         for unit in view.units:
             if work_in_place(view, plan, unit) or attack(view, plan, unit, {}):
                 continue
-            if not self._navigator.has_goal(unit) or roll(_TICKS_PER_WHIM, "whim", unit.id) == 0:
+            if (
+                not self._navigator.has_goal(unit)
+                or roll(_MEAN_TICKS_BETWEEN_CHOICES, "whim", unit.id) == 0
+            ):
                 (x, y), (dx, dy) = unit.position, offsets[roll(len(offsets), "stroll", unit.id)]
                 self._navigator.go_to(unit, (x + dx, y + dy))
         unit_types = [name for name in view.rules.kinds if name != "CORE"]
         unit_type = unit_types[roll(len(unit_types), "type")]
-        if can_recruit(view, unit_type) and roll(_TICKS_PER_WHIM, "spawn") == 0:
+        if can_spawn(view, unit_type) and roll(_MEAN_TICKS_BETWEEN_CHOICES, "spawn") == 0:
             plan.spawn(unit_type)
         return self._navigator.steer(view, plan)

@@ -1,16 +1,16 @@
-"""Three ways to play."""
+"""The built-in strategies: `farmer`, `champion` and `raider`."""
 
 from fogline.engine import Cell, Piece, Plan, View
 from fogline.engine.geometry.grid import ORIGIN
-from fogline.scripts.bots.base import Commander
+from fogline.scripts.bots.base import StrategyBot
 
 W, V, R = "WORKER", "VANGUARD", "RANGER"
 
 _SQUAD_SIZE = 2
-_SORTIE_RADIUS = 5
+_AT_HOME_RADIUS = 5
 
 
-class Farmer(Commander):
+class Farmer(StrategyBot):
     """Grows its economy and defends it."""
 
     build_order = (W, W, W, W, W, V, W, R, W)
@@ -21,7 +21,7 @@ class Farmer(Commander):
             self.guard(soldier, core)
 
 
-class Champion(Commander):
+class Champion(StrategyBot):
     """Goes for the Beacon, brings it home and guards it."""
 
     build_order = (W, V, W, W, W, W, R, V, W)
@@ -35,13 +35,13 @@ class Champion(Commander):
         if is_unclaimed and view.rules.has_consumable_resources and view.workers:
             self.navigator.go_to(view.workers[0], ORIGIN)
         for soldier in soldiers:
-            if not self.holds_beacon() and (is_unclaimed or _may_march(self, soldier, core)):
+            if not self.holds_beacon() and (is_unclaimed or _may_leave_home(self, soldier, core)):
                 self.navigator.go_to(soldier, view.beacon.position)
             else:
                 self.guard(soldier, core)
 
 
-class Raider(Commander):
+class Raider(StrategyBot):
     """Hunts Cores. The Beacon leads it to the first, and after that it scouts."""
 
     build_order = (W, W, W, W, W, V, R, V, W)
@@ -59,7 +59,7 @@ class Raider(Commander):
     def deploy(self, soldiers: list[Piece], core: Piece) -> None:
         by_distance = sorted((self.distance(core.position, c), c) for c in self._enemy_cores)
         for soldier in soldiers:
-            if not _may_march(self, soldier, core):
+            if not _may_leave_home(self, soldier, core):
                 self.guard(soldier, core)
             elif by_distance:
                 self.navigator.go_to(soldier, by_distance[0][1])
@@ -69,9 +69,9 @@ class Raider(Commander):
                 self.navigator.go_to(soldier, self.view.beacon.position)
 
 
-def _may_march(bot: Commander, soldier: Piece, core: Piece) -> bool:
-    """Soldiers set out in company, and do not turn back once they are on their way."""
+def _may_leave_home(bot: StrategyBot, soldier: Piece, core: Piece) -> bool:
+    """Soldiers leave home only in a group, and do not turn back once they have left."""
     army = bot.view.vanguards + bot.view.rangers
-    at_home = [u for u in army if bot.distance(u.position, core.position) <= _SORTIE_RADIUS]
-    just_left = [u for u in army if bot.distance(u.position, core.position) <= 2 * _SORTIE_RADIUS]
+    at_home = [u for u in army if bot.distance(u.position, core.position) <= _AT_HOME_RADIUS]
+    just_left = [u for u in army if bot.distance(u.position, core.position) <= 2 * _AT_HOME_RADIUS]
     return soldier not in at_home or len(just_left) >= _SQUAD_SIZE

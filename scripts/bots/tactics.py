@@ -41,14 +41,14 @@ def attack(view: View, plan: Plan, unit: Piece, expected: Mapping[str, Cell]) ->
     return False
 
 
-def can_recruit(view: View, unit_type: str) -> bool:
+def can_spawn(view: View, unit_type: str) -> bool:
     """Whether one more such Unit is affordable, and free of upkeep."""
     is_affordable = view.core is not None and view.resources >= view.price(unit_type)
     return is_affordable and not view.rules.upkeep(len(view.units) + 1)
 
 
 def can_heal(view: View, piece: Piece) -> bool:
-    """Whether it is hurt, and the rules and the stock allow a cure."""
+    """Whether it is hurt, and the rules and the stock allow healing."""
     kind = view.rules.kinds[piece.type]
     return "HEAL" in kind.actions and piece.hp < kind.hp and view.resources > 0
 

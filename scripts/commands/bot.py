@@ -12,7 +12,7 @@ from fogline.scripts.common import options
 from fogline.scripts.common.runtime import Failure, run, stop_at_once_on_signals
 from fogline.scripts.terminal.results import print_result
 
-_PATIENCE_SECONDS = 1
+_STATUS_POLL_SECONDS = 1
 _STATES = {
     "lobby": "Waiting for the other players.",
     "running": "Playing.",
@@ -47,20 +47,20 @@ async def _play(player: Bot, url: str, token: str | None) -> End:
     try:
         options.check_link(url, "play")
         async with connect(url, token) as seat:
-            telling = asyncio.create_task(_tell_what_it_waits_for(seat))
+            printing = asyncio.create_task(_print_status_changes(seat))
             try:
                 return await play(player, seat)
             finally:
-                telling.cancel()
+                printing.cancel()
     except ConnectionFailed as error:
         raise Failure(str(error)) from None
 
 
-async def _tell_what_it_waits_for(seat: Seat) -> None:
-    told = "running"
+async def _print_status_changes(seat: Seat) -> None:
+    printed = "running"
     while True:
-        await asyncio.sleep(_PATIENCE_SECONDS)
+        await asyncio.sleep(_STATUS_POLL_SECONDS)
         state = seat.status if seat.is_connected else "lost"
-        if state != told and state in _STATES:
+        if state != printed and state in _STATES:
             click.echo(_STATES[state], err=True)
-            told = state
+            printed = state

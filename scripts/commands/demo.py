@@ -16,9 +16,9 @@ from fogline.scripts.bots import DEMO_LINEUP
 from fogline.scripts.common import options
 from fogline.scripts.common.admin_client import play_link
 from fogline.scripts.common.runtime import run, start_logging
-from fogline.scripts.local.bot_specs import entrants_from
-from fogline.scripts.local.match import LocalMatch, Terms, local_match
-from fogline.scripts.local.printing import require_good_order
+from fogline.scripts.local.bot_specs import parse_bot_specs
+from fogline.scripts.local.match import LocalMatch, ProcessOptions, local_match
+from fogline.scripts.local.printing import fail_on_bot_errors
 from fogline.scripts.terminal.live_view import follow
 from fogline.scripts.terminal.results import print_result
 from fogline.scripts.terminal.tables import Palette
@@ -55,27 +55,29 @@ def command(play: bool, bots: int, port: int, as_json: bool, **flags: Any) -> No
 
 async def _demo(play: bool, bots: int, port: int, as_json: bool, settings: dict[str, Any]) -> None:
     palette = Palette()
-    entrants = entrants_from(list(islice(cycle(DEMO_LINEUP), bots)))
-    async with local_match(entrants, settings, Terms(), port) as match:
+    specs = parse_bot_specs(list(islice(cycle(DEMO_LINEUP), bots)))
+    async with local_match(specs, settings, ProcessOptions(), port) as match:
         if play:
-            await _seat_the_user(match)
+            await _register_user(match)
         else:
-            _tell(f"Watch in your browser:\n  {match.watch_url}")
-            _tell(f"Or in another terminal:\n  {_this_program()} watch {match.watch_url}\n")
+            _print_to_stderr(f"Watch in your browser:\n  {match.watch_url}")
+            _print_to_stderr(
+                f"Or in another terminal:\n  {_this_program()} watch {match.watch_url}\n"
+            )
         result = await _follow(match, palette)
         print_result(result, as_json, palette)
-        require_good_order(result, match.reports())
+        fail_on_bot_errors(result, match.reports())
         if result.ticks and not as_json and sys.stdin and sys.stdin.isatty():
             replay = f"{match.admin.url}/matches/{match.id}/replay"
-            _forget_earlier_keys()
-            _tell(f"\nWatch the replay:\n  {replay}\nPress Enter to stop the server.")
+            _discard_pending_input()
+            _print_to_stderr(f"\nWatch the replay:\n  {replay}\nPress Enter to stop the server.")
             with contextlib.suppress(asyncio.CancelledError):  # Ctrl-C is as good as Enter.
                 await _enter_pressed()
 
 
-async def _seat_the_user(match: LocalMatch) -> None:
+async def _register_user(match: LocalMatch) -> None:
     link = play_link(await match.admin.register(match.id, _USER))
-    _tell(f"Play in your browser. The match starts when you open this link:\n  {link}\n")
+    _print_to_stderr(f"Play in your browser. The match starts when you open this link:\n  {link}\n")
     while (await match.admin.summary(match.id))["status"] == "lobby":  # noqa: ASYNC110
         await asyncio.sleep(_POLL_SECONDS)
 
@@ -87,19 +89,19 @@ async def _follow(match: LocalMatch, palette: Palette) -> End:
     return result
 
 
-def _tell(text: str) -> None:
+def _print_to_stderr(text: str) -> None:
     click.echo(text, err=True)
 
 
 def _this_program() -> str:
-    """In full, because another terminal has neither this folder nor this virtual environment."""
+    """The `fogline` command by its full path, as another terminal may lack our environment."""
     script = Path(sys.executable).with_name("fogline")
     return shlex.join(
         [str(script)] if script.exists() else [sys.executable, "-m", "fogline.scripts"]
     )
 
 
-def _forget_earlier_keys() -> None:
+def _discard_pending_input() -> None:
     if sys.platform != "win32":
         import termios
 

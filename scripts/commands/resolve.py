@@ -12,7 +12,7 @@ from fogline.engine.scenarios.schema import Scenario, read_scenario
 from fogline.engine.views.fog import ViewBuilder
 from fogline.engine.world_setup import WorldSetup
 from fogline.scripts.common import options
-from fogline.scripts.common.files import naming
+from fogline.scripts.common.files import file_errors
 from fogline.scripts.common.runtime import print_json
 from fogline.scripts.terminal.board import Mark, board, ground_mark, legend, place_of
 from fogline.scripts.terminal.tables import Palette, describe
@@ -27,31 +27,31 @@ _WIDEST = 20
 def command(files: tuple[Path, ...], as_json: bool) -> None:
     """Play the plans in scenario files, and show each tick."""
     for path in files:
-        with naming(path):
+        with file_errors(path):
             scenario = read_scenario(path.read_bytes())
-            outcomes = run_scenario(scenario)
+            results = run_scenario(scenario)
         if as_json:
-            print_json({"ticks": [outcome.as_data() for outcome in outcomes]})
+            print_json({"ticks": [result.as_data() for result in results]})
         else:
-            _Telling(path, scenario).tell(outcomes)
+            _ScenarioPrinter(path, scenario).print_ticks(results)
 
 
-class _Telling:
+class _ScenarioPrinter:
     def __init__(self, path: Path, scenario: Scenario) -> None:
         self._console, self._palette = Console(highlight=False, markup=False), Palette()
         self._labels: dict[str, str] = {}
         world = WorldSetup.of_scenario(scenario).new_world()
-        fog, self._grid = ViewBuilder(world), world.rules.grid
+        view_builder, self._grid = ViewBuilder(world), world.rules.grid
         self._heading(f"{path}, before tick {world.tick}")
-        self._draw([fog.view(player) for player in world.players.values()])
+        self._draw([view_builder.view(player) for player in world.players.values()])
 
-    def tell(self, outcomes: Iterable[TickResult]) -> None:
-        for outcome in outcomes:
-            self._heading(f"After tick {outcome.tick}")
-            self._draw(list(outcome.views.values()))
-            for name, view in outcome.views.items():
+    def print_ticks(self, results: Iterable[TickResult]) -> None:
+        for result in results:
+            self._heading(f"After tick {result.tick}")
+            self._draw(list(result.views.values()))
+            for name, view in result.views.items():
                 lines = [describe(event, self._labels) for event in view.events]
-                if rejection := outcome.rejected.get(name):
+                if rejection := result.rejected.get(name):
                     lines.insert(0, f"plan rejected: {rejection}")
                 stock = f"{view.resources} resources" if view.core else "waiting to respawn"
                 self._console.print(Text.assemble((name, self._palette[name]), f", {stock}"))

@@ -10,7 +10,7 @@ import structlog
 
 from fogline.scripts.common import options
 from fogline.scripts.common.admin_client import TOKEN_FILE, saved_token
-from fogline.scripts.common.files import naming
+from fogline.scripts.common.files import file_errors
 from fogline.scripts.common.runtime import Failure, collect_garbage_rarely, run, start_logging
 from fogline.scripts.embedded_server import serving
 from fogline.server import Limits
@@ -73,7 +73,7 @@ async def _serve(given_token: str | None, **settings: Any) -> None:
 
 
 def _save_token(token: str) -> None:
-    with naming(TOKEN_FILE):
+    with file_errors(TOKEN_FILE):
         TOKEN_FILE.unlink(missing_ok=True)
         descriptor = os.open(TOKEN_FILE, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600)
         with os.fdopen(descriptor, "w") as file:

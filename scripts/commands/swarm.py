@@ -11,18 +11,18 @@ from fogline.scripts.common import options
 from fogline.scripts.common.admin_client import Admin
 from fogline.scripts.common.runtime import Failure, print_json, run
 from fogline.scripts.swarm.behaviours import DRILL
-from fogline.scripts.swarm.client import HABITS
-from fogline.scripts.swarm.load_test import Load, Trial
-from fogline.scripts.swarm.report import Figures, figures_table
+from fogline.scripts.swarm.client import FAULTS
+from fogline.scripts.swarm.load_test import Load, LoadTest
+from fogline.scripts.swarm.report import Report, report_table
 from fogline.scripts.swarm.server_under_test import own_server
 from fogline.scripts.terminal.progress import progress_bar
 
 _COUNT, _POSITIVE = click.IntRange(0), click.IntRange(1)
 
 
-def _share(habit: str, what: str) -> Callable[[Any], Any]:
+def _share(fault: str, what: str) -> Callable[[Any], Any]:
     about = f"The share of players that {what}."
-    return click.option(f"--{habit}", type=options.Number(1), default=0, help=about)
+    return click.option(f"--{fault}", type=options.Number(1), default=0, help=about)
 
 
 @click.command(epilog="Example: fogline swarm --players 1000 --ticks 30 --min-on-time 0.999")
@@ -68,20 +68,20 @@ def _share(habit: str, what: str) -> Callable[[Any], Any]:
 def command(server: str | None, admin_token: str | None, as_json: bool, **flags: Any) -> None:
     """Load-test a server with real clients. A desync or a lost client always fails the test."""
     thresholds = [flags.pop(name) for name in ("min_on_time", "max_overruns", "max_ack_ms")]
-    figures = run(_test(server, admin_token, _load(flags)))
+    report = run(_test(server, admin_token, _load(flags)))
     if as_json:
-        print_json(figures)
+        print_json(report)
     else:
-        Console(highlight=False, markup=False).print(figures_table(figures))
-    if figures.swarm_was_bottleneck:
+        Console(highlight=False, markup=False).print(report_table(report))
+    if report.swarm_was_bottleneck:
         advice = "Give it more --processes, or another machine."
         click.echo(f"The swarm itself was the bottleneck, not the server. {advice}", err=True)
-    if missed := _missed(figures, *thresholds):
+    if missed := _missed(report, *thresholds):
         raise Failure("; ".join(missed))
 
 
 def _load(flags: dict[str, Any]) -> Load:
-    shares = {habit: flags.pop(habit) for habit in HABITS}
+    shares = {fault: flags.pop(fault) for fault in FAULTS}
     if round(sum(shares.values()), 9) > 1:
         raise Failure("the shares of slow, silent, reconnecting and misbehaving players exceed 1")
     if flags["players"] < flags["matches"]:
@@ -93,22 +93,22 @@ def _load(flags: dict[str, Any]) -> Load:
     return Load(shares=shares, **flags)
 
 
-async def _test(server: str | None, admin_token: str | None, load: Load) -> Figures:
+async def _test(server: str | None, admin_token: str | None, load: Load) -> Report:
     with progress_bar() as show:
         async with Admin(server, admin_token) if server else own_server() as admin:
-            return await Trial(admin, load, show).run()
+            return await LoadTest(admin, load, show).run()
 
 
 def _missed(
-    figures: Figures, min_on_time: float | None, max_overruns: int | None, max_ack_ms: float | None
+    report: Report, min_on_time: float | None, max_overruns: int | None, max_ack_ms: float | None
 ) -> list[str]:
-    missed = [f"{count} clients lost: {why}" for why, count in figures.clients_lost.items()]
-    if figures.desyncs:
-        missed.append(f"{figures.desyncs} desyncs")
-    if min_on_time is not None and (figures.plans_on_time or 0) < min_on_time:
-        missed.append(f"plans on time are {figures.plans_on_time}, below {min_on_time}")
-    if max_overruns is not None and figures.tick_overruns > max_overruns:
-        missed.append(f"{figures.tick_overruns} overruns, above {max_overruns}")
-    if max_ack_ms is not None and figures.ack_ms and figures.ack_ms.p99 > max_ack_ms:
-        missed.append(f"ack time is {figures.ack_ms.p99} ms at p99, above {max_ack_ms}")
+    missed = [f"{count} clients lost: {why}" for why, count in report.clients_lost.items()]
+    if report.desyncs:
+        missed.append(f"{report.desyncs} desyncs")
+    if min_on_time is not None and (report.plans_on_time or 0) < min_on_time:
+        missed.append(f"plans on time are {report.plans_on_time}, below {min_on_time}")
+    if max_overruns is not None and report.tick_overruns > max_overruns:
+        missed.append(f"{report.tick_overruns} overruns, above {max_overruns}")
+    if max_ack_ms is not None and report.ack_ms and report.ack_ms.p99 > max_ack_ms:
+        missed.append(f"ack time is {report.ack_ms.p99} ms at p99, above {max_ack_ms}")
     return missed

@@ -9,11 +9,11 @@ from rich.console import Console
 
 from fogline.scripts.common import options
 from fogline.scripts.common.runtime import Failure, print_json, run
-from fogline.scripts.local.bot_specs import entrants_from
+from fogline.scripts.local.bot_specs import parse_bot_specs
 from fogline.scripts.local.flags import BOT_HELP, match_flags
-from fogline.scripts.local.printing import explain_trouble
+from fogline.scripts.local.printing import print_bot_failure
 from fogline.scripts.local.ratings import ratings_table
-from fogline.scripts.local.tournament import Tournament, fixtures
+from fogline.scripts.local.tournament import Tournament, pairings
 from fogline.scripts.terminal.progress import progress_bar
 
 
@@ -28,20 +28,20 @@ from fogline.scripts.terminal.progress import progress_bar
 @click.option("--jobs", type=click.IntRange(1), help="Matches at once.  [default: the cores]")
 @click.option("--out", type=Path, help="For results, replays and logs.  [default: a new folder]")
 def command(bots: tuple[str, ...], copies: tuple[str, ...], as_json: bool, **flags: Any) -> None:
-    entrants = entrants_from(bots, copies)
-    seats, jobs = flags.pop("seats") or len(entrants), flags.pop("jobs") or os.cpu_count() or 1
-    if not 2 <= seats <= len(entrants):
-        raise Failure(f"a tournament needs at least {max(2, seats)} bots, not {len(entrants)}")
+    specs = parse_bot_specs(bots, copies)
+    seats, jobs = flags.pop("seats") or len(specs), flags.pop("jobs") or os.cpu_count() or 1
+    if not 2 <= seats <= len(specs):
+        raise Failure(f"a tournament needs at least {max(2, seats)} bots, not {len(specs)}")
     folder = flags.pop("out") or Path(time.strftime("fogline-tournament-%Y%m%d-%H%M%S"))
     if (folder / "results.json").exists():
         raise Failure(f"{folder} holds the results of another tournament; choose another --out")
     stem = flags.pop("seed") or secrets.token_hex(8)
     seeds = [f"{stem}-{number + 1}" for number in range(flags.pop("seeds"))]
-    tournament = Tournament(entrants, fixtures(entrants, seats, seeds), _for_run(flags), folder)
+    tournament = Tournament(specs, pairings(specs, seats, seeds), _for_run(flags), folder)
     try:
         with progress_bar() as show:
-            show("Matches", 0, len(tournament.fixtures))
-            run(tournament.play(jobs, lambda done: show("Matches", done, len(tournament.fixtures))))
+            show("Matches", 0, len(tournament.pairings))
+            run(tournament.play(jobs, lambda done: show("Matches", done, len(tournament.pairings))))
     finally:
         if tournament.played:
             _print(tournament, as_json)
@@ -57,9 +57,9 @@ def _for_run(flags: dict[str, Any]) -> list[str]:
 
 def _print(tournament: Tournament, as_json: bool) -> None:
     results = tournament.results()
-    troubled = {n: r for match in tournament.played for n, r in match.bots.items() if r.trouble}
-    for name, report in troubled.items():
-        explain_trouble(name, report)
+    failed = {n: r for match in tournament.played for n, r in match.bots.items() if r.failure}
+    for name, report in failed.items():
+        print_bot_failure(name, report)
     if as_json:
         return print_json(results)
     Console(highlight=False, markup=False).print(ratings_table(results["ratings"]))

@@ -41,7 +41,7 @@ def command(
 
 
 class _Camera:
-    """Stays put until its subject nears the edge, so that the map does not shake."""
+    """Recentres only when the Core or Beacon that it follows nears the edge, to avoid jitter."""
 
     def __init__(self, console: Console, fixed_at: Cell | None) -> None:
         self.console, self.palette = console, Palette()
@@ -70,7 +70,9 @@ class _Camera:
 
 async def _watch(spectator: Spectator, camera: _Camera, player: str | None) -> End:
     async with spectator:
-        looking = spectator.look(player=player) if player else _keep_looking(spectator, camera)
+        looking = (
+            spectator.look(player=player) if player else _subscribe_around_camera(spectator, camera)
+        )
         task = asyncio.create_task(looking)
         try:
             return await follow(spectator, camera.console, camera.palette, camera.draw)
@@ -78,7 +80,7 @@ async def _watch(spectator: Spectator, camera: _Camera, player: str | None) -> E
             task.cancel()
 
 
-async def _keep_looking(spectator: Spectator, camera: _Camera) -> None:
+async def _subscribe_around_camera(spectator: Spectator, camera: _Camera) -> None:
     subscribed: ChunkKey | None = None
     while True:
         if (chunk := chunk_of(camera.centre)) != subscribed:

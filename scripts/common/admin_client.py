@@ -1,4 +1,4 @@
-"""An admin's side of the HTTP API."""
+"""A client for the admin routes of the HTTP API."""
 
 from pathlib import Path
 from typing import Any, Self
@@ -7,7 +7,7 @@ import httpx
 import msgspec
 
 from fogline.protocol.client.connection import is_loopback
-from fogline.scripts.common.files import naming
+from fogline.scripts.common.files import file_errors
 from fogline.scripts.common.runtime import Failure
 
 TOKEN_FILE = Path("fogline.admin-token")
@@ -15,12 +15,12 @@ _TIMEOUT_SECONDS = 120
 
 
 def saved_token() -> str | None:
-    with naming(TOKEN_FILE):
+    with file_errors(TOKEN_FILE):
         return TOKEN_FILE.read_text().strip() if TOKEN_FILE.exists() else None
 
 
 def play_link(seat: dict[str, str]) -> str:
-    """A seat's page, which has the same address as its socket."""
+    """The link to a registered player's play page, which has the same path as its socket."""
     return f"http{seat['url'].removeprefix('ws')}#token={seat['token']}"
 
 
@@ -74,7 +74,7 @@ class Admin:
         if response.is_success:
             return response
         try:
-            refusal = response.json()
-            raise Failure(f"{refusal['error']}: {refusal['message']}")
+            api_error = response.json()
+            raise Failure(f"{api_error['error']}: {api_error['message']}")
         except (ValueError, KeyError, TypeError):
             raise Failure(f"{self.url} answered {response.status_code}, unlike Fogline") from None

@@ -14,8 +14,8 @@ from fogline.scripts.common.runtime import Failure
 
 
 @contextmanager
-def naming(path: Path) -> Iterator[None]:
-    """Turn trouble with a file into a failure that names it."""
+def file_errors(path: Path) -> Iterator[None]:
+    """Turn an error in reading or writing a file into a `Failure` that names the file."""
     try:
         yield
     except OSError as error:
@@ -25,10 +25,10 @@ def naming(path: Path) -> Iterator[None]:
 
 
 def check_writable(path: Path) -> None:
-    """Before the work whose result it is to hold. The file is neither made nor changed."""
+    """Fail now, not after the match, if the file cannot be written. It is left unchanged."""
     if not path.parent.is_dir():
         raise Failure(f"{path}: there is no folder {path.parent}")
-    with naming(path):
+    with file_errors(path):
         if path.is_file():
             path.open("ab").close()
         elif not path.exists():
@@ -39,7 +39,7 @@ def scenario_setting(path: Path | None, rules: str | None) -> Any:
     """A checked scenario file, as the value of a match's `scenario`."""
     if path is None:
         return None
-    with naming(path):
+    with file_errors(path):
         scenario = read_scenario(path.read_bytes())
         scenario = msgspec.structs.replace(scenario, rules=scenario.rules or rules, plans=[])
         WorldSetup.of_scenario(scenario).new_world()

@@ -33,7 +33,7 @@ admin_token = click.option(
 
 
 class Number(click.FloatRange):
-    """From 0 up. A plain range lets `nan` through, which no comparison ever catches."""
+    """A finite number from 0 up. `click.FloatRange` alone would accept `nan`."""
 
     name = "number"
 
@@ -48,7 +48,7 @@ class Number(click.FloatRange):
 
 
 def check_link(link: str, socket: str) -> None:
-    """A bot on the `watch` socket would wait in silence, and the reverse would be cut off."""
+    """Refuse a watch link where a play link is needed, and the reverse, with a clear error."""
     for address in split_links(link)[0]:
         if not urlsplit(address).path.endswith(f"/{socket}"):
             raise ConnectionFailed("BAD_URL", f"{address} does not end in /matches/ID/{socket}")

@@ -42,8 +42,8 @@ def loop_factory() -> Callable[[], asyncio.AbstractEventLoop]:
 
 
 def collect_garbage_rarely() -> None:
-    """A tick allocates and frees many objects. This threshold is above that ebb and flow, so the
-    collector runs only when garbage really piles up."""
+    """A tick allocates and frees many objects. This threshold is above one tick's worth, so the
+    collector runs only when garbage really accumulates."""
     gc.freeze()
     gc.set_threshold(300_000, 1, 1)
 
@@ -78,7 +78,7 @@ def _on_stop_signals(handler: Callable[..., None]) -> None:
 
 
 def stop_on_hang_up() -> None:
-    """A closing terminal counts as one SIGTERM, though it hangs up twice. `nohup` is respected."""
+    """Treat the two SIGHUPs of a closing terminal as one SIGTERM, unless run under `nohup`."""
 
     def stop(*_: object) -> None:
         signal.signal(signal.SIGHUP, signal.SIG_IGN)

@@ -4,7 +4,7 @@ import click
 
 from fogline.scripts.common import options
 from fogline.scripts.common.options import Command
-from fogline.scripts.local.match import Terms
+from fogline.scripts.local.match import ProcessOptions
 
 BOT_HELP = """
 
@@ -24,7 +24,7 @@ _SHARED = (
     click.option(
         "--connect-seconds",
         type=_SECONDS,
-        default=Terms.connect_seconds,
+        default=ProcessOptions.connect_seconds,
         help="How long a bot may take to connect.",
     ),
     click.option(

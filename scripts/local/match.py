@@ -1,4 +1,4 @@
-"""One match between bots, on a server that lives only as long as it does."""
+"""One match between bots, on an embedded server that stops when the match ends."""
 
 import asyncio
 import secrets
@@ -16,19 +16,19 @@ from fogline.scripts.bots.runner import launcher
 from fogline.scripts.common.admin_client import Admin
 from fogline.scripts.common.runtime import Failure
 from fogline.scripts.embedded_server import serving
-from fogline.scripts.local.bot_specs import Entrant
-from fogline.scripts.local.processes import Quarters, run_process
-from fogline.scripts.local.reports import BotReport, Trouble, report_of, ruleset_hint
+from fogline.scripts.local.bot_specs import BotSpec
+from fogline.scripts.local.processes import ProcessEnv, run_process
+from fogline.scripts.local.reports import BotFailure, BotReport, report_of, ruleset_hint
 from fogline.server.player_stats import StatsRecorder
 
 _POLL_SECONDS = 0.25
-_GOODBYE_SECONDS = 1
-_MISSES_OF_A_HUNG_BOT = 3
+_BOT_EXIT_SECONDS = 1
+_MISSED_DEADLINES_LIMIT = 3
 
 
 @dataclass(frozen=True)
-class Terms:
-    """How bots that are programs of their own are treated."""
+class ProcessOptions:
+    """Options for the bots that run as separate processes."""
 
     logs: Path = Path("fogline-logs")
     connect_seconds: float = 30
@@ -38,109 +38,124 @@ class Terms:
 class LocalMatch:
     """A bot that crashes, hangs or never connects is ended, and the others play on."""
 
-    def __init__(self, admin: Admin, created: Any, monitor: StatsRecorder, terms: Terms) -> None:
+    def __init__(
+        self, admin: Admin, created: Any, recorder: StatsRecorder, process_options: ProcessOptions
+    ) -> None:
         self.admin, self.id, self.watch_url = admin, created["id"], created["watch_url"]
-        self._rules, self._monitor, self._terms = created["settings"]["rules"], monitor, terms
-        self._quarters = Quarters(admin.url, terms.logs, terms.allows_network)
-        self._entrants: dict[str, Entrant] = {}
+        self._rules, self._recorder, self._process_options = (
+            created["settings"]["rules"],
+            recorder,
+            process_options,
+        )
+        self._process_env = ProcessEnv(
+            admin.url, process_options.logs, process_options.allows_network
+        )
+        self._specs: dict[str, BotSpec] = {}
         self._playing: dict[str, asyncio.Task[None]] = {}
-        self._troubles: dict[str, str] = {}
+        self._failures: dict[str, str] = {}
 
-    async def seat(self, entrants: dict[str, Entrant]) -> None:
-        """Everyone is registered before anyone connects, so the order of seats is certain."""
-        seats = [await self.admin.register(self.id, name) for name in entrants]
-        self._entrants = entrants
+    async def start_bots(self, specs: dict[str, BotSpec]) -> None:
+        """Register every bot before starting any, so that seats are taken in the given order."""
+        seats = [await self.admin.register(self.id, name) for name in specs]
+        self._specs = specs
         self._playing = {seat["name"]: asyncio.create_task(self._play(seat)) for seat in seats}
 
-    async def result(self, note_ticks: Callable[[int], None] = lambda _: None) -> End:
-        connect_by = time.monotonic() + self._terms.connect_seconds
+    async def result(self, on_progress: Callable[[int], None] = lambda _: None) -> End:
+        connect_by = time.monotonic() + self._process_options.connect_seconds
         while (summary := await self.admin.summary(self.id))["status"] != "finished":
-            note_ticks(summary["ticks"])
-            self._end_the_unresponsive(is_late=time.monotonic() > connect_by)
-            await self._keep_it_going(in_lobby=summary["status"] == "lobby")
+            on_progress(summary["ticks"])
+            self._stop_unresponsive_bots(is_late=time.monotonic() > connect_by)
+            await self._start_or_stop_match(in_lobby=summary["status"] == "lobby")
             if playing := [task for task in self._playing.values() if not task.done()]:
                 await asyncio.wait(playing, timeout=_POLL_SECONDS, return_when="FIRST_COMPLETED")
-        await asyncio.wait(self._playing.values(), timeout=_GOODBYE_SECONDS)
-        await self.dismiss_bots()
+        await asyncio.wait(self._playing.values(), timeout=_BOT_EXIT_SECONDS)
+        await self.stop_bots()
         return msgspec.convert(summary, End)
 
     def reports(self) -> dict[str, BotReport]:
-        return {name: self._report(name, entrant) for name, entrant in self._entrants.items()}
+        return {name: self._report(name, spec) for name, spec in self._specs.items()}
 
-    async def dismiss_bots(self) -> None:
+    async def stop_bots(self) -> None:
         for task in self._playing.values():
             if not task.cancelling():  # A second cancel would cut its clean-up short.
                 task.cancel()
         await asyncio.gather(*self._playing.values(), return_exceptions=True)
 
     async def _play(self, seat: dict[str, str]) -> None:
-        name, entrant = seat["name"], self._entrants[seat["name"]]
+        name, spec = seat["name"], self._specs[seat["name"]]
         try:
-            if entrant.is_built_in:
-                await launcher(entrant.bot)(seat["url"], seat["token"])
+            if spec.is_built_in:
+                await launcher(spec.bot)(seat["url"], seat["token"])
                 return
-            status = await run_process(entrant, seat, self._quarters)
+            status = await run_process(spec, seat, self._process_env)
             # Once the match is over, bots exit with any status that they like.
             if (await self.admin.summary(self.id))["status"] != "finished":
-                self._troubles[name] = f"exited early, with status {status}"
+                self._failures[name] = f"exited early, with status {status}"
         except Failure as error:
-            self._troubles[name] = str(error)
+            self._failures[name] = str(error)
         except Exception as error:
-            self._troubles[name] = f"crashed with {error!r}"
+            self._failures[name] = f"crashed with {error!r}"
 
-    def _end_the_unresponsive(self, is_late: bool) -> None:
+    def _stop_unresponsive_bots(self, is_late: bool) -> None:
         for name, task in self._playing.items():
-            conduct = self._monitor.players[name]
-            if task.done() or task.cancelling() or self._entrants[name].is_built_in:
+            stats = self._recorder.players[name]
+            if task.done() or task.cancelling() or self._specs[name].is_built_in:
                 continue
-            if is_late and not conduct.has_connected:
-                self._troubles[name] = f"did not connect in {self._terms.connect_seconds:g} s"
+            if is_late and not stats.has_connected:
+                self._failures[name] = (
+                    f"did not connect in {self._process_options.connect_seconds:g} s"
+                )
                 task.cancel()
-            elif conduct.timeouts_in_a_row >= _MISSES_OF_A_HUNG_BOT:
-                self._troubles[name] = (
-                    f"hung: no plan for {_MISSES_OF_A_HUNG_BOT} deadlines in a row"
+            elif stats.timeouts_in_a_row >= _MISSED_DEADLINES_LIMIT:
+                self._failures[name] = (
+                    f"hung: no plan for {_MISSED_DEADLINES_LIMIT} deadlines in a row"
                 )
                 task.cancel()
 
-    async def _keep_it_going(self, in_lobby: bool) -> None:
+    async def _start_or_stop_match(self, in_lobby: bool) -> None:
         left = [name for name, task in self._playing.items() if not task.done()]
-        are_connected = all(self._monitor.players[name].has_connected for name in left)
+        are_connected = all(self._recorder.players[name].has_connected for name in left)
         with suppress(Failure):  # It may have finished meanwhile.
             if not left:
                 await self.admin.control(self.id, "stop")
             elif in_lobby and are_connected:
                 await self.admin.control(self.id, "start")
 
-    def _report(self, name: str, entrant: Entrant) -> BotReport:
-        conduct, trouble = self._monitor.players[name], None
-        log = None if entrant.is_built_in else str(self._quarters.log_of(name))
-        if what := self._troubles.get(name):
-            lines = self._quarters.last_lines(name) if log else []
-            is_command = log and not entrant.is_file
-            trouble = Trouble(
-                what, lines, ruleset_hint(self._rules, conduct, lines) if is_command else None
+    def _report(self, name: str, spec: BotSpec) -> BotReport:
+        stats, failure = self._recorder.players[name], None
+        log = None if spec.is_built_in else str(self._process_env.log_of(name))
+        if what := self._failures.get(name):
+            lines = self._process_env.last_lines(name) if log else []
+            is_command = log and not spec.is_file
+            failure = BotFailure(
+                what, lines, ruleset_hint(self._rules, stats, lines) if is_command else None
             )
-        return report_of(conduct, log, trouble)
+        return report_of(stats, log, failure)
 
 
 @asynccontextmanager
 async def local_match(
-    entrants: Sequence[Entrant], settings: dict[str, Any], terms: Terms, port: int = 0
+    specs: Sequence[BotSpec],
+    settings: dict[str, Any],
+    process_options: ProcessOptions,
+    port: int = 0,
 ) -> AsyncIterator[LocalMatch]:
     """In a scenario the bots take its players' seats and names, in order."""
-    names = [entrant.name for entrant in entrants]
+    names = [spec.name for spec in specs]
     if scenario := settings.get("scenario"):
         names = [*scenario["players"], *names[len(scenario["players"]) :]][: len(names)]
-    monitor = StatsRecorder()
+    recorder = StatsRecorder()
     async with (
-        serving(port=port, _monitor=monitor) as server,
+        serving(port=port, _monitor=recorder) as server,
         Admin(server.url, server.admin_token) as admin,
     ):
-        # The seed is shorter than a server's own, to be typed again.
+        # Shorter than the server's default seed, so that the user can retype it as --seed.
         defaults = {"seed": secrets.token_hex(8), "min_players": len(names)}
-        match = LocalMatch(admin, await admin.create(defaults | settings), monitor, terms)
+        match = LocalMatch(
+            admin, await admin.create(defaults | settings), recorder, process_options
+        )
         try:
-            await match.seat(dict(zip(names, entrants, strict=True)))
+            await match.start_bots(dict(zip(names, specs, strict=True)))
             yield match
         finally:
-            await match.dismiss_bots()
+            await match.stop_bots()

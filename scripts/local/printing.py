@@ -11,7 +11,7 @@ from fogline.scripts.local.reports import BotReport, reports_table
 from fogline.scripts.terminal.results import print_result, result_as_data
 
 
-def print_outcome(result: End, reports: Mapping[str, BotReport], as_json: bool) -> None:
+def print_result_and_reports(result: End, reports: Mapping[str, BotReport], as_json: bool) -> None:
     if as_json:
         print_json(result_as_data(result) | {"bots": reports})
     elif result.ticks:
@@ -22,17 +22,17 @@ def print_outcome(result: End, reports: Mapping[str, BotReport], as_json: bool) 
                 click.echo(f"The output of {name} is in {report.log}.")
 
 
-def explain_trouble(name: str, report: BotReport) -> None:
-    if trouble := report.trouble:
-        lines = [f"{name} {trouble.what}." + " Its last lines:" * bool(trouble.last_lines)]
-        lines += [f"  | {line}" for line in trouble.last_lines]
-        click.echo("\n".join(map(printable, ["", *lines, *filter(None, [trouble.hint])])), err=True)
+def print_bot_failure(name: str, report: BotReport) -> None:
+    if failure := report.failure:
+        lines = [f"{name} {failure.what}." + " Its last lines:" * bool(failure.last_lines)]
+        lines += [f"  | {line}" for line in failure.last_lines]
+        click.echo("\n".join(map(printable, ["", *lines, *filter(None, [failure.hint])])), err=True)
 
 
-def require_good_order(result: End, reports: Mapping[str, BotReport]) -> None:
+def fail_on_bot_errors(result: End, reports: Mapping[str, BotReport]) -> None:
     for name, report in reports.items():
-        explain_trouble(name, report)
-    if troubles := [f"{name} {r.trouble.what}" for name, r in reports.items() if r.trouble]:
-        raise Failure("; ".join(troubles))
+        print_bot_failure(name, report)
+    if failures := [f"{name} {r.failure.what}" for name, r in reports.items() if r.failure]:
+        raise Failure("; ".join(failures))
     if result.reason == "ERROR":
         raise Failure("the match failed; see the log above")

@@ -1,4 +1,4 @@
-"""Running a bot that is a program of its own, and ending all that it started."""
+"""Running a bot as a separate process, and stopping it with all of its child processes."""
 
 import asyncio
 import os
@@ -12,9 +12,9 @@ from pathlib import Path
 
 import psutil
 
-from fogline.scripts.common.files import naming
+from fogline.scripts.common.files import file_errors
 from fogline.scripts.common.runtime import Failure
-from fogline.scripts.local.bot_specs import Entrant
+from fogline.scripts.local.bot_specs import BotSpec
 
 _REDIRECT = Path(__file__).parent / "sdk_redirect"
 _LOOPBACK = "127.0.0.1,localhost,::1"
@@ -24,8 +24,8 @@ _TAIL_BYTES, _TAIL_LINES = 4096, 8
 
 
 @dataclass(frozen=True)
-class Quarters:
-    """What all the bots' processes of one match are given."""
+class ProcessEnv:
+    """What the bot processes of one match share: the server, log folder and network policy."""
 
     server_url: str
     logs: Path
@@ -41,25 +41,26 @@ class Quarters:
         return []
 
 
-async def run_process(entrant: Entrant, seat: dict[str, str], quarters: Quarters) -> int:
+async def run_process(spec: BotSpec, seat: dict[str, str], process_env: ProcessEnv) -> int:
     """Returns its exit status. However this ends, none of the bot's processes is left."""
-    command = entrant.command(quarters.server_url, seat["token"])
+    command = spec.command(process_env.server_url, seat["token"])
     with ExitStack() as stack:
-        with naming(quarters.logs):
-            quarters.logs.mkdir(parents=True, exist_ok=True)
-            log = stack.enter_context(quarters.log_of(seat["name"]).open("wb"))
-        environment = os.environ | _addresses(seat, quarters)
-        if not quarters.allows_network:
+        with file_errors(process_env.logs):
+            process_env.logs.mkdir(parents=True, exist_ok=True)
+            log = stack.enter_context(process_env.log_of(seat["name"]).open("wb"))
+        environment = os.environ | _addresses(seat, process_env)
+        if not process_env.allows_network:
             environment = _without_network(environment, stack.enter_context(_dead_port()))
         try:
             process = await asyncio.create_subprocess_exec(
                 *command,
-                cwd=entrant.folder and stack.enter_context(_fresh_copy(entrant.folder)),
+                cwd=spec.folder and stack.enter_context(_fresh_copy(spec.folder)),
                 env=environment,
                 stdin=asyncio.subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
-                start_new_session=True,  # Ctrl-C is for us, and the session names its children.
+                # Its own session keeps Ctrl-C from it, and lets us find its children.
+                start_new_session=True,
             )
         except OSError as error:
             raise Failure(f"could not be started: {command[0]}: {error.strerror}") from None
@@ -70,13 +71,13 @@ async def run_process(entrant: Entrant, seat: dict[str, str], quarters: Quarters
             await process.wait()
 
 
-def _addresses(seat: dict[str, str], quarters: Quarters) -> dict[str, str]:
+def _addresses(seat: dict[str, str], process_env: ProcessEnv) -> dict[str, str]:
     no_proxy = ",".join(filter(None, [_LOOPBACK, os.environ.get("NO_PROXY")]))
     return {
         "FOGLINE_URL": seat["url"],
         "FOGLINE_TOKEN": seat["token"],
-        "FOGLINE_GATEWAY_URL": quarters.server_url,
-        "ARENA_HERO_BASE_URL": quarters.server_url,
+        "FOGLINE_GATEWAY_URL": process_env.server_url,
+        "ARENA_HERO_BASE_URL": process_env.server_url,
         "ARENA_HERO_API_KEY": seat["token"],
         "NO_PROXY": no_proxy,
         "no_proxy": no_proxy,
@@ -86,7 +87,7 @@ def _addresses(seat: dict[str, str], quarters: Quarters) -> dict[str, str]:
 
 
 def _without_network(environment: dict[str, str], dead_port: int) -> dict[str, str]:
-    """A client that honours proxy variables then fails, instead of taking the token elsewhere."""
+    """Point the proxy variables at a closed port, so that HTTP clients reach only loopback."""
     kept = {
         name: value for name, value in environment.items() if not name.lower().endswith("_proxy")
     }
@@ -97,7 +98,7 @@ def _without_network(environment: dict[str, str], dead_port: int) -> dict[str, s
 
 @contextmanager
 def _dead_port() -> Iterator[int]:
-    """Bound, so that nobody else can take it, and not listening."""
+    """A port that refuses connections: bound, so that nobody else takes it, but not listening."""
     with socket.socket() as held:
         held.bind(("127.0.0.1", 0))
         yield held.getsockname()[1]
@@ -119,25 +120,25 @@ def _fresh_copy(folder: Path) -> Iterator[Path]:
 
 
 async def _end_processes(leader: int, token: str) -> None:
-    """Ask, wait a moment, and then insist: again and again, as a watchdog may restart its bot."""
+    """SIGTERM, then SIGKILL. It keeps scanning, because a watchdog may restart the bot."""
     loop = asyncio.get_running_loop()
-    insist_at = loop.time() + _TIME_TO_STOP_SECONDS
+    kill_at = loop.time() + _TIME_TO_STOP_SECONDS
     asked: set[psutil.Process] = set()
-    while family := [p for p in psutil.process_iter() if _is_of_the_bot(p, leader, token)]:
-        for process in family:
+    while processes := [p for p in psutil.process_iter() if _belongs_to_bot(p, leader, token)]:
+        for process in processes:
             with suppress(psutil.Error):
-                if loop.time() > insist_at:
+                if loop.time() > kill_at:
                     process.kill()
                 elif process not in asked:
                     process.terminate()
-        asked.update(family)
-        if loop.time() > insist_at + _TIME_TO_STOP_SECONDS:
-            return  # What a kill does not end, waiting will not.
+        asked.update(processes)
+        if loop.time() > kill_at + _TIME_TO_STOP_SECONDS:
+            return  # These survived SIGKILL, so waiting longer would not help.
         await asyncio.sleep(0.05)
 
 
-def _is_of_the_bot(process: psutil.Process, leader: int, token: str) -> bool:
-    """One that left the bot's session still has its token, which no other process was given."""
+def _belongs_to_bot(process: psutil.Process, leader: int, token: str) -> bool:
+    """A child that left the bot's session is recognised by the token in its environment."""
     try:
         if process.status() == psutil.STATUS_ZOMBIE or process.create_time() < _STARTED_AT:
             return False

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from statistics import mean
 
-from msgspec import Struct
+from msgspec import Struct, field
 from openskill.models import PlackettLuce
 from rich import box
 from rich.table import Table
@@ -12,8 +12,8 @@ from fogline.engine import Standing
 from fogline.scripts.local.reports import BotReport
 
 
-class Played(Struct):
-    """One match: what `fogline run --json` printed, and where it belongs."""
+class MatchResult(Struct):
+    """One match: what `fogline run --json` printed, and its place in the tournament."""
 
     number: int
     seed: str
@@ -25,10 +25,10 @@ class Played(Struct):
     bots: dict[str, BotReport]
 
     def places(self) -> list[int]:
-        """By seat. A bot in trouble comes last, whatever it had scored."""
+        """Each seat's place. A bot that crashed or hung comes last, whatever it had scored."""
         ranks = {row.name: row.rank for row in self.standings}
         keys = [
-            (True, 0) if self.bots[name].trouble else (False, ranks.get(name, 0))
+            (True, 0) if self.bots[name].failure else (False, ranks.get(name, 0))
             for name in self.seats
         ]
         return [1 + sum(other < key for other in keys) for key in keys]
@@ -43,10 +43,11 @@ class Rating(Struct):
     wins: int
     """First places that it did not share."""
     mean_place: float | None
-    troubles: int
+    failures: int = field(name="troubles")
+    """Matches in which it crashed, hung or never connected."""
 
 
-def rate(names: Sequence[str], matches: Sequence[Played]) -> list[Rating]:
+def rate(names: Sequence[str], matches: Sequence[MatchResult]) -> list[Rating]:
     """Best first. Matches count in their planned order, so parallel play changes nothing."""
     model = PlackettLuce()
     skills = {name: model.rating(name=name) for name in names}
@@ -67,7 +68,7 @@ def rate(names: Sequence[str], matches: Sequence[Played]) -> list[Rating]:
             len(places[name]),
             wins[name],
             round(mean(places[name]), 2) if places[name] else None,
-            sum(bool(name in match.bots and match.bots[name].trouble) for match in matches),
+            sum(bool(name in match.bots and match.bots[name].failure) for match in matches),
         )
         for name in names
     ]
@@ -79,7 +80,7 @@ def ratings_table(ratings: Sequence[Rating]) -> Table:
     for heading in ("#", "Bot", "Rating", "Matches", "Wins", "Mean place", "Crashed or hung"):
         table.add_column(heading, justify="left" if heading == "Bot" else "right")
     for number, r in enumerate(ratings, 1):
-        counts = r.matches, r.wins, f"{r.mean_place:.2f}" if r.mean_place else "", r.troubles
+        counts = r.matches, r.wins, f"{r.mean_place:.2f}" if r.mean_place else "", r.failures
         table.add_row(
             str(number), r.name, f"{r.rating:.1f} ± {r.uncertainty:.1f}", *map(str, counts)
         )

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from statistics import median
 
-from msgspec import Struct
+from msgspec import Struct, field
 from rich import box
 from rich.table import Table
 
@@ -13,7 +13,9 @@ _REASONS_SHOWN = 3
 _SDK_FOR = {"modern": "0.2", "classic": "0.1"}
 
 
-class Trouble(Struct):
+class BotFailure(Struct):
+    """Why a bot dropped out of its match, with the end of its log."""
+
     what: str
     last_lines: list[str]
     hint: str | None
@@ -26,29 +28,27 @@ class BotReport(Struct):
     rejections: dict[str, int]
     failed_actions: dict[str, int]
     log: str | None
-    trouble: Trouble | None
+    failure: BotFailure | None = field(name="trouble")
 
 
-def report_of(conduct: PlayerStats, log: str | None, trouble: Trouble | None) -> BotReport:
-    thinking = [1000 * seconds for seconds in conduct.think_seconds]
+def report_of(stats: PlayerStats, log: str | None, failure: BotFailure | None) -> BotReport:
+    thinking = [1000 * seconds for seconds in stats.think_seconds]
     return BotReport(
         round(median(thinking), 1) if thinking else None,
         round(max(thinking), 1) if thinking else None,
-        conduct.missed_ticks,
-        dict(conduct.rejections.most_common()),
-        dict(conduct.failed_actions.most_common()),
+        stats.missed_ticks,
+        dict(stats.rejections.most_common()),
+        dict(stats.failed_actions.most_common()),
         log,
-        trouble,
+        failure,
     )
 
 
-def ruleset_hint(rules: str, conduct: PlayerStats, last_lines: list[str]) -> str | None:
+def ruleset_hint(rules: str, stats: PlayerStats, last_lines: list[str]) -> str | None:
     """Each version of the Arena Hero SDK fails on the first state of the other's ruleset."""
     output = "\n".join(last_lines)
-    got_nowhere = (
-        not (conduct.think_seconds or conduct.rejections) and "ModuleNotFound" not in output
-    )
-    if not (got_nowhere and (conduct.has_connected or "arena_hero.errors" in output)):
+    sent_no_plan = not (stats.think_seconds or stats.rejections) and "ModuleNotFound" not in output
+    if not (sent_no_plan and (stats.has_connected or "arena_hero.errors" in output)):
         return None
     others = (f"--rules {name} (SDK {sdk})" for name, sdk in _SDK_FOR.items() if name != rules)
     return f"It never sent a plan. If it is an Arena Hero bot, try {' or '.join(others)}."

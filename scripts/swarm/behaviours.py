@@ -1,4 +1,4 @@
-"""What a swarm's players do with their frames."""
+"""How a load test's players turn frames into plans."""
 
 import random
 from collections.abc import Callable, Iterable, Sequence
@@ -19,24 +19,24 @@ _MOVING_SHARE = 0.7
 _HARVEST, _DEPOSIT = Action("HARVEST"), Action("DEPOSIT")
 
 
-class Mind(Protocol):
+class Behaviour(Protocol):
     def read(self, frame: dict[str, Any], rules: Rules, words: Sequence[str]) -> None:
         """Take in every snapshot and diff, in order."""
 
     def plan(self) -> Plan | dict[str, Any]: ...
 
 
-MindMaker = Callable[[str, str], Mind]
+BehaviourFactory = Callable[[str, str], Behaviour]
 """Takes the name of a script, and of the player."""
 
 
-def new_mind(script: str, player: str) -> Mind:
+def new_behaviour(script: str, player: str) -> Behaviour:
     if script == DRILL:
         return Drill(player)
-    return BotMind(BUILT_IN[script](player) if script in BUILT_IN else FileBot(Path(script)))
+    return BotBehaviour(BUILT_IN[script](player) if script in BUILT_IN else FileBot(Path(script)))
 
 
-class BotMind:
+class BotBehaviour:
     def __init__(self, bot: Bot) -> None:
         self._bot = bot
 
@@ -52,7 +52,7 @@ class BotMind:
 class Drill:
     """Each tick 70% of the Units step onto open ground, and the rest try to work or fight.
 
-    It follows its objects and builds no view, which is what makes thousands of them affordable.
+    It tracks only objects and builds no `View`, so one process can run thousands of players.
     """
 
     def __init__(self, player: str) -> None:
@@ -98,7 +98,7 @@ class Drill:
 
 @cache
 def _steps(rules: Rules, unit_type: str) -> list[tuple[int, Action]]:
-    """Each move, and where its destination is in such a Unit's sight."""
+    """Each move, with the bit offset of its destination in the Unit's packed `sight`."""
     offsets = sight_table(rules.grid, rules.kinds[unit_type].sight).offsets
     directions = rules.grid.directions
     return [(2 * offsets.index(step), Action("MOVE", name)) for name, step in directions.items()]

@@ -15,12 +15,12 @@ from fogline.protocol.codec import VERSION, Close, pack
 from fogline.protocol.diffs.player import ViewDecoder
 from fogline.protocol.messages import Hello, Resync
 from fogline.scripts.common.runtime import Failure
-from fogline.scripts.swarm.behaviours import MindMaker
-from fogline.scripts.swarm.counters import Tally
+from fogline.scripts.swarm.behaviours import BehaviourFactory
+from fogline.scripts.swarm.counters import Counters
 from fogline.scripts.swarm.websocket import Socket
 
-HABITS = ("slow", "silent", "reconnecting", "misbehaving")
-GOOD, SPECTATOR = "good", "spectator"
+FAULTS = ("slow", "silent", "reconnecting", "misbehaving")
+NO_FAULT, SPECTATOR = "good", "spectator"
 
 _RETRY_SECONDS, _GIVE_UP_SECONDS = 0.2, 30
 _CHECK_SECONDS = 0.5
@@ -30,35 +30,39 @@ _decode = msgspec.msgpack.Decoder().decode
 
 
 @dataclass(frozen=True)
-class Role:
+class ClientSpec:
     match_id: str
     name: str
     url: str
     token: str
-    habit: str = GOOD
+    fault: str = NO_FAULT
     script: str = ""
     checks_views: bool = False
 
 
-class Drone:
+class Client:
     def __init__(
-        self, role: Role, new_mind: MindMaker, tally: Tally, deadlines: dict[int, float]
+        self,
+        spec: ClientSpec,
+        new_behaviour: BehaviourFactory,
+        counters: Counters,
+        deadlines: dict[int, float],
     ) -> None:
         """`deadlines` is the best guess at each tick's deadline, shared within a match."""
-        self._role, self._tally, self._deadlines = role, tally, deadlines
-        self._mind = None if role.habit == SPECTATOR else new_mind(role.script, role.name)
-        self._random = random.Random(role.name)
+        self._spec, self._counters, self._deadlines = spec, counters, deadlines
+        self._behaviour = None if spec.fault == SPECTATOR else new_behaviour(spec.script, spec.name)
+        self._random = random.Random(spec.name)
         self._tick = self._acked_tick = 0
         self._check_at = 0.0
         self._view: View | None = None
         self._was_welcomed = self._has_ended = False
         self._heard_at = monotonic()
 
-    async def fly(self) -> None:
+    async def run(self) -> None:
         """Stay with the match until its end, or until the server is lost."""
-        hello, self._heard_at = pack(Hello(VERSION, self._role.token)), monotonic()
+        hello, self._heard_at = pack(Hello(VERSION, self._spec.token)), monotonic()
         while True:
-            self._socket = Socket(self._role.url, hello, self._take)
+            self._socket = Socket(self._spec.url, hello, self._on_message)
             try:
                 code, reason = await self._socket.run()
             except OSError as error:
@@ -67,54 +71,54 @@ class Drone:
                 return
             is_refused = code == Close.REFUSED and reason not in ("RATE_LIMITED", "HELLO_TIMEOUT")
             if is_refused or monotonic() - self._heard_at > _GIVE_UP_SECONDS:
-                self._tally.failures[reason or "connection lost"] += 1
+                self._counters.failures[reason or "connection lost"] += 1
                 return
-            self._tally.reconnections += 1
+            self._counters.reconnections += 1
             await asyncio.sleep(_RETRY_SECONDS * self._random.random())
 
-    def _take(self, payload: bytes) -> None:
+    def _on_message(self, payload: bytes) -> None:
         now = self._heard_at = monotonic()
-        message, tally = _decode(payload), self._tally
+        message, counters = _decode(payload), self._counters
         match message["type"]:
             case "diff" | "snapshot":
-                self._take_frame(message, len(payload), now)
-            case "ack" if self._role.habit == GOOD and message["tick"] > self._acked_tick:
+                self._on_frame(message, len(payload), now)
+            case "ack" if self._spec.fault == NO_FAULT and message["tick"] > self._acked_tick:
                 self._acked_tick = message["tick"]
-                tally.plans_on_time += 1
-                tally.ack_seconds.append(now - message["ref"] / 1e6)
+                counters.plans_on_time += 1
+                counters.ack_seconds.append(now - message["ref"] / 1e6)
             case "rejected":
-                tally.rejections[message["error"]] += 1
+                counters.rejections[message["error"]] += 1
             case "welcome":
                 self._rules, self._words = rules_named(message["rules"]["name"]), message["words"]
-                tally.connected += not self._was_welcomed
+                counters.connected += not self._was_welcomed
                 self._was_welcomed, self._is_new_socket = True, True
             case "end":
                 self._has_ended = True
 
-    def _take_frame(self, frame: dict[str, Any], size: int, now: float) -> None:
-        tally, tick = self._tally, frame["tick"]
+    def _on_frame(self, frame: dict[str, Any], size: int, now: float) -> None:
+        counters, tick = self._counters, frame["tick"]
         is_new, self._tick = tick > self._tick, tick
-        if self._mind is None:
-            tally.spectator_frames += 1
-            tally.spectator_bytes += size
+        if self._behaviour is None:
+            counters.spectator_frames += 1
+            counters.spectator_bytes += size
             return
-        self._mind.read(frame, self._rules, self._words)
-        if self._role.checks_views:
+        self._behaviour.read(frame, self._rules, self._words)
+        if self._spec.checks_views:
             self._check(frame, now)
         if is_new:
-            tally.frames += 1
-            tally.frame_bytes += size
+            counters.frames += 1
+            counters.frame_bytes += size
             self._time_frame(frame, now)
         if is_new or (self._is_new_socket and tick > self._acked_tick):
-            self._act(self._mind.plan(), frame["left_ms"] / 1000)
+            self._send_plan(self._behaviour.plan(), frame["left_ms"] / 1000)
         self._is_new_socket = False
 
     def _time_frame(self, frame: dict[str, Any], now: float) -> None:
         # A frame that waited in a buffer overstates the deadline, so the earliest guess is best.
         tick, deadlines, guess = frame["tick"], self._deadlines, now + frame["left_ms"] / 1000
         deadlines[tick] = min(deadlines.get(tick, guess), guess)
-        if self._role.habit == GOOD and tick - 1 in deadlines:
-            self._tally.frame_seconds.append(max(0.0, now - deadlines[tick - 1]))
+        if self._spec.fault == NO_FAULT and tick - 1 in deadlines:
+            self._counters.frame_seconds.append(max(0.0, now - deadlines[tick - 1]))
 
     def _check(self, frame: dict[str, Any], now: float) -> None:
         """Now and then, compare the view built from diffs with a fresh snapshot."""
@@ -122,33 +126,33 @@ class Drone:
             self._decoder = ViewDecoder(self._rules, self._words)
         built, self._view = self._view, self._decoder.view(frame)
         if built and built.tick == self._view.tick:
-            self._tally.checks += 1
-            self._tally.desyncs += built != self._view
+            self._counters.checks += 1
+            self._counters.desyncs += built != self._view
         elif frame["type"] == "diff" and now >= self._check_at and self._random.random() < 1 / 3:
             self._check_at = now + _CHECK_SECONDS
             self._socket.send(pack(Resync()))
 
-    def _act(self, plan: Plan | dict[str, Any], seconds_left: float) -> None:
+    def _send_plan(self, plan: Plan | dict[str, Any], seconds_left: float) -> None:
         if isinstance(plan, Plan):
             plan = {"unit_actions": plan.unit_actions, "core_action": plan.core_action}
         elif not isinstance(plan, Mapping):
             kind = type(plan).__name__
-            raise Failure(f"{self._role.script}: a plan is a Plan or a mapping, not {kind}")
+            raise Failure(f"{self._spec.script}: a plan is a Plan or a mapping, not {kind}")
         message = {"type": "plan", "tick": self._tick, "ref": int(monotonic() * 1e6), **plan}
-        socket, habit = self._socket, self._role.habit
-        if habit == "slow":
+        socket, fault = self._socket, self._spec.fault
+        if fault == "slow":
             seconds = seconds_left * self._random.uniform(0.5, 1.5)
             asyncio.get_running_loop().call_later(seconds, socket.send, pack(message))
-        elif habit == "misbehaving":
-            for payload in self._random.choice(_mischief(message)):
+        elif fault == "misbehaving":
+            for payload in self._random.choice(_bad_messages(message)):
                 socket.send(payload)
-        elif habit != "silent":
+        elif fault != "silent":
             socket.send(pack(message))
-        if habit == "reconnecting" and self._random.random() < _RECONNECTING_SHARE_OF_TICKS:
+        if fault == "reconnecting" and self._random.random() < _RECONNECTING_SHARE_OF_TICKS:
             socket.abort()
 
 
-def _mischief(plan: dict[str, Any]) -> list[list[bytes]]:
+def _bad_messages(plan: dict[str, Any]) -> list[list[bytes]]:
     whole = pack(plan)
     return [
         [whole[:-1]],

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, fields
 
 
 @dataclass
-class Tally:
+class Counters:
     connected: int = 0
     """Clients that have been welcomed at least once."""
     finished: int = 0
@@ -26,5 +26,5 @@ class Tally:
     frame_seconds: "array[float]" = field(default_factory=lambda: array("f"))
     """From a deadline to the next tick's frame."""
 
-    def __add__(self, other: "Tally") -> "Tally":
-        return Tally(*(getattr(self, f.name) + getattr(other, f.name) for f in fields(self)))
+    def __add__(self, other: "Counters") -> "Counters":
+        return Counters(*(getattr(self, f.name) + getattr(other, f.name) for f in fields(self)))

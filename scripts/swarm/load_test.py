@@ -1,4 +1,4 @@
-"""One load test, from creating its matches to its figures."""
+"""One load test, from creating its matches to its report."""
 
 import random
 import time
@@ -9,12 +9,12 @@ from itertools import cycle
 
 from fogline.scripts.common.admin_client import Admin
 from fogline.scripts.common.runtime import Failure
-from fogline.scripts.swarm.behaviours import DRILL, MindMaker, new_mind
-from fogline.scripts.swarm.client import GOOD, SPECTATOR, Role
-from fogline.scripts.swarm.counters import Tally
-from fogline.scripts.swarm.report import Figures, figures_of
+from fogline.scripts.swarm.behaviours import DRILL, BehaviourFactory, new_behaviour
+from fogline.scripts.swarm.client import NO_FAULT, SPECTATOR, ClientSpec
+from fogline.scripts.swarm.counters import Counters
+from fogline.scripts.swarm.report import Report, build_report
 from fogline.scripts.swarm.server_under_test import read_metrics
-from fogline.scripts.swarm.worker_pool import Crowd
+from fogline.scripts.swarm.worker_pool import WorkerPool
 from fogline.scripts.terminal.progress import ShowProgress
 
 _STUCK_SECONDS = 60
@@ -32,34 +32,34 @@ class Load:
     rules: str | None = None
     scripts: tuple[str, ...] = (DRILL,)
     shares: Mapping[str, float] = field(default_factory=dict)
-    """Of the players, by bad habit."""
+    """For each of `FAULTS`, the share of players that have it."""
     ramp_up_seconds: float = 0
     processes: int = 1
     sampled_players: int = 50
-    """How many rebuild whole views, and compare them with snapshots."""
+    """How many players rebuild whole views, and compare them with snapshots."""
     keeps_matches: bool = False
-    mind_maker: MindMaker = new_mind
+    make_behaviour: BehaviourFactory = new_behaviour
 
 
-class Trial:
+class LoadTest:
     def __init__(self, admin: Admin, load: Load, show_progress: ShowProgress) -> None:
         self._admin, self._load, self._show = admin, load, show_progress
         self.match_ids: list[str] = []
         self.metrics: dict[str, float] = {}
-        """The server's, at the end."""
+        """The server's metrics, read at the end."""
 
-    async def run(self) -> Figures:
+    async def run(self) -> Report:
         """However it ends, the matches are deleted, unless the load keeps them."""
         try:
-            return await self._play(await self._cast())
+            return await self._play(await self._register_clients())
         finally:
             with suppress(Failure):
                 for match_id in [] if self._load.keeps_matches else self.match_ids:
                     await self._admin.request("DELETE", f"/api/matches/{match_id}")
 
-    async def _cast(self) -> list[Role]:
-        load, roles = self._load, list[Role]()
-        habits, scripts = _habits(load), cycle(load.scripts)
+    async def _register_clients(self) -> list[ClientSpec]:
+        load, specs = self._load, list[ClientSpec]()
+        faults, scripts = _faults(load), cycle(load.scripts)
         sampled = {n * load.players // load.sampled_players for n in range(load.sampled_players)}
         for first in range(load.matches):
             numbers = range(first, load.players, load.matches)
@@ -68,45 +68,45 @@ class Trial:
             for number in numbers:
                 seat = await self._admin.register(match["id"], f"drone_{number}")
                 place = match["id"], seat["name"], seat["url"], seat["token"]
-                roles.append(Role(*place, habits.pop(), next(scripts), number in sampled))
-                self._show("Registering", load.players - len(habits), load.players)
+                specs.append(ClientSpec(*place, faults.pop(), next(scripts), number in sampled))
+                self._show("Registering", load.players - len(faults), load.players)
             url = "ws" + match["watch_url"].removeprefix("http")
-            roles += [
-                Role(match["id"], f"spectator_{number}", url, match["watch_token"], SPECTATOR)
+            specs += [
+                ClientSpec(match["id"], f"spectator_{number}", url, match["watch_token"], SPECTATOR)
                 for number in range(first, load.spectators, load.matches)
             ]
-        return roles
+        return specs
 
-    async def _play(self, roles: list[Role]) -> Figures:
+    async def _play(self, specs: list[ClientSpec]) -> Report:
         load = self._load
-        with Crowd(roles, load.processes, load.ramp_up_seconds, load.mind_maker) as crowd:
-            await self._follow(crowd, "Connecting", len(roles), lambda t: t.connected + t.finished)
+        with WorkerPool(specs, load.processes, load.ramp_up_seconds, load.make_behaviour) as pool:
+            await self._wait_for(pool, "Connecting", len(specs), lambda t: t.connected + t.finished)
             for number, match_id in enumerate(self.match_ids):
                 self._show("Starting matches", number, load.matches)
                 await self._admin.control(match_id, "start")
             before = await read_metrics(self._admin)
             frames = load.players * load.ticks
-            await self._follow(crowd, "Player-ticks", frames, lambda t: t.frames)
-            await self._follow(crowd, "Ending", len(roles), lambda t: t.finished)
-            while not crowd.is_done:
-                await crowd.tally()
+            await self._wait_for(pool, "Player-ticks", frames, lambda t: t.frames)
+            await self._wait_for(pool, "Ending", len(specs), lambda t: t.finished)
+            while not pool.is_done:
+                await pool.read_counters()
             self.metrics = await read_metrics(self._admin)
-            tally = await crowd.tally()
+            counters = await pool.read_counters()
         growth = {name: value - before[name] for name, value in self.metrics.items()}
-        plans_due = load.ticks * sum(role.habit == GOOD for role in roles)
-        return figures_of(tally, plans_due, crowd.cpu_share, growth, self.metrics)
+        plans_due = load.ticks * sum(spec.fault == NO_FAULT for spec in specs)
+        return build_report(counters, plans_due, pool.cpu_share, growth, self.metrics)
 
-    async def _follow(
-        self, crowd: Crowd, stage: str, total: int, count: Callable[[Tally], int]
+    async def _wait_for(
+        self, pool: WorkerPool, stage: str, total: int, count: Callable[[Counters], int]
     ) -> None:
-        """Until `count` reaches `total`, or the crowd is done. A test that is stuck fails."""
-        patience = _STUCK_SECONDS + 2 * self._load.tick_seconds + self._load.ramp_up_seconds
+        """Wait until `count` reaches `total` or all workers are done. Fail if progress stops."""
+        timeout_seconds = _STUCK_SECONDS + 2 * self._load.tick_seconds + self._load.ramp_up_seconds
         done, progressed_at = 0, time.monotonic()
-        while count(tally := await crowd.tally()) < total and not crowd.is_done:
-            if count(tally) > done:
-                done, progressed_at = count(tally), time.monotonic()
-            elif time.monotonic() - progressed_at > patience:
-                raise Failure(f"{stage.lower()}: no progress for {patience:.0f} s")
+        while count(counters := await pool.read_counters()) < total and not pool.is_done:
+            if count(counters) > done:
+                done, progressed_at = count(counters), time.monotonic()
+            elif time.monotonic() - progressed_at > timeout_seconds:
+                raise Failure(f"{stage.lower()}: no progress for {timeout_seconds:.0f} s")
             self._show(stage, done, total)
 
 
@@ -118,10 +118,10 @@ def _settings(load: Load, players: int, match_number: int) -> dict[str, object]:
     return {**seats, **pace, **world, **({"rules": load.rules} if load.rules else {})}
 
 
-def _habits(load: Load) -> list[str]:
+def _faults(load: Load) -> list[str]:
     bad = [
-        habit for habit, share in load.shares.items() for _ in range(round(share * load.players))
+        fault for fault, share in load.shares.items() for _ in range(round(share * load.players))
     ]
-    habits = (bad + [GOOD] * load.players)[: load.players]
-    random.Random(0).shuffle(habits)
-    return habits
+    faults = (bad + [NO_FAULT] * load.players)[: load.players]
+    random.Random(0).shuffle(faults)
+    return faults

@@ -59,5 +59,5 @@ async def _read_log(log: asyncio.StreamReader, address: asyncio.Future[str]) -> 
 async def read_metrics(admin: Admin) -> dict[str, float]:
     """Samples by name, with the values of their labels appended: `fogline_plans_total STORED`."""
     text = (await admin.request("GET", "/metrics")).text
-    samples = (s for family in text_string_to_metric_families(text) for s in family.samples)
+    samples = (s for processes in text_string_to_metric_families(text) for s in processes.samples)
     return defaultdict(float, {" ".join([s.name, *s.labels.values()]): s.value for s in samples})

@@ -1,4 +1,4 @@
-"""A websocket client without a task, since a swarm's process holds thousands."""
+"""A websocket client driven by callbacks: a worker runs thousands, so each must be cheap."""
 
 import asyncio
 from collections.abc import Callable

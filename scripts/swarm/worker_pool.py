@@ -14,43 +14,45 @@ from multiprocessing.connection import Connection
 from typing import Self
 
 from fogline.scripts.common.runtime import Failure, collect_garbage_rarely, loop_factory
-from fogline.scripts.swarm.behaviours import MindMaker, new_mind
-from fogline.scripts.swarm.client import Drone, Role
-from fogline.scripts.swarm.counters import Tally
+from fogline.scripts.swarm.behaviours import BehaviourFactory, new_behaviour
+from fogline.scripts.swarm.client import Client, ClientSpec
+from fogline.scripts.swarm.counters import Counters
 from fogline.server.listener import raise_file_limit
 
-_REPORT_SECONDS = 0.2
+_UPDATE_SECONDS = 0.2
 _CONNECTIONS_PER_SECOND = 1000
 
 
 @dataclass
-class Report:
-    tally: Tally = field(default_factory=Tally)
+class WorkerUpdate:
+    """What a worker process sends to its parent, a few times a second."""
+
+    counters: Counters = field(default_factory=Counters)
     cpu_share: float = 0.0
-    """Of one core, since the first frame."""
+    """The share of one core that it has used since the first frame."""
     is_last: bool = False
     error: str | None = None
 
 
-class Crowd:
+class WorkerPool:
     """Starts its processes on entry, and ends them on exit."""
 
     def __init__(
         self,
-        roles: Sequence[Role],
+        specs: Sequence[ClientSpec],
         processes: int,
         ramp_up_seconds: float = 0,
-        mind_maker: MindMaker = new_mind,
+        make_behaviour: BehaviourFactory = new_behaviour,
     ) -> None:
         context = multiprocessing.get_context("spawn")
-        shares = [share for n in range(processes) if (share := roles[n::processes])]
-        ramp_up_seconds = max(ramp_up_seconds, len(roles) / _CONNECTIONS_PER_SECOND)
-        self._pipes = [context.Pipe(duplex=False) for _ in shares]
+        batches = [batch for n in range(processes) if (batch := specs[n::processes])]
+        ramp_up_seconds = max(ramp_up_seconds, len(specs) / _CONNECTIONS_PER_SECOND)
+        self._pipes = [context.Pipe(duplex=False) for _ in batches]
         self._processes = [
-            context.Process(target=_work, args=(share, ramp_up_seconds, mind_maker, sending))
-            for share, (_, sending) in zip(shares, self._pipes, strict=True)
+            context.Process(target=_work, args=(batch, ramp_up_seconds, make_behaviour, sending))
+            for batch, (_, sending) in zip(batches, self._pipes, strict=True)
         ]
-        self._reports = [Report() for _ in shares]
+        self._updates = [WorkerUpdate() for _ in batches]
 
     def __enter__(self) -> Self:
         for process, (_, sending) in zip(self._processes, self._pipes, strict=True):
@@ -65,57 +67,61 @@ class Crowd:
 
     @property
     def is_done(self) -> bool:
-        return all(report.is_last for report in self._reports)
+        return all(update.is_last for update in self._updates)
 
     @property
     def cpu_share(self) -> float:
-        """Of the busiest process."""
-        return max(report.cpu_share for report in self._reports)
+        """The share of one core that the busiest process has used."""
+        return max(update.cpu_share for update in self._updates)
 
-    async def tally(self) -> Tally:
-        """The counts after a short wait. The times are there once the crowd `is_done`."""
-        await asyncio.sleep(_REPORT_SECONDS)
+    async def read_counters(self) -> Counters:
+        """Wait briefly, and sum all workers' counts. Timings arrive only once `is_done`."""
+        await asyncio.sleep(_UPDATE_SECONDS)
         for number, (receiving, _) in enumerate(self._pipes):
-            while not self._reports[number].is_last and receiving.poll():
+            while not self._updates[number].is_last and receiving.poll():
                 try:
-                    self._reports[number] = report = receiving.recv()
+                    self._updates[number] = update = receiving.recv()
                 except EOFError:
                     raise Failure("one of the swarm's processes has died") from None
-                if report.error:
-                    raise Failure(report.error)
-        return sum((report.tally for report in self._reports), Tally())
+                if update.error:
+                    raise Failure(update.error)
+        return sum((update.counters for update in self._updates), Counters())
 
 
-def _work(roles: list[Role], ramp_up: float, mind_maker: MindMaker, pipe: Connection) -> None:
+def _work(
+    specs: list[ClientSpec], ramp_up: float, make_behaviour: BehaviourFactory, pipe: Connection
+) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent decides when to stop.
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # A script's prints are not results.
     raise_file_limit()
     collect_garbage_rarely()
     try:
         with asyncio.Runner(loop_factory=loop_factory()) as runner:
-            runner.run(_fly_all(roles, ramp_up, mind_maker, pipe))
+            runner.run(_run_clients(specs, ramp_up, make_behaviour, pipe))
     except Failure as error:
-        pipe.send(Report(error=str(error)))
+        pipe.send(WorkerUpdate(error=str(error)))
     except BrokenPipeError:
         pass  # The parent is gone.
 
 
-async def _fly_all(roles: list[Role], ramp_up: float, minds: MindMaker, pipe: Connection) -> None:
-    tally = Tally()
+async def _run_clients(
+    specs: list[ClientSpec], ramp_up: float, make_behaviour: BehaviourFactory, pipe: Connection
+) -> None:
+    counters = Counters()
     deadlines: dict[str, dict[int, float]] = defaultdict(dict)
 
-    async def fly(number: int, role: Role) -> None:
-        await asyncio.sleep(ramp_up * number / len(roles))
-        await Drone(role, minds, tally, deadlines[role.match_id]).fly()
-        tally.finished += 1
+    async def run_client(number: int, spec: ClientSpec) -> None:
+        await asyncio.sleep(ramp_up * number / len(specs))
+        await Client(spec, make_behaviour, counters, deadlines[spec.match_id]).run()
+        counters.finished += 1
 
-    flying = asyncio.gather(*(fly(number, role) for number, role in enumerate(roles)))
+    running = asyncio.gather(*(run_client(number, spec) for number, spec in enumerate(specs)))
     began = time.monotonic(), time.process_time()
-    while not flying.done():
-        if not (tally.frames or tally.spectator_frames):
+    while not running.done():
+        if not (counters.frames or counters.spectator_frames):
             began = time.monotonic(), time.process_time()
-        await asyncio.wait([flying], timeout=_REPORT_SECONDS)
-        pipe.send(Report(replace(tally, ack_seconds=array("f"), frame_seconds=array("f"))))
-    flying.result()
+        await asyncio.wait([running], timeout=_UPDATE_SECONDS)
+        pipe.send(WorkerUpdate(replace(counters, ack_seconds=array("f"), frame_seconds=array("f"))))
+    running.result()
     cpu_share = (time.process_time() - began[1]) / (time.monotonic() - began[0])
-    pipe.send(Report(tally, cpu_share, is_last=True))
+    pipe.send(WorkerUpdate(counters, cpu_share, is_last=True))

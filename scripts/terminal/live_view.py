@@ -21,7 +21,7 @@ DrawMap = Callable[[Scene, int], RenderableType]
 async def follow(
     match: Spectator, console: Console, palette: Palette, draw_map: DrawMap | None = None
 ) -> End:
-    """On a terminal the picture is redrawn in place. Elsewhere lines are added."""
+    """Show a match until it ends: redrawn in place on a terminal, line by line otherwise."""
     headlines: deque[Text] = deque(maxlen=_HEADLINES)
     waiting = Text("Waiting for the match to begin.")
     picture: Callable[[], RenderableType] = lambda: waiting  # noqa: E731

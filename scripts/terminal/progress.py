@@ -1,4 +1,4 @@
-"""Showing that a long command is getting on."""
+"""A progress bar for long commands."""
 
 import time
 from collections.abc import Callable, Iterator

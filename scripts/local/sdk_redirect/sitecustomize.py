@@ -24,7 +24,7 @@ def _redirect(client: Any) -> None:
 
     @functools.wraps(original)
     def local_only(self: object, *args: object, **options: object) -> None:
-        # The token is good on this server alone, so no other address can be right.
+        # The token is valid only on the local server, so any other address is overridden.
         original(self, *args, **{**options, "base_url": _LOCAL_URL, "websocket_url": None})
 
     client.__init__ = local_only
@@ -50,7 +50,7 @@ class _SdkFinder(MetaPathFinder):
         return spec
 
 
-def _run_the_one_that_this_hides() -> None:
+def _run_shadowed_sitecustomize() -> None:
     elsewhere = [folder for folder in sys.path if Path(folder) != Path(__file__).parent]
     hidden = PathFinder.find_spec("sitecustomize", elsewhere)
     if hidden and hidden.origin:
@@ -59,4 +59,4 @@ def _run_the_one_that_this_hides() -> None:
 
 if _LOCAL_URL:
     sys.meta_path.insert(0, _SdkFinder())
-_run_the_one_that_this_hides()
+_run_shadowed_sitecustomize()

@@ -16,7 +16,7 @@ def script(folder, source, *arguments):
     return "mine=" + shlex.join([sys.executable, "program", *arguments])
 
 
-def trouble_of(done):
+def failure_of(done):
     assert "mine" in error_of(done)
     outcome = json.loads(done.stdout)
     assert outcome["ticks"] == 8
@@ -44,11 +44,11 @@ def test_failed_actions_are_counted_by_reason(tmp_path):
     assert report["failed_actions"] == {"WORKER_EMPTY": 8}
 
 
-def test_a_command_gets_its_addresses_and_no_way_out(tmp_path):
+def test_a_command_gets_its_addresses_and_proxy_variables_that_block_the_network(tmp_path):
     source = "import json, os, sys; print(json.dumps([sys.argv[1:], dict(os.environ)]))"
     bot = script(tmp_path, source, "{url}", "--key={token}", "$HOME;")
     done = run(tmp_path, bot, NO_PROXY="*", ALL_PROXY="socks5://proxy.invalid")
-    assert trouble_of(done)["what"] == "exited early, with status 0"
+    assert failure_of(done)["what"] == "exited early, with status 0"
     (url, key, word), env = json.loads((tmp_path / "fogline-logs/mine.log").read_text())
     assert (url, word) == (env["ARENA_HERO_BASE_URL"], "$HOME;")
     assert key == f"--key={env['ARENA_HERO_API_KEY']}" == f"--key={env['FOGLINE_TOKEN']}"
@@ -65,9 +65,9 @@ print(subprocess.Popen(["sleep", "100"], start_new_session=True).pid)
 print(subprocess.Popen(["sleep", "100"], env={"PATH": "/bin:/usr/bin"}).pid)
 time.sleep(100)
 """
-    trouble = trouble_of(run(tmp_path, script(tmp_path, source), "--connect-seconds", 2))
-    assert trouble["what"] == "did not connect in 2 s"
-    children = set(map(int, trouble["last_lines"]))
+    failure = failure_of(run(tmp_path, script(tmp_path, source), "--connect-seconds", 2))
+    assert failure["what"] == "did not connect in 2 s"
+    children = set(map(int, failure["last_lines"]))
     alive = {p.pid for p in psutil.process_iter(["status"]) if p.info["status"] != "zombie"}
     assert (len(children), children & alive) == (2, set())
 
@@ -76,13 +76,13 @@ def test_a_bot_that_hangs_is_reported_with_its_last_lines(tmp_path):
     source = "import time\ndef act(view):\n    print('pondering')\n    time.sleep(100)"
     (tmp_path / "mine.py").write_text(source)
     done = run(tmp_path, "mine.py", "--tick-seconds", 0.5)
-    assert trouble_of(done)["what"].startswith("hung")
+    assert failure_of(done)["what"].startswith("hung")
     assert "| pondering" in done.stderr
 
 
 def test_a_command_that_does_not_exist_is_named(tmp_path):
     assert (
-        "no-such-program: No such file" in trouble_of(run(tmp_path, "mine=no-such-program"))["what"]
+        "no-such-program: No such file" in failure_of(run(tmp_path, "mine=no-such-program"))["what"]
     )
 
 

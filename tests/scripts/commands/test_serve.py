@@ -85,8 +85,8 @@ def test_the_log_names_the_lobby(server):
 
 
 def test_the_server_lists_its_rulesets_and_bots(server):
-    offer = httpx.get(f"{server.url}/api/server", trust_env=False).json()
-    assert offer == {"rulesets": list(RULESETS), "bots": list(BUILT_IN), "admin": False}
+    info = httpx.get(f"{server.url}/api/server", trust_env=False).json()
+    assert info == {"rulesets": list(RULESETS), "bots": list(BUILT_IN), "admin": False}
 
 
 def test_a_bot_says_what_it_is_waiting_for(server):

@@ -11,7 +11,7 @@ import pytest
 from tests.boards import piece, scenario
 from tests.commands import FOGLINE, PATIENCE_SECONDS, error_of, fogline, fogline_json
 
-README = Path(__file__).parents[2] / "README.md"
+README = Path(__file__).parents[3] / "README.md"
 
 
 def test_the_readme_bot_wins_the_beacon(tmp_path):

@@ -31,7 +31,7 @@ def footprint(server):
     return memory, (server.folder / "fogline.db").stat().st_size
 
 
-async def march(seat, on_tick):
+async def walk_outwards(seat, on_tick):
     """For ever onwards, into new terrain, with a second connection now and then."""
     heading = HEADINGS[seat["name"]]
     directions = list(HEADINGS.values())
@@ -64,7 +64,7 @@ async def test_memory_and_disk_stay_steady(tmp_path):
                 sizes[view.tick] = footprint(server)
 
         async with watch(match["watch_url"]):
-            views = await asyncio.gather(*(march(seat, measure) for seat in seats))
+            views = await asyncio.gather(*(walk_outwards(seat, measure) for seat in seats))
     print(f"memory and disk by tick: {sizes}")
     assert [len(view.units) for view in views] == [10] * len(HEADINGS)
     assert max(abs(x) + abs(y) for view in views for x, y in [view.units[0].position]) > 2000
