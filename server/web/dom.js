@@ -26,7 +26,7 @@ export function section(title, ...children) {
  * @param {number} width
  * @param {number} height
  */
-export function freshContext(canvas, width, height) {
+export function clearedContext(canvas, width, height) {
   const [across, down] = [width, height].map((n) => Math.max(1, Math.round(n * devicePixelRatio)));
   if (canvas.width !== across || canvas.height !== down) {
     Object.assign(canvas, { width: across, height: down });

@@ -2,7 +2,7 @@ import { Board } from "./board/board.js";
 import { el } from "./dom.js";
 import { linkTo } from "./lobby/api.js";
 import { Palette } from "./palette.js";
-import { ending, refusal } from "./words.js";
+import { describeRefusal, ending } from "./text/status.js";
 
 /** @import { Message } from "./protocol/types.js" */
 
@@ -47,7 +47,7 @@ export class MatchLayout {
     Object.assign(window, { board: this.board });
   }
 
-  /** @param {...(Node | string)} content Nothing hides the notice. */
+  /** @param {...(Node | string)} content With no content, the notice is hidden. */
   notify(...content) {
     this.#notice.replaceChildren(...content);
   }
@@ -72,7 +72,7 @@ export class MatchLayout {
   listener(onMessage) {
     return {
       onMessage: (message) => {
-        this.#take(message);
+        this.#handle(message);
         onMessage(message);
       },
       onLost: (reason) =>
@@ -82,12 +82,12 @@ export class MatchLayout {
             : "The connection is lost. Trying again…",
         ),
       onRefused: (reason) =>
-        this.notify(refusal(reason), " ", el("a", { href: "/" }, "Go to the lobby")),
+        this.notify(describeRefusal(reason), " ", el("a", { href: "/" }, "Go to the lobby")),
     };
   }
 
   /** @param {Message} message */
-  #take(message) {
+  #handle(message) {
     const { type, status, reason } = message;
     if (type === "welcome") {
       this.#settings = message.settings;

@@ -1,4 +1,4 @@
-// Apart from each other and from the ground under protanopia, deuteranopia and tritanopia, the first
+// These differ from each other and from the ground for colour-blind players too, the first
 // four most of all. tests/browser/test_palette.py measures it.
 export const PLAYER_COLOURS = [
   "#3ab2ff",
@@ -9,16 +9,16 @@ export const PLAYER_COLOURS = [
   "#30b070",
   "#ffb1de",
 ];
-export const STRANGER = "#f4f6f8";
+export const UNKNOWN_PLAYER_COLOUR = "#f4f6f8";
 
 /** Gives each player a colour, in the order in which it is first asked for them. */
 export class Palette {
   /** @type {Map<string, string>} */
   #colours = new Map();
 
-  /** @param {string | null | undefined} player Nobody, for an enemy whose owner the fog hides. */
+  /** @param {string | null | undefined} player Missing for an enemy whose owner the fog hides. */
   of(player) {
-    if (!player) return STRANGER;
+    if (!player) return UNKNOWN_PLAYER_COLOUR;
     const colour =
       this.#colours.get(player) ?? PLAYER_COLOURS[this.#colours.size % PLAYER_COLOURS.length];
     this.#colours.set(player, colour);
@@ -26,10 +26,10 @@ export class Palette {
   }
 
   /**
-   * Sorted, so that a small match has the same colours on every visit.
+   * Give out colours in order of name, so that a small match looks the same on every visit.
    * @param {string[]} players
    */
-  meet(players) {
+  assign(players) {
     for (const player of players.toSorted()) this.of(player);
   }
 }

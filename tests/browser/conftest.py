@@ -53,7 +53,7 @@ def site(browser, tmp_path_factory):
 
 
 @pytest.fixture
-def complaints():
+def console_errors():
     """What the pages wrote to the console as errors. A test fails if it leaves any."""
     found = []
     yield found
@@ -61,11 +61,11 @@ def complaints():
 
 
 @pytest.fixture
-def new_page(browser, site, complaints):
+def new_page(browser, site, console_errors):
     context = browser.new_context(base_url=site.server.url, viewport={"width": 1280, "height": 800})
     context.set_default_timeout(PATIENCE_MS)
-    context.on("console", lambda line: line.type == "error" and complaints.append(line.text))
-    context.on("weberror", lambda error: complaints.append(str(error.error)))
+    context.on("console", lambda line: line.type == "error" and console_errors.append(line.text))
+    context.on("weberror", lambda error: console_errors.append(str(error.error)))
     yield context.new_page
     context.close()
 

@@ -26,9 +26,9 @@ def card_of(page, match):
     return page.locator(f"#match-{match['id']}")
 
 
-def forgive(complaints, status):
+def forgive(console_errors, status):
     """Chromium logs each refused request as an error."""
-    complaints[:] = [line for line in complaints if f"status of {status}" not in line]
+    console_errors[:] = [line for line in console_errors if f"status of {status}" not in line]
 
 
 def test_an_empty_lobby_says_what_to_do_until_a_match_appears(site, page):
@@ -100,14 +100,14 @@ def test_a_refresh_keeps_what_is_being_typed(site, page):
     expect(page.get_by_label("Player name")).to_have_value("halfway")
 
 
-def test_a_refused_name_is_explained_beside_its_form_as_text(site, page, complaints):
+def test_a_refused_name_is_explained_beside_its_form_as_text(site, page, console_errors):
     card = card_of(page, site.match(open=True))
     page.goto("/")
     card.get_by_label("Player name").fill(MARKUP)
     press(card, "Join and play")
     expect(card.get_by_role("alert")).to_contain_text(MARKUP)
     expect(card.locator("img")).to_have_count(0)
-    forgive(complaints, 400)
+    forgive(console_errors, 400)
 
 
 def test_only_the_admin_token_signs_in(site, page):
@@ -139,11 +139,11 @@ def test_an_admin_creates_and_runs_a_match(site, as_admin):
     assert (match["settings"]["rules"], match["players"]) == ("frontier", ["farmer"])
 
 
-def test_bad_settings_are_explained_beside_their_form(as_admin, complaints):
+def test_bad_settings_are_explained_beside_their_form(as_admin, console_errors):
     as_admin.get_by_label("Seconds per tick").fill("0")
     press(as_admin, "Create match")
     expect(as_admin.locator("aside").get_by_role("alert")).to_contain_text("tick_seconds")
-    forgive(complaints, 400)
+    forgive(console_errors, 400)
 
 
 def test_an_admin_gets_working_links_for_others(as_admin, new_page):

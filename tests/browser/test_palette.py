@@ -40,10 +40,11 @@ def colours(browser, site):
     with browser.new_page() as page:
         page.goto(site.server.url)
         return page.evaluate("""async () => {
-            const {PLAYER_COLOURS, STRANGER} = await import("/static/palette.js");
+            const {PLAYER_COLOURS, UNKNOWN_PLAYER_COLOUR} = await import("/static/palette.js");
             const {BASES} = await import("/static/board/ground.js");
             const {GOLD} = await import("/static/board/shapes.js");
-            return {players: PLAYER_COLOURS, stranger: STRANGER, grounds: BASES, gold: GOLD};
+            const unknown = UNKNOWN_PLAYER_COLOUR;
+            return {players: PLAYER_COLOURS, unknown, grounds: BASES, gold: GOLD};
         }""")
 
 
@@ -52,7 +53,7 @@ def test_the_simulation_confuses_red_with_green():
 
 
 def test_all_players_look_different(colours):
-    assert closer_than(7.5, combinations([*colours["players"], colours["stranger"]], 2)) == []
+    assert closer_than(7.5, combinations([*colours["players"], colours["unknown"]], 2)) == []
 
 
 def test_the_first_four_are_far_from_each_other_and_from_the_beacon(colours):

@@ -89,7 +89,7 @@ def test_the_fog_switch_shows_what_one_player_sees(site, page):
     until(page, f"!board.scene.visible && {cores} === 2")
 
 
-def test_a_late_view_says_how_late_it_is(site, page):
+def test_a_delayed_view_shows_its_delay(site, page):
     match = site.match("idle", tick_seconds=0.05, ticks=0, spectator_delay=5)
     watch(page, match["watch_url"])
     expect(page.locator("#delay")).to_have_text("5 ticks behind")
@@ -98,7 +98,7 @@ def test_a_late_view_says_how_late_it_is(site, page):
     expect(page.locator("#tick")).to_have_text(f"Tick {tick - 5}")
 
 
-def test_a_late_view_explains_why_it_is_still_empty(site, page):
+def test_a_delayed_view_explains_why_it_is_still_empty(site, page):
     match = site.match("idle", tick_seconds=600, spectator_delay=50)
     site.post(f"/api/matches/{match['id']}/start")
     page.goto(match["watch_url"])

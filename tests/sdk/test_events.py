@@ -8,7 +8,7 @@ from fogline.engine.geometry.grid import SQUARE, disc
 from fogline.engine.rulesets import RULESETS
 from tests.boards import act, piece, plan, scenario, shoot
 from tests.live import running
-from tests.sdk.playing import LOCKSTEP, sdk_playing
+from tests.sdk.sdk_process import LOCKSTEP, sdk_playing
 
 
 def words(text):

@@ -4,8 +4,8 @@ import signal
 from fogline.protocol import connect
 from tests.commands import ServerProcess
 from tests.live import clients_of, running
-from tests.sdk.playing import LOCKSTEP, sdk_playing
 from tests.sdk.programs.strategy import decide
+from tests.sdk.sdk_process import LOCKSTEP, sdk_playing
 
 TICKS, RECONNECT_AT = 12, 3
 RESTARTS = {5: signal.SIGKILL, 9: signal.SIGTERM}

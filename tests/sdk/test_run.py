@@ -2,7 +2,7 @@ import json
 import shlex
 
 from tests.commands import fogline
-from tests.sdk.playing import PROGRAMS
+from tests.sdk.sdk_process import PROGRAMS
 
 
 def run(sdk_python, rules, folder):

@@ -1,11 +1,11 @@
-import { el, freshContext } from "../dom.js";
+import { clearedContext, el } from "../dom.js";
 import { ownerOf } from "../protocol/frames.js";
 import { Camera } from "./camera.js";
 import { drawEffect } from "./effects.js";
 import { listenForGestures } from "./gestures.js";
 import { drawGround } from "./ground.js";
 import { Minimap } from "./minimap.js";
-import { figuresOf, pointOf } from "./motion.js";
+import { pointOf, spritesOf } from "./motion.js";
 import { drawBeacon, drawPiece } from "./pieces.js";
 import { drawLabel } from "./shapes.js";
 import { describeCell } from "./tooltip.js";
@@ -13,7 +13,7 @@ import { describeCell } from "./tooltip.js";
 /** @import { Cell, Point } from "../grid.js" */
 /** @import { Palette } from "../palette.js" */
 /** @import { Scene } from "../protocol/frames.js" */
-/** @import { Figure } from "./motion.js" */
+/** @import { Sprite } from "./motion.js" */
 
 const LONGEST_ANIMATION_MS = 450;
 const SMALLEST_PIECE_PX = 11;
@@ -38,9 +38,9 @@ export class Board {
     this.#move(() => Object.assign(this.camera, { centre: point })),
   );
   #palette;
-  /** @type {Map<string, Figure>} */
-  #figures = new Map();
-  /** @type {Map<string, Figure>} Of the tick before, for the attacks of the dead. */
+  /** @type {Map<string, Sprite>} */
+  #sprites = new Map();
+  /** @type {Map<string, Sprite>} The previous tick's, to draw attacks by objects that died. */
   #former = new Map();
   /** @type {Point | null} */
   #pointer = null;
@@ -92,16 +92,16 @@ export class Board {
   show(scene) {
     const ticksOn = scene.tick - (this.scene?.tick ?? Number.NaN);
     if (ticksOn !== 0) {
-      const isCalm = ticksOn !== 1 || matchMedia("(prefers-reduced-motion)").matches;
-      this.#animationMs = isCalm
+      const skipsAnimation = ticksOn !== 1 || matchMedia("(prefers-reduced-motion)").matches;
+      this.#animationMs = skipsAnimation
         ? 0
         : Math.min(performance.now() - this.#shownAt, LONGEST_ANIMATION_MS);
       this.#shownAt = performance.now();
-      this.#former = ticksOn === 1 ? this.#figures : new Map();
+      this.#former = ticksOn === 1 ? this.#sprites : new Map();
     }
     this.scene = scene;
     this.element.classList.remove("blank");
-    this.#figures = figuresOf(scene, this.#former);
+    this.#sprites = spritesOf(scene, this.#former);
     this.#isGroundStale = true;
     this.redraw();
   }
@@ -155,13 +155,13 @@ export class Board {
     const { width, height } = this.camera;
     if (this.#isGroundStale) {
       this.#isGroundStale = false;
-      drawGround(freshContext(this.#ground, width, height), scene, this.camera);
+      drawGround(clearedContext(this.#ground, width, height), scene, this.camera);
       this.#minimap.draw(scene, this.#palette);
     }
     const progress = this.#animationMs
       ? Math.min(1, (performance.now() - this.#shownAt) / this.#animationMs)
       : 1;
-    const context = freshContext(this.#top, width, height);
+    const context = clearedContext(this.#top, width, height);
     this.#drawFigures(context, scene, progress);
     this.#drawEvents(context, scene, progress);
     this.overlay(context);
@@ -177,8 +177,8 @@ export class Board {
    */
   #drawFigures(context, scene, progress) {
     const sizePx = Math.max(this.camera.cellPx, SMALLEST_PIECE_PX);
-    const placed = [...this.#figures.values()]
-      .map((figure) => ({ ...figure, pixel: this.camera.toScreen(pointOf(figure, progress)) }))
+    const placed = [...this.#sprites.values()]
+      .map((sprite) => ({ ...sprite, pixel: this.camera.toScreen(pointOf(sprite, progress)) }))
       .filter(({ pixel }) => this.camera.shows(pixel));
     for (const { piece, pixel, size } of placed) {
       drawPiece(
@@ -219,7 +219,7 @@ export class Board {
     for (const event of scene.events) {
       if (!event.position) continue;
       const actor =
-        this.#figures.get(event.actor_id ?? "") ?? this.#former.get(event.actor_id ?? "");
+        this.#sprites.get(event.actor_id ?? "") ?? this.#former.get(event.actor_id ?? "");
       const place = {
         at: this.pixelOf(event.position),
         from: actor && this.camera.toScreen(pointOf(actor, 1)),

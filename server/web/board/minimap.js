@@ -1,4 +1,4 @@
-import { el, freshContext } from "../dom.js";
+import { clearedContext, el } from "../dom.js";
 import { ownerOf } from "../protocol/frames.js";
 import { colourOf } from "./ground.js";
 import { drawShape, GOLD } from "./shapes.js";
@@ -33,7 +33,7 @@ export class Minimap {
    * @param {Palette} palette
    */
   draw(scene, palette) {
-    const context = freshContext(this.canvas, SIDE, SIDE);
+    const context = clearedContext(this.canvas, SIDE, SIDE);
     const { centre, width, height, cellPx } = this.#camera;
     /** @type {(cell: Point) => Point} */
     const pixelOf = (cell) => {

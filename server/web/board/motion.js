@@ -8,7 +8,7 @@ const SHARING_OFFSET = 0.19;
 const SHARING_SIZE = 0.78;
 
 /**
- * @typedef {object} Figure
+ * @typedef {object} Sprite
  * @property {Piece} piece
  * @property {Point[]} way From where it was drawn last, through the cells it entered.
  * @property {number} size
@@ -17,10 +17,10 @@ const SHARING_SIZE = 0.78;
 /**
  * Where each object goes during a tick's animation.
  * @param {Scene} scene
- * @param {Map<string, Figure>} before Of the tick before; empty after a jump.
- * @returns {Map<string, Figure>}
+ * @param {Map<string, Sprite>} before Of the tick before; empty after a jump.
+ * @returns {Map<string, Sprite>}
  */
-export function figuresOf({ pieces, events, grid }, before) {
+export function spritesOf({ pieces, events, grid }, before) {
   /** @type {Map<string | undefined, Cell[]>} */
   const steps = new Map(
     events.filter((e) => e.values?.steps).map((e) => [e.actor_id, e.values?.steps]),
@@ -32,7 +32,7 @@ export function figuresOf({ pieces, events, grid }, before) {
   for (const piece of pieces.toSorted((a, b) => (order(a) < order(b) ? -1 : 1))) {
     byCell.set(keyOf(piece.position), [...(byCell.get(keyOf(piece.position)) ?? []), piece]);
   }
-  const figures = new Map();
+  const sprites = new Map();
   for (const sharing of byCell.values()) {
     sharing.forEach((piece, place) => {
       const shift = sharing.length > 1 ? (2 * place - 1) * SHARING_OFFSET : 0;
@@ -40,18 +40,18 @@ export function figuresOf({ pieces, events, grid }, before) {
       const start = before.get(piece.id)?.way.slice(-1) ?? [];
       const through = start.length ? (steps.get(piece.id) ?? []).slice(0, -1) : [];
       const way = [...start, ...through.map((cell) => grid.centreOf(cell)), [x + shift, y + shift]];
-      figures.set(piece.id, {
+      sprites.set(piece.id, {
         piece,
         way,
         size: shift && piece.type !== "CORE" ? SHARING_SIZE : 1,
       });
     });
   }
-  return figures;
+  return sprites;
 }
 
 /**
- * @param {Figure} figure
+ * @param {Sprite} sprite
  * @param {number} progress From 0 to 1.
  * @returns {Point}
  */

@@ -1,9 +1,9 @@
 // Marks for what objects have been told to do.
 
-import { describeAction } from "../explain.js";
+import { describeAction } from "../text/events.js";
 import { drawLabel, drawLine, drawRing, INK } from "./shapes.js";
 
-/** @import { Action } from "../explain.js" */
+/** @import { Action } from "../text/events.js" */
 /** @import { Cell, Point } from "../grid.js" */
 /** @import { Board } from "./board.js" */
 
@@ -55,7 +55,7 @@ function drawAim(context, board, cell, action, colour) {
 }
 
 /**
- * It starts at the rim of the object, which so stays visible.
+ * The arrow starts at the object's edge, so that it does not cover the object.
  * @param {CanvasRenderingContext2D} context
  * @param {Point} from
  * @param {Point} to

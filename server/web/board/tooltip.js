@@ -1,7 +1,7 @@
 import { keyOf, sameCell } from "../grid.js";
 import { ownerOf } from "../protocol/frames.js";
 import { groundOf } from "../protocol/terrain.js";
-import { plain } from "../words.js";
+import { plain } from "../text/status.js";
 
 /** @import { Cell } from "../grid.js" */
 /** @import { Scene } from "../protocol/frames.js" */

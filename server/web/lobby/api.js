@@ -1,8 +1,8 @@
-import { adminToken } from "./memory.js";
+import { adminToken } from "./tokens.js";
 
 /** @import { Message } from "../protocol/types.js" */
 
-/** @typedef {{rulesets: string[], bots: string[], admin: boolean}} Offer From `/api/server`. */
+/** @typedef {{rulesets: string[], bots: string[], admin: boolean}} ServerInfo From `/api/server`. */
 
 /**
  * Call the HTTP API. What it throws has a message for the user.
@@ -24,7 +24,7 @@ export async function call(path, body, token = adminToken()) {
 }
 
 /**
- * A header takes one character per byte.
+ * Encode as UTF-8, one character per byte, which is how `fetch` takes a header.
  * @param {string} text
  */
 const asHeader = (text) => String.fromCharCode(...new TextEncoder().encode(text));

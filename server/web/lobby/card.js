@@ -1,12 +1,12 @@
 import { el } from "../dom.js";
-import { ending, ticksInWords } from "../words.js";
+import { ending, ticksInWords } from "../text/status.js";
 import { call, linkTo } from "./api.js";
 import { copyable, form } from "./forms.js";
-import { keysOf } from "./memory.js";
-import { botForm, playerForm } from "./seating.js";
+import { botForm, playerForm } from "./join-forms.js";
+import { tokensOf } from "./tokens.js";
 
 /** @import { Message } from "../protocol/types.js" */
-/** @import { Offer } from "./api.js" */
+/** @import { ServerInfo } from "./api.js" */
 
 const NAMES_SHOWN = 6;
 /** @type {Record<string, string>} */
@@ -31,7 +31,7 @@ export class Card {
 
   /**
    * @param {Message} match
-   * @param {Offer} offer
+   * @param {ServerInfo} serverInfo
    * @param {() => Promise<void>} onChange
    */
   constructor({ id, settings, created_ms }, { admin, bots }, onChange) {
@@ -84,7 +84,7 @@ export class Card {
       await call(`matches/${id}/${button.toLowerCase()}`, {});
       await onChange();
     }
-    const { watchToken } = keysOf(id);
+    const { watchToken } = tokensOf(id);
     const link = watchToken && copyable("To watch live", linkTo(id, "watch", watchToken));
     return [form(control, ...this.#buttons), link ?? ""];
   }
@@ -114,7 +114,7 @@ function playersOf({ standings, players }) {
 }
 
 /**
- * Only those that will work.
+ * The links that this user can open for a match.
  * @param {Message} match
  * @param {boolean} isAdmin
  * @returns {string[][]} A text and an address each.
@@ -122,7 +122,7 @@ function playersOf({ standings, players }) {
 function linksOf({ id, status, reason, ticks, settings }, isAdmin) {
   if (status === "finished") return ticks ? [["Replay", linkTo(id, "replay")]] : [];
   if (reason === "UNAVAILABLE") return [];
-  const { seats, watchToken } = keysOf(id);
+  const { seats, watchToken } = tokensOf(id);
   const links = Object.entries(seats).map(([name, token]) => [
     `Resume as ${name}`,
     linkTo(id, "play", token),

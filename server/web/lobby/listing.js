@@ -3,7 +3,7 @@ import { call } from "./api.js";
 import { Card } from "./card.js";
 
 /** @import { Message } from "../protocol/types.js" */
-/** @import { Offer } from "./api.js" */
+/** @import { ServerInfo } from "./api.js" */
 
 const PAGE_SIZE = 20;
 
@@ -12,31 +12,31 @@ export class Listing {
   /** @type {Map<string, Card>} */
   #cards = new Map();
   /** @type {string[]} The cursors of the pages that led here. */
-  #trail = [];
+  #cursors = [];
   #next = "";
   #requests = 0;
   #shownRequest = 0;
-  #trouble = el("p", { className: "bad", role: "status" });
+  #error = el("p", { className: "bad", role: "status" });
   #live = el("div");
   #finished = el("div");
-  #newer = el("button", { hidden: true, onclick: () => this.#turnTo(this.#trail.slice(0, -1)) });
+  #newer = el("button", { hidden: true, onclick: () => this.#turnTo(this.#cursors.slice(0, -1)) });
   #older = el("button", {
     hidden: true,
-    onclick: () => this.#turnTo([...this.#trail, this.#next]),
+    onclick: () => this.#turnTo([...this.#cursors, this.#next]),
   });
   #empty;
-  #offer;
+  #serverInfo;
 
-  /** @param {Offer} offer */
-  constructor(offer) {
-    this.#offer = offer;
-    this.#empty = emptyState(offer.admin);
+  /** @param {ServerInfo} serverInfo */
+  constructor(serverInfo) {
+    this.#serverInfo = serverInfo;
+    this.#empty = emptyState(serverInfo.admin);
     this.#newer.append("Newer");
     this.#older.append("Older");
     this.element = el(
       "div",
       { className: "listing" },
-      this.#trouble,
+      this.#error,
       this.#empty,
       section("Live", this.#live),
       section("Finished", this.#finished),
@@ -49,22 +49,22 @@ export class Listing {
   }
 
   async refresh() {
-    const [request, cursor] = [++this.#requests, this.#trail.at(-1)];
+    const [request, cursor] = [++this.#requests, this.#cursors.at(-1)];
     try {
       const page = await call(`matches?limit=${PAGE_SIZE}${cursor ? `&cursor=${cursor}` : ""}`);
-      const buried = page.next && !cursor ? await unfinishedBeyond(page.matches) : [];
+      const olderLive = page.next && !cursor ? await unfinishedBeyond(page.matches) : [];
       if (request < this.#shownRequest) return;
       this.#shownRequest = request;
-      this.#show([...page.matches, ...buried], page.next);
-      this.#trouble.textContent = "";
+      this.#show([...page.matches, ...olderLive], page.next);
+      this.#error.textContent = "";
     } catch (error) {
-      this.#trouble.textContent = `${/** @type {Error} */ (error).message} Trying again…`;
+      this.#error.textContent = `${/** @type {Error} */ (error).message} Trying again…`;
     }
   }
 
-  /** @param {string[]} trail */
-  #turnTo(trail) {
-    this.#trail = trail;
+  /** @param {string[]} cursors */
+  #turnTo(cursors) {
+    this.#cursors = cursors;
     this.#older.disabled = true;
     this.#shownRequest = this.#requests + 1;
     return this.refresh();
@@ -80,7 +80,7 @@ export class Listing {
     /** @type {HTMLElement[][]} */
     const [live, finished] = [[], []];
     for (const match of matches) {
-      const card = before.get(match.id) ?? new Card(match, this.#offer, () => this.refresh());
+      const card = before.get(match.id) ?? new Card(match, this.#serverInfo, () => this.refresh());
       this.#cards.set(match.id, card);
       card.show(match);
       (match.status === "finished" ? finished : live).push(card.element);
@@ -88,8 +88,8 @@ export class Listing {
     arrange(this.#live, live);
     arrange(this.#finished, finished);
     this.#next = next ?? "";
-    this.#empty.hidden = matches.length + this.#trail.length > 0;
-    this.#newer.hidden = this.#trail.length === 0;
+    this.#empty.hidden = matches.length + this.#cursors.length > 0;
+    this.#newer.hidden = this.#cursors.length === 0;
     Object.assign(this.#older, { hidden: !next, disabled: false });
   }
 }

@@ -1,12 +1,12 @@
 import { el, fragment, section } from "../dom.js";
 import { header } from "../layout.js";
 import { call } from "../lobby/api.js";
-import { creationForm } from "../lobby/creation.js";
 import { field, form } from "../lobby/forms.js";
 import { Listing } from "../lobby/listing.js";
-import { adminToken, keepAdminToken } from "../lobby/memory.js";
+import { newMatchForm } from "../lobby/new-match-form.js";
+import { adminToken, saveAdminToken } from "../lobby/tokens.js";
 
-/** @import { Offer } from "../lobby/api.js" */
+/** @import { ServerInfo } from "../lobby/api.js" */
 
 const REFRESH_MS = 2000;
 const WRONG_TOKEN = "That is not this server's admin token.";
@@ -27,11 +27,11 @@ export async function open() {
   }
 }
 
-/** Build the page for whoever the fragment, or else this tab's memory, says the user is. */
+/** Build the page, with the admin token from the URL's fragment or from this tab's storage. */
 async function enter() {
   const linked = fragment().get("token");
   if (linked) {
-    keepAdminToken(linked);
+    saveAdminToken(linked);
     history.replaceState(null, "", "/");
   }
   try {
@@ -42,14 +42,14 @@ async function enter() {
   }
 }
 
-/** @param {Offer} offer */
-async function show(offer) {
-  const shown = new Listing(offer);
+/** @param {ServerInfo} serverInfo */
+async function show(serverInfo) {
+  const shown = new Listing(serverInfo);
   listing = shown;
-  const panel = offer.admin
+  const panel = serverInfo.admin
     ? section(
         "New match",
-        creationForm(offer.rulesets, () => shown.showNewest()),
+        newMatchForm(serverInfo.rulesets, () => shown.showNewest()),
         el("button", { className: "leave", onclick: signOut }, "Sign out"),
       )
     : signInPanel();
@@ -58,21 +58,21 @@ async function show(offer) {
 }
 
 function signOut() {
-  keepAdminToken("");
+  saveAdminToken("");
   enter();
 }
 
 function signInPanel() {
   const token = el("input", { type: "password", required: true, autocomplete: "off" });
   async function signIn() {
-    const offer = await call("server", undefined, token.value.trim());
-    if (!offer.admin) throw new Error(WRONG_TOKEN);
-    keepAdminToken(token.value.trim());
-    await show(offer);
+    const serverInfo = await call("server", undefined, token.value.trim());
+    if (!serverInfo.admin) throw new Error(WRONG_TOKEN);
+    saveAdminToken(token.value.trim());
+    await show(serverInfo);
   }
   const signing = form(signIn, field("Admin token", token), el("button", {}, "Sign in"));
   if (adminToken()) signing.lastElementChild?.append(WRONG_TOKEN);
-  keepAdminToken("");
+  saveAdminToken("");
   const where = [
     "Unless it was given one, the server keeps its token in ",
     el("code", {}, "fogline.admin-token"),

@@ -4,7 +4,7 @@ import { standingsTable } from "../panels/standings.js";
 import { Clock } from "../play/clock.js";
 import { Controls } from "../play/controls.js";
 import { Game } from "../play/game.js";
-import { meaningOf } from "../play/keyboard.js";
+import { handlerFor } from "../play/keyboard.js";
 import { Log } from "../play/log.js";
 import { drawMarks } from "../play/marks.js";
 import { Panels } from "../play/panels.js";
@@ -16,24 +16,24 @@ import { Connection } from "../protocol/connection.js";
 /** @param {string} matchId */
 export function open(matchId) {
   const layout = new MatchLayout(matchId);
-  /** @type {Seat | null} */
-  let seat = null;
+  /** @type {PlayPage | null} */
+  let page = null;
   const listener = layout.listener((message) => {
-    seat ??= new Seat(layout, message, (plan) => connection.send(plan));
-    seat.take(message);
+    page ??= new PlayPage(layout, message, (plan) => connection.send(plan));
+    page.handle(message);
   });
   const onLost = (/** @type {string | undefined} */ reason) => {
     listener.onLost(reason);
-    seat?.game.outbox.suspend();
+    page?.game.outbox.suspend();
   };
   const hello = { token: fragment().get("token"), source: "MANUAL" };
   const connection = new Connection(`/matches/${matchId}/play`, hello, { ...listener, onLost });
-  // Another token is another player.
+  // The fragment holds the token, so a new fragment means another player.
   addEventListener("hashchange", () => location.reload());
 }
 
 /** Joins the game to the board, the panels, the mouse and the keyboard. */
-class Seat {
+class PlayPage {
   #clock = new Clock();
   #layout;
   #controls;
@@ -53,17 +53,17 @@ class Seat {
     this.#layout = layout;
     this.#controls = controls;
     layout.extras.append(this.#clock.element);
-    this.#panels = new Panels(layout, welcome, game, controls, log.element, (deed) =>
-      this.#act(deed),
+    this.#panels = new Panels(layout, welcome, game, controls, log.element, (handler) =>
+      this.#act(handler),
     );
     board.element.append(log.alert);
     board.overlay = (context) => drawMarks(context, board, game, controls);
     board.onClick = (cell) => this.#act((scene) => controls.click(scene, cell));
     addEventListener("keydown", (event) => {
-      const deed = game.scene && meaningOf(event, game.scene, game, controls);
-      if (!deed) return;
+      const handler = game.scene && handlerFor(event, game.scene, game, controls);
+      if (!handler) return;
       event.preventDefault();
-      this.#act(deed);
+      this.#act(handler);
     });
     // A button that kept the focus after a click would take Enter and Space for itself.
     addEventListener("mousedown", (event) => {
@@ -72,11 +72,11 @@ class Seat {
   }
 
   /** @param {Message} message */
-  take(message) {
+  handle(message) {
     const { board, sidebar, palette } = this.#layout;
     const coreBefore = this.game.core?.id;
-    this.#clock.take(message);
-    this.game.take(message);
+    this.#clock.handle(message);
+    this.game.handle(message);
     const { scene, core, own } = this.game;
     if (scene && scene !== board.scene) {
       this.#layout.showTick(scene.tick);
@@ -91,12 +91,12 @@ class Seat {
     this.#update();
   }
 
-  /** @param {(scene: Scene) => void} deed The player's. */
-  #act(deed) {
+  /** @param {(scene: Scene) => void} handler What a click or a key press does. */
+  #act(handler) {
     const { board } = this.#layout;
     const controls = this.#controls;
     const [selected, cursor] = [controls.selected, controls.cursor];
-    if (this.game.scene) deed(this.game.scene);
+    if (this.game.scene) handler(this.game.scene);
     const focus =
       (controls.cursor !== cursor && controls.cursor) ||
       (controls.selected !== selected && controls.selected?.position);

@@ -1,10 +1,10 @@
 import { el, fragment, section } from "../dom.js";
 import { Controls } from "../replay/controls.js";
-import { drawPlay } from "../replay/marks.js";
-import { PlansPanel } from "../replay/plans.js";
+import { drawPlayerTick } from "../replay/marks.js";
+import { PlansPanel } from "../replay/plans-panel.js";
 import { Playhead } from "../replay/playhead.js";
-import { Viewer } from "../viewer.js";
-import { ending } from "../words.js";
+import { SpectatorPage } from "../spectator-page.js";
+import { ending } from "../text/status.js";
 
 /** @import { Scene } from "../protocol/frames.js" */
 /** @import { Message } from "../protocol/types.js" */
@@ -16,17 +16,17 @@ class ReplayPage {
   /** @type {Scene["news"]} Of the whole match, as far as the server has told it. */
   #news = [];
   #endReason = "";
-  #viewer;
+  #spectator;
   #playhead;
   #plans;
 
   /** @param {string} matchId */
   constructor(matchId) {
-    const viewer = new Viewer(matchId, "replay", null);
-    const { board, palette, sidebar, stage, extras } = viewer.layout;
-    const playhead = new Playhead((message) => viewer.connection.send(message));
-    const [controls, plans] = [new Controls(playhead), new PlansPanel(viewer.layout)];
-    this.#viewer = viewer;
+    const spectator = new SpectatorPage(matchId, "replay", null);
+    const { board, palette, sidebar, stage, extras } = spectator.layout;
+    const playhead = new Playhead((message) => spectator.connection.send(message));
+    const [controls, plans] = [new Controls(playhead), new PlansPanel(spectator.layout)];
+    this.#spectator = spectator;
     this.#playhead = playhead;
     this.#plans = plans;
     stage.append(controls.element);
@@ -38,28 +38,29 @@ class ReplayPage {
     playhead.onChange = () => controls.update();
     board.overlay = (context) => {
       if (plans.tick !== board.scene?.tick) return;
-      for (const play of plans.plays) drawPlay(context, board, play, palette.of(play.name));
+      for (const playerTick of plans.playerTicks)
+        drawPlayerTick(context, board, playerTick, palette.of(playerTick.name));
     };
-    viewer.onMessage = (message) => this.#take(message);
-    viewer.lookThrough(linkedPlayer());
+    spectator.onMessage = (message) => this.#handle(message);
+    spectator.showFogOf(linkedPlayer());
     addEventListener("hashchange", () => {
-      viewer.lookThrough(linkedPlayer());
+      spectator.showFogOf(linkedPlayer());
       playhead.stopAt(linkedTick());
     });
   }
 
   /** @param {Message} message */
-  #take(message) {
+  #handle(message) {
     if (message.type === "timeline") {
       [this.#news, this.#endReason] = [[], message.reason];
       this.#playhead.start(message, this.#playhead.tick || linkedTick());
     } else if (message.type === "history") {
       this.#news.push(...message.news);
-      this.#viewer.chart.insert(message.tick, message.standings);
+      this.#spectator.chart.insert(message.tick, message.standings);
       this.#showNews();
     } else if (message.type === "plans") {
       this.#plans.show(message.tick, message.players);
-      this.#viewer.layout.board.redraw();
+      this.#spectator.layout.board.redraw();
       this.#showNews();
       this.#showEnding();
       this.#playhead.arrived(message.tick);
@@ -68,21 +69,21 @@ class ReplayPage {
   }
 
   #showNews() {
-    const tick = this.#viewer.layout.board.scene?.tick ?? 0;
-    this.#viewer.feed.show({ news: this.#news.filter(({ event }) => event.tick < tick), tick });
+    const tick = this.#spectator.layout.board.scene?.tick ?? 0;
+    this.#spectator.feed.show({ news: this.#news.filter(({ event }) => event.tick < tick), tick });
   }
 
   #showEnding() {
-    const { layout } = this.#viewer;
+    const { layout } = this.#spectator;
     const { tick, standings = [] } = layout.board.scene ?? {};
     if (tick === this.#playhead.last) layout.notify(ending({ reason: this.#endReason, standings }));
     else layout.notify();
   }
 
-  /** @param {number} tick Browsers limit how often an address may change, so only at rest. */
+  /** @param {number} tick Only while paused: browsers limit how often the address may change. */
   #updateLink(tick) {
     if (this.#playhead.isPlaying || tick !== this.#playhead.tick) return;
-    const { player } = this.#viewer;
+    const { player } = this.#spectator;
     const link = new URLSearchParams({ tick: `${tick}`, ...(player && { player }) });
     history.replaceState(null, "", `#${link}`);
   }

@@ -1,28 +1,28 @@
 import { el, fragment } from "../dom.js";
 import { linkTo } from "../lobby/api.js";
-import { adminToken } from "../lobby/memory.js";
-import { Viewer } from "../viewer.js";
-import { ticksInWords } from "../words.js";
+import { adminToken } from "../lobby/tokens.js";
+import { SpectatorPage } from "../spectator-page.js";
+import { ticksInWords } from "../text/status.js";
 
 /** @param {string} matchId */
 export function open(matchId) {
   const token = fragment().has("admin") ? adminToken() : fragment().get("token");
-  const viewer = new Viewer(matchId, "watch", token);
+  const spectator = new SpectatorPage(matchId, "watch", token);
   // Browsers do not reload for a link that differs only in its token.
   addEventListener("hashchange", () => location.reload());
-  const { layout } = viewer;
+  const { layout } = spectator;
   const delay = el("span", { id: "delay", className: "badge" });
   layout.extras.prepend(delay);
   let isWaitingOutTheDelay = false;
 
-  viewer.onMessage = (message) => {
+  spectator.onMessage = (message) => {
     if (message.type === "welcome") {
       const ticks = message.delay_ticks;
       delay.textContent = ticks ? `${ticksInWords(ticks)} behind` : "Live";
       isWaitingOutTheDelay = Boolean(ticks);
     } else if (message.type === "end") {
       delay.textContent = "Finished";
-      // Whoever comes after the end would see an empty board.
+      // A spectator who arrives after the end gets no frame, so show the replay instead.
       if (message.ticks && !layout.board.scene) location.replace(linkTo(matchId, "replay"));
     } else if (message.type === "snapshot" && isWaitingOutTheDelay) {
       isWaitingOutTheDelay = false;

@@ -1,5 +1,5 @@
 import { drawLine } from "../board/shapes.js";
-import { el, freshContext } from "../dom.js";
+import { clearedContext, el } from "../dom.js";
 import { SCORES } from "./standings.js";
 
 /** @import { Point } from "../grid.js" */
@@ -51,7 +51,7 @@ export class Chart {
   }
 
   /**
-   * A tick that has not been on show.
+   * Add a sample from the replay's history, without moving the chart's end.
    * @param {number} tick
    * @param {Standing[]} standings
    */
@@ -62,7 +62,7 @@ export class Chart {
 
   #draw() {
     const width = this.#canvas.clientWidth;
-    const context = freshContext(this.#canvas, width, HEIGHT);
+    const context = clearedContext(this.#canvas, width, HEIGHT);
     const samples = [...this.#samples]
       .filter(([tick]) => tick <= this.#tick)
       .sort((a, b) => a[0] - b[0]);

@@ -1,5 +1,5 @@
 import { el } from "../dom.js";
-import { headline } from "../words.js";
+import { headline } from "../text/status.js";
 import { nameTag } from "./standings.js";
 
 /** @import { Cell } from "../grid.js" */

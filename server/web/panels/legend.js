@@ -1,8 +1,8 @@
 import { drawSample } from "../board/ground.js";
 import { CRYSTAL, drawShape, GOLD } from "../board/shapes.js";
-import { el, freshContext } from "../dom.js";
+import { clearedContext, el } from "../dom.js";
 import { Grid } from "../grid.js";
-import { plain } from "../words.js";
+import { plain } from "../text/status.js";
 
 /** @import { Rules } from "../protocol/types.js" */
 
@@ -24,7 +24,7 @@ const ENTRIES = [
 export function icon(shape, colour) {
   const canvas = el("canvas", { className: "icon" });
   drawShape(
-    freshContext(canvas, ICON_PX, ICON_PX),
+    clearedContext(canvas, ICON_PX, ICON_PX),
     shape,
     [ICON_PX / 2, ICON_PX / 2],
     ICON_PX - 2,
@@ -46,7 +46,7 @@ export function groundLegend(rules) {
   /** @type {(name: string, about: string, base?: string) => HTMLElement} */
   const row = (name, about, base = name) => {
     const canvas = el("canvas", { className: "icon" });
-    drawSample(freshContext(canvas, ICON_PX, ICON_PX), grid, base, name, ICON_PX);
+    drawSample(clearedContext(canvas, ICON_PX, ICON_PX), grid, base, name, ICON_PX);
     return el("li", {}, canvas, el("b", {}, plain(name)), el("span", {}, about));
   };
   if (!rules.bases) {

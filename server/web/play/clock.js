@@ -23,7 +23,7 @@ export class Clock {
   }
 
   /** @param {Message} message */
-  take({ type, settings, status, left_ms }) {
+  handle({ type, settings, status, left_ms }) {
     if (type === "welcome") {
       this.isLockstep = settings.pacing === "lockstep";
       this.#periodMs = 1000 * settings.tick_seconds;

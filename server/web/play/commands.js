@@ -1,10 +1,10 @@
 // What the rules let each kind of object be told, and on which key.
 
-import { describeAction } from "../explain.js";
-import { plain } from "../words.js";
+import { describeAction } from "../text/events.js";
+import { plain } from "../text/status.js";
 import { directionTo } from "./orders.js";
 
-/** @import { Action } from "../explain.js" */
+/** @import { Action } from "../text/events.js" */
 /** @import { Cell } from "../grid.js" */
 /** @import { Scene } from "../protocol/frames.js" */
 /** @import { Piece, Rules } from "../protocol/types.js" */

@@ -2,7 +2,7 @@ import { sameCell } from "../grid.js";
 import { aimedAction, commandsOf, enemiesNearest } from "./commands.js";
 import { headFor } from "./routes.js";
 
-/** @import { Action } from "../explain.js" */
+/** @import { Action } from "../text/events.js" */
 /** @import { Cell } from "../grid.js" */
 /** @import { Scene } from "../protocol/frames.js" */
 /** @import { Piece } from "../protocol/types.js" */
@@ -12,7 +12,7 @@ import { headFor } from "./routes.js";
 
 /** The order that the player is putting together, by mouse or by keyboard. */
 export class Controls {
-  /** @type {Command | null} It waits for a cell, or to be given a second time. */
+  /** @type {Command | null} A command that waits for a cell, or for confirmation. */
   pending = null;
   /** @type {Cell | null} */
   cursor = null;
@@ -156,8 +156,8 @@ export class Controls {
   #isBoundFor(pieces) {
     const { selected } = this;
     if (!selected || pieces.includes(selected)) return false;
-    const isLaden = selected.cargo || this.#game.outbox.actionOf(selected.id)?.type === "HARVEST";
-    return Boolean(isLaden) && pieces.some((piece) => piece.type === "CORE");
+    const hasCargo = selected.cargo || this.#game.outbox.actionOf(selected.id)?.type === "HARVEST";
+    return Boolean(hasCargo) && pieces.some((piece) => piece.type === "CORE");
   }
 
   /**

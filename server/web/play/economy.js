@@ -1,4 +1,4 @@
-// The twins of `price`, `upkeep` and `capacity` in engine/rules.py. They only inform the player.
+// Ports of `price`, `upkeep` and `capacity` in engine/model/rules.py, used for display only.
 
 /** @import { Rules } from "../protocol/types.js" */
 

@@ -1,15 +1,15 @@
-import { describeEvent, describeRejection, isFailure } from "../explain.js";
 import { FrameReader } from "../protocol/frames.js";
-import { Memory } from "./memory.js";
+import { describeEvent, describeRejection, isFailure } from "../text/events.js";
 import { Orders, planKeyOf } from "./orders.js";
 import { actionsOf, Outbox } from "./outbox.js";
+import { SavedState } from "./saved-state.js";
 
 /** @import { Scene } from "../protocol/frames.js" */
 /** @import { Message, Piece } from "../protocol/types.js" */
 /** @import { Clock } from "./clock.js" */
 /** @import { Log } from "./log.js" */
 
-/** The board shows these well enough. */
+/** Events left out of the log, because the board already shows them. */
 const ROUTINE = ["UNIT_MOVE_SUCCEEDED", "CORE_MOVE_PROGRESS", "CORE_MOVE_SUCCEEDED"];
 
 /** One player's side of a match, across connections. */
@@ -28,12 +28,12 @@ export class Game {
    * @param {Log} log
    */
   constructor(welcome, send, clock, log) {
-    this.memory = new Memory(`fogline ${welcome.match} ${welcome.player}`);
+    this.savedState = new SavedState(`fogline ${welcome.match} ${welcome.player}`);
     this.outbox = new Outbox(send, clock);
-    this.orders = new Orders(this.outbox, this.memory.goals);
-    this.orders.onNoWay = ({ id }, reason) =>
-      this.#warn(`${this.memory.nameOf(id)} gave up its route: ${reason}.`);
-    this.#reader = new FrameReader(welcome, this.memory.terrain);
+    this.orders = new Orders(this.outbox, this.savedState.goals);
+    this.orders.onNoRoute = ({ id }, reason) =>
+      this.#warn(`${this.savedState.nameOf(id)} gave up its route: ${reason}.`);
+    this.#reader = new FrameReader(welcome, this.savedState.terrain);
     this.#log = log;
   }
 
@@ -42,7 +42,7 @@ export class Game {
   }
 
   /** @param {Message} message */
-  take(message) {
+  handle(message) {
     const { type, source } = message;
     if (type === "snapshot" || type === "diff") this.#open(message);
     else if (type === "ack") this.outbox.confirm(message);
@@ -58,13 +58,13 @@ export class Game {
   #open(frame) {
     const isNewTick = frame.tick !== this.scene?.tick;
     const scene = this.#reader.read(frame);
-    const { memory, outbox, orders } = this;
-    memory.meet(scene.pieces);
+    const { savedState, outbox, orders } = this;
+    savedState.assignNames(scene.pieces);
     this.scene = scene;
     this.own = scene.pieces
       .filter((piece) => piece.controlled)
       .sort((a, b) =>
-        memory.nameOf(a.id).localeCompare(memory.nameOf(b.id), "en", { numeric: true }),
+        savedState.nameOf(a.id).localeCompare(savedState.nameOf(b.id), "en", { numeric: true }),
       );
     const before = isNewTick ? outbox.stored : new Map();
     if (outbox.open(frame, new Set(this.own.map(planKeyOf)))) {
@@ -83,7 +83,12 @@ export class Game {
   #report({ events }) {
     for (const event of events.filter(({ event_type }) => !ROUTINE.includes(event_type))) {
       const isBad = isFailure(event) || /_(DAMAGED|DESTROYED)$/.test(event.event_type);
-      this.#log.add(event.tick, describeEvent(event, this.memory.nameOf), isBad, event.position);
+      this.#log.add(
+        event.tick,
+        describeEvent(event, this.savedState.nameOf),
+        isBad,
+        event.position,
+      );
     }
   }
 
@@ -94,7 +99,7 @@ export class Game {
     for (const piece of this.own.filter((piece) => faulty.includes(planKeyOf(piece)))) {
       this.orders.forgetGoal(piece);
     }
-    this.#warn(describeRejection(rejection, this.memory.nameOf));
+    this.#warn(describeRejection(rejection, this.savedState.nameOf));
   }
 
   /** @param {string} words */

@@ -1,8 +1,8 @@
 // One line that says what to do next.
 
-import { describeReason } from "../explain.js";
 import { keyOf, sameCell } from "../grid.js";
 import { UNEXPLORED } from "../protocol/terrain.js";
+import { describeReason } from "../text/events.js";
 
 /** @import { Cell } from "../grid.js" */
 /** @import { Scene } from "../protocol/frames.js" */

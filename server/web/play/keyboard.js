@@ -16,11 +16,11 @@ const ARROWS = { ArrowUp: [0, -1], ArrowDown: [0, 1], ArrowLeft: [-1, 0], ArrowR
  * @param {Controls} controls
  * @returns {(() => void) | undefined}
  */
-export function meaningOf(event, scene, game, controls) {
+export function handlerFor(event, scene, game, controls) {
   const key = event.key.length === 1 ? event.key.toUpperCase() : event.key;
   const isForAButton = event.target !== document.body && (key === "Enter" || key === " ");
   if (event.ctrlKey || event.metaKey || event.altKey || isForAButton) return;
-  // A key that is held must not end turn after turn, or confirm its own question.
+  // A key that is held must not end turn after turn, or confirm a self-destruct.
   if (event.repeat && (key === " " || key === "Delete")) return () => {};
   const { selected, cursor } = controls;
   /** @type {Record<string, () => void>} */

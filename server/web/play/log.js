@@ -8,7 +8,7 @@ const ALERT_MS = 4000;
 /** What came of the player's orders, newest first. A click goes to where it happened. */
 export class Log {
   element = el("ol", { id: "log", className: "feed" });
-  /** The latest bad news, for a while, where the player is looking. */
+  /** Shows the latest failure over the board, for a few seconds. */
   alert = el("p", { className: "notice alert bad", role: "alert" });
   #timer = 0;
   #goTo;

@@ -1,9 +1,9 @@
-import { describeAction, describeReason } from "../explain.js";
 import { sameCell } from "../grid.js";
+import { describeAction, describeReason } from "../text/events.js";
 import { CORE } from "./outbox.js";
 import { headFor } from "./routes.js";
 
-/** @import { Action } from "../explain.js" */
+/** @import { Action } from "../text/events.js" */
 /** @import { Cell } from "../grid.js" */
 /** @import { Scene } from "../protocol/frames.js" */
 /** @import { Piece } from "../protocol/types.js" */
@@ -18,9 +18,9 @@ import { headFor } from "./routes.js";
  * @property {Action} [onArrival]
  */
 
-/** These wait for the end of a journey, and a journey waits for them. */
+/** Given during a route, these run on arrival. A route given after one starts a tick later. */
 const WORK = ["HARVEST", "DEPOSIT", "PICKUP_BEACON"];
-const HOPELESS = ["IMPASSABLE", "OUT_OF_BOUNDS"];
+const PERMANENT_FAILURES = ["IMPASSABLE", "OUT_OF_BOUNDS"];
 const WAIT = { type: "WAIT" };
 
 /** @param {Piece} piece */
@@ -37,14 +37,14 @@ const isWork = (action) => WORK.includes(action?.type ?? "");
 export const directionTo = ({ grid }, from, to) =>
   Object.keys(grid.directions).find((direction) => sameCell(grid.step(from, direction), to));
 
-/** Turns the player's wishes into each tick's actions. */
+/** Turns the player's commands and multi-tick goals into each tick's actions. */
 export class Orders {
   /** @type {Map<string, Route>} By id, for the objects that are on their way. */
   routes = new Map();
   /** @type {Map<string, Action>} What the player's own bot has planned for this tick. */
   bot = new Map();
   /** @type {(piece: Piece, reason: string) => void} */
-  onNoWay = () => {};
+  onNoRoute = () => {};
   #outbox;
   #goals;
 
@@ -78,7 +78,7 @@ export class Orders {
     }
   }
 
-  /** @param {Piece} piece Its bot, or an order that stands on the server, has it again. */
+  /** @param {Piece} piece Control returns to the player's bot, or to its standing order. */
   takeBack(piece) {
     this.#finish(piece, null);
   }
@@ -100,7 +100,7 @@ export class Orders {
     for (const [id, { order, onArrival }] of this.#goals) {
       const piece = own.get(id);
       const ending = scene.events.find((e) => e.actor_id === id && /^ROUTE_/.test(e.event_type));
-      // Work that is waiting keeps a Unit queueing beside a full cell.
+      // A Unit with an `onArrival` action keeps its goal, and so queues beside a full cell.
       const isOver =
         (ending?.event_type === "ROUTE_FAILED" || (ending && !onArrival)) &&
         JSON.stringify(before.get(id)) === JSON.stringify(order);
@@ -118,8 +118,10 @@ export class Orders {
   describe(piece) {
     const [key, goal] = [planKeyOf(piece), this.#goals.get(piece.id)];
     const [own, bots] = [this.#outbox.actionOf(key), this.bot.get(key)];
-    const wishes = goal ? [isWork(own) && own, goal.order, goal.onArrival] : [own];
-    const words = wishes.flatMap((wish) => (wish ? [describeAction(wish)] : [])).join(", then ");
+    const actions = goal ? [isWork(own) && own, goal.order, goal.onArrival] : [own];
+    const words = actions
+      .flatMap((action) => (action ? [describeAction(action)] : []))
+      .join(", then ");
     const isHeldUp = goal && own?.type === "WAIT" && !piece.migration;
     if (words) {
       const overridden = bots ? ` (overrides the bot's ${describeAction(bots)})` : "";
@@ -153,11 +155,11 @@ export class Orders {
     if (order.target && sameCell(piece.position, order.target)) {
       this.#finish(piece, onArrival ?? null);
     } else if (scene.rules.kinds[piece.type].actions.includes(order.type)) {
-      // It would stand anyway. Saying it again keeps the player's bot from replacing it.
+      // The server keeps a standing order, but resending it stops the player's bot replacing it.
       this.#outbox.set(key, order);
-    } else if (found.reason && HOPELESS.includes(found.reason)) {
+    } else if (found.reason && PERMANENT_FAILURES.includes(found.reason)) {
       this.#finish(piece, null);
-      this.onNoWay(piece, describeReason(found.reason));
+      this.onNoRoute(piece, describeReason(found.reason));
     } else {
       this.#outbox.set(key, firstStep(scene, piece, found));
     }

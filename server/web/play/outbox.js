@@ -1,14 +1,14 @@
 /** @import { Plan } from "../board/orders.js" */
-/** @import { Action } from "../explain.js" */
+/** @import { Action } from "../text/events.js" */
 /** @import { Message } from "../protocol/types.js" */
 /** @import { Clock } from "./clock.js" */
 
 /** @typedef {{action: Action | null, wasSent?: boolean}} Edit Null takes an action back. */
 
-/** Stands for the Core where a Unit has its id. */
+/** The Core's key in a map of actions. A Unit's key is its id. */
 export const CORE = "core";
 // The server takes 64 plans a tick. The first go at once, and the rest are spread over the tick.
-const PROMPT_PLANS = 32;
+const IMMEDIATE_PLANS = 32;
 const MOST_PLANS = 60;
 const TOO_LATE = ["TICK_MISMATCH", "COMMAND_WINDOW_CLOSED"];
 
@@ -79,8 +79,8 @@ export class Outbox {
   }
 
   /**
-   * An ack comes before the next tick's diff, so an edit without one was too late. It moves on to
-   * the new tick. After a lost connection only the edits that never left are sure to be undone.
+   * An ack comes before the next tick's diff, so an edit without one was too late. It is resent in
+   * the new tick. After a reconnect, a sent edit may have been played already, so it is dropped.
    * @param {Message} frame
    * @param {Set<string>} living
    * @returns {boolean} Whether an edit was given up.
@@ -158,7 +158,7 @@ export class Outbox {
   flush() {
     if (!this.#isDue) return;
     const spare = MOST_PLANS - this.#sentThisTick;
-    if (this.#sentThisTick < PROMPT_PLANS) this.#post();
+    if (this.#sentThisTick < IMMEDIATE_PLANS) this.#post();
     else if (spare > 0 && this.#clock.isRunning && !this.#timer) {
       this.#timer = setTimeout(() => this.#post(), this.#clock.leftMs / (spare + 1));
     }

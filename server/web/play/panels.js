@@ -3,7 +3,7 @@
 
 import { el, section } from "../dom.js";
 import { groundLegend, icon, legend } from "../panels/legend.js";
-import { plain } from "../words.js";
+import { plain } from "../text/status.js";
 import { commandsOf, DIRECTION_KEYS, unitTypesOf } from "./commands.js";
 import { capacity, price, upkeep } from "./economy.js";
 import { hint } from "./hints.js";
@@ -41,7 +41,7 @@ export class Panels {
    * @param {Game} game
    * @param {Controls} controls
    * @param {HTMLElement} log
-   * @param {(deed: (scene: Scene) => void) => void} act Does it, and shows what came of it.
+   * @param {(handler: (scene: Scene) => void) => void} act Runs a handler, then redraws.
    */
   constructor(layout, { rules, settings, player }, game, controls, log, act) {
     this.#game = game;
@@ -70,12 +70,12 @@ export class Panels {
 
   /** @param {Scene} scene */
   show(scene) {
-    const { outbox, memory } = this.#game;
+    const { outbox, savedState } = this.#game;
     const { selected } = this.#controls;
     this.#showStock(scene);
     this.#showRoster(scene);
     this.#showCommands(scene.rules, selected?.type ?? "");
-    this.#subject.textContent = selected ? memory.nameOf(selected.id) : "";
+    this.#subject.textContent = selected ? savedState.nameOf(selected.id) : "";
     this.#hint.textContent = hint(scene, this.#game, this.#controls);
     this.#saved.textContent = outbox.isSaved
       ? outbox.stored.size
@@ -143,7 +143,7 @@ export class Panels {
       "button",
       { onclick: () => this.#act(() => this.#controls.select(piece)) },
       icon(piece.type, this.#colour),
-      el("b", {}, this.#game.memory.nameOf(piece.id)),
+      el("b", {}, this.#game.savedState.nameOf(piece.id)),
       el("small", { className: "quiet" }),
       el("span"),
     );
@@ -157,9 +157,9 @@ export class Panels {
     if (kind === this.#commandsKind) return;
     this.#commandsKind = kind;
     if (!kind) return this.#commands.replaceChildren();
-    /** @type {(label: string, key: string, deed: (scene: Scene) => void) => HTMLElement} */
-    const button = (label, key, deed) =>
-      el("button", { onclick: () => this.#act(deed) }, label, kbd(key));
+    /** @type {(label: string, key: string, handler: (scene: Scene) => void) => HTMLElement} */
+    const button = (label, key, handler) =>
+      el("button", { onclick: () => this.#act(handler) }, label, kbd(key));
     this.#commands.replaceChildren(
       ...commandsOf(rules, kind).map((command) =>
         button(command.label, command.key, (scene) => this.#controls.choose(scene, command)),

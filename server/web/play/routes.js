@@ -1,8 +1,8 @@
-// The cheapest way to a cell. `route` is the twin of the one in engine/navigation/routes.py.
+// The cheapest way to a cell. `route` is a port of the one in engine/navigation/routes.py.
 
 import { keyOf, sameCell } from "../grid.js";
 import { UNEXPLORED } from "../protocol/terrain.js";
-import { FOG_REACH, Search } from "./search.js";
+import { FOG_REACH, Search } from "./astar.js";
 
 /** @import { Cell } from "../grid.js" */
 /** @import { Scene } from "../protocol/frames.js" */
@@ -30,7 +30,7 @@ import { FOG_REACH, Search } from "./search.js";
  */
 export function route(scene, mover, target, limits) {
   const search = new Search(scene, mover, limits);
-  const reason = refusal(search, target);
+  const reason = reasonUnreachable(search, target);
   if (reason) return { steps: [], reason };
   const slack = search.blocked.has(keyOf(target)) ? 1 : 0;
   for (const cell of search.expand(target)) {
@@ -56,7 +56,7 @@ export function headFor(scene, mover, target) {
  * @param {Search} search
  * @param {Cell} target
  */
-function refusal(search, target) {
+function reasonUnreachable(search, target) {
   if (!search.isInBounds(target)) return "OUT_OF_BOUNDS";
   if (search.isDeepInFog(target)) return "UNKNOWN_DESTINATION";
   return sameCell(target, search.mover.position) || search.entryCost(target) ? null : "IMPASSABLE";
@@ -87,7 +87,8 @@ function routeAlong(search, path) {
 }
 
 /**
- * Such a route is lost once its fog is out of reach, and the mover would pace for ever.
+ * Whether the route leads away from an unexplored cell that it later crosses. Once that cell is
+ * beyond `FOG_REACH` the route is no longer found, and the mover would walk to and fro for ever.
  * @param {Scene} scene
  * @param {Route} found
  */

@@ -10,12 +10,12 @@ const LONGEST_RETRY_MS = 3000;
  * @typedef {object} Listener
  * @property {(message: Message) => void} onMessage
  * @property {(reason?: string) => void} onLost It is tried again, until a new `welcome`.
- * @property {(reason: string) => void} onRefused For good.
+ * @property {(reason: string) => void} onRefused There will be no retry.
  */
 
-/** A socket in the protocol's JSON form, which mends itself. */
+/** A websocket that speaks the protocol's JSON form, and reconnects by itself. */
 export class Connection {
-  /** @type {WebSocket | null} Set while it is welcomed. */
+  /** @type {WebSocket | null} Set from `welcome` until the socket closes. */
   #socket = null;
   #retryMs = FIRST_RETRY_MS;
 
@@ -29,7 +29,7 @@ export class Connection {
   }
 
   /**
-   * Lost if there is no socket: say it again on the next `welcome`.
+   * While disconnected the message is dropped, so callers resend after the next `welcome`.
    * @param {Message} message
    */
   send(message) {

@@ -34,19 +34,19 @@ export class FrameReader {
   #last = {};
   #world = new Terrain();
   #words;
-  #memory;
+  #remembered;
 
   /**
    * @param {Message} welcome
-   * @param {Terrain} [memory] Gathers all that the player sees. Without it, a fogged scene has
+   * @param {Terrain} [remembered] Gathers all that the player sees. Without it, a fogged scene has
    *   only what its frames tell.
    */
-  constructor(welcome, memory) {
+  constructor(welcome, remembered) {
     /** @type {Rules} */
     this.rules = welcome.rules;
     this.grid = new Grid(this.rules);
     this.#words = welcome.words;
-    this.#memory = memory;
+    this.#remembered = remembered;
   }
 
   /**
@@ -56,7 +56,7 @@ export class FrameReader {
   read(frame) {
     if (frame.type === "snapshot") {
       this.#readers.clear();
-      this.#last = { known: this.#memory ?? new Terrain() };
+      this.#last = { known: this.#remembered ?? new Terrain() };
     }
     const last = Object.assign(this.#last, frame);
     const events = (frame.chunks ?? [frame]).flatMap((/** @type {Message} */ part) =>
@@ -106,8 +106,8 @@ export class FrameReader {
   #underFog(frame, pieces) {
     const isKeptByServer = Boolean(this.rules.bases);
     /** @type {Terrain} */
-    const terrain = this.#memory || isKeptByServer ? this.#last.known : new Terrain();
-    if (!this.#memory) terrain.resources.clear();
+    const terrain = this.#remembered || isKeptByServer ? this.#last.known : new Terrain();
+    if (!this.#remembered) terrain.resources.clear();
     for (const [x, y, codes] of frame.explored ?? [])
       terrain.chunks.set(keyOf([x, y]), bytesOf(codes));
     for (const [x, y, code] of frame.terrain ?? []) terrain.setCode([x, y], code);

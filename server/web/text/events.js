@@ -1,8 +1,8 @@
-// Actions, events and the reasons why they fail, in plain words.
+// Text about one player's objects: their actions, their events, and why an action failed.
 
-import { plain } from "./words.js";
+import { plain } from "./status.js";
 
-/** @import { GameEvent, Message } from "./protocol/types.js" */
+/** @import { GameEvent, Message } from "../protocol/types.js" */
 
 /** @typedef {{type: string} & Record<string, any>} Action */
 
@@ -66,7 +66,7 @@ const REASONS = {
   WORKER_EMPTY: "it carries nothing",
 };
 
-/** @param {string} code A clause to follow a colon. */
+/** @param {string} code A reason code. The result is a clause that can follow a colon. */
 export const describeReason = (code) => REASONS[code] ?? lower(code);
 
 /** @type {Record<string, string>} What could not be done. */
@@ -142,7 +142,7 @@ const OUTCOMES = {
 export const isFailure = (event) => event.event_type in FAILURES;
 
 /**
- * A sentence.
+ * Describe an event in one sentence.
  * @param {GameEvent} event
  * @param {(id: string) => string} nameOf
  */

@@ -1,14 +1,14 @@
 import { el } from "../dom.js";
 import { call } from "./api.js";
 import { choice, field, form } from "./forms.js";
-import { keepKeys } from "./memory.js";
+import { saveTokens } from "./tokens.js";
 
 /**
- * The form for a new match. The server judges the values, so that its limits stand in one place.
+ * The form for a new match. Only the server validates, so that the limits are in one place.
  * @param {string[]} rulesets
  * @param {() => Promise<void>} onCreated
  */
-export function creationForm(rulesets, onCreated) {
+export function newMatchForm(rulesets, onCreated) {
   /** @type {(value: string, placeholder?: string) => HTMLInputElement} */
   const number = (value, placeholder = "") =>
     el("input", { type: "number", step: "any", value, placeholder, required: !placeholder });
@@ -32,7 +32,7 @@ export function creationForm(rulesets, onCreated) {
       seed: seed.value || null,
       open: open.checked,
     });
-    keepKeys(match.id, { watchToken: match.watch_token });
+    saveTokens(match.id, { watchToken: match.watch_token });
     await onCreated();
   }
 

@@ -1,4 +1,4 @@
-"""The page's modules agree with their Python twins, on seeded games."""
+"""The page's modules agree with the Python code that they are ports of, on seeded games."""
 
 import json
 import random

@@ -15,9 +15,9 @@ import { CHUNK_SIDE } from "./protocol/terrain.js";
 const LOOK_PAUSE_MS = 200;
 const MOST_CORES_FRAMED = 8;
 
-/** A spectator's page, live or replayed. It asks only for the chunks on screen. */
-export class Viewer {
-  /** @type {(message: Message) => void} Called when the viewer has dealt with a message. */
+/** What the watch and replay pages share. It asks only for the chunks on screen. */
+export class SpectatorPage {
+  /** @type {(message: Message) => void} Called after this class has handled a message. */
   onMessage = () => {};
   /** Whose fog is shown; nobody's if empty. */
   player = "";
@@ -48,15 +48,15 @@ export class Viewer {
       section("News", this.feed.element),
       section("Legend", legend(), this.#groundLegend),
     );
-    this.#fog.onchange = () => this.lookThrough(this.#fog.value);
+    this.#fog.onchange = () => this.showFogOf(this.#fog.value);
     this.#fog.onfocus = () => this.#offerEveryPlayer(matchId);
     board.onCameraMove = () => this.#lookSoon();
-    const listener = this.layout.listener((message) => this.#take(message));
+    const listener = this.layout.listener((message) => this.#handle(message));
     this.connection = new Connection(`/matches/${matchId}/${role}`, { token }, listener);
   }
 
   /** @param {string} player Empty for no fog. */
-  lookThrough(player) {
+  showFogOf(player) {
     this.#offer(player ? [player] : []);
     this.player = player;
     this.#fog.value = player;
@@ -64,7 +64,7 @@ export class Viewer {
   }
 
   /** @param {Message} message */
-  #take(message) {
+  #handle(message) {
     if (message.type === "welcome") {
       this.#reader = new FrameReader(message);
       this.#groundLegend.replaceChildren(groundLegend(message.rules));
@@ -75,7 +75,7 @@ export class Viewer {
     } else if (message.type === "end") {
       this.#showStandings(message.standings);
     } else if (message.error === "UNKNOWN_PLAYER") {
-      this.lookThrough("");
+      this.showFogOf("");
     } else if (message.error === "INVALID_REGION" && this.#mostChunksAcross > 1) {
       this.#mostChunksAcross -= 1;
       this.#lastLook = "";
@@ -99,7 +99,7 @@ export class Viewer {
   /** @param {Standing[]} standings */
   #showStandings(standings) {
     const names = standings.map((row) => row.name);
-    this.layout.palette.meet(names);
+    this.layout.palette.assign(names);
     this.#offer(names);
     this.#standings.replaceChildren(standingsTable(standings, this.layout.palette));
   }
@@ -113,7 +113,7 @@ export class Viewer {
   }
 
   /**
-   * Frames name only the leaders.
+   * Fetch all names for the fog menu, because frames list only the leading players.
    * @param {string} matchId
    */
   async #offerEveryPlayer(matchId) {
@@ -138,7 +138,7 @@ export class Viewer {
 }
 
 /**
- * The first cell of each chunk stands for it, so that small moves ask for nothing new.
+ * Round a region to chunk origins, so that a small camera move needs no new `look` message.
  * @param {number[]} region
  * @param {number} mostAcross Of a larger region, the middle is kept.
  */

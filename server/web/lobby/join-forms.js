@@ -3,7 +3,7 @@
 import { el } from "../dom.js";
 import { call, linkTo } from "./api.js";
 import { choice, copyable, form } from "./forms.js";
-import { keepKeys } from "./memory.js";
+import { saveTokens } from "./tokens.js";
 
 const [JOIN, INVITE] = ["Join and play", "Get their links"];
 
@@ -27,7 +27,7 @@ export function playerForm(matchId, isAdmin, onChange) {
     const link = linkTo(matchId, "play", seat.token);
     name.value = "";
     if (button !== INVITE) {
-      keepKeys(matchId, { seats: { [seat.name]: seat.token } });
+      saveTokens(matchId, { seats: { [seat.name]: seat.token } });
       return location.assign(link);
     }
     invitations.append(

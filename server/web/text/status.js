@@ -1,6 +1,6 @@
-// The protocol's codes, in plain words.
+// Text about a match as a whole: its news, how it ended, and why a page was refused.
 
-/** @import { GameEvent } from "./protocol/types.js" */
+/** @import { GameEvent } from "../protocol/types.js" */
 
 /** @param {string} code Such as `REPAIR_SHIELD`. */
 export function plain(code) {
@@ -36,8 +36,8 @@ const REFUSALS = {
   UNSUPPORTED_VERSION: "The server has been updated. Reload the page.",
 };
 
-/** @param {string} reason Of a socket's close. */
-export const refusal = (reason) =>
+/** @param {string} reason From the socket's close frame. */
+export const describeRefusal = (reason) =>
   REFUSALS[reason] ?? `The server refused this page: ${plain(reason)}.`;
 
 /** @param {{reason: string, standings: {rank: number, name: string}[]}} end */

@@ -1,27 +1,27 @@
-// What this tab remembers: the admin token, and the tokens that the server shows only once.
+// Tokens kept in `sessionStorage`: the admin's, and those that the server shows only once.
 
-/** @typedef {{seats: Record<string, string>, watchToken?: string}} Keys A seat is a name's token. */
+/** @typedef {{seats: Record<string, string>, watchToken?: string}} Tokens Seats map names to tokens. */
 
 const ADMIN = "fogline.admin";
 
 export const adminToken = () => sessionStorage.getItem(ADMIN) ?? "";
 
 /** @param {string} token Empty to forget it. */
-export const keepAdminToken = (token) => sessionStorage.setItem(ADMIN, token);
+export const saveAdminToken = (token) => sessionStorage.setItem(ADMIN, token);
 
 /**
  * @param {string} matchId
- * @returns {Keys}
+ * @returns {Tokens}
  */
-export const keysOf = (matchId) =>
+export const tokensOf = (matchId) =>
   JSON.parse(sessionStorage.getItem(`fogline.keys.${matchId}`) ?? '{"seats": {}}');
 
 /**
  * @param {string} matchId
- * @param {Partial<Keys>} added
+ * @param {Partial<Tokens>} added
  */
-export function keepKeys(matchId, added) {
-  const kept = keysOf(matchId);
+export function saveTokens(matchId, added) {
+  const kept = tokensOf(matchId);
   const keys = { ...kept, ...added, seats: { ...kept.seats, ...added.seats } };
   sessionStorage.setItem(`fogline.keys.${matchId}`, JSON.stringify(keys));
 }

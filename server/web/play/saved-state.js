@@ -1,12 +1,12 @@
 import { keyOf } from "../grid.js";
 import { bytesOf, Terrain } from "../protocol/terrain.js";
-import { plain } from "../words.js";
+import { plain } from "../text/status.js";
 
 /** @import { Piece } from "../protocol/types.js" */
 /** @import { Goal } from "./orders.js" */
 
-/** What the page knows and the server does not. It outlives a reload, but not its tab. */
-export class Memory {
+/** The explored map, goals and Unit names, kept in `sessionStorage` to survive a reload. */
+export class SavedState {
   terrain = new Terrain();
   /** @type {Map<string, Goal>} */
   goals;
@@ -23,12 +23,12 @@ export class Memory {
     this.goals = new Map(goals);
     this.#names = new Map(names);
     addEventListener("pagehide", () => this.#save(key));
-    // A browser may discard a tab in the background without another word.
+    // A browser may discard a background tab without firing `pagehide`.
     addEventListener("visibilitychange", () => document.hidden && this.#save(key));
   }
 
   /** @param {Piece[]} pieces Own Units are numbered by type, in the order of their arrival. */
-  meet(pieces) {
+  assignNames(pieces) {
     for (const { id, type, controlled } of pieces) {
       const kind = plain(type);
       if (!controlled) this.#enemies.set(id, `an enemy ${kind}`);

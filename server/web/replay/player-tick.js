@@ -1,12 +1,12 @@
 // One player's part in a tick, as the `plans` message tells it.
 
-import { isFailure } from "../explain.js";
+import { isFailure } from "../text/events.js";
 
 /** @import { Plan } from "../board/orders.js" */
 /** @import { GameEvent, Piece } from "../protocol/types.js" */
 
 /**
- * @typedef {object} Play
+ * @typedef {object} PlayerTick
  * @property {string} name
  * @property {Piece[]} objects
  * @property {{AGENT?: Plan, MANUAL?: Plan}} sent
@@ -15,7 +15,7 @@ import { isFailure } from "../explain.js";
 
 /**
  * Per object, a Manual action beats the Agent's.
- * @param {Play} play
+ * @param {PlayerTick} playerTick
  * @returns {Plan}
  */
 export const playedPlan = ({ sent: { AGENT, MANUAL } }) => ({
@@ -30,11 +30,11 @@ export const playedPlan = ({ sent: { AGENT, MANUAL } }) => ({
 export const actionOf = (plan, piece) =>
   piece.type === "CORE" ? plan?.core_action : plan?.unit_actions?.[piece.id];
 
-/** @param {Play} play A player without a Core has nothing to plan. */
+/** @param {PlayerTick} playerTick A player without a Core has nothing to plan. */
 export const isMissed = ({ sent, objects }) => !sent.AGENT && !sent.MANUAL && objects.length > 0;
 
 /** @param {GameEvent} event */
-export const isInVain = (event) => isFailure(event) || event.event_type === "SHOT_MISSED";
+export const isFailedOrMissed = (event) => isFailure(event) || event.event_type === "SHOT_MISSED";
 
 /** @param {GameEvent} event The id of the object that it is about. */
 export const subjectOf = (event) => event.actor_id ?? event.target_id;

@@ -1,4 +1,4 @@
-// The twin of engine/navigation/search.py.
+// A port of engine/navigation/astar.py. tests/browser/test_python_parity.py compares the two.
 
 import { keyOf } from "../grid.js";
 import { groundOf, UNEXPLORED } from "../protocol/terrain.js";
@@ -12,7 +12,7 @@ import { Heap } from "./heap.js";
 export const FOG_REACH = 3;
 const BUDGET_CELLS = 10_000;
 
-/** One mover's rules of passage, and the cheapest ways that `expand` has found. */
+/** Which cells one mover may enter, and the cheapest paths that `expand` has found. */
 export class Search {
   ranOut = false;
   /** @type {Map<string, Cell>} */
@@ -97,7 +97,7 @@ export class Search {
 }
 
 /**
- * The cells that enemies hold, and those that the mover's parked friends fill.
+ * The cells that enemies hold, and those filled by own objects that have no order to move.
  * @param {Scene} scene
  * @param {Piece} mover
  */
