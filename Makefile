@@ -1,10 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
+WEB_LINT := .ci/web-lint
 
-.PHONY: demo test soak bench lint sdks
+.PHONY: demo quick test soak bench lint sdks
 
 demo: .venv/installed
 	$(BIN)/fogline demo
+
+# Under a minute: leaves out the tests that start commands, a browser, the SDK or PostgreSQL.
+quick: .venv/dev-installed
+	$(BIN)/pytest -q -n auto --dist worksteal -k 'not postgres' \
+		$(addprefix --ignore=tests/,browser sdk scripts/commands scripts/local scripts/test_cli.py server/cluster)
 
 test: .venv/dev-installed sdks
 	$(BIN)/pytest -q -rs -n auto --dist worksteal
@@ -15,12 +21,12 @@ soak: .venv/dev-installed
 bench: .venv/installed
 	$(BIN)/python -m fogline.scripts.bench $(ONLY)
 
-lint: .venv/dev-installed node_modules/installed
+lint: .venv/dev-installed $(WEB_LINT)/node_modules/installed
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	npm run --silent lint
+	cd $(WEB_LINT) && npm run --silent lint
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Fogline needs Python 3.11 or newer. Name one: make PYTHON=python3.12")'
@@ -42,6 +48,6 @@ sdks: .venv/sdk-0.2.9/installed .venv/sdk-0.1.0/installed
 	$(@D)/bin/pip install -q arena-hero==$*
 	@touch $@
 
-node_modules/installed: package.json
-	npm install --silent
+$(WEB_LINT)/node_modules/installed: $(WEB_LINT)/package.json
+	cd $(WEB_LINT) && npm install --silent
 	@touch $@

@@ -65,7 +65,9 @@ async def play_match(server, kill_after):
     return results, acknowledged
 
 
-@pytest.mark.parametrize("kills", [3, pytest.param(20, marks=pytest.mark.soak)])
+@pytest.mark.parametrize(
+    "kills", [3, pytest.param(20, marks=[pytest.mark.soak, pytest.mark.timeout(3600)])]
+)
 async def test_sigkill_loses_no_acknowledged_plan_and_changes_no_outcome(tmp_path, kills):
     rng = random.Random(kills)
     kill_after = {tick: rng.uniform(0, 0.008) for tick in rng.sample(range(1, TICKS), kills)}

@@ -52,6 +52,7 @@ async def walk_outwards(seat, on_tick):
 
 
 @pytest.mark.soak
+@pytest.mark.timeout(3600)
 async def test_memory_and_disk_stay_steady(tmp_path):
     with ServerProcess(tmp_path) as server:
         async with Admin(server.url, server.admin_token) as admin:
