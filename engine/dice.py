@@ -4,7 +4,7 @@ from hashlib import sha256, shake_128
 
 
 class Dice:
-    """Answers depend on the seed and the labels alone, never on the order of the questions."""
+    """A roll depends only on the seed and its labels, never on which rolls came before."""
 
     def __init__(self, seed: str) -> None:
         self._key = sha256(seed.encode()).digest()

@@ -7,29 +7,13 @@ from fogline.engine.mapgen.landscape import LANDSCAPE
 from fogline.engine.mapgen.quota import QUOTAS
 from fogline.engine.mapgen.scatter import SCATTER
 from fogline.engine.model.rules import Kind, Pricing, Rules, Storage
-from fogline.engine.phases import (
-    beacon,
-    combat,
-    core_migration,
-    harvesting,
-    healing,
-    movement,
-    production,
-    storage_cap,
-    upkeep,
-)
-from fogline.engine.phases.multi_step_movement import march
-from fogline.engine.phases.resource_refill import refill_points
-from fogline.engine.phases.respawn import respawn_players
-from fogline.engine.phases.self_destruction import self_destruct_cores, self_destruct_units
-from fogline.engine.phases.standing_orders import end_orders, plan_routes, take_orders
 
-_ANYONE: dict[str, tuple[str, ...]] = {"WAIT": (), "PICKUP_BEACON": (), "DROP_BEACON": ()}
+_COMMON_ACTIONS: dict[str, tuple[str, ...]] = {"WAIT": (), "PICKUP_BEACON": (), "DROP_BEACON": ()}
 
 
 def _kinds(*rows: tuple[str, int, int, int, str]) -> dict[str, Kind]:
     return {
-        name: Kind(name, hp, sight, cost, frozenset([*_ANYONE, *actions.split()]))
+        name: Kind(name, hp, sight, cost, frozenset([*_COMMON_ACTIONS, *actions.split()]))
         for name, hp, sight, cost, actions in rows
     }
 
@@ -47,7 +31,7 @@ CLASSIC = Rules(
         ("CORE", 5, 5, 0, "SPAWN REPAIR_SHIELD START_MOVE CANCEL_MOVE"),
     ),
     unit_actions={
-        **_ANYONE,
+        **_COMMON_ACTIONS,
         "MOVE": ("direction",),
         "HARVEST": (),
         "DEPOSIT": (),
@@ -55,27 +39,27 @@ CLASSIC = Rules(
         "SHOOT": ("target_id", "expected_cell"),
     },
     core_actions={
-        **_ANYONE,
+        **_COMMON_ACTIONS,
         "SPAWN": ("unit_type",),
         "REPAIR_SHIELD": (),
         "START_MOVE": ("direction",),
         "CANCEL_MOVE": (),
     },
     phases=(
-        upkeep.charge_upkeep,
-        core_migration.cancel_migrations,
-        core_migration.advance_migrations,
-        movement.move,
-        core_migration.start_migrations,
-        beacon.drop_beacon,
-        beacon.pick_up_beacon,
-        harvesting.harvest,
-        harvesting.deposit,
-        production.spawn_units,
-        production.repair_shields,
-        combat.fight,
-        respawn_players,
-        beacon.score_beacon,
+        "charge_upkeep",
+        "cancel_migrations",
+        "advance_migrations",
+        "move",
+        "start_migrations",
+        "drop_beacon",
+        "pick_up_beacon",
+        "harvest",
+        "deposit",
+        "spawn_units",
+        "repair_shields",
+        "fight",
+        "respawn_players",
+        "score_beacon",
     ),
     starting_resources=20,
     shield=5,
@@ -101,29 +85,29 @@ FRONTIER = replace(
     },
     unit_actions={**CLASSIC.unit_actions, **_ORDERS},
     phases=(
-        take_orders,
-        plan_routes,
-        upkeep.charge_upkeep,
-        core_migration.cancel_migrations,
-        core_migration.advance_migrations,
-        march,
-        end_orders,
-        core_migration.start_migrations,
-        beacon.drop_beacon,
-        beacon.pick_up_beacon,
-        harvesting.harvest,
-        harvesting.deposit,
-        production.spawn_units,
-        production.repair_shields,
-        combat.fight,
-        respawn_players,
-        beacon.score_beacon,
+        "take_orders",
+        "plan_routes",
+        "charge_upkeep",
+        "cancel_migrations",
+        "advance_migrations",
+        "move_in_steps",
+        "end_orders",
+        "start_migrations",
+        "drop_beacon",
+        "pick_up_beacon",
+        "harvest",
+        "deposit",
+        "spawn_units",
+        "repair_shields",
+        "fight",
+        "respawn_players",
+        "score_beacon",
     ),
     shot_directions=tuple(HEX.directions.values()),
     movement_points=3,
 )
 
-_SELF_CARE: dict[str, tuple[str, ...]] = {"HEAL": (), "SELF_DESTRUCT": ()}
+_MODERN_ACTIONS: dict[str, tuple[str, ...]] = {"HEAL": (), "SELF_DESTRUCT": ()}
 
 MODERN = replace(
     CLASSIC,
@@ -131,33 +115,33 @@ MODERN = replace(
     revision=1,
     map=QUOTAS,
     kinds={
-        name: replace(kind, actions=kind.actions.union(_SELF_CARE))
+        name: replace(kind, actions=kind.actions.union(_MODERN_ACTIONS))
         for name, kind in CLASSIC.kinds.items()
     },
-    unit_actions={**CLASSIC.unit_actions, **_SELF_CARE},
-    core_actions={**CLASSIC.core_actions, **_SELF_CARE},
+    unit_actions={**CLASSIC.unit_actions, **_MODERN_ACTIONS},
+    core_actions={**CLASSIC.core_actions, **_MODERN_ACTIONS},
     phases=(
-        self_destruct_units,
-        storage_cap.destroy_overflow,
-        core_migration.cancel_migrations,
-        core_migration.advance_migrations,
-        movement.move,
-        core_migration.start_migrations,
-        beacon.drop_beacon,
-        beacon.pick_up_beacon,
-        harvesting.harvest_and_consume,
-        harvesting.deposit,
-        combat.fight,
-        storage_cap.destroy_overflow,
-        storage_cap.capture_loot,
-        self_destruct_cores,
-        healing.heal_units,
-        healing.heal_cores,
-        production.repair_shields,
-        production.spawn_units,
-        respawn_players,
-        refill_points,
-        beacon.score_beacon,
+        "self_destruct_units",
+        "destroy_overflow",
+        "cancel_migrations",
+        "advance_migrations",
+        "move",
+        "start_migrations",
+        "drop_beacon",
+        "pick_up_beacon",
+        "harvest_and_consume",
+        "deposit",
+        "fight",
+        "destroy_overflow",
+        "capture_loot",
+        "self_destruct_cores",
+        "heal_units",
+        "heal_cores",
+        "repair_shields",
+        "spawn_units",
+        "respawn_players",
+        "refill_points",
+        "score_beacon",
     ),
     starting_resources=5,
     respawn_ticks=0,
@@ -171,7 +155,7 @@ MODERN = replace(
     cores_show_owner=True,
 )
 
-# Oldest first. A revision stays here for as long as its replays must verify: for ever.
+# Oldest first. Never remove or change a revision: stored replays need it to verify.
 _REVISIONS = (CLASSIC, FRONTIER, MODERN)
 RULESETS = {rules.name: rules for rules in _REVISIONS}
 

@@ -47,5 +47,7 @@ def play_tick(world: World, sent: dict[str, Any]) -> TickResult:
         except PlanRejected as rejection:
             rejected[name] = rejection
     resolve(world, plans)
-    fog = ViewBuilder(world)
-    return TickResult(tick, rejected, {name: fog.view(p) for name, p in world.players.items()})
+    view_builder = ViewBuilder(world)
+    return TickResult(
+        tick, rejected, {name: view_builder.view(p) for name, p in world.players.items()}
+    )

@@ -7,11 +7,11 @@ from functools import partial
 from fogline.engine.dice import Dice
 from fogline.engine.model.rules import Rules
 from fogline.engine.model.world import Player, World
-from fogline.engine.phases.core_placement import found
+from fogline.engine.phases.core_placement import place_initial_players
 from fogline.engine.rulesets import CLASSIC, UnknownRules, rules_named
-from fogline.engine.scenarios.placement import stage
+from fogline.engine.scenarios.placement import place_scenario
 from fogline.engine.scenarios.schema import Scenario, ScenarioError
-from fogline.engine.scenarios.terrain import check_scenery, named_ground, radius_to_hold
+from fogline.engine.scenarios.terrain import check_map, named_ground, radius_to_hold
 from fogline.engine.terrain.terrain import (
     BoundedMap,
     EndlessMap,
@@ -30,7 +30,7 @@ class WorldSetup:
     starting_units: int = 1
     scenario: Scenario | None = None
     map_radius: int | None = None
-    """For a bounded map. None sizes it to the founders."""
+    """For a bounded map. None sizes it to the number of initial players."""
 
     @classmethod
     def of_scenario(cls, scenario: Scenario) -> "WorldSetup":
@@ -43,7 +43,7 @@ class WorldSetup:
         return cls(rules, seed, scenario=scenario)
 
     def empty_world(self) -> World:
-        """For `populate` or `state.restore` to fill. They also give a bounded map its terrain."""
+        """For `populate` or `serialization.restore` to fill. Both set a bounded map's terrain."""
         kind = self.rules.map
         world = World(self.rules, Dice(self.seed), Terrain(flat_chunk), self.starting_units)
         if isinstance(kind, BoundedMap):
@@ -52,30 +52,30 @@ class WorldSetup:
             world.terrain = self._endless_terrain(kind)
         return world
 
-    def populate(self, world: World, founders: Sequence[str]) -> Iterator[Player]:
-        """Yields now and then, so that a caller can pace thousands of founders.
+    def populate(self, world: World, names: Sequence[str]) -> Iterator[Player]:
+        """Add the initial players. Yields now and then, so that a caller can pause in between.
 
         Raises `ScenarioError` for an impossible position.
         """
         if isinstance(self.rules.map, BoundedMap):
-            world.bound(self._radius(self.rules.map, len(founders)))
+            world.set_map_radius(self._radius(self.rules.map, len(names)))
         if self.scenario is None:
-            yield from found(world, founders)
+            yield from place_initial_players(world, names)
         else:
-            check_scenery(world, self.scenario)
-            stage(world, self.scenario)
-            yield from (world.admit(name) for name in founders if name not in world.players)
+            check_map(world, self.scenario)
+            place_scenario(world, self.scenario)
+            yield from (world.admit(name) for name in names if name not in world.players)
 
-    def new_world(self, founders: Sequence[str] = ()) -> World:
+    def new_world(self, names: Sequence[str] = ()) -> World:
         world = self.empty_world()
-        for _ in self.populate(world, founders):
+        for _ in self.populate(world, names):
             pass
         return world
 
-    def _radius(self, bounded: BoundedMap, founders: int) -> int:
+    def _radius(self, bounded: BoundedMap, player_count: int) -> int:
         scenario = self.scenario
         if scenario is None:
-            return self.map_radius or bounded.radius_for(founders)
+            return self.map_radius or bounded.radius_for(player_count)
         fitting = max(bounded.radius_for(len(scenario.players)), radius_to_hold(scenario))
         return scenario.map_radius or self.map_radius or fitting
 

@@ -26,12 +26,12 @@ def chunk_of(cell: Cell) -> ChunkKey:
 
 
 def index_of(cell: Cell) -> int:
-    """The cell's place in its chunk's bytes."""
+    """The cell's index in its chunk's bytes."""
     return (cell[1] & 31) << 5 | cell[0] & 31
 
 
 def cell_at(key: ChunkKey, index: int) -> Cell:
-    """The cell at a place in a chunk's bytes."""
+    """The cell at an index in a chunk's bytes."""
     return key[0] * SIDE + index % SIDE, key[1] * SIDE + index // SIDE
 
 

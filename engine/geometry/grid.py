@@ -1,4 +1,8 @@
-"""The geometry of a board, as data that movement, sight and routes share."""
+"""The square and hex grids, as data that movement, sight and routes share.
+
+Endless maps work on either grid. The code for bounded maps assumes hexes: see `row_bounds`,
+`terrain.connectivity` and `mapgen.landscape`.
+"""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -55,6 +59,10 @@ def ring(grid: Grid, radius: int) -> tuple[Cell, ...]:
     )
 
 
+def _square_length(dx: int, dy: int) -> int:
+    return abs(dx) + abs(dy)
+
+
 def _square_hides(obstacle: Cell, target: Cell) -> bool:
     (x, y), (dx, dy) = obstacle, target
     in_rectangle = min(0, dx) <= x <= max(0, dx) and min(0, dy) <= y <= max(0, dy)
@@ -65,7 +73,7 @@ def _square_hides(obstacle: Cell, target: Cell) -> bool:
 SQUARE = Grid(
     name="square",
     directions={"UP": (0, -1), "RIGHT": (1, 0), "DOWN": (0, 1), "LEFT": (-1, 0)},
-    length=lambda dx, dy: abs(dx) + abs(dy),
+    length=_square_length,
     hides=_square_hides,
 )
 
@@ -75,7 +83,7 @@ def _hex_length(dq: int, dr: int) -> int:
 
 
 def _hex_hides(obstacle: Cell, target: Cell) -> bool:
-    """As on squares: the obstacle is on a shortest way, and the line between centres touches it."""
+    """Whether the obstacle is on a shortest path to the target, and touches the line to it."""
     (q, r), (dq, dr) = obstacle, target
     is_between = _hex_length(q, r) + _hex_length(dq - q, dr - r) == _hex_length(dq, dr)
     corner = max(abs(dr - dq), abs(2 * dr + dq), abs(dr + 2 * dq))
@@ -96,3 +104,15 @@ HEX = Grid(
     length=_hex_length,
     hides=_hex_hides,
 )
+
+
+def row_bounds(map_radius: int | None, y: int) -> tuple[int, int]:
+    """The first and last x of a row of the map, or (1, 0) if the row is off the map.
+
+    A map with a radius is a hexagon of hexes. One without ends where 64-bit coordinates do.
+    """
+    if map_radius is None:
+        return (INT64_MIN, INT64_MAX) if INT64_MIN <= y <= INT64_MAX else (1, 0)
+    if abs(y) > map_radius:
+        return 1, 0
+    return (-map_radius - y, map_radius) if y < 0 else (-map_radius, map_radius - y)

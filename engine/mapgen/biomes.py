@@ -1,4 +1,4 @@
-"""What ground the fields of `landscape-1` make. Any change here is a new generator."""
+"""Turns the noise fields of `landscape-1` into ground. Any change needs a new version."""
 
 from bisect import bisect_right
 from collections.abc import Iterable
@@ -18,7 +18,7 @@ class _Bands:
 
 _FROM_OCEAN = _Bands(1, 2, FAR_INLAND)
 _SEA, _SHORE, _LOWLAND, _INLAND = range(_FROM_OCEAN.count)
-# Ranges follow the lines where the folding crosses its middle, and lakes lie far from them.
+# Mountains follow the lines where the folding crosses its middle, and lakes lie far from them.
 _FOLDING = _Bands(78, 86, 114, 122, 133, 141)
 _BASIN, _BASIN_RIM, _FOOTHILLS, _CREST = 0, 1, (3, 5), 4
 # A range has gaps where the uplift is weak.
@@ -52,7 +52,11 @@ def ground_of(
 
 
 def _look_up(table: bytes, fields: Iterable[tuple[_Bands, bytes]]) -> bytes:
-    """A cell's bands are the digits of its index, which fits a byte, so all cells go at once."""
+    """Look up every cell's combination of bands in `table`.
+
+    A cell's bands are the digits of its index in the table. Each index fits in a byte, so one
+    big integer computes them all at once.
+    """
     indexes = 0
     for bands, field in fields:
         indexes = indexes * bands.count + int.from_bytes(field.translate(bands.of_value))

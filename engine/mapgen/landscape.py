@@ -13,8 +13,8 @@ from fogline.engine.geometry.grid import HEX, ORIGIN
 from fogline.engine.mapgen.biomes import ground_of
 from fogline.engine.mapgen.noise import AREA, field_of, lanes_of, noise
 from fogline.engine.mapgen.ocean import Ocean
-from fogline.engine.mapgen.scatter import strewn_resources
-from fogline.engine.terrain.connectivity import Mainland, passable_mask
+from fogline.engine.mapgen.scatter import scattered_resources
+from fogline.engine.terrain.connectivity import ReachableLand, passable_mask
 from fogline.engine.terrain.ground import COSTS, EMPTY, OUTSIDE
 from fogline.engine.terrain.terrain import LARGEST_RADIUS, BoundedMap, Chunk, Generator, within
 
@@ -25,34 +25,34 @@ _GRAIN = {4: 24}
 _FOLDING = {32: 56, 16: 120, 8: 56}
 _UPLIFT = {16: 104, 8: 128}
 _MOISTURE = {32: 40, 16: 80, 8: 112}
-# Sunshine makes up the rest of warmth. Where belts repeat, more weather keeps them from striping.
+# Warmth is this noise plus sunshine. On large maps, stronger noise hides the repeating belts.
 _WEATHER = {16: 40, 8: 32}
 _WIDE_WEATHER = {64: 40, 32: 40, 16: 24, 8: 16}
 
 _WIDEST_CLIMATE = 84
-"""Cells from the cold to the heat. On a larger map the belts repeat, so no region is all snow."""
-_DRAFTS = 32
-_HEARTLAND = [(-1, -1), (-1, 0), (0, -1), (0, 0)]
+"""Cells from the coldest belt to the hottest. On larger maps the belts repeat."""
+_MOST_CANDIDATES = 32
+_CENTRE_CHUNKS = [(-1, -1), (-1, 0), (0, -1), (0, 0)]
 
 
-def radius_for(founders: int) -> int:
-    """Room for the founders, their respawns, and some who join late."""
-    return min(LARGEST_RADIUS, isqrt(1200 + 560 * max(founders, 1)))
+def radius_for(player_count: int) -> int:
+    """A radius with room for the initial players, their respawns, and some who join late."""
+    return min(LARGEST_RADIUS, isqrt(1200 + 560 * max(player_count, 1)))
 
 
 def landscape(dice: Dice, radius: int) -> Generator:
-    """The first draft that does not strand the Beacon on an islet or in a closed valley."""
-    for number in range(_DRAFTS):
-        draft = _Draft(dice, radius, f"{VERSION} {number}")
-        if draft.has_open_heartland():
+    """Tries candidate maps until the Beacon is not cut off on an islet or in a closed valley."""
+    for number in range(_MOST_CANDIDATES):
+        candidate = _Candidate(dice, radius, f"{VERSION} {number}")
+        if candidate.has_open_centre():
             break
-    return draft.chunk
+    return candidate.chunk
 
 
 LANDSCAPE = BoundedMap(landscape, radius_for)
 
 
-class _Draft:
+class _Candidate:
     def __init__(self, dice: Dice, radius: int, label: str) -> None:
         self._dice, self._radius, self._label = dice, radius, label
         self._climate_cells = min(radius * 4 // 5 + 1, _WIDEST_CLIMATE)
@@ -62,13 +62,15 @@ class _Draft:
     def chunk(self, key: ChunkKey) -> Chunk:
         ground = within(self._radius, key, self._ground(key))
         rolls = self._dice.roll_bytes(2 * AREA, self._label, "resources", *key)
-        return Chunk(ground, strewn_resources(rolls, key, HEX) & passable_mask(ground))
+        return Chunk(ground, scattered_resources(rolls, key, HEX) & passable_mask(ground))
 
-    def has_open_heartland(self) -> bool:
+    def has_open_centre(self) -> bool:
         """Whether the origin leads to nearly all land around it, and there is enough of that."""
-        grounds = {key: self.chunk(key).ground for key in _HEARTLAND}
-        mainland = Mainland(lambda key: grounds.get(key, bytes([OUTSIDE]) * AREA), ORIGIN)
-        reached = sum(mainland.cells_in(key).bit_count() for key in grounds)
+        grounds = {key: self.chunk(key).ground for key in _CENTRE_CHUNKS}
+        reachable_land = ReachableLand(
+            lambda key: grounds.get(key, bytes([OUTSIDE]) * AREA), ORIGIN
+        )
+        reached = sum(reachable_land.cells_in(key).bit_count() for key in grounds)
         land = sum(passable_mask(ground).bit_count() for ground in grounds.values())
         cells = sum(AREA - ground.count(OUTSIDE) for ground in grounds.values())
         return 10 * reached >= 9 * land and 4 * reached >= min(3 * cells, 4 * self._radius**2)

@@ -20,7 +20,7 @@ CELLS = [(q, r) for r in range(SIDE) for q in range(SIDE)]
 def noise(dice: Dice, label: str, key: ChunkKey, octaves: Mapping[int, int]) -> int:
     """The lanes of a sum of octaves, given as `{spacing: weight}`. Spacings are powers of two.
 
-    An octave rolls a byte for each corner of a lattice of triangles, and slopes between them.
+    An octave rolls a byte for each corner of a lattice of triangles, and interpolates between them.
     """
     lanes = 0
     for spacing, weight in octaves.items():

@@ -13,8 +13,8 @@ FAR_INLAND = 3
 _HEIGHT = {64: 32, 32: 48, 16: 88, 8: 60, 4: 28}
 _WIDEST_SHELF = 240
 _SHELF_STEPS = 64
-# From the interior to the rim. It rises gently at first, which leaves bays and capes, and ends
-# above the highest land.
+# The sea level, from the interior to the rim. It rises gently at first, which leaves bays and
+# capes, and ends above the highest land.
 _SEA_LEVELS = [
     72 + 56 * step**2 // _SHELF_STEPS**2 + 128 * step**12 // _SHELF_STEPS**12
     for step in range(_SHELF_STEPS + 1)

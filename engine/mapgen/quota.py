@@ -24,12 +24,12 @@ def quota(key: ChunkKey) -> int:
 
 
 def point_sites(dice: Dice, key: ChunkKey, ground: bytes, tick: int) -> Iterator[Cell]:
-    """Every cell of a chunk whose ground can hold a point, shuffled as far as it is read."""
+    """The cells of a chunk that can hold a resource point, in a seeded order. Shuffles lazily."""
     rolls = dice.roll_bytes(4 * _AREA, VERSION, *key, tick)
-    deck = list(range(_AREA))
+    indexes = list(range(_AREA))
     for left in range(_AREA, 0, -1):
         place = int.from_bytes(rolls[4 * left - 4 : 4 * left]) % left
-        index, deck[place] = deck[place], deck[left - 1]
+        index, indexes[place] = indexes[place], indexes[left - 1]
         if ground[index] not in IMPASSABLE and (cell := cell_at(key, index)) != ORIGIN:
             yield cell
 

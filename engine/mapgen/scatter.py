@@ -1,7 +1,7 @@
 """Terrain generator `scatter-1`: obstacles and resources strewn over an endless plain.
 
 The passable cells of each chunk are connected inside it, and each pair of neighbouring chunks
-shares an open door. Together these connect the whole world.
+shares a *door*: a cell kept open on each side of their border. So the whole world is connected.
 """
 
 import re
@@ -20,7 +20,7 @@ _ALL = (1 << _AREA) - 1
 _FIRST_COLUMN = sum(1 << row * SIDE for row in range(SIDE))
 _LAST_COLUMN = _FIRST_COLUMN << SIDE - 1
 
-# 42 in 256 is 16.4%. Doors and bridges bring that down to 16%.
+# 42 in 256 is 16.4%. Opening doors and enclosed pockets brings that down to 16%.
 _OBSTACLE_DIGITS = b"0" * (256 - 42) + b"1" * 42
 _GROUND_OF_DIGITS = bytes.maketrans(b"01", bytes([EMPTY, OBSTACLE]))
 # Resources never exceed 2% of cells, so only a low first byte needs the exact test.
@@ -29,7 +29,7 @@ _MAY_BE_RESOURCE = re.compile(b"[\x00-\x05]")
 
 def scatter_chunk(dice: Dice, key: ChunkKey) -> Chunk:
     ground, resource_rolls = scattered_ground(dice, key)
-    return Chunk(ground, strewn_resources(resource_rolls, key, SQUARE))
+    return Chunk(ground, scattered_resources(resource_rolls, key, SQUARE))
 
 
 def scattered_ground(dice: Dice, key: ChunkKey) -> tuple[bytes, bytes]:
@@ -76,7 +76,7 @@ def _lowest(cells: int) -> int:
     return cells & -cells
 
 
-def strewn_resources(rolls: bytes, key: ChunkKey, grid: Grid) -> int:
+def scattered_resources(rolls: bytes, key: ChunkKey, grid: Grid) -> int:
     """The mask of a chunk's resources, from two rolled bytes per cell."""
     mask = 0
     for found in _MAY_BE_RESOURCE.finditer(rolls, 0, _AREA):

@@ -36,7 +36,7 @@ class Piece(Struct, frozen=True, omit_defaults=True, gc=False):
     shield: int = 0
     migration: Migration | None = None
     sight: bytes = b""
-    """What an own object sees, packed. `View.visible` and its kin are the readable form."""
+    """What an own object sees, packed. `View.visible` and `View.obstacles` unpack it."""
     owner: str | None = None
     """Known to spectators, and for a Core to everyone where the rules say so."""
     order: Order | None = None

@@ -10,7 +10,7 @@ from fogline.engine.model.pieces import Piece
 
 
 class Action(Struct, frozen=True, omit_defaults=True, gc=False, cache_hash=True):
-    """One order. Each type has its own fields, and leaves the others None."""
+    """What one object is to do. Each type has its own fields, and leaves the others None."""
 
     type: str
     direction: str | None = None

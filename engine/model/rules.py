@@ -1,16 +1,10 @@
-"""What a ruleset is made of: data, and an ordered list of phases."""
+"""A ruleset as plain data: its numbers, and the names of its phases."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from fogline.engine.geometry.grid import INT64_MAX, Cell, Grid
-
-if TYPE_CHECKING:
-    from fogline.engine.phases.tick import Tick
-    from fogline.engine.terrain.terrain import BoundedMap, EndlessMap
+from fogline.engine.terrain.terrain import BoundedMap, EndlessMap
 
 CELL_CAPACITY = 2
 
@@ -54,7 +48,8 @@ class Rules:
     unit_actions: Mapping[str, tuple[str, ...]]
     """Each action type that some Unit may take, with its own fields."""
     core_actions: Mapping[str, tuple[str, ...]]
-    phases: tuple[Callable[[Tick], None], ...]
+    phases: tuple[str, ...]
+    """The names of a tick's phases, in the order in which they run."""
     starting_resources: int
     shield: int
     beacon_shield: int
@@ -76,12 +71,12 @@ class Rules:
 
     @property
     def has_standing_orders(self) -> bool:
-        """Then the world also keeps what each player has explored."""
+        """If so, the world also keeps what each player has explored."""
         return "MOVE_TO" in self.unit_actions
 
     @property
     def has_consumable_resources(self) -> bool:
-        """Then a dead Worker's cargo stays behind as a pile, too."""
+        """If so, a dead Worker's cargo stays behind as a pile, too."""
         return self.refill_ticks is not None
 
     def __repr__(self) -> str:

@@ -1,9 +1,9 @@
 """A world's state in canonical form: the basis of checkpoints and checksums.
 
-Format 1 is a header row, then a row per player in the order of joining. It owes nothing to the
-layout in memory. Terrain is left out, because the seed and the scenario give it. With standing
-orders, a player's row ends with what it has explored, and the row of a Unit with its order, if any.
-With consumable resources, the header ends with the world's `reserves`.
+Format 1 is a header row, then a row per player in the order of joining. It is independent of
+the layout in memory. Generated terrain is left out, because the seed and the scenario give it.
+With standing orders, a player's row ends with what it has explored, and the row of a Unit with
+its order, if any. With consumable resources, the header ends with `World.consumables`.
 """
 
 from collections.abc import Iterable, Iterator
@@ -13,7 +13,6 @@ from typing import Any
 import msgspec
 
 from fogline.engine.model.events import Event
-from fogline.engine.model.explored import remember
 from fogline.engine.model.pieces import Migration, Order
 from fogline.engine.model.world import Entity, Player, World
 from fogline.engine.strict_json import quote
@@ -36,7 +35,7 @@ def state_rows(world: World) -> Iterator[bytes]:
     if world.map_radius is not None:
         header.append(world.map_radius)
     if world.rules.has_consumable_resources:
-        header.append(world.reserves.as_row())
+        header.append(world.consumables.as_row())
     yield _encode(header)
     for player in world.players.values():
         stock = player.respawn_at_tick, player.resources, player.next_serial
@@ -73,10 +72,10 @@ def restore(world: World, state: list[bytes], events: list[bytes]) -> Iterator[P
         raise NewerStateFormat(f"checkpoint format {quote(version)} needs a newer Fogline")
     _name, _revision, world.tick, beacon, carrier_id, *rest = header
     if world.terrain_within:
-        world.bound(rest.pop(0))
+        world.set_map_radius(rest.pop(0))
     if world.rules.has_consumable_resources:
-        world.reserves.restore(world.terrain, rest.pop(0))
-    for row, told in zip(state[1:], events, strict=True):
+        world.consumables.restore(world.terrain, rest.pop(0))
+    for row, event_row in zip(state[1:], events, strict=True):
         fields = msgspec.msgpack.decode(row)
         name, *stock, scores, entities = fields[:_PLAYER_FIELDS]
         player = world.admit(name)
@@ -84,7 +83,7 @@ def restore(world: World, state: list[bytes], events: list[bytes]) -> Iterator[P
             _restore_explored(player, *fields[_PLAYER_FIELDS:])
         player.respawn_at_tick, player.resources, player.next_serial = stock
         player.beacon_ticks, player.cores_destroyed, player.damage, player.deposited = scores
-        player.events = msgspec.msgpack.decode(told, type=list[Event])
+        player.events = msgspec.msgpack.decode(event_row, type=list[Event])
         world.add(_entity_from(world, player, entity) for entity in entities)
         yield player
     world.beacon_rests_at = beacon[0], beacon[1]
@@ -92,7 +91,7 @@ def restore(world: World, state: list[bytes], events: list[bytes]) -> Iterator[P
 
 
 def _restore_explored(player: Player, chunks: list[Any], newly_explored: list[Any]) -> None:
-    remember(player, {(x, y): codes for (x, y), codes in chunks})
+    player.remember({(x, y): codes for (x, y), codes in chunks})
     player.newly_explored = [(x, y) for x, y in newly_explored]
 
 

@@ -1,4 +1,4 @@
-"""Who is ahead."""
+"""The ranking of players by their scores."""
 
 from heapq import nlargest
 from operator import attrgetter

@@ -1,4 +1,4 @@
-"""Everything that is true in a match, fog aside. Players never get any of it: see `fog`."""
+"""The full state of a match. Players never get it: `views.fog` builds their views from it."""
 
 from __future__ import annotations
 
@@ -6,15 +6,16 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from fogline.engine.dice import Dice
-from fogline.engine.geometry.chunks import ChunkKey
+from fogline.engine.geometry.chunks import ChunkKey, chunk_of, window_shift, with_margin
 from fogline.engine.geometry.grid import ORIGIN, Cell
 from fogline.engine.model.events import Event
-from fogline.engine.model.explored import Explored, look_around
+from fogline.engine.model.explored import Explored, edited_chunks, explored_mask, unexplored_among
 from fogline.engine.model.pieces import Migration, Order
 from fogline.engine.model.rules import Kind, Rules
-from fogline.engine.terrain.connectivity import Mainland
-from fogline.engine.terrain.consumable_resources import Reserves
-from fogline.engine.terrain.terrain import Patch, Terrain
+from fogline.engine.terrain.connectivity import ReachableLand
+from fogline.engine.terrain.consumable_resources import ConsumableResources
+from fogline.engine.terrain.line_of_sight import sight_table
+from fogline.engine.terrain.terrain import ChunkMasks, Terrain
 
 
 @dataclass(slots=True, eq=False)
@@ -33,13 +34,13 @@ class Entity:
     migration: Migration | None = None
     order: Order | None = None
     contests: int = 0
-    """How many ticks in a row the order has ended in a contest."""
+    """How many ticks in a row the order has failed with `MOVE_CONTESTED`."""
     waits_through_tick: int = 0
     removed: bool = False
     sight: bytes = field(default=b"", repr=False)
-    """Not state: `fog` keeps it here for as long as the two fields below are current."""
+    """A cache for `ViewBuilder`, valid while the position and masks below are current."""
     sight_from: Cell | None = field(default=None, repr=False)
-    sight_over: Patch | None = field(default=None, repr=False)
+    sight_masks: ChunkMasks | None = field(default=None, repr=False)
 
     @property
     def is_core(self) -> bool:
@@ -53,7 +54,7 @@ class Player:
     resources: int = 0
     core: Entity | None = None
     units: dict[str, Entity] = field(default_factory=dict)
-    """Kept in id order, so that phases tell their events in that order without sorting."""
+    """Kept in id order, so that phases emit their events in that order without sorting."""
     next_serial: int = 0
     events: list[Event] = field(default_factory=list)
     beacon_ticks: int = 0
@@ -61,13 +62,18 @@ class Player:
     damage: int = 0
     deposited: int = 0
     explored: Explored = field(default_factory=dict, repr=False)
-    """Kept where the rules have standing orders. Only the module `explored` writes it."""
+    """Kept where the rules have standing orders. Only `remember` writes it."""
     explored_masks: dict[ChunkKey, int] = field(default_factory=dict, repr=False)
-    """Not state: the cells of `explored`, as masks."""
+    """A cache: the cells of `explored`, as masks."""
     newly_explored: list[Cell] = field(default_factory=list, repr=False)
 
     def entities(self) -> list[Entity]:
         return [self.core, *self.units.values()] if self.core else []
+
+    def remember(self, chunks: Explored) -> None:
+        """Replace some of the explored chunks."""
+        self.explored = {**self.explored, **chunks}
+        self.explored_masks.update((key, explored_mask(codes)) for key, codes in chunks.items())
 
 
 @dataclass(eq=False)
@@ -84,13 +90,13 @@ class World:
     entities: dict[str, Entity] = field(default_factory=dict)
     occupants: dict[Cell, tuple[Entity, ...]] = field(default_factory=dict)
     """Has no entry for a free cell. The order within a cell must never affect an outcome."""
-    reserves: Reserves = field(default_factory=Reserves)
+    consumables: ConsumableResources = field(default_factory=ConsumableResources)
     beacon_carrier: Entity | None = None
     beacon_rests_at: Cell = ORIGIN
     terrain_within: Callable[[int], Terrain] | None = None
     """Makes a bounded map's terrain, which depends on its radius."""
-    mainland: Mainland | None = None
-    """Not state: `spawning` keeps here what it has learnt of the Beacon's land mass."""
+    reachable_land: ReachableLand | None = None
+    """A cache for `CorePlacer`: the land from which the Beacon can be walked to."""
 
     @property
     def beacon_position(self) -> Cell:
@@ -100,7 +106,7 @@ class World:
     def beacon_holder(self) -> Player | None:
         return self.beacon_carrier.owner if self.beacon_carrier else None
 
-    def bound(self, radius: int) -> None:
+    def set_map_radius(self, radius: int) -> None:
         """Give the map its size, before anything stands on it."""
         assert self.terrain_within
         self.map_radius, self.terrain = radius, self.terrain_within(radius)
@@ -150,7 +156,7 @@ class World:
             else:
                 owner.units[entity.id] = entity
             if self.rules.has_standing_orders:
-                look_around(self, entity)
+                self.look_around(entity)
         if owner:
             owner.units = dict(sorted(owner.units.items()))
 
@@ -165,7 +171,7 @@ class World:
 
     def relocate(self, entity: Entity, cell: Cell) -> None:
         occupants = self.occupants
-        # Most movers leave a cell that they had to themselves, so its tuple can go with them.
+        # Most movers are alone in their cell, so its tuple is reused for the new cell.
         alone = occupants.pop(entity.position)
         if len(alone) > 1:
             occupants[entity.position], alone = _without(alone, entity), (entity,)
@@ -173,6 +179,22 @@ class World:
         present = occupants.setdefault(cell, alone)
         if present is not alone:
             occupants[cell] = present + alone
+
+    def look_around(self, viewer: Entity) -> None:
+        """Add what an object sees from where it stands to what its owner has explored."""
+        table = sight_table(self.rules.grid, viewer.kind.sight)
+        key, shift = chunk_of(viewer.position), window_shift(viewer.position)
+        masks = self.terrain.masks(key)
+        known = with_margin(key, viewer.owner.explored_masks.get) | masks.outside
+        if known >> shift & table.area != table.area:
+            sight = table.look(masks, shift).to_bytes(table.size, "little")
+            self.reveal(viewer.owner, (cell for cell, _ in table.unpack(viewer.position, sight)))
+
+    def reveal(self, player: Player, cells: Iterable[Cell]) -> None:
+        """Add cells to what a player has explored. Those off the map are left out."""
+        if fresh := unexplored_among(player.explored, self.terrain, cells):
+            player.newly_explored += fresh
+            player.remember(edited_chunks(player.explored, fresh))
 
     def _enter(self, entity: Entity) -> None:
         present = self.occupants.get(entity.position)

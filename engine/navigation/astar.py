@@ -1,4 +1,4 @@
-"""The graph search under routes, headings and exploration. `flood` is its long-range form."""
+"""A* and Dijkstra, cell by cell, for short routes and exploration. See also `wavefront`."""
 
 from collections.abc import Callable, Iterator, Set
 from contextlib import contextmanager
@@ -7,12 +7,12 @@ from heapq import heappop, heappush
 
 from fogline.engine.geometry.grid import Cell
 from fogline.engine.model.pieces import Piece
-from fogline.engine.navigation.cost_masks import Chart, Window
+from fogline.engine.navigation.cost_masks import CostMasks, Window
 from fogline.engine.navigation.knowledge import Knowledge
 from fogline.engine.terrain.ground import COSTS, UNEXPLORED
 
 CanEnter = Callable[[Cell], bool]
-Charts = dict[Window, Chart]
+CostMasksCache = dict[Window, CostMasks]
 """Searches from one view may share these."""
 
 FOG_REACH = 3
@@ -27,7 +27,7 @@ class Budget:
 
 
 class Search:
-    """One mover's rules of passage, and the cheapest ways that the last `expand` found."""
+    """Which cells one mover may enter, and the cheapest paths that the last `expand` found."""
 
     def __init__(
         self,
@@ -36,7 +36,7 @@ class Search:
         blocked: Set[Cell],
         can_enter: CanEnter | None = None,
         budget: Budget | None = None,
-        charts: Charts | None = None,
+        masks_cache: CostMasksCache | None = None,
     ) -> None:
         self.knowledge = knowledge
         self.grid = knowledge.view.rules.grid
@@ -47,12 +47,12 @@ class Search:
         self.costs: dict[Cell, int] = {}
         self.ran_out = False
         self._previous: dict[Cell, Cell] = {}
-        self.charts = {} if charts is None else charts
+        self.masks_cache = {} if masks_cache is None else masks_cache
         self.barred: Set[Cell] = knowledge.resources if mover.type == "CORE" else frozenset()
 
     @contextmanager
     def limited_to(self, cells: int) -> Iterator[None]:
-        """Hold back the rest of the budget for a while."""
+        """Inside the block, searches may spend at most `cells` of the budget."""
         reserve = max(0, self.budget.cells - cells)
         self.budget.cells -= reserve
         try:
@@ -61,7 +61,7 @@ class Search:
             self.budget.cells += reserve
 
     def entry_cost(self, cell: Cell) -> int:
-        """The cost of the cell's ground to this mover, objects aside; 0 if it may not enter."""
+        """The cost of the cell's ground to this mover, ignoring objects; 0 if it may not enter."""
         code = self.knowledge.code(cell)
         if code == UNEXPLORED:
             is_near = self.grid.distance(cell, self.mover.position) <= FOG_REACH

@@ -6,14 +6,14 @@ from operator import or_
 from typing import NamedTuple
 
 from fogline.engine.geometry.chunks import SIDE
-from fogline.engine.geometry.grid import INT64_MAX, Cell
-from fogline.engine.navigation.knowledge import UNEXPLORED_CHUNK, Knowledge, row_bounds
+from fogline.engine.geometry.grid import INT64_MAX, Cell, row_bounds
+from fogline.engine.navigation.knowledge import UNEXPLORED_CHUNK, Knowledge
 from fogline.engine.terrain.ground import COSTS, OUTSIDE, UNEXPLORED
 
 _REACH_CHUNKS = 2
 _WIDTH = (2 * _REACH_CHUNKS + 1) * SIDE
 _WALL = bytes([OUTSIDE])
-_IS_FOG = bytes(b"01"[code == UNEXPLORED] for code in range(256))
+_IS_UNEXPLORED = bytes(b"01"[code == UNEXPLORED] for code in range(256))
 _HAS_COST = {cost: bytes(b"01"[c == cost] for c in COSTS) for cost in sorted(set(COSTS) - {0})}
 
 
@@ -42,8 +42,11 @@ def window_around(knowledge: Knowledge, cell: Cell) -> Window:
     return Window(*spans)
 
 
-class Chart:
-    """A mask has a bit per cell, row by row. A wall around the window keeps rows apart."""
+class CostMasks:
+    """A window's cells as one mask per cost, with a bit per cell, row by row.
+
+    Impassable padding between the rows keeps a shift from wrapping into the next one.
+    """
 
     def __init__(self, knowledge: Knowledge, window: Window) -> None:
         self.window = window
@@ -52,7 +55,7 @@ class Chart:
         rows = (_WALL + _row(knowledge, window.xs, y) for y in window.ys)
         codes = b"".join([_WALL * stride, *rows])[::-1]
         self.size = len(codes)
-        self.fog = int(codes.translate(_IS_FOG), 2)
+        self.unexplored = int(codes.translate(_IS_UNEXPLORED), 2)
         digits = ((cost, codes.translate(table)) for cost, table in _HAS_COST.items())
         self.by_cost = {cost: int(mask, 2) for cost, mask in digits if b"1" in mask}
         self.exits = self._exits(knowledge.view.map_radius)

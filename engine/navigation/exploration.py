@@ -11,21 +11,21 @@ from fogline.engine.geometry.chunks import (
     window_shift,
     with_margin,
 )
-from fogline.engine.geometry.grid import Cell
+from fogline.engine.geometry.grid import Cell, row_bounds
 from fogline.engine.model.pieces import Piece
 from fogline.engine.navigation.astar import Budget, CanEnter, Search
-from fogline.engine.navigation.knowledge import UNEXPLORED_CHUNK, Knowledge, row_bounds
-from fogline.engine.navigation.routes import refusal
-from fogline.engine.navigation.wavefront import Flood
+from fogline.engine.navigation.knowledge import UNEXPLORED_CHUNK, Knowledge
+from fogline.engine.navigation.routes import target_problem
+from fogline.engine.navigation.wavefront import Wavefront
 from fogline.engine.terrain.ground import OBSTACLE, UNEXPLORED
 from fogline.engine.terrain.line_of_sight import sight_table
-from fogline.engine.terrain.terrain import Patch
+from fogline.engine.terrain.terrain import ChunkMasks
 
 PER_NEW_CELL, FOR_UNEXPLORED_TARGET, PER_CELL_IN_SIGHT = 1000, 500, 2
 _ENOUGH_CELLS = 100
 """The search stops after this many cells, if by then it has a target."""
 _MOST_CELLS = 200
-"""With no target among this many, it settles for the cheapest unexplored cell."""
+"""With no target among this many, it falls back to the cheapest unexplored cell."""
 
 
 def exploration_target(
@@ -47,71 +47,75 @@ def exploration_target(
 def needs_new_target(search: Search, target: Cell) -> bool:
     if target == search.mover.position or target in search.blocked:
         return True
-    return refusal(search, target) == "IMPASSABLE"
+    return target_problem(search, target) == "IMPASSABLE"
 
 
 def find_exploration_target(search: Search, avoid: Collection[Cell]) -> Cell | None:
     with search.limited_to(_MOST_CELLS):
-        target = _best_lookout(search, avoid)
-    return target or _cheapest_fog(search, avoid)
+        target = _best_scoring_cell(search, avoid)
+    return target or _cheapest_unexplored(search, avoid)
 
 
-def _cheapest_fog(search: Search, avoid: Collection[Cell]) -> Cell | None:
-    flood = Flood(search, through_fog=True)
-    chart, search.ran_out = flood.chart, False
-    if fog := chart.fog & ~chart.mask(avoid):
-        for wave in flood.waves(chart.mask([search.mover.position])):
-            if wave & fog:
-                return min(chart.cells(wave & fog))
+def _cheapest_unexplored(search: Search, avoid: Collection[Cell]) -> Cell | None:
+    wavefront = Wavefront(search, through_fog=True)
+    cost_masks, search.ran_out = wavefront.cost_masks, False
+    if unexplored := cost_masks.unexplored & ~cost_masks.mask(avoid):
+        for wave in wavefront.waves(cost_masks.mask([search.mover.position])):
+            if wave & unexplored:
+                return min(cost_masks.cells(wave & unexplored))
     return None
 
 
-def _best_lookout(search: Search, avoid: Collection[Cell]) -> Cell | None:
+def _best_scoring_cell(search: Search, avoid: Collection[Cell]) -> Cell | None:
     start, distance = search.mover.position, search.grid.distance
-    lookout = _Lookout(search.knowledge, search.mover)
+    scorer = _ExplorationScorer(search.knowledge, search.mover)
     ranked: list[tuple[bool, int, int, int, Cell]] = []
-    has_own_ground = False
+    has_unshared_cell = False
     for count, cell in enumerate(search.expand(None), 1):
-        if cell != start and cell not in avoid and (score := lookout.score(cell)):
-            is_shared = any(distance(cell, other) <= lookout.radius for other in avoid)
-            has_own_ground |= not is_shared
+        if cell != start and cell not in avoid and (score := scorer.score(cell)):
+            is_shared = any(distance(cell, other) <= scorer.radius for other in avoid)
+            has_unshared_cell |= not is_shared
             ranked.append((is_shared, -score, search.costs[cell], distance(start, cell), cell))
-        if has_own_ground and count >= _ENOUGH_CELLS:
+        if has_unshared_cell and count >= _ENOUGH_CELLS:
             break
     return min(ranked)[-1] if ranked else None
 
 
-class _Lookout:
-    """Predicts sight with the engine's own sight_table, taking unexplored cells to hide nothing."""
+class _ExplorationScorer:
+    """Predicts sight from a cell with a `SightTable`, as if unexplored cells hid nothing."""
 
     def __init__(self, knowledge: Knowledge, mover: Piece) -> None:
         rules = knowledge.view.rules
         self.radius = rules.kinds[mover.type].sight
         self._knowledge = knowledge
-        self._eye = sight_table(rules.grid, self.radius)
-        self._low_bits: int = (4 ** len(self._eye.offsets) - 1) // 3
+        self._sight_table = sight_table(rules.grid, self.radius)
+        self._low_bits: int = (4 ** len(self._sight_table.offsets) - 1) // 3
         self._masks = cache(self._chunk_masks)
-        self._patch = cache(self._chunk_patch)
+        self._masks_with_margin = cache(self._add_margins)
 
     def score(self, cell: Cell) -> int:
         """0 if nothing new would be seen from the cell."""
-        patch, shift = self._patch(chunk_of(cell)), window_shift(cell)
-        if not patch.resources >> shift & self._eye.area:
+        masks, shift = self._masks_with_margin(chunk_of(cell)), window_shift(cell)
+        if not masks.resources >> shift & self._sight_table.area:
             return 0
-        codes = self._eye.look(patch, shift)
+        codes = self._sight_table.look(masks, shift)
         low, high = codes & self._low_bits, codes >> 1 & self._low_bits
         new, hidden = (high & ~low).bit_count(), (high & low).bit_count()
         if not new:
             return 0
         bonus = 0 if self._knowledge.is_explored(cell) else FOR_UNEXPLORED_TARGET
-        return PER_NEW_CELL * new + bonus + PER_CELL_IN_SIGHT * (len(self._eye.offsets) - hidden)
+        return (
+            PER_NEW_CELL * new
+            + bonus
+            + PER_CELL_IN_SIGHT * (len(self._sight_table.offsets) - hidden)
+        )
 
-    def _chunk_masks(self, key: ChunkKey) -> Patch:
+    def _chunk_masks(self, key: ChunkKey) -> ChunkMasks:
         codes = bytes(self._knowledge.chunks.get(key, UNEXPLORED_CHUNK))
         return _masks_of(codes, key, self._knowledge.view.map_radius)
 
-    def _chunk_patch(self, key: ChunkKey) -> Patch:
-        return Patch(
+    def _add_margins(self, key: ChunkKey) -> ChunkMasks:
+        return ChunkMasks(
             with_margin(key, lambda near: self._masks(near).obstacles),
             with_margin(key, lambda near: self._masks(near).resources),
             with_margin(key, lambda near: self._masks(near).outside),
@@ -119,10 +123,12 @@ class _Lookout:
 
 
 @lru_cache(maxsize=1024)
-def _masks_of(codes: bytes, key: ChunkKey, map_radius: int | None) -> Patch:
+def _masks_of(codes: bytes, key: ChunkKey, map_radius: int | None) -> ChunkMasks:
     """Unexplored cells take the place of resources, so that `look` marks those in sight."""
     left, top = key[0] * SIDE, key[1] * SIDE
     rows = (row_bounds(map_radius, y) for y in range(top, top + SIDE))
     inside = bytes(first <= x <= last for first, last in rows for x in range(left, left + SIDE))
     outside = mask_where(inside, 0)
-    return Patch(mask_where(codes, OBSTACLE), mask_where(codes, UNEXPLORED) & ~outside, outside)
+    return ChunkMasks(
+        mask_where(codes, OBSTACLE), mask_where(codes, UNEXPLORED) & ~outside, outside
+    )

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 
 from fogline.engine.geometry.chunks import SIDE, ChunkKey, chunk_of, index_of
-from fogline.engine.geometry.grid import INT64_MAX, INT64_MIN, Cell
+from fogline.engine.geometry.grid import Cell, row_bounds
 from fogline.engine.model.pieces import Piece
 from fogline.engine.model.rules import CELL_CAPACITY
 from fogline.engine.terrain.ground import COSTS, EMPTY, OBSTACLE, UNEXPLORED
@@ -14,7 +14,7 @@ UNEXPLORED_CHUNK = bytes([UNEXPLORED]) * (SIDE * SIDE)
 
 
 class Knowledge:
-    """Give it every view of one player, with `update`."""
+    """One player's memory of the map. Pass each of its views to `update`."""
 
     def __init__(self) -> None:
         self._remembered: dict[ChunkKey, bytearray] = {}
@@ -25,7 +25,7 @@ class Knowledge:
 
     @classmethod
     def of_ground(cls, view: View) -> "Knowledge":
-        """All that a Unit needs under standing orders, at no cost: it leaves out resources."""
+        """Knowledge that shares the view's explored ground, with no copy. It has no resources."""
         knowledge = cls()
         knowledge._view, knowledge.chunks = view, view.explored
         return knowledge
@@ -73,19 +73,10 @@ class Knowledge:
         return sorted(self.resources)
 
     def blocked_cells(self, mover: Piece) -> set[Cell]:
-        """The cells that enemies hold, and those that the mover's parked friends fill."""
+        """The cells that enemies hold, and those filled by other own objects that have no order."""
         view = self.view
         friends = Counter(
             p.position for p in view.objects if p.controlled and not p.order and p.id != mover.id
         )
         filled = {cell for cell, count in friends.items() if count >= CELL_CAPACITY}
         return filled | {enemy.position for enemy in view.enemies}
-
-
-def row_bounds(map_radius: int | None, y: int) -> tuple[int, int]:
-    """The first and last x of a row of the map; (1, 0) if it has none. Bounded maps are hexes."""
-    if map_radius is None:
-        return (INT64_MIN, INT64_MAX) if INT64_MIN <= y <= INT64_MAX else (1, 0)
-    if abs(y) > map_radius:
-        return 1, 0
-    return (-map_radius - y, map_radius) if y < 0 else (-map_radius, map_radius - y)

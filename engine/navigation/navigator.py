@@ -10,11 +10,11 @@ from fogline.engine.geometry.grid import Cell
 from fogline.engine.model.pieces import Order, Piece
 from fogline.engine.model.plans import Plan
 from fogline.engine.model.rules import CELL_CAPACITY
-from fogline.engine.navigation.astar import Budget, Charts, Search
+from fogline.engine.navigation.astar import Budget, CostMasksCache, Search
 from fogline.engine.navigation.cell_capacity import grant_steps
 from fogline.engine.navigation.exploration import find_exploration_target, needs_new_target
 from fogline.engine.navigation.knowledge import Knowledge
-from fogline.engine.navigation.long_routes import find_heading
+from fogline.engine.navigation.long_routes import find_long_route
 from fogline.engine.navigation.routes import Reason, Route
 from fogline.engine.views.player_view import View
 
@@ -30,7 +30,7 @@ class _Goal:
     target: Cell | None
     is_exploring: bool = False
     least_left: float = inf
-    """The shortest that the way ahead has been."""
+    """The lowest remaining cost seen so far, to tell whether the mover makes progress."""
     ticks_without_gain: int = 0
     ticks_queued: int = 0
     is_ordered: bool = False
@@ -46,7 +46,7 @@ class Navigator:
         """By object id, why the last `steer` found no way."""
         self._goals: dict[str, _Goal] = {}
         self._cancelled: set[str] = set()
-        self._charts: Charts = {}
+        self._masks_cache: CostMasksCache = {}
 
     def go_to(self, piece: Piece, target: Cell) -> None:
         """Walk to `target`, however deep in fog. Repeating a goal changes nothing."""
@@ -73,7 +73,7 @@ class Navigator:
         plan = Plan() if plan is None else plan
         self.knowledge.update(view)
         own = {piece.id: piece for piece in view.objects if piece.controlled}
-        self.failures, self._charts = {}, {}
+        self.failures, self._masks_cache = {}, {}
         for piece_id, goal in list(self._goals.items()):
             if piece_id not in own:
                 del self._goals[piece_id]
@@ -132,22 +132,24 @@ class Navigator:
             plan.move(mover, direction)
 
     def _path(self, mover: Piece, filled: set[Cell]) -> list[Cell]:
-        """The cells ahead. Friends on the move are no obstacle: `_share_slots` sorts them out."""
+        """The cells ahead. Moving own Units do not block: `_share_slots` decides who goes."""
         goal = self._goals[mover.id]
         enemies = {enemy.position for enemy in self.knowledge.view.enemies}
-        search = Search(self.knowledge, mover, enemies, None, Budget(_SEARCH_CELLS), self._charts)
+        search = Search(
+            self.knowledge, mover, enemies, None, Budget(_SEARCH_CELLS), self._masks_cache
+        )
         if goal.is_exploring and (goal.target is None or needs_new_target(search, goal.target)):
             goal = self._explore_on(search, goal)
         if goal.target is None:
             return []
-        found = find_heading(search, goal.target)
+        found = find_long_route(search, goal.target)
         if found.reason:
             self._fail(mover, goal, found.reason)
             return []
         in_the_way = filled - {goal.target, mover.position}
         if any(step.cell in in_the_way for step in found.steps):
             search.blocked = enemies | in_the_way
-            detour = find_heading(search, goal.target)
+            detour = find_long_route(search, goal.target)
             if detour.steps and detour.cost <= found.cost + _LONGEST_DETOUR:
                 found = detour
         return [] if self._gives_way(mover, goal, found) else [step.cell for step in found.steps]
@@ -172,7 +174,7 @@ class Navigator:
             self.cancel(mover)
 
     def _gives_way(self, mover: Piece, goal: _Goal, found: Route) -> bool:
-        """Enemies that contest a cell, or mirror each other's dodges, part once one pauses."""
+        """Whether to pause a tick, at random, to end a stand-off with an enemy over a cell."""
         if not (found.steps and goal.target):
             return False
         view = self.knowledge.view
@@ -190,14 +192,22 @@ class Navigator:
     def _clear_the_core(
         self, core: Piece, paths: dict[Piece, list[Cell]], load: Counter[Cell]
     ) -> dict[Piece, list[Cell]]:
-        """A Unit on a spawning Core goes first, by any free door, so that none swaps in."""
+        """Move a Unit off a spawning Core first, to any free neighbour, so that none swaps in."""
         knowledge = self.knowledge
         for unit, path in paths.items():
             if unit.position == core.position and path:
                 blocked = knowledge.blocked_cells(unit)
-                for door in (path[0], *knowledge.view.rules.grid.neighbours(core.position)):
-                    if knowledge.cost(door) and door not in blocked and load[door] < CELL_CAPACITY:
-                        return {unit: path} | paths | {unit: path if door == path[0] else [door]}
+                for exit_cell in (path[0], *knowledge.view.rules.grid.neighbours(core.position)):
+                    if (
+                        knowledge.cost(exit_cell)
+                        and exit_cell not in blocked
+                        and load[exit_cell] < CELL_CAPACITY
+                    ):
+                        return (
+                            {unit: path}
+                            | paths
+                            | {unit: path if exit_cell == path[0] else [exit_cell]}
+                        )
         return paths
 
     def _share_slots(
@@ -224,7 +234,7 @@ def _trade_places(
     steps: dict[Piece, Cell],
     unless_bound_for: Cell | None = None,
 ) -> dict[Piece, Cell]:
-    """Swap with a friend who waits in the cell ahead."""
+    """Swap with an own Unit that waits in the cell ahead."""
     ahead = paths[unit][0]
     for friend, path in paths.items():
         if friend.position == ahead and friend not in steps and unless_bound_for not in path[:1]:

@@ -52,7 +52,7 @@ def route(
 
 
 def find_route(search: Search, target: Cell) -> Route:
-    if reason := refusal(search, target):
+    if reason := target_problem(search, target):
         return Route(reason=reason)
     for cell in search.expand(target):
         if is_end(search, cell, target):
@@ -60,8 +60,8 @@ def find_route(search: Search, target: Cell) -> Route:
     return Route(reason="SEARCH_LIMIT" if search.ran_out else "NO_ROUTE")
 
 
-def refusal(search: Search, target: Cell) -> Reason | None:
-    """What rules the target out before any search."""
+def target_problem(search: Search, target: Cell) -> Reason | None:
+    """Why no route to the target can exist, if that is clear without a search."""
     knowledge, start = search.knowledge, search.mover.position
     if not knowledge.in_bounds(target):
         return "OUT_OF_BOUNDS"

@@ -1,1 +1,1 @@
-"""The steps of a tick. Each takes the `Tick`, and none asks which ruleset it serves."""
+"""The phases of a tick. Each takes a `TickContext`, and none asks for the ruleset's name."""

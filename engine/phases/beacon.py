@@ -1,10 +1,10 @@
 """Dropping, picking up and holding the Beacon."""
 
 from fogline.engine.model.world import Entity
-from fogline.engine.phases.tick import Tick
+from fogline.engine.phases.context import TickContext
 
 
-def drop_beacon(tick: Tick) -> None:
+def drop_beacon(tick: TickContext) -> None:
     for entity in tick.actors("DROP_BEACON"):
         if entity in tick.busy_cores:
             tick.report(entity, "BEACON_DROP_FAILED", "CORE_MOVING")
@@ -14,7 +14,7 @@ def drop_beacon(tick: Tick) -> None:
             put_down(tick, entity, "BEACON_DROPPED")
 
 
-def pick_up_beacon(tick: Tick) -> None:
+def pick_up_beacon(tick: TickContext) -> None:
     world = tick.world
     for entity in tick.actors("PICKUP_BEACON"):
         if entity in tick.busy_cores:
@@ -28,7 +28,7 @@ def pick_up_beacon(tick: Tick) -> None:
             tick.report(entity, "BEACON_PICKED_UP")
 
 
-def put_down(tick: Tick, carrier: Entity, event_type: str) -> None:
+def put_down(tick: TickContext, carrier: Entity, event_type: str) -> None:
     tick.world.beacon_carrier = None
     tick.world.beacon_rests_at = carrier.position
     tick.beacon_just_dropped = True
@@ -37,6 +37,6 @@ def put_down(tick: Tick, carrier: Entity, event_type: str) -> None:
     tick.report(carrier, event_type)
 
 
-def score_beacon(tick: Tick) -> None:
+def score_beacon(tick: TickContext) -> None:
     if holder := tick.world.beacon_holder:
         holder.beacon_ticks += 1

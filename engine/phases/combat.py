@@ -1,15 +1,15 @@
-"""All attacks are judged on the same positions, then all damage lands, then the dead leave."""
+"""Combat: find all hits from the same positions, apply all damage, then remove the dead."""
 
 from collections import defaultdict
 
 from fogline.engine.model.world import Entity, Player
+from fogline.engine.phases.context import DestroyedCore, TickContext
 from fogline.engine.phases.damage import damage_core, damage_unit, destroy_core, remove
 from fogline.engine.phases.shots import judge_shots
 from fogline.engine.phases.sweeps import judge_sweeps
-from fogline.engine.phases.tick import Tick, Wreck
 
 
-def fight(tick: Tick) -> None:
+def fight(tick: TickContext) -> None:
     hits: dict[Entity, list[Player]] = defaultdict(list)
     for attacker, victim in (*judge_sweeps(tick), *judge_shots(tick)):
         hits[victim].append(attacker.owner)
@@ -17,8 +17,8 @@ def fight(tick: Tick) -> None:
 
     victims = sorted(hits, key=lambda entity: entity.id)
     for victim in victims:
-        land = damage_core if victim.is_core else damage_unit
-        land(tick, victim, len(hits[victim]), "ATTACK")
+        apply_damage = damage_core if victim.is_core else damage_unit
+        apply_damage(tick, victim, len(hits[victim]), "ATTACK")
 
     dead = [victim for victim in victims if victim.hp == 0]
     for victim in dead:
@@ -28,7 +28,7 @@ def fight(tick: Tick) -> None:
             player.cores_destroyed += victim.is_core
         if victim.is_core:
             attackers = [player.core for player in hits[victim] if player.core]
-            tick.wrecks.append(Wreck(victim, victim.owner.resources, attackers))
+            tick.destroyed_cores.append(DestroyedCore(victim, victim.owner.resources, attackers))
     for unit in dead:
         if not unit.is_core:
             remove(tick, unit)

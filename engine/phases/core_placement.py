@@ -7,49 +7,49 @@ from itertools import count, cycle, islice
 from fogline.engine.geometry.chunks import AROUND, ChunkKey, chunk_of, window_shift
 from fogline.engine.geometry.grid import ORIGIN, Cell, disc, ring
 from fogline.engine.model.world import Entity, Player, World
-from fogline.engine.terrain.connectivity import Mainland
+from fogline.engine.terrain.connectivity import ReachableLand
 from fogline.engine.terrain.ground import IMPASSABLE
 from fogline.engine.terrain.line_of_sight import sight_table
 
 NEAREST, FURTHEST = 20, 30
 """The allowed distances from a new Core to the nearest living one."""
 FIRST_CORE_DISTANCES = range(10, 16)
-MOST_FOUNDERS_ON_A_RING = 16
+MOST_PLAYERS_ON_A_RING = 16
 _SMALLEST_RING = 12
 _ATTEMPTS = 48
 _FAILURES_WHEN_FULL = 8
-"""After so many in a row a bounded map counts as full, so that a queue costs a tick little."""
+"""After this many failures in a row, a bounded map counts as full for the rest of the tick."""
 _NEARBY = 5
 _OWN_CHUNK_FIRST = sorted(AROUND, key=lambda offset: abs(offset[0]) + abs(offset[1]))
 _FLEET_PATTERN = ("WORKER", "VANGUARD", "WORKER", "RANGER", "WORKER")
 
 
-def found(world: World, names: Sequence[str]) -> Iterator[Player]:
-    """Give a match its founders. Yields after each, so that a caller can pace thousands."""
-    settler = Settler(world)
-    sites = settler.ring_sites(len(names)) if len(names) <= MOST_FOUNDERS_ON_A_RING else []
+def place_initial_players(world: World, names: Sequence[str]) -> Iterator[Player]:
+    """Add and place the initial players. Yields each, so that a caller can pause in between."""
+    placer = CorePlacer(world)
+    sites = placer.ring_sites(len(names)) if len(names) <= MOST_PLAYERS_ON_A_RING else []
     for number, name in enumerate(names):
         player = world.admit(name)
-        settler.settle(player, sites[number] if sites else None)
+        placer.place(player, sites[number] if sites else None)
         yield player
 
 
-def _mainland_of(world: World) -> Mainland | None:
-    """None if any land will do: the map is endless, or nobody could walk to the Beacon."""
+def _land_around_beacon(world: World) -> ReachableLand | None:
+    """The land for new Cores. None if any will do: an endless map, or an unreachable Beacon."""
     terrain, beacon = world.terrain, world.beacon_position
-    # The Beacon only ever walks, so its land mass stays the same.
-    if world.map_radius and not world.mainland and terrain.ground(beacon) not in IMPASSABLE:
-        world.mainland = Mainland(lambda key: terrain.chunk(key).ground, beacon)
-    return world.mainland
+    # The Beacon moves only with its carrier, so its land mass stays the same.
+    if world.map_radius and not world.reachable_land and terrain.ground(beacon) not in IMPASSABLE:
+        world.reachable_land = ReachableLand(lambda key: terrain.chunk(key).ground, beacon)
+    return world.reachable_land
 
 
-class Settler:
+class CorePlacer:
     """Places Cores, one after another, in a world where nothing else moves meanwhile."""
 
     def __init__(self, world: World) -> None:
         self._world = world
         self._grid = world.rules.grid
-        self._mainland = _mainland_of(world)
+        self._reachable_land = _land_around_beacon(world)
         self._failures_in_a_row = 0
         self._cores: list[Cell] = []
         self._cores_by_chunk: dict[ChunkKey, list[Cell]] = defaultdict(list)
@@ -57,7 +57,7 @@ class Settler:
             if player.core:
                 self._note_core(player.core.position)
 
-    def settle(self, player: Player, site: Cell | None = None) -> Entity | None:
+    def place(self, player: Player, site: Cell | None = None) -> Entity | None:
         """Give the player a Core and a fleet, unless no place is found."""
         world = self._world
         if world.map_radius and self._failures_in_a_row >= _FAILURES_WHEN_FULL:
@@ -68,7 +68,7 @@ class Settler:
             return None
         self._failures_in_a_row = 0
         core = world.create(player, "CORE", site)
-        fleet = zip(cycle(_FLEET_PATTERN), self._camp(site))
+        fleet = zip(cycle(_FLEET_PATTERN), self._fleet_cells(site))
         for kind_name, cell in islice(fleet, world.starting_units):
             world.create(player, kind_name, cell)
         player.resources = world.rules.starting_resources
@@ -76,15 +76,15 @@ class Settler:
         self._note_core(site)
         return core
 
-    def ring_sites(self, founders: int) -> list[Cell]:
+    def ring_sites(self, player_count: int) -> list[Cell]:
         """Sites spread evenly around the Beacon, on the smallest ring that has room, if any."""
         edge = self._world.map_radius
         for radius in range(_SMALLEST_RING, edge + 1) if edge else count(_SMALLEST_RING):
             circle = ring(self._grid, radius)
             turn = self._world.dice.roll(len(circle), "ring", radius)
             sites: list[Cell] = []
-            for number in range(founders):
-                ideal = circle[(turn + number * len(circle) // founders) % len(circle)]
+            for number in range(player_count):
+                ideal = circle[(turn + number * len(circle) // player_count) % len(circle)]
                 site = self._best(
                     cell
                     for cell in self._around(ideal, 3)
@@ -108,13 +108,11 @@ class Settler:
                 yield circle[dice.roll(len(circle), *labels)]
                 continue
             circle = ring(self._grid, FURTHEST)
-            anchor, heading = divmod(
-                dice.roll(len(self._cores) * len(circle), *labels), len(circle)
-            )
-            if cell := self._gap_along(self._cores[anchor], circle[heading]):
+            anchor, ray = divmod(dice.roll(len(self._cores) * len(circle), *labels), len(circle))
+            if cell := self._gap_along(self._cores[anchor], circle[ray]):
                 yield cell
 
-    def _gap_along(self, start: Cell, heading: Cell) -> Cell | None:
+    def _gap_along(self, start: Cell, ray: Cell) -> Cell | None:
         """A cell on a ray from a Core whose distance to the nearest Core is allowed.
 
         That distance grows from 0 to any size along the ray and never jumps, so doubling and
@@ -122,8 +120,8 @@ class Settler:
         """
         too_near, too_far, reach = 0, None, (NEAREST + FURTHEST) // 2
         while reach != too_near:
-            x = start[0] + heading[0] * reach // FURTHEST
-            y = start[1] + heading[1] * reach // FURTHEST
+            x = start[0] + ray[0] * reach // FURTHEST
+            y = start[1] + ray[1] * reach // FURTHEST
             gap = self._distance_to_a_core((x, y))
             if gap < NEAREST:
                 too_near = reach
@@ -160,22 +158,22 @@ class Settler:
         terrain = self._world.terrain
         return (
             cell not in self._world.occupants
-            and terrain.bears_core(cell)
+            and terrain.can_hold_core(cell)
             and sum(terrain.ground(near) not in IMPASSABLE for near in self._grid.neighbours(cell))
             >= 2
-            and (self._mainland is None or cell in self._mainland)
+            and (self._reachable_land is None or cell in self._reachable_land)
         )
 
     def _drawbacks(self, cell: Cell) -> int:
         crowd = len(self._world.occupants.keys() & self._around(cell, _NEARBY))
-        resources = self._world.terrain.patch(chunk_of(cell)).resources
+        resources = self._world.terrain.masks(chunk_of(cell)).resources
         has_resource = resources >> window_shift(cell) & sight_table(self._grid, _NEARBY).area
         return crowd + (0 if has_resource else 2)
 
     def _around(self, cell: Cell, radius: int) -> list[Cell]:
         return [(cell[0] + dx, cell[1] + dy) for dx, dy in disc(self._grid, radius)]
 
-    def _camp(self, site: Cell) -> Iterator[Cell]:
+    def _fleet_cells(self, site: Cell) -> Iterator[Cell]:
         """The Core's own cell, then the free cells that can be walked to, nearest first."""
         yield site
         reached, seen = [site], {site}

@@ -1,18 +1,18 @@
-"""Losing HP, and leaving the board."""
+"""Applying damage, and removing destroyed objects."""
 
 from typing import Any
 
 from fogline.engine.model.world import Entity
 from fogline.engine.phases.beacon import put_down
-from fogline.engine.phases.tick import Tick
+from fogline.engine.phases.context import TickContext
 
 
-def damage_unit(tick: Tick, unit: Entity, damage: int, reason: str) -> None:
+def damage_unit(tick: TickContext, unit: Entity, damage: int, reason: str) -> None:
     unit.hp = max(0, unit.hp - damage)
     tick.notify(unit.owner, unit, "UNIT_DAMAGED", reason, damage=damage, hp=unit.hp)
 
 
-def damage_core(tick: Tick, core: Entity, damage: int, reason: str) -> None:
+def damage_core(tick: TickContext, core: Entity, damage: int, reason: str) -> None:
     shield_damage = min(damage, core.shield)
     hp_damage = min(damage - shield_damage, core.hp)
     core.shield -= shield_damage
@@ -21,18 +21,18 @@ def damage_core(tick: Tick, core: Entity, damage: int, reason: str) -> None:
     tick.notify(core.owner, core, "CORE_DAMAGED", reason, damage=damage, **lost)
 
 
-def remove(tick: Tick, entity: Entity) -> None:
+def remove(tick: TickContext, entity: Entity) -> None:
     world = tick.world
     if entity.cargo and tick.rules.has_consumable_resources:
-        world.reserves.add_to_pile(world.terrain, entity.position, entity.cargo)
+        world.consumables.add_to_pile(world.terrain, entity.position, entity.cargo)
         tick.report(entity, "WORKER_CARGO_DROPPED", amount=entity.cargo)
     if entity is world.beacon_carrier:
         put_down(tick, entity, "BEACON_DROPPED_ON_DEATH")
     world.remove(entity)
-    tick.bereaved.add(entity.owner)
+    tick.lost_objects.add(entity.owner)
 
 
-def destroy_core(tick: Tick, core: Entity, reason: str, **values: Any) -> None:
+def destroy_core(tick: TickContext, core: Entity, reason: str, **values: Any) -> None:
     """Remove a Core with its fleet and its resources."""
     player = core.owner
     for entity in player.entities():

@@ -5,20 +5,20 @@ from typing import Any
 
 from fogline.engine.geometry.grid import Cell
 from fogline.engine.model.world import Entity
-from fogline.engine.phases.tick import Tick
+from fogline.engine.phases.context import TickContext
 
 LOAD = 1
 BEACON_BONUS = 1
 
 
-def harvest(tick: Tick) -> None:
+def harvest(tick: TickContext) -> None:
     for worker in _able_harvesters(tick):
         _load(tick, worker)
 
 
-def harvest_and_consume(tick: Tick) -> None:
+def harvest_and_consume(tick: TickContext) -> None:
     """A cell yields once a tick, to the lowest id: from its pile if it has one, else its point."""
-    reserves, terrain = tick.world.reserves, tick.world.terrain
+    consumables, terrain = tick.world.consumables, tick.world.terrain
     from_piles: dict[Cell, int] = {}
     from_points: list[Cell] = []
     yielded: set[Cell] = set()
@@ -26,23 +26,23 @@ def harvest_and_consume(tick: Tick) -> None:
         cell = worker.position
         if cell in yielded:
             tick.report(worker, "HARVEST_FAILED", "RESOURCE_DEPLETED")
-        elif pile := reserves.pile(cell):
+        elif pile := consumables.pile(cell):
             worker.cargo = from_piles[cell] = min(pile, LOAD + _bonus(tick, worker))
             tick.report(worker, "HARVEST_SUCCEEDED", amount=worker.cargo, source="DROPPED_CARGO")
         else:
             from_points.append(cell)
             _load(tick, worker, source="RESOURCE_NODE")
         yielded.add(cell)
-    # Only now, so that every Worker was judged on the same map.
+    # Resources are taken last, so that every Worker sees the same map.
     for cell, amount in from_piles.items():
-        reserves.add_to_pile(terrain, cell, -amount)
+        consumables.add_to_pile(terrain, cell, -amount)
     for cell in from_points:
-        reserves.consume_point(terrain, cell)
+        consumables.consume_point(terrain, cell)
 
 
-def _able_harvesters(tick: Tick) -> Iterator[Entity]:
-    """The empty Workers that harvest on a resource. The others are told why not."""
-    for worker, _ in tick.doing("HARVEST"):
+def _able_harvesters(tick: TickContext) -> Iterator[Entity]:
+    """The empty Workers that harvest on a resource. The others get a failure event."""
+    for worker, _ in tick.with_action("HARVEST"):
         if not tick.world.terrain.has_resource(worker.position):
             tick.report(worker, "HARVEST_FAILED", "NOT_RESOURCE_CELL")
         elif worker.cargo:
@@ -51,11 +51,11 @@ def _able_harvesters(tick: Tick) -> Iterator[Entity]:
             yield worker
 
 
-def _bonus(tick: Tick, worker: Entity) -> int:
+def _bonus(tick: TickContext, worker: Entity) -> int:
     return BEACON_BONUS if worker.owner is tick.world.beacon_holder else 0
 
 
-def _load(tick: Tick, worker: Entity, **values: Any) -> None:
+def _load(tick: TickContext, worker: Entity, **values: Any) -> None:
     bonus = _bonus(tick, worker)
     worker.cargo = LOAD + bonus
     tick.report(worker, "HARVEST_SUCCEEDED", amount=worker.cargo, **values)
@@ -63,8 +63,8 @@ def _load(tick: Tick, worker: Entity, **values: Any) -> None:
         tick.report(worker, "BEACON_HARVEST_BONUS", amount=bonus)
 
 
-def deposit(tick: Tick) -> None:
-    for worker, _ in tick.doing("DEPOSIT"):
+def deposit(tick: TickContext) -> None:
+    for worker, _ in tick.with_action("DEPOSIT"):
         core = worker.owner.core
         if not worker.cargo:
             tick.report(worker, "DEPOSIT_FAILED", "WORKER_EMPTY")
@@ -76,7 +76,7 @@ def deposit(tick: Tick) -> None:
             _unload(tick, worker, core)
 
 
-def _unload(tick: Tick, worker: Entity, core: Entity) -> None:
+def _unload(tick: TickContext, worker: Entity, core: Entity) -> None:
     player = worker.owner
     amount, capacity = (
         tick.world.store(player, worker.cargo),

@@ -1,4 +1,4 @@
-"""Which of many simultaneous steps succeed. Linear, without recursion, and blind to the grid."""
+"""Which of many simultaneous steps succeed. Linear time, no recursion, any grid."""
 
 from collections.abc import Mapping
 from operator import attrgetter
@@ -10,8 +10,8 @@ from fogline.engine.model.world import Entity
 Occupants = Mapping[Cell, tuple[Entity, ...]]
 
 
-def settle(movers: Mapping[Entity, Cell], occupants: Occupants) -> dict[Entity, str]:
-    """The reason of each mover that fails. Changes nothing."""
+def resolve_conflicts(movers: Mapping[Entity, Cell], occupants: Occupants) -> dict[Entity, str]:
+    """The failure reason of each mover that cannot move. Changes nothing."""
     failures: dict[Entity, str] = {}
     entrants: dict[Cell, list[Entity]] = {}
     for cell, arrivals in _arrivals_in_doubt(movers, occupants).items():
@@ -25,20 +25,20 @@ def settle(movers: Mapping[Entity, Cell], occupants: Occupants) -> dict[Entity, 
             else:
                 entrants[cell].append(mover)
 
-    # A failure only ever adds a stayer, so this ends, and a cell is judged again at most once
-    # per occupant. Its last judgement sees the final outcome and overwrites earlier reasons.
+    # A mover that fails stays in its cell, so that cell is checked again. Failures are never
+    # undone, so this happens at most once per occupant. The last check overwrites earlier reasons.
     pending = list(entrants)
     while pending:
         cell = pending.pop()
         present = occupants.get(cell, ())
-        standing = [entity for entity in present if entity not in movers]
-        stayers = standing + [entity for entity in present if entity in failures]
+        stationary = [entity for entity in present if entity not in movers]
+        staying = stationary + [entity for entity in present if entity in failures]
         for ahead, entrant in enumerate(entrants[cell]):
-            if stayers and stayers[0].owner is not entrant.owner:
+            if staying and staying[0].owner is not entrant.owner:
                 reason = "MOVE_DESTINATION_OCCUPIED"
-            elif ahead + len(standing) >= CELL_CAPACITY:
+            elif ahead + len(stationary) >= CELL_CAPACITY:
                 reason = "CELL_UNIT_LIMIT"
-            elif ahead + len(stayers) >= CELL_CAPACITY:
+            elif ahead + len(staying) >= CELL_CAPACITY:
                 reason = "MOVE_DEPENDENCY_FAILED"
             else:
                 continue

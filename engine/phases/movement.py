@@ -1,19 +1,19 @@
-"""Units' moves and Cores' last steps: terrain first, then `traffic` settles them together."""
+"""Units' moves and Cores' last steps: checked against terrain, then against each other."""
 
 from operator import attrgetter
 
 from fogline.engine.geometry.grid import Cell
 from fogline.engine.model.events import Event
 from fogline.engine.model.world import Entity, World
-from fogline.engine.phases.move_conflicts import settle
-from fogline.engine.phases.tick import Tick
+from fogline.engine.phases.context import TickContext
+from fogline.engine.phases.move_conflicts import resolve_conflicts
 from fogline.engine.terrain.ground import IMPASSABLE, OUTSIDE
 
 
-def move(tick: Tick) -> None:
+def move(tick: TickContext) -> None:
     offsets = tick.rules.grid.directions
     steps: dict[Entity, Cell] = {}
-    for unit, action in tick.doing("MOVE"):
+    for unit, action in tick.with_action("MOVE"):
         assert action.direction
         (x, y), (dx, dy) = unit.position, offsets[action.direction]
         steps[unit] = x + dx, y + dy
@@ -30,8 +30,8 @@ def move(tick: Tick) -> None:
         tick.report(core, "CORE_MOVE_FAILED" if reason else "CORE_MOVE_SUCCEEDED", reason)
         # The Core's event belongs among those of its Units, in id order.
         events = core.owner.events
-        told = 1 + sum(unit in steps for unit in core.owner.units.values())
-        events[-told:] = sorted(events[-told:], key=attrgetter("actor_id"))
+        count = 1 + sum(unit in steps for unit in core.owner.units.values())
+        events[-count:] = sorted(events[-count:], key=attrgetter("actor_id"))
 
 
 def take_steps(world: World, steps: dict[Entity, Cell]) -> dict[Entity, str]:
@@ -43,13 +43,13 @@ def take_steps(world: World, steps: dict[Entity, Cell]) -> dict[Entity, str]:
         ground = terrain.ground(cell)
         if ground == OUTSIDE:
             stopped[entity] = "MOVE_OUT_OF_BOUNDS"
-        elif entity is entity.owner.core and not terrain.bears_core(cell):
+        elif entity is entity.owner.core and not terrain.can_hold_core(cell):
             stopped[entity] = "CORE_DESTINATION_TERRAIN_BLOCKED"
         elif ground in IMPASSABLE:
             stopped[entity] = "MOVE_BLOCKED_TERRAIN"
         else:
             movers[entity] = cell
-    failures = settle(movers, world.occupants)
+    failures = resolve_conflicts(movers, world.occupants)
     for entity, cell in movers.items():
         if entity not in failures:
             world.relocate(entity, cell)

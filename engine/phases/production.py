@@ -1,14 +1,14 @@
 """A Core spends resources on Units and on its shield."""
 
 from fogline.engine.model.rules import CELL_CAPACITY
-from fogline.engine.phases.core_migration import idle_cores_doing
-from fogline.engine.phases.tick import Tick
+from fogline.engine.phases.context import TickContext
+from fogline.engine.phases.core_migration import idle_cores_with_action
 
 SHIELD_COST = 1
 
 
-def spawn_units(tick: Tick) -> None:
-    for core, action in idle_cores_doing(tick, "SPAWN"):
+def spawn_units(tick: TickContext) -> None:
+    for core, action in idle_cores_with_action(tick, "SPAWN"):
         assert action.unit_type
         player = core.owner
         cost = tick.rules.price(action.unit_type, len(player.units))
@@ -24,8 +24,8 @@ def spawn_units(tick: Tick) -> None:
             )
 
 
-def repair_shields(tick: Tick) -> None:
-    for core, _ in idle_cores_doing(tick, "REPAIR_SHIELD"):
+def repair_shields(tick: TickContext) -> None:
+    for core, _ in idle_cores_with_action(tick, "REPAIR_SHIELD"):
         if core.shield >= tick.world.shield_cap(core.owner):
             tick.report(core, "CORE_REPAIR_FAILED", "SHIELD_FULL")
         elif core.owner.resources < SHIELD_COST:

@@ -1,11 +1,11 @@
-"""Players without a Core get a new one when their time has come."""
+"""Players without a Core get a new one at their `respawn_at_tick`."""
 
 from fogline.engine.model.events import Event
-from fogline.engine.phases.core_placement import Settler
-from fogline.engine.phases.tick import Tick
+from fogline.engine.phases.context import TickContext
+from fogline.engine.phases.core_placement import CorePlacer
 
 
-def respawn_players(tick: Tick) -> None:
+def respawn_players(tick: TickContext) -> None:
     due = [
         player
         for player in tick.world.players.values()
@@ -13,9 +13,9 @@ def respawn_players(tick: Tick) -> None:
     ]
     if not due:
         return
-    settler = Settler(tick.world)
+    placer = CorePlacer(tick.world)
     for player in due:
-        if core := settler.settle(player):
+        if core := placer.place(player):
             workers = sum(unit.kind.name == "WORKER" for unit in player.units.values())
             tick.notify(player, core, "CORE_RESPAWNED", resources=player.resources, workers=workers)
         else:

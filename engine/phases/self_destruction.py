@@ -1,17 +1,17 @@
-"""An object leaves the board of its own accord. It hurts nobody, and nobody gains by it."""
+"""`SELF_DESTRUCT` removes an object. It deals no damage, and gives no score or loot."""
 
+from fogline.engine.phases.context import TickContext
 from fogline.engine.phases.damage import destroy_core, remove
-from fogline.engine.phases.tick import Tick
 
 
-def self_destruct_units(tick: Tick) -> None:
-    for unit, _ in tick.doing("SELF_DESTRUCT"):
+def self_destruct_units(tick: TickContext) -> None:
+    for unit, _ in tick.with_action("SELF_DESTRUCT"):
         if not unit.is_core:
             tick.report(unit, "UNIT_SELF_DESTRUCTED")
             remove(tick, unit)
 
 
-def self_destruct_cores(tick: Tick) -> None:
-    for core, _ in tick.doing("SELF_DESTRUCT"):
+def self_destruct_cores(tick: TickContext) -> None:
+    for core, _ in tick.with_action("SELF_DESTRUCT"):
         if core.is_core:
             destroy_core(tick, core, "SELF_DESTRUCT")

@@ -7,14 +7,14 @@ from operator import attrgetter
 from fogline.engine.geometry.grid import Cell
 from fogline.engine.model.rules import Rules
 from fogline.engine.model.world import Entity, World
-from fogline.engine.phases.tick import Tick
+from fogline.engine.phases.context import TickContext
 from fogline.engine.terrain.ground import OBSTACLE
 
 
-def judge_shots(tick: Tick) -> Iterator[tuple[Entity, Entity]]:
+def judge_shots(tick: TickContext) -> Iterator[tuple[Entity, Entity]]:
     """Yield each hit as (attacker, victim)."""
     world = tick.world
-    for ranger, action in tick.doing("SHOOT"):
+    for ranger, action in tick.with_action("SHOOT"):
         assert action.expected_cell
         target_id, cell = action.target_id, action.expected_cell
         victim = world.entities.get(target_id) if target_id else _weakest_at(world, cell)
@@ -51,5 +51,5 @@ def _can_hit(world: World, ranger: Entity, victim: Entity) -> bool:
     between = line_of_fire(world.rules, ranger.position, victim.position)
     if between is None or victim.owner is ranger.owner:
         return False
-    bodies = world.occupants if world.rules.objects_block_shots else ()
-    return not any(cell in bodies or world.terrain.ground(cell) == OBSTACLE for cell in between)
+    blockers = world.occupants if world.rules.objects_block_shots else ()
+    return not any(cell in blockers or world.terrain.ground(cell) == OBSTACLE for cell in between)

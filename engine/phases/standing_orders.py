@@ -1,48 +1,48 @@
-"""Standing orders: given and cancelled, planned through the owner's fog, and ended."""
+"""Standing orders: given and cancelled, planned from the owner's view, and ended."""
 
 from fogline.engine.model.pieces import Order
 from fogline.engine.model.plans import Action
 from fogline.engine.model.world import Entity
 from fogline.engine.navigation.standing_orders import plan_orders
-from fogline.engine.phases.tick import Tick
+from fogline.engine.phases.context import TickContext
 from fogline.engine.views.fog import ViewBuilder
 
 _STANDING = ("MOVE_TO", "EXPLORE")
 
 
-def take_orders(tick: Tick) -> None:
-    """Any action replaces a Unit's order. Repeating the order changes nothing, not even a wait."""
+def take_orders(tick: TickContext) -> None:
+    """Any action replaces a Unit's order. Repeating the order keeps it and its wait."""
     for action_type in tick.rules.unit_actions:
-        for unit, action in tick.doing(action_type):
+        for unit, action in tick.with_action(action_type):
             if not _repeats(unit.order, action):
                 _assign(
                     unit, Order(action_type, action.target) if action_type in _STANDING else None
                 )
 
 
-def plan_routes(tick: Tick) -> None:
+def plan_routes(tick: TickContext) -> None:
     """The planner gets each owner's view, so a route cannot reveal what the fog hides."""
     world = tick.world
     owners = [p for p in world.players.values() if any(u.order for u in p.units.values())]
     if not owners:
         return
-    fog = ViewBuilder(world)
+    view_builder = ViewBuilder(world)
     for player in owners:
-        planned = plan_orders(fog.view(player))
+        planned = plan_orders(view_builder.view(player))
         for unit in player.units.values():
             if unit.order:
-                guidance = tick.guidance[unit] = planned[unit.id]
-                unit.order = Order(unit.order.type, guidance.target)
+                order_steps = tick.order_steps[unit] = planned[unit.id]
+                unit.order = Order(unit.order.type, order_steps.target)
 
 
-def end_orders(tick: Tick) -> None:
-    for unit, guidance in tick.guidance.items():
+def end_orders(tick: TickContext) -> None:
+    for unit, order_steps in tick.order_steps.items():
         if unit.removed:
             continue
-        if guidance.failure:
-            tick.report(unit, "ROUTE_FAILED", guidance.failure)
+        if order_steps.failure:
+            tick.report(unit, "ROUTE_FAILED", order_steps.failure)
             _assign(unit, None)
-        elif unit.position == guidance.ends_at:
+        elif unit.position == order_steps.ends_at:
             tick.report(unit, "ROUTE_COMPLETED")
             _assign(unit, None)
 

@@ -1,102 +1,62 @@
 """Resolving one tick: the ruleset's phases, run in order over everyone's actions."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Callable, Mapping
 
-from fogline.engine.geometry.grid import Cell
-from fogline.engine.model.events import Event
-from fogline.engine.model.plans import Action, Plan
-from fogline.engine.model.world import Entity, Player, World
+from fogline.engine.model.plans import Plan
+from fogline.engine.model.world import World
+from fogline.engine.phases import (
+    beacon,
+    combat,
+    core_migration,
+    harvesting,
+    healing,
+    movement,
+    multi_step_movement,
+    production,
+    resource_refill,
+    respawn,
+    self_destruction,
+    standing_orders,
+    storage_cap,
+    upkeep,
+)
+from fogline.engine.phases.context import TickContext
 
-if TYPE_CHECKING:
-    from fogline.engine.navigation.standing_orders import Guidance
+PHASES: Mapping[str, Callable[[TickContext], None]] = {
+    "drop_beacon": beacon.drop_beacon,
+    "pick_up_beacon": beacon.pick_up_beacon,
+    "score_beacon": beacon.score_beacon,
+    "fight": combat.fight,
+    "advance_migrations": core_migration.advance_migrations,
+    "cancel_migrations": core_migration.cancel_migrations,
+    "start_migrations": core_migration.start_migrations,
+    "deposit": harvesting.deposit,
+    "harvest": harvesting.harvest,
+    "harvest_and_consume": harvesting.harvest_and_consume,
+    "heal_cores": healing.heal_cores,
+    "heal_units": healing.heal_units,
+    "move": movement.move,
+    "move_in_steps": multi_step_movement.move_in_steps,
+    "repair_shields": production.repair_shields,
+    "spawn_units": production.spawn_units,
+    "refill_points": resource_refill.refill_points,
+    "respawn_players": respawn.respawn_players,
+    "self_destruct_cores": self_destruction.self_destruct_cores,
+    "self_destruct_units": self_destruction.self_destruct_units,
+    "end_orders": standing_orders.end_orders,
+    "plan_routes": standing_orders.plan_routes,
+    "take_orders": standing_orders.take_orders,
+    "capture_loot": storage_cap.capture_loot,
+    "destroy_overflow": storage_cap.destroy_overflow,
+    "charge_upkeep": upkeep.charge_upkeep,
+}
+"""Every phase, by the name that `Rules.phases` uses. Each ruleset gives its own order."""
 
 
 def resolve(world: World, plans: Mapping[str, Plan]) -> None:
     """Advance the world by one tick. `plans` are validated, and keyed by player name."""
-    tick = Tick(world, plans)
-    for phase in world.rules.phases:
-        phase(tick)
+    tick = TickContext(world, plans)
+    for name in world.rules.phases:
+        PHASES[name](tick)
     world.tick += 1
     world.terrain.trim(world.occupants)
-
-
-class Wreck(NamedTuple):
-    """A Core destroyed in combat."""
-
-    core: Entity
-    stock: int
-    attackers: list[Entity]
-    """For each hit, the Core of the player who dealt it."""
-
-
-class Tick:
-    """What the phases of one tick share."""
-
-    def __init__(self, world: World, plans: Mapping[str, Plan]) -> None:
-        self.world = world
-        self.rules = world.rules
-        self.number = world.tick
-        self.busy_cores: set[Entity] = set()
-        self.arriving_cores: dict[Entity, Cell] = {}
-        """Cores whose migration ends now, and where to."""
-        self.guidance: dict[Entity, Guidance] = {}
-        """What was planned for each Unit with a standing order: per player, in id order."""
-        self.beacon_just_dropped = False
-        self.bereaved: set[Player] = set()
-        """Who has lost an object since storage was last checked."""
-        self.wrecks: list[Wreck] = []
-        """In id order."""
-        self._actions: dict[str, list[tuple[Entity, Action]]] = defaultdict(list)
-        for name, player in world.players.items():
-            player.events = []
-            player.newly_explored.clear()
-            if player.core and player.core.migration:
-                self.busy_cores.add(player.core)
-            if plan := plans.get(name):
-                self._collect(player, plan)
-
-    def _collect(self, player: Player, plan: Plan) -> None:
-        if player.core and plan.core_action:
-            self._actions[plan.core_action.type].append((player.core, plan.core_action))
-        actions, action_of = self._actions, plan.unit_actions.get
-        for unit_id, unit in player.units.items():
-            if action := action_of(unit_id):
-                actions[action.type].append((unit, action))
-
-    def doing(self, action_type: str) -> Iterator[tuple[Entity, Action]]:
-        """The living objects with this action: per player the Core, then Units in id order."""
-        return (pair for pair in self._actions[action_type] if not pair[0].removed)
-
-    def actors(self, action_type: str) -> list[Entity]:
-        """The living objects with this action, in id order."""
-        return sorted((entity for entity, _ in self.doing(action_type)), key=lambda e: e.id)
-
-    def report(
-        self,
-        actor: Entity,
-        event_type: str,
-        reason: str | None = None,
-        *,
-        target: str | None = None,
-        at: Cell | None = None,
-        **values: Any,
-    ) -> None:
-        """Tell an object's owner what came of its action."""
-        position = at or actor.position
-        event = Event(self.number, event_type, reason, actor.id, target, position, values or None)
-        actor.owner.events.append(event)
-
-    def notify(
-        self,
-        player: Player,
-        target: Entity,
-        event_type: str,
-        reason: str | None = None,
-        **values: Any,
-    ) -> None:
-        """Tell a player what happened to an object."""
-        player.events.append(
-            Event(self.number, event_type, reason, None, target.id, target.position, values or None)
-        )

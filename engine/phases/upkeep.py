@@ -1,10 +1,10 @@
-"""Large fleets cost resources, and a debt damages the Core."""
+"""Large fleets cost resources, and unpaid upkeep damages the Core."""
 
+from fogline.engine.phases.context import TickContext
 from fogline.engine.phases.damage import damage_core, destroy_core
-from fogline.engine.phases.tick import Tick
 
 
-def charge_upkeep(tick: Tick) -> None:
+def charge_upkeep(tick: TickContext) -> None:
     for player in tick.world.players.values():
         core, due = player.core, tick.rules.upkeep(len(player.units))
         if not (core and due):

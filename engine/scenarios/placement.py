@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from fogline.engine.model.explored import reveal
 from fogline.engine.model.pieces import Migration
 from fogline.engine.model.plan_validation import NIL_ID, is_id
 from fogline.engine.model.rules import CELL_CAPACITY
@@ -20,7 +19,7 @@ from fogline.engine.strict_json import quote
 from fogline.engine.terrain.ground import IMPASSABLE, OUTSIDE
 
 
-def stage(world: World, scenario: Scenario) -> None:
+def place_scenario(world: World, scenario: Scenario) -> None:
     world.tick = scenario.tick
     for name, spec in scenario.players.items():
         player = world.admit(name)
@@ -31,7 +30,7 @@ def stage(world: World, scenario: Scenario) -> None:
         if player.core is None:
             raise ScenarioError(f"the player has no Core - at `$.players[{quote(name)}]`")
         if world.map_radius and spec.explored:
-            reveal(world, player, explored_cells(spec, world.map_radius))
+            world.reveal(player, explored_cells(spec, world.map_radius))
     _place_piles(world, scenario.piles)
     _place_beacon(world, scenario.beacon or BeaconSpec())
     for name, player in world.players.items():
@@ -107,16 +106,16 @@ def _check_place(world: World, entity: Entity) -> None:
 
 
 def _place_piles(world: World, piles: list[PileSpec]) -> None:
-    """After the objects: a Core cannot stand on a resource point, but cargo can fall under it."""
+    """Call after placing the objects: a pile may lie under a Core, but a point may not."""
     if piles and not world.rules.has_consumable_resources:
         raise ScenarioError(f"the {world.rules.name} rules have no cargo piles - at `$.piles`")
     for number, pile in enumerate(piles):
         cell, place = pile.position, f"at `$.piles[{number}]`"
         if (ground := world.terrain.ground(cell)) in IMPASSABLE:
             raise ScenarioError(f"a pile lies in {barrier_name(ground)} at {list(cell)} - {place}")
-        if world.reserves.pile(cell):
+        if world.consumables.pile(cell):
             raise ScenarioError(f"{list(cell)} is named twice - {place}")
-        world.reserves.add_to_pile(world.terrain, cell, pile.amount)
+        world.consumables.add_to_pile(world.terrain, cell, pile.amount)
 
 
 def _place_beacon(world: World, spec: BeaconSpec) -> None:

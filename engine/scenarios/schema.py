@@ -88,7 +88,7 @@ class Scenario(_Strict):
 
 
 def read_scenario(source: bytes) -> Scenario:
-    """Parse a scenario file. `origin.Setup` checks that its position is possible."""
+    """Parse a scenario file. `WorldSetup` checks that its position is possible."""
     try:
         return scenario_from(read_json(source))
     except UnreadableDocument as error:
@@ -107,10 +107,8 @@ def scenario_from(data: Any) -> Scenario:
             raise ScenarioError(f"{quote(name)} is not a printable name - at `$.players`")
     _check_terrain(scenario.terrain or [])
     for number, plans in enumerate(scenario.plans):
-        if strangers := sorted(plans.keys() - scenario.players.keys()):
-            raise ScenarioError(
-                f"there is no player {quote(strangers[0])} - at `$.plans[{number}]`"
-            )
+        if unknown := sorted(plans.keys() - scenario.players.keys()):
+            raise ScenarioError(f"there is no player {quote(unknown[0])} - at `$.plans[{number}]`")
     return scenario
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from fogline.engine.geometry.grid import HEX, ORIGIN, Cell
+from fogline.engine.geometry.grid import HEX, ORIGIN, Cell, row_bounds
 from fogline.engine.model.world import World
 from fogline.engine.scenarios.schema import MOST_CELLS, PlayerSpec, Scenario, ScenarioError
 from fogline.engine.strict_json import quote
@@ -20,7 +20,7 @@ def named_ground(scenario: Scenario) -> dict[Cell, int]:
 
 
 def radius_to_hold(scenario: Scenario) -> int:
-    """A radius with room for every cell that the scenario names, as far as a map can have one."""
+    """A radius with room for every cell that the scenario names, up to `LARGEST_RADIUS`."""
     cells = [cell for _, named in _named_cells(scenario) for cell in named]
     cells += [item.position for player in scenario.players.values() for item in player.objects]
     furthest = max((HEX.distance(cell, ORIGIN) for cell in cells), default=0)
@@ -30,11 +30,11 @@ def radius_to_hold(scenario: Scenario) -> int:
 def explored_cells(player: PlayerSpec, radius: int) -> list[Cell]:
     if player.explored != "all":
         return player.explored or []
-    span = range(-radius, radius + 1)
-    return [(q, r) for q in span for r in span if abs(q + r) <= radius]
+    rows = {r: row_bounds(radius, r) for r in range(-radius, radius + 1)}
+    return [(q, r) for r, (first, last) in rows.items() for q in range(first, last + 1)]
 
 
-def check_scenery(world: World, scenario: Scenario) -> None:
+def check_map(world: World, scenario: Scenario) -> None:
     if world.map_radius is None:
         _refuse_bounded_keys(world.rules.name, scenario)
     else:
@@ -82,7 +82,7 @@ def _check_bounds(scenario: Scenario, radius: int) -> None:
 
 
 def _named_cells(scenario: Scenario) -> Iterator[tuple[str, Sequence[Cell]]]:
-    """All but those of objects, by their place in the file."""
+    """The cells that a scenario names, except objects' positions, by their JSON path."""
     yield "terrain", [cell.position for cell in scenario.terrain or ()]
     yield "obstacles", scenario.obstacles
     yield "resources", scenario.resources

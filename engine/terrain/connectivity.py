@@ -1,7 +1,7 @@
 """Which hexes can be walked to from one cell, found without making the whole map.
 
 The passable cells of a chunk fall into connected *parts*, each a mask (see `chunks`). Parts are
-linked across chunks only as far as a question needs. No answer depends on earlier questions.
+linked across chunks only as far as a query needs. No result depends on earlier queries.
 """
 
 from collections import deque
@@ -41,18 +41,18 @@ def passable_mask(ground: bytes) -> int:
     return mask_where(ground.translate(_IS_PASSABLE), 1)
 
 
-class Mainland:
-    """The land mass around `heart`, which must be passable."""
+class ReachableLand:
+    """The hexes that can be walked to from `origin`, which must be passable."""
 
-    def __init__(self, ground_of: Callable[[ChunkKey], bytes], heart: Cell) -> None:
+    def __init__(self, ground_of: Callable[[ChunkKey], bytes], origin: Cell) -> None:
         self._ground_of = ground_of
-        self._home = chunk_of(heart)
+        self._home = chunk_of(origin)
         self._masks: dict[ChunkKey, list[int]] = {}
         self._joined: set[_Part] = set()
         self._apart: set[_Part] = set()
         self._unfollowed: deque[_Part] = deque()
         """Joined parts whose neighbours may not be joined yet."""
-        self._join(self._parts_touching(self._home, bit_of(heart)))
+        self._join(self._parts_touching(self._home, bit_of(origin)))
 
     def __contains__(self, cell: Cell) -> bool:
         return any(map(self._is_joined, self._parts_touching(chunk_of(cell), bit_of(cell))))

@@ -1,7 +1,7 @@
-"""What play has done to the resources, where the rules let it: points used up, and cargo piles.
+"""Used-up resource points and dropped cargo piles, under rules with consumable resources.
 
-This is state, unlike `Terrain`, which is told of each change. A chunk costs nothing here until
-it is harvested, and from then on no more than its quota of small numbers.
+Checkpoints store this state. Each change is copied into `Terrain`, where sight and harvesting read
+it. A chunk takes no memory here until it is harvested, and then one number per resource point.
 """
 
 from collections.abc import Iterable
@@ -12,12 +12,12 @@ from fogline.engine.geometry.grid import Cell
 from fogline.engine.terrain.terrain import Terrain
 
 
-class Reserves:
+class ConsumableResources:
     def __init__(self) -> None:
         self.missing: dict[ChunkKey, int] = {}
         """How many points each chunk has lost since it was last full."""
         self._points: dict[ChunkKey, list[int]] = {}
-        """Sorted places in a chunk's bytes, where they are no longer the generator's."""
+        """For each chunk whose points have changed: their sorted indexes in its bytes."""
         self._piles: dict[ChunkKey, dict[Cell, int]] = {}
 
     def points(self, terrain: Terrain, key: ChunkKey) -> set[Cell]:
@@ -48,10 +48,10 @@ class Reserves:
             del piles[cell]
         if not piles:
             del self._piles[key]
-        self._show(terrain, key)
+        self._update_terrain(terrain, key)
 
     def as_row(self) -> list[Any]:
-        """The canonical form, for `state`."""
+        """The canonical form, for `serialization`."""
         piles = sorted(pile for chunk in self._piles.values() for pile in chunk.items())
         return [sorted(self._points.items()), sorted(self.missing.items()), piles]
 
@@ -59,16 +59,16 @@ class Reserves:
         points, missing, piles = row
         for (x, y), indexes in points:
             self._points[x, y] = indexes
-            self._show(terrain, (x, y))
+            self._update_terrain(terrain, (x, y))
         self.missing = {(x, y): count for (x, y), count in missing}
         for (x, y), amount in piles:
             self.add_to_pile(terrain, (x, y), amount)
 
     def _set_points(self, terrain: Terrain, key: ChunkKey, cells: Iterable[Cell]) -> None:
         self._points[key] = sorted(map(index_of, cells))
-        self._show(terrain, key)
+        self._update_terrain(terrain, key)
 
-    def _show(self, terrain: Terrain, key: ChunkKey) -> None:
+    def _update_terrain(self, terrain: Terrain, key: ChunkKey) -> None:
         if key in self._points or key in self._piles:
             cells = self.points(terrain, key).union(self._piles.get(key, ()))
             terrain.set_resources(key, sum(map(bit_of, cells)))

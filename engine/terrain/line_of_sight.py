@@ -9,7 +9,7 @@ from functools import cache
 
 from fogline.engine.geometry.chunks import BITS, CORNER, MARGIN, STRIDE
 from fogline.engine.geometry.grid import ORIGIN, Cell, Grid, disc
-from fogline.engine.terrain.terrain import Patch
+from fogline.engine.terrain.terrain import ChunkMasks
 
 SEEN_EMPTY, SEEN_OBSTACLE, SEEN_RESOURCE, HIDDEN = range(4)
 
@@ -39,9 +39,9 @@ class SightTable:
             self._obstacle[index] = SEEN_OBSTACLE << 2 * place | shadow
             self._resource[index] = SEEN_RESOURCE << 2 * place
 
-    def look(self, patch: Patch, shift: int) -> int:
+    def look(self, masks: ChunkMasks, shift: int) -> int:
         """The codes of the cells around the viewer, in the order of `offsets`."""
-        obstacles, resources, outside = patch
+        obstacles, resources, outside = masks
         area = self.area
         codes = _combine(obstacles >> shift & area, self._obstacle)
         if resources := resources >> shift & area:

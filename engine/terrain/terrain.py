@@ -16,7 +16,7 @@ from fogline.engine.geometry.chunks import (
     mask_where,
     with_margin,
 )
-from fogline.engine.geometry.grid import INT64_MAX, INT64_MIN, Cell
+from fogline.engine.geometry.grid import INT64_MAX, INT64_MIN, Cell, row_bounds
 from fogline.engine.terrain.ground import EMPTY, IMPASSABLE, OBSTACLE, OUTSIDE
 
 LARGEST_RADIUS = 8192
@@ -38,7 +38,7 @@ class Chunk:
         self.outside = mask_where(self.ground, OUTSIDE) if OUTSIDE in self.ground else 0
 
 
-class Patch(NamedTuple):
+class ChunkMasks(NamedTuple):
     """A chunk's masks with their margins: all that can be seen from inside the chunk."""
 
     obstacles: int
@@ -51,25 +51,27 @@ Generator = Callable[[ChunkKey], Chunk]
 
 @dataclass(frozen=True)
 class EndlessMap:
+    """A map without an edge. Its fields are internal to the engine."""
+
     generate_chunk: Callable[[Dice, ChunkKey], Chunk]
 
 
 @dataclass(frozen=True)
 class BoundedMap:
-    """Hexes within a radius of the origin."""
+    """The hexes within a radius of the origin; hex grids only. Its fields are internal."""
 
     generator: Callable[[Dice, int], Generator]
     radius_for: Callable[[int], int]
-    """The default radius for a number of founders."""
+    """The default radius for a number of initial players."""
 
 
 def within(radius: int, key: ChunkKey, ground: bytes) -> bytes:
     """A chunk's ground, with the hexes beyond `radius` made `OUTSIDE`."""
     left, top = key[0] * SIDE, key[1] * SIDE
     kept = bytearray([OUTSIDE]) * len(ground)
-    for r in range(max(top, -radius), min(top + SIDE, radius + 1)):
-        first = max(left, -radius, -radius - r)
-        end = min(left + SIDE, radius + 1, radius + 1 - r)
+    for r in range(top, top + SIDE):
+        first, last = row_bounds(radius, r)
+        first, end = max(first, left), min(last + 1, left + SIDE)
         if first < end:
             row = (r - top) * SIDE - left
             kept[row + first : row + end] = ground[row + first : row + end]
@@ -108,14 +110,18 @@ def painted(
 
 
 class Terrain:
-    """A cache over a generator. What it holds at any moment changes no outcome."""
+    """A map's ground and its current resources.
+
+    Generated chunks and their masks are a cache: `trim` drops them without changing any outcome.
+    Resources that play has changed are state, which `ConsumableResources` writes and restores.
+    """
 
     def __init__(self, generate: Generator) -> None:
         self._generate = generate
         self._chunks: dict[ChunkKey, Chunk] = {}
-        self._patches: dict[ChunkKey, Patch] = {}
+        self._masks: dict[ChunkKey, ChunkMasks] = {}
         self._changed_resources: dict[ChunkKey, int] = {}
-        """Written by `reserves`, and never trimmed."""
+        """State, so never trimmed."""
         self._trim_above = _CHUNKS_ALWAYS_KEPT
 
     def ground(self, cell: Cell) -> int:
@@ -133,18 +139,21 @@ class Terrain:
         return self.chunk(key).resources if changed is None else changed
 
     def set_resources(self, key: ChunkKey, mask: int | None) -> None:
-        """None brings back the generator's. Cached sight lasts until its patch is replaced."""
+        """Set a chunk's resource mask, or with None go back to the generated one.
+
+        Affected `ChunkMasks` are replaced, which invalidates the sight cached on entities.
+        """
         if mask is None:
             del self._changed_resources[key]
         else:
             self._changed_resources[key] = mask
         for dx, dy in AROUND:
             near = key[0] + dx, key[1] + dy
-            patch = self._patches.get(near)
-            if patch and (resources := with_margin(near, self.resources)) != patch.resources:
-                self._patches[near] = patch._replace(resources=resources)
+            masks = self._masks.get(near)
+            if masks and (resources := with_margin(near, self.resources)) != masks.resources:
+                self._masks[near] = masks._replace(resources=resources)
 
-    def bears_core(self, cell: Cell) -> bool:
+    def can_hold_core(self, cell: Cell) -> bool:
         return self.ground(cell) not in IMPASSABLE and not self.has_resource(cell)
 
     def chunk(self, key: ChunkKey) -> Chunk:
@@ -156,15 +165,15 @@ class Terrain:
     def chunk_if_made(self, key: ChunkKey) -> Chunk | None:
         return self._chunks.get(key)
 
-    def patch(self, key: ChunkKey) -> Patch:
-        patch = self._patches.get(key)
-        if patch is None:
-            patch = self._patches[key] = Patch(
+    def masks(self, key: ChunkKey) -> ChunkMasks:
+        masks = self._masks.get(key)
+        if masks is None:
+            masks = self._masks[key] = ChunkMasks(
                 with_margin(key, lambda near: self.chunk(near).obstacles),
                 with_margin(key, self.resources),
                 with_margin(key, lambda near: self.chunk(near).outside),
             )
-        return patch
+        return masks
 
     def trim(self, occupied: Iterable[Cell]) -> None:
         """Forget chunks that everyone has left, once they outnumber the ones in use."""
@@ -173,7 +182,7 @@ class Terrain:
         used = set(map(chunk_of, occupied))
         near = {(x + dx, y + dy) for x, y in used for dx, dy in AROUND}
         self._chunks = {key: chunk for key, chunk in self._chunks.items() if key in near}
-        self._patches = {key: patch for key, patch in self._patches.items() if key in used}
+        self._masks = {key: masks for key, masks in self._masks.items() if key in used}
         self._trim_above = max(_CHUNKS_ALWAYS_KEPT, 2 * len(self._chunks))
 
 

@@ -1,6 +1,6 @@
 """The one place where a `World` becomes a player's `View`.
 
-A view is built up from the fields that the player may know. Nothing is copied and then blanked.
+A view is built from only the fields that the player may know, so a new field cannot leak.
 """
 
 from operator import attrgetter
@@ -20,7 +20,7 @@ from fogline.engine.geometry.grid import Cell
 from fogline.engine.model.pieces import Beacon, Piece
 from fogline.engine.model.world import Entity, Player, World
 from fogline.engine.terrain.line_of_sight import SightTable, sight_table
-from fogline.engine.terrain.terrain import Patch
+from fogline.engine.terrain.terrain import ChunkMasks
 from fogline.engine.views.player_view import View
 
 _BY_ID = attrgetter("id")
@@ -36,11 +36,11 @@ class ViewBuilder:
         self.world = world
         grid, kinds = world.rules.grid, world.rules.kinds
         self._sight_tables = {name: sight_table(grid, kind.sight) for name, kind in kinds.items()}
-        self._footprints = {player: _footprint(player) for player in world.players.values()}
+        self._occupied_by = {player: _occupied_masks(player) for player in world.players.values()}
         self.occupied: dict[ChunkKey, int] = {}
         """The mask of the cells that hold objects, per chunk."""
-        for footprint in self._footprints.values():
-            for key, mask in footprint.items():
+        for own_masks in self._occupied_by.values():
+            for key, mask in own_masks.items():
                 self.occupied[key] = self.occupied.get(key, 0) | mask
         self._occupied_with_margin: dict[ChunkKey, int] = {}
         self._unseen_beacon = Beacon(world.beacon_position)
@@ -55,14 +55,14 @@ class ViewBuilder:
         for entity in player.entities():
             x, y = position = entity.position
             kind_name = entity.kind.name
-            eye = self._sight_tables[kind_name]
-            patch, strangers = surroundings[x >> 5, y >> 5]
+            table = self._sight_tables[kind_name]
+            masks, enemy_cells = surroundings[x >> 5, y >> 5]
             shift = (y & 31) * STRIDE + (x & 31)
-            if entity.sight_from is not position or entity.sight_over is not patch:
-                entity.sight = eye.look(patch, shift).to_bytes(eye.size, "little")
-                entity.sight_from, entity.sight_over = position, patch
-            if strangers and (in_range := strangers >> shift & eye.area):
-                _spot(eye, entity, in_range, spotted)
+            if entity.sight_from is not position or entity.sight_masks is not masks:
+                entity.sight = table.look(masks, shift).to_bytes(table.size, "little")
+                entity.sight_from, entity.sight_masks = position, masks
+            if enemy_cells and (in_range := enemy_cells >> shift & table.area):
+                _spot(table, entity, in_range, spotted)
             own.append(
                 Piece(
                     entity.id,
@@ -94,17 +94,17 @@ class ViewBuilder:
             newly_explored=tuple(sorted(player.newly_explored)) if player.newly_explored else (),
         )
 
-    def _surroundings(self, player: Player) -> dict[ChunkKey, tuple[Patch, int]]:
+    def _surroundings(self, player: Player) -> dict[ChunkKey, tuple[ChunkMasks, int]]:
         """For each chunk that the player is in: its terrain, and the cells that hold enemies."""
         surroundings = {}
-        footprint = self._footprints.get(player, {})
-        for key, own in footprint.items():
+        own_masks = self._occupied_by.get(player, {})
+        for key, own in own_masks.items():
             occupied = self._occupied_with_margin.get(key)
             if occupied is None:
                 occupied = self._occupied_with_margin[key] = with_margin(key, self.occupied.get)
-            if len(footprint) > 1:
-                own = with_margin(key, footprint.get)
-            surroundings[key] = self.world.terrain.patch(key), occupied ^ own
+            if len(own_masks) > 1:
+                own = with_margin(key, own_masks.get)
+            surroundings[key] = self.world.terrain.masks(key), occupied ^ own
         return surroundings
 
     def _enemies(self, spotted: set[Cell]) -> list[Piece]:
@@ -121,7 +121,7 @@ class ViewBuilder:
 
     def _beacon(self, player: Player, own: list[Piece]) -> Beacon:
         position = self._unseen_beacon.position
-        is_near = not self._near_beacon.isdisjoint(self._footprints.get(player, ()))
+        is_near = not self._near_beacon.isdisjoint(self._occupied_by.get(player, ()))
         if is_near and any(self._sees(piece, position) for piece in own):
             return beacon_in_sight(self.world)
         return self._unseen_beacon
@@ -139,7 +139,7 @@ def beacon_in_sight(world: World) -> Beacon:
     return Beacon(world.beacon_position, "GROUND")
 
 
-def _footprint(player: Player) -> dict[ChunkKey, int]:
+def _occupied_masks(player: Player) -> dict[ChunkKey, int]:
     masks: dict[ChunkKey, int] = {}
     for entity in player.entities():
         x, y = entity.position
@@ -148,13 +148,13 @@ def _footprint(player: Player) -> dict[ChunkKey, int]:
     return masks
 
 
-def _spot(eye: SightTable, viewer: Entity, window: int, spotted: set[Cell]) -> None:
+def _spot(table: SightTable, viewer: Entity, window: int, spotted: set[Cell]) -> None:
     """Add the cells of `window` that are not in shadow."""
     (x, y), codes = viewer.position, int.from_bytes(viewer.sight, "little")
     while window:
         index = window.bit_length() - 1
         window ^= BITS[index]
-        hidden = eye.hidden[index]
+        hidden = table.hidden[index]
         if codes & hidden != hidden:
-            dx, dy = eye.offset_at[index]
+            dx, dy = table.offset_at[index]
             spotted.add((x + dx, y + dy))

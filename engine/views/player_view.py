@@ -80,8 +80,8 @@ class View(Struct, frozen=True, dict=True):
         codes: dict[Cell, int] = {}
         for piece in self.objects:
             if piece.controlled:
-                eye = sight_table(self.rules.grid, self.rules.kinds[piece.type].sight)
-                codes.update(eye.unpack(piece.position, piece.sight))
+                table = sight_table(self.rules.grid, self.rules.kinds[piece.type].sight)
+                codes.update(table.unpack(piece.position, piece.sight))
         return codes
 
     def ground(self, cell: Cell) -> Ground | None:

@@ -25,7 +25,7 @@ _MOST_NEWS = 20
 
 
 class News(Struct, frozen=True):
-    """An event that matters wherever one is looking, and the player it was told to."""
+    """An event shown to every spectator, whatever they look at, and the player who got it."""
 
     player: str
     event: Event
@@ -33,7 +33,7 @@ class News(Struct, frozen=True):
 
 class ChunkView(Struct, frozen=True):
     ground: bytes | None
-    """None where the match has not needed terrain. Looking makes none."""
+    """None if the chunk is not generated at present. Spectators never cause generation."""
     resources: list[Cell]
     pieces: list[Piece]
     events: list[Event]
@@ -42,14 +42,14 @@ class ChunkView(Struct, frozen=True):
 class SpectatorView:
     """One tick of a world. Nothing is computed until it is asked for."""
 
-    def __init__(self, fog: ViewBuilder) -> None:
-        self._world = fog.world
-        self._occupied = fog.occupied
+    def __init__(self, view_builder: ViewBuilder) -> None:
+        self._world = view_builder.world
+        self._occupied = view_builder.occupied
 
     def chunk(self, key: ChunkKey) -> ChunkView:
         occupants = self._world.occupants
         cells = cells_in(key, self._occupied.get(key, 0))
-        pieces = [_unveiled(entity) for cell in cells for entity in occupants[cell]]
+        pieces = [_spectator_piece(entity) for cell in cells for entity in occupants[cell]]
         made = self._world.terrain.chunk_if_made(key)
         resources = list(cells_in(key, self._world.terrain.resources(key))) if made else []
         events = self._events[0].get(key, [])
@@ -75,7 +75,7 @@ class SpectatorView:
         return by_chunk, news
 
 
-def _unveiled(e: Entity) -> Piece:
+def _spectator_piece(e: Entity) -> Piece:
     return Piece(
         e.id,
         e.kind.name,

@@ -1,13 +1,14 @@
 """If the pinned game changes, stored replays no longer verify: add a revision instead."""
 
+import pickle
 from zlib import crc32
 
 import pytest
 
 from fogline.engine import Action, Plan
 from fogline.engine.model.serialization import checksum
-from fogline.engine.phases.tick import resolve
-from fogline.engine.rulesets import UnknownRules, rules_named
+from fogline.engine.phases.tick import PHASES, resolve
+from fogline.engine.rulesets import RULESETS, UnknownRules, rules_named
 from fogline.engine.world_setup import WorldSetup
 
 DIRECTIONS = ("UP", "RIGHT", "DOWN", "LEFT")
@@ -88,6 +89,21 @@ def test_modern_revision_1_still_plays_the_pinned_game():
         *("UNIT_SELF_DESTRUCTED", "CORE_DESTROYED", "CORE_RESPAWNED"),
     }
     assert checksum(world) == "1:aa1ef9414c1bb32ca13016e6012274fe"
+
+
+def test_the_rulesets_name_exactly_the_phases_that_exist():
+    assert {name for rules in RULESETS.values() for name in rules.phases} == set(PHASES)
+
+
+@pytest.mark.parametrize("name", RULESETS)
+def test_rules_play_the_same_after_pickling(name):
+    checksums = set()
+    for rules in (RULESETS[name], pickle.loads(pickle.dumps(RULESETS[name]))):
+        world = WorldSetup(rules, "pickled", 5).new_world(["red", "blue"])
+        moves = dict.fromkeys(world.players["red"].units, Action("MOVE", "UP"))
+        resolve(world, {"red": Plan(moves)})
+        checksums.add(checksum(world))
+    assert len(checksums) == 1
 
 
 def test_an_unknown_name_or_revision_is_refused():

@@ -27,7 +27,7 @@ def test_named_cells_replace_generated_terrain():
     assert all(ore.ground(cell) != OBSTACLE and ore.has_resource(cell) for cell in cells)
 
 
-def test_founders_whom_a_scenario_does_not_name_join_late():
+def test_initial_players_whom_a_scenario_does_not_name_join_late():
     setup = replace(WorldSetup(CLASSIC, "s"), scenario=scenario_from(scenario({"red": []})))
     world = setup.new_world(["blue", "red"])
     assert {n: p.respawn_at_tick for n, p in world.players.items()} == {"red": None, "blue": 1}

@@ -100,7 +100,7 @@ def test_resources_lie_on_about_one_passable_cell_in_fifty():
 
 
 @pytest.mark.parametrize("count", [1, 2, 3, 4, 8, 16])
-def test_founders_stand_on_a_ring_and_twenty_hexes_apart(count):
+def test_initial_players_stand_on_a_ring_and_twenty_hexes_apart(count):
     sites = sites_in(founded(count, seed=count))
     reaches = [HEX.distance(site, ORIGIN) for site in sites]
     assert len(sites) == count
@@ -109,7 +109,7 @@ def test_founders_stand_on_a_ring_and_twenty_hexes_apart(count):
 
 
 @pytest.mark.parametrize(("seed", "count"), list(enumerate([2, 2, 4, 4, 4, 9, 16, 17, 40])))
-def test_founders_and_late_joiners_share_the_beacons_land_mass(seed, count):
+def test_initial_players_and_late_joiners_share_the_beacons_land_mass(seed, count):
     world = founded(count, seed)
     assert len(sites_in(world)) == count
     for number in range(2 + count // 5):
@@ -120,7 +120,7 @@ def test_founders_and_late_joiners_share_the_beacons_land_mass(seed, count):
 
 
 @pytest.mark.parametrize("count", [16, 300])
-def test_founders_for_whom_the_map_is_too_small_are_told_to_wait(count):
+def test_initial_players_for_whom_the_map_is_too_small_are_told_to_wait(count):
     world = founded(count, radius=20)
     waiting = [view for view in play(world).values() if view.core is None]
     assert 0 < len(waiting) < count
@@ -129,7 +129,7 @@ def test_founders_for_whom_the_map_is_too_small_are_told_to_wait(count):
     assert all(HEX.distance(a, b) >= 20 for a, b in combinations(sites_in(world), 2))
 
 
-def test_a_restored_world_keeps_the_radius_that_its_founders_gave_it():
+def test_a_restored_world_keeps_the_radius_that_its_initial_players_gave_it():
     world, twin = founded(6), WorldSetup(FRONTIER, "seed").empty_world()
     for number in range(3):
         world.admit(f"late{number}")

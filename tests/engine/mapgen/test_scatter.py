@@ -27,13 +27,13 @@ def test_every_passable_cell_is_reachable_across_chunks(seed):
 
 
 def test_the_origin_is_empty():
-    assert all(terrain_of(str(seed)).bears_core(ORIGIN) for seed in range(300))
+    assert all(terrain_of(str(seed)).can_hold_core(ORIGIN) for seed in range(300))
 
 
 def test_the_order_of_generation_changes_nothing():
     keys = list(product(range(-2, 2), repeat=2))
     forwards, backwards = terrain_of("seed"), terrain_of("seed")
-    assert [forwards.patch(k) for k in keys] == [backwards.patch(k) for k in keys[::-1]][::-1]
+    assert [forwards.masks(k) for k in keys] == [backwards.masks(k) for k in keys[::-1]][::-1]
 
 
 @pytest.mark.parametrize(("key", "percent"), [((0, 0), 1.89), ((-5, 3), 1.5), ((10**9, 0), 1.0)])

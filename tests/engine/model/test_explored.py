@@ -32,11 +32,11 @@ def around(*cells):
     return {(q + dq, r + dr) for q, r in cells for dq, dr in disc(HEX, 3)}
 
 
-def test_founders_and_latecomers_have_explored_what_they_see():
+def test_initial_players_and_late_joiners_have_explored_what_they_see():
     world = WorldSetup(FRONTIER, "s", 3).new_world(["red"])
-    founder = ViewBuilder(world).view(world.players["red"])
+    initial = ViewBuilder(world).view(world.players["red"])
     world.admit("late")
-    for view in (founder, play(world)["late"]):
+    for view in (initial, play(world)["late"]):
         assert view.core
         assert known(view) == set(view.newly_explored) == view.visible
 

@@ -20,7 +20,7 @@ from fogline.engine.world_setup import WorldSetup
 _GROUND_OF_COST = {cost: code for code, cost in reversed(list(enumerate(COSTS)))}
 
 
-def stage(red, blue=(), obstacles=(), resources=(), seed=None):
+def square_world(red, blue=(), obstacles=(), resources=(), seed=None):
     """Objects are (type, cell), with ids in that order. A missing Core is put far away."""
     ids, players = count(1), {}
     for name, objects, far in (("red", red, (500, 500)), ("blue", blue, (-500, 500))):
@@ -75,9 +75,9 @@ def knowledge_of(world):
     return knowledge
 
 
-def charted(costs, size, grid=SQUARE, movement_points=1):
+def with_known_map(costs, size, grid=SQUARE, movement_points=1):
     """Knowledge of a walled square with these costs, and a Worker at (0, 0)."""
-    view, chunks = view_of(stage([("WORKER", (0, 0))])), {}
+    view, chunks = view_of(square_world([("WORKER", (0, 0))])), {}
     for cell in product(range(-1, size + 1), repeat=2):
         codes = chunks.setdefault(chunk_of(cell), bytearray(UNEXPLORED_CHUNK))
         codes[index_of(cell)] = _GROUND_OF_COST[costs.get(cell, 0)]

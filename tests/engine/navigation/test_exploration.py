@@ -5,7 +5,7 @@ import pytest
 
 from fogline.engine import exploration_target, route
 from fogline.engine.geometry.grid import SQUARE, disc
-from tests.engine.navigation.boards import charted, knowledge_of, stage
+from tests.engine.navigation.boards import knowledge_of, square_world, with_known_map
 
 
 def score(knowledge, cell):
@@ -19,7 +19,7 @@ def score(knowledge, cell):
 @pytest.mark.parametrize("seed", range(10))
 def test_the_target_has_the_best_score_then_is_cheapest_then_nearest(seed):
     rng, area = Random(seed), [cell for cell in disc(SQUARE, 3) if cell != (0, 0)]
-    knowledge = knowledge_of(stage([("WORKER", (0, 0))], obstacles=rng.sample(area, 5)))
+    knowledge = knowledge_of(square_world([("WORKER", (0, 0))], obstacles=rng.sample(area, 5)))
     worker = knowledge.view.units[0]
     ranked = [
         (-score(knowledge, cell), found.cost, SQUARE.length(*cell), cell)
@@ -29,13 +29,13 @@ def test_the_target_has_the_best_score_then_is_cheapest_then_nearest(seed):
     assert exploration_target(knowledge, worker) == min(ranked)[-1]
 
 
-def test_another_explorers_target_is_given_a_wide_berth():
-    knowledge = knowledge_of(stage([("WORKER", (0, 0))]))
+def test_another_explorers_target_is_avoided():
+    knowledge = knowledge_of(square_world([("WORKER", (0, 0))]))
     worker = knowledge.view.units[0]
     first = exploration_target(knowledge, worker)
     assert SQUARE.distance(first, exploration_target(knowledge, worker, [first])) > 3
 
 
 def test_a_known_map_has_no_target():
-    knowledge, worker = charted(dict.fromkeys(product(range(6), repeat=2), 1), 6)
+    knowledge, worker = with_known_map(dict.fromkeys(product(range(6), repeat=2), 1), 6)
     assert exploration_target(knowledge, worker) is None

@@ -82,7 +82,7 @@ def test_a_unit_finds_its_way_out_of_a_deep_bay(explored):
     assert not explored or len(set(trail)) == len(trail)
 
 
-def test_a_target_far_beyond_the_chart_is_reached_without_a_step_back():
+def test_a_target_far_beyond_the_search_window_is_reached_without_a_step_back():
     wall = [(0, r) for r in range(-30, 31)]
     world = frontier([("WORKER", (-110, 0))], lake(wall), radius=120)
     order(world, (110, 0))

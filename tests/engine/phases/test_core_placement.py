@@ -28,7 +28,7 @@ def gaps_to_earlier(sites):
 
 
 @pytest.mark.parametrize("count", range(1, 17))
-def test_founders_stand_on_a_ring_and_twenty_apart(count):
+def test_initial_players_stand_on_a_ring_and_twenty_apart(count):
     sites = legal_sites(founded(count, seed=str(count)))
     reaches = [SQUARE.distance(site, ORIGIN) for site in sites]
     assert max(reaches) - min(reaches) <= 2
@@ -36,7 +36,7 @@ def test_founders_stand_on_a_ring_and_twenty_apart(count):
 
 
 @pytest.mark.parametrize("count", [17, 200])
-def test_more_than_sixteen_founders_settle_one_after_another(count):
+def test_more_than_sixteen_initial_players_are_placed_one_after_another(count):
     sites = legal_sites(founded(count))
     assert 10 <= SQUARE.distance(sites[0], ORIGIN) <= 15
     assert gaps_to_earlier(sites) <= set(range(20, 31))
@@ -58,7 +58,7 @@ def test_a_core_prefers_a_place_with_a_resource_nearby():
         assert any(world.terrain.has_resource((x + dx, y + dy)) for dx, dy in disc(SQUARE, 5))
 
 
-def test_a_founder_starts_with_twenty_resources_and_a_worker_on_its_core():
+def test_an_initial_player_starts_with_twenty_resources_and_a_worker_on_its_core():
     view = play(founded(2))["p0"]
     assert view.resources == 20
     assert [(unit.type, unit.position) for unit in view.units] == [("WORKER", view.core.position)]

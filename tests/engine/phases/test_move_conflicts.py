@@ -1,7 +1,7 @@
 import pytest
 
 from fogline.engine.model.world import Entity, Player
-from fogline.engine.phases.move_conflicts import settle
+from fogline.engine.phases.move_conflicts import resolve_conflicts
 from fogline.engine.rulesets import CLASSIC
 
 LENGTH = 100_000
@@ -14,16 +14,21 @@ def chain():
     return [Entity(f"{x:06}", x, owners[x % 2], kind, (x, 0), 2) for x in range(LENGTH + 1)]
 
 
-def march(workers):
+def move_in_steps(workers):
     return {worker: (worker.position[0] + 1, 0) for worker in workers}
 
 
 def test_a_chain_of_a_hundred_thousand_advances(chain):
-    assert settle(march(chain), {worker.position: (worker,) for worker in chain}) == {}
+    assert (
+        resolve_conflicts(move_in_steps(chain), {worker.position: (worker,) for worker in chain})
+        == {}
+    )
 
 
 @pytest.mark.parametrize("order", [1, -1])
 def test_a_chain_of_a_hundred_thousand_stops_behind_one_who_stands(chain, order):
-    failures = settle(march(chain[:-1][::order]), {worker.position: (worker,) for worker in chain})
+    failures = resolve_conflicts(
+        move_in_steps(chain[:-1][::order]), {worker.position: (worker,) for worker in chain}
+    )
     assert len(failures) == LENGTH
     assert set(failures.values()) == {"MOVE_DESTINATION_OCCUPIED"}

@@ -14,7 +14,7 @@ def test_a_unit_leaves_its_cargo_and_the_beacon_which_nobody_can_take_in_that_ti
         ("BEACON_DROPPED_ON_DEATH", None, None),
         ("BEACON_PICKUP_FAILED", "BEACON_NOT_PRESENT", None),
     ]
-    assert (view.resource_cells, world.reserves.pile((1, 1))) == ({(1, 1)}, 2)
+    assert (view.resource_cells, world.consumables.pile((1, 1))) == ({(1, 1)}, 2)
 
 
 def test_a_unit_is_gone_before_anyone_moves():
@@ -34,7 +34,7 @@ def test_even_a_moving_core_goes_with_its_fleet_and_is_replaced_in_the_same_tick
         ("CORE_DESTROYED", "SELF_DESTRUCT", None),
         RESPAWNED,
     ]
-    assert (view.respawn_at_tick, view.resources, world.reserves.pile((9, 8))) == (None, 5, 1)
+    assert (view.respawn_at_tick, view.resources, world.consumables.pile((9, 8))) == (None, 5, 1)
 
 
 def test_a_fatal_attack_comes_first():

@@ -10,7 +10,7 @@ HARVEST = {"red": plan({1: act("HARVEST")})}
 
 
 @pytest.mark.parametrize("watcher", [(29, 31), (33, 31), (31, 33), (32, 32)])
-def test_a_standing_watcher_sees_a_point_go_even_from_the_next_chunk(watcher):
+def test_a_stationary_unit_sees_a_point_go_even_from_the_next_chunk(watcher):
     players = {"red": [piece(1, "WORKER", (31, 31))], "blue": [piece(2, "WORKER", watcher)]}
     world = modern_board(players, resources=[[31, 31]])
     assert play(world)["blue"].resource_cells == {(31, 31)}
@@ -39,7 +39,7 @@ def test_the_checksum_covers_piles_and_used_points():
     def of(used=None, **fields):
         world = modern_board({"red": []}, resources=[[1, 1], [2, 2]], **fields)
         if used:
-            world.reserves.consume_point(world.terrain, used)
+            world.consumables.consume_point(world.terrain, used)
         return checksum(world)
 
     piled = [of(piles=[pile((1, 1), amount)]) for amount in (1, 2)]
@@ -49,7 +49,7 @@ def test_the_checksum_covers_piles_and_used_points():
 def test_a_recovered_pile_leaves_no_state_behind():
     world = modern_board({"red": [piece(1, "WORKER", (1, 1))]}, piles=[pile((1, 1), 1)])
     play(world, HARVEST)
-    assert world.reserves.as_row() == [[], [], []]
+    assert world.consumables.as_row() == [[], [], []]
 
 
 @pytest.mark.parametrize(

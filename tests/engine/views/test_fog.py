@@ -36,10 +36,10 @@ def test_sight_on_crowded_boards_follows_the_rules_to_the_letter(seed):
         for entity in list(world.entities.values()):
             if not entity.is_core and entity is not world.beacon_carrier and rng.random() < 0.9:
                 world.remove(entity)
-    fog = ViewBuilder(world)
+    view_builder = ViewBuilder(world)
     for player in world.players.values():
         seen = set().union(*(by_the_book(world, viewer) for viewer in player.entities()))
-        view = fog.view(player)
+        view = view_builder.view(player)
         assert view.visible == seen
         assert view.obstacles == {c for c in seen if world.terrain.ground(c) == OBSTACLE}
         assert view.resource_cells == set(filter(world.terrain.has_resource, seen))
