@@ -7,10 +7,10 @@ WEB_LINT := .ci/web-lint
 demo: .venv/installed
 	$(BIN)/fogline demo
 
-# Under a minute: leaves out the tests that start commands, a browser, the SDK or PostgreSQL.
+# Under a minute: leaves out the commands and built-in bots, the browser, the SDK and PostgreSQL.
 quick: .venv/dev-installed
 	$(BIN)/pytest -q -n auto --dist worksteal -k 'not postgres' \
-		$(addprefix --ignore=tests/,browser sdk scripts/commands scripts/local scripts/test_cli.py server/cluster)
+		$(addprefix --ignore=tests/,browser sdk scripts server/cluster)
 
 test: .venv/dev-installed sdks
 	$(BIN)/pytest -q -rs -n auto --dist worksteal

@@ -37,6 +37,8 @@ class Admin:
                 timeout=_TIMEOUT_SECONDS,
                 trust_env=not is_loopback(self.url),
             )
+        except UnicodeEncodeError:
+            raise Failure("the admin token or the server's address is not valid text") from None
         except (httpx.InvalidURL, ValueError) as error:
             raise Failure(f"{server_url} is not a server's address: {error}") from None
 

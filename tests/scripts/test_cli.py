@@ -42,6 +42,8 @@ def test_every_command_has_an_example():
         ("serve --db nowhere/a.db --port 0", "No such file"),
         ("serve --limit-frame-bytes 0", "frame_bytes"),
         ("new red", "no admin token"),
+        ("new --admin-token \udcff --server 127.0.0.1:{port}", "the admin token or"),
+        ("new --admin-token t --seed \udcff --server 127.0.0.1:{port}", "is not valid text"),
         ("new --admin-token t --server 127.0.0.1:{port}", "is it running?"),
         ("bot idle --token t --url nonsense", "BAD_URL"),
         ("watch ws://127.0.0.1:{port}/matches/a/watch", "UNREACHABLE"),
