@@ -2,10 +2,11 @@
 
 import json
 import re
-import reprlib
 from collections import Counter
 from collections.abc import Iterable
 from typing import Any
+
+from fogline.engine.text import quote
 
 _TRAILING_COMMA = re.compile(r",\s*[]}]")
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
@@ -86,12 +87,3 @@ def find_repeated_key(document: Any) -> str | None:
                 if isinstance(child, dict | list)
             ]
     return None
-
-
-_QUOTER = reprlib.Repr()
-_QUOTER.maxstring, _QUOTER.maxlevel = 60, 2
-
-
-def quote(value: object) -> str:
-    """Someone else's value, short and printable, for an error message."""
-    return _QUOTER.repr(value)

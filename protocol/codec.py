@@ -13,22 +13,28 @@ VERSION = 1
 
 _to_msgpack = msgspec.msgpack.Encoder().encode
 _to_json = msgspec.json.Encoder().encode
-# No message of a client has a long list, and an entry of unit_actions is longer than this.
 _LONGEST_LIST = 64
+# Every entry of unit_actions is longer than this, and no other map of a client's is large.
 _BYTES_PER_MAP_ENTRY = 32
-# A frame may hold one value per few bytes, where a map or a list counts as several: more than
-# a plan needs, and so few that no frame takes much longer to read than a plan of its size.
+# Decoding costs time per value, so a frame may hold only one value per few bytes, with a map or
+# a list counting as several. That is more than any plan needs.
 _BYTES_PER_VALUE = 5
 _VALUES_PER_CONTAINER = 4
 _FREE_VALUES = 512
 
-_LONGEST_ORDINARY_BYTES = 16_384
+_LONGEST_FAST_PATH_BYTES = 16_384
 _Pair = Annotated[list[int], msgspec.Meta(max_length=2)]
 _Actions = dict[str, str | dict[str, str | _Pair | None] | None]
-_decode_ordinary = msgspec.msgpack.Decoder(dict[str, str | int | bool | _Actions | None]).decode
+_decode_plan_shaped = msgspec.msgpack.Decoder(dict[str, str | int | bool | _Actions | None]).decode
+
+
+class Message(msgspec.Struct, tag_field="type", omit_defaults=True):
+    """A socket message. Each subclass spells out its `tag`, which is its `type` on the wire."""
 
 
 class Close(IntEnum):
+    """Websocket close codes."""
+
     FINISHED = 1000
     SHUTDOWN = 1001
     REFUSED = 1008
@@ -42,9 +48,9 @@ def pack(message: object, text: bool = False) -> bytes:
 
 
 def unpack_from_client(frame: bytes, text: bool) -> dict[str, Any]:
-    """Read a frame that nobody vouches for, or raise `PlanRejected` as `MALFORMED`."""
+    """Decode an untrusted frame, or raise `PlanRejected` as `MALFORMED`."""
     try:
-        message = read_json(frame) if text else _read_ordinary(frame) or _read_msgpack(frame)
+        message = read_json(frame) if text else _read_plan_shaped(frame) or _read_msgpack(frame)
     except UnreadableDocument as error:
         raise malformed(f"the frame is not JSON: {error}") from None
     except msgpack.exceptions.StackError:
@@ -55,15 +61,15 @@ def unpack_from_client(frame: bytes, text: bool) -> dict[str, Any]:
     return require_map(message, "a frame")
 
 
-def _read_ordinary(frame: bytes) -> Any:
-    """The quick way for a frame shaped like a plan and packed in the shortest form, else None."""
-    if len(frame) > _LONGEST_ORDINARY_BYTES:
+def _read_plan_shaped(frame: bytes) -> Any:
+    """The fast path, for a frame that is shaped like a plan and packed tightly. Else None."""
+    if len(frame) > _LONGEST_FAST_PATH_BYTES:
         return None
     try:
-        message = _decode_ordinary(frame)
+        message = _decode_plan_shaped(frame)
     except (msgspec.DecodeError, UnicodeError):
         return None
-    # A repeated key would be missing from the second packing.
+    # msgspec drops a repeated key silently. Encoding the result again reveals that.
     return message if _to_msgpack(message) == frame else None
 
 
@@ -72,12 +78,12 @@ def _refuse_extension(_code: int, _data: bytes) -> NoReturn:
 
 
 def _read_msgpack(frame: bytes) -> Any:
-    allowance = _FREE_VALUES + len(frame) // _BYTES_PER_VALUE
+    values_left = _FREE_VALUES + len(frame) // _BYTES_PER_VALUE
 
     def counted(items: Any) -> Any:
-        nonlocal allowance
-        allowance -= _VALUES_PER_CONTAINER + len(items)
-        if allowance < 0:
+        nonlocal values_left
+        values_left -= _VALUES_PER_CONTAINER + len(items)
+        if values_left < 0:
             raise malformed("the frame holds more values than any message of its size")
         return items
 

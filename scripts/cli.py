@@ -7,7 +7,8 @@ from importlib import import_module
 
 import click
 
-from fogline.scripts.common.runtime import Failure, interrupt, printable, stop_on_hang_up
+from fogline.engine.text import printable
+from fogline.scripts.common.runtime import Failure, interrupt, stop_on_hang_up
 
 _COMMANDS = (
     "demo",

@@ -8,21 +8,25 @@ from typing import Any
 from fogline.scripts.bots import BUILT_IN
 from fogline.scripts.bots.runner import launcher
 from fogline.scripts.common.runtime import Failure
-from fogline.server import Server, StoreError, serve
+from fogline.server import Server, StoreError
+from fogline.server.app import ServerConfig, start_server
+from fogline.server.hosting.registry import MatchRegistry
 
 
 @asynccontextmanager
-async def serving(port: int, host: str = "127.0.0.1", **options: Any) -> AsyncIterator[Server]:
+async def serving(
+    port: int, host: str = "127.0.0.1", **options: Any
+) -> AsyncIterator[tuple[Server, MatchRegistry]]:
     """A server that can seat the built-in bots. One that cannot start is a `Failure`."""
     bots = {name: launcher(name) for name in BUILT_IN}
     async with AsyncExitStack() as stack:
         try:
-            server = await stack.enter_async_context(
-                serve(host=host, port=port, bots=bots, **options)
+            started = await stack.enter_async_context(
+                start_server(ServerConfig(host, port, bots=bots, **options))
             )
         except StoreError as error:
             raise Failure(str(error)) from None
         except OSError as error:
             cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
             raise Failure(f"cannot listen on {host}, port {port}: {cause}") from None
-        yield server
+        yield started

@@ -1,34 +1,36 @@
 """Putting a server together."""
 
-import socket
+import secrets
 import time
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass, field
 
 from starlette.applications import Starlette
+from starlette.types import ASGIApp
+from websockets import http11
 
 from fogline.server.api.json_io import ERROR_HANDLERS
 from fogline.server.api.pages import page_routes
 from fogline.server.api.routes import Api
-from fogline.server.arena_hero.routes import Gateway
+from fogline.server.arena_hero.routes import ArenaHeroApi
 from fogline.server.cluster.cluster import Cluster
 from fogline.server.cluster.node import Node
-from fogline.server.hosting.registry import BotLauncher, MatchRegistry
+from fogline.server.hosting.hosted_bots import BotLauncher, HostedBots
+from fogline.server.hosting.registry import MatchRegistry
 from fogline.server.limits import Limits
 from fogline.server.listener import bind, listen
 from fogline.server.metrics import Metrics
-from fogline.server.player_stats import StatsRecorder
-from fogline.server.replays.importer import import_replay
-from fogline.server.replays.reader import Replay
 from fogline.server.services import Services
+from fogline.server.sockets.routes import route_socket
+from fogline.server.sockets.transport import Accepted, Handshake
 from fogline.server.storage.database import Database, StoreError
-from fogline.server.storage.group_commit import Committer
+from fogline.server.storage.group_commit import GroupCommitter
 from fogline.server.storage.leases import Leases
 from fogline.server.storage.sqlite import IN_MEMORY, Sqlite
 from fogline.server.storage.store import Store
-from fogline.server.tokens import new_token
+from fogline.server.tokens import hash_token, new_token
 
 _LOOPBACK_FOR = {"0.0.0.0": "127.0.0.1", "::": "::1", "": "127.0.0.1"}
 
@@ -38,6 +40,20 @@ class Server:
     url: str
     """Where this machine reaches it."""
     admin_token: str
+
+
+@dataclass(frozen=True)
+class ServerConfig:
+    """The arguments of `serve`."""
+
+    host: str = "127.0.0.1"
+    port: int = 0
+    db: str = IN_MEMORY
+    admin_token: str | None = None
+    advertise: str | None = None
+    node_url: str | None = None
+    limits: Limits = field(default_factory=Limits)
+    bots: Mapping[str, BotLauncher] = field(default_factory=dict)
 
 
 @asynccontextmanager
@@ -51,59 +67,77 @@ async def serve(
     node_url: str | None = None,
     limits: Limits | None = None,
     bots: Mapping[str, BotLauncher] | None = None,
-    _monitor: StatsRecorder | None = None,
-    _replay: Replay | None = None,
 ) -> AsyncIterator[Server]:
     """Host matches for as long as the `async with` block lasts. Port 0 takes any free port.
 
     `db` is a SQLite file or a `postgresql://` address. Raises `OSError` if the port cannot be
     had, and `StoreError` if the database cannot.
     """
+    config = ServerConfig(
+        host, port, db, admin_token, advertise, node_url, limits or Limits(), bots or {}
+    )
+    async with start_server(config) as (server, _):
+        yield server
+
+
+@asynccontextmanager
+async def start_server(config: ServerConfig) -> AsyncIterator[tuple[Server, MatchRegistry]]:
+    """`serve` for Fogline's own commands, which also need the server's matches."""
     async with AsyncExitStack() as stack:
-        metrics = Metrics()
-        limits = limits or Limits()
-        is_shared = db.startswith(("postgresql://", "postgres://"))
-        database = _postgres(db, limits) if is_shared else Sqlite(db)
+        metrics, limits = Metrics(), config.limits
+        is_cluster = config.db.startswith(("postgresql://", "postgres://"))
+        database = _postgres(config.db, limits) if is_cluster else Sqlite(config.db)
         worker = ThreadPoolExecutor(max_workers=1, thread_name_prefix="store")
-        committer = Committer(database, worker, metrics.commit_seconds.observe)
+        committer = GroupCommitter(database, worker, metrics.commit_seconds.observe)
         stack.push_async_callback(committer.close)
-        listening = stack.enter_context(bind(host, port))
-        name = _LOOPBACK_FOR.get(host, host)
-        url = f"http://{f'[{name}]' if ':' in name else name}:{listening.getsockname()[1]}"
-        server = Server(url, admin_token or new_token())
-        services = Services(Store(committer), limits, metrics, time.monotonic, _monitor)
-        if _replay:
-            await import_replay(services, _replay)
-        hall = MatchRegistry(services, server.admin_token, bots or {}, url)
+        listening = stack.enter_context(bind(config.host, config.port))
+        url = _local_url(config.host, listening.getsockname()[1])
+        server = Server(url, config.admin_token or new_token())
+        admin_token_hash = hash_token(server.admin_token)
+        services = Services(Store(committer), limits, metrics, time.monotonic, admin_token_hash)
+        node_id = secrets.token_hex(8) if is_cluster else None
+        registry = MatchRegistry(services, HostedBots(config.bots, url), node_id)
         cluster = None
-        if is_shared:
-            node = Node(hall, Leases(committer), (node_url or advertise or url).rstrip("/"))
-            cluster = Cluster(node, advertise)
-            stack.push_async_callback(cluster.forwarder.close)
+        if node_id:
+            node_url = (config.node_url or config.advertise or url).rstrip("/")
+            cluster = Cluster(
+                Node(node_id, node_url, registry, Leases(committer)), config.advertise
+            )
+            stack.push_async_callback(cluster.http_proxy.close)
         else:
-            await hall.recover()
-        answering = _answer(listening, hall, advertise, cluster)
-        stop_accepting = await stack.enter_async_context(answering)
+            await registry.recover()
+        app, handshake = _routes(registry, config.advertise, cluster)
+        socket_proxy = cluster.socket_proxy if cluster else None
+        stop_accepting = await stack.enter_async_context(
+            listen(listening, services, app, handshake, socket_proxy)
+        )
+        stack.push_async_callback(registry.close)
         if cluster:
             await stack.enter_async_context(cluster.joined())
         # The first step of stopping. Clients reconnect as soon as their sockets close, and the
         # Arena Hero SDK survives a refused connection, but not one dropped in its handshake.
         stack.callback(stop_accepting)
-        yield server
+        yield server, registry
 
 
-def _answer(
-    listening: socket.socket, hall: MatchRegistry, advertise: str | None, cluster: Cluster | None
-) -> AbstractAsyncContextManager[Callable[[], None]]:
-    gateway = Gateway(hall)
-    api = Api(hall, advertise, cluster.forwarder.summary if cluster else None)
-    routes = api.routes() + gateway.routes() + page_routes()
+def _routes(
+    registry: MatchRegistry, advertise: str | None, cluster: Cluster | None
+) -> tuple[ASGIApp, Handshake]:
+    """What answers HTTP requests, and what answers websocket handshakes."""
+    arena_hero = ArenaHeroApi(registry)
+    api = Api(registry, advertise, cluster.http_proxy.summary if cluster else None)
+    routes = [*api.routes(), *arena_hero.routes(), *page_routes()]
     app = Starlette(routes=routes, exception_handlers=ERROR_HANDLERS)
-    if cluster is None:
-        return listen(listening, app, hall, gateway.handshake)
-    return listen(
-        listening, cluster.forwarder.around(app), hall, gateway.handshake, cluster.switchboard
-    )
+
+    async def handshake(request: http11.Request) -> Accepted | http11.Response | None:
+        return route_socket(registry, request) or await arena_hero.handshake(request)
+
+    return cluster.http_proxy.wrap(app) if cluster else app, handshake
+
+
+def _local_url(host: str, port: int) -> str:
+    name = _LOOPBACK_FOR.get(host, host)
+    return f"http://[{name}]:{port}" if ":" in name else f"http://{name}:{port}"
 
 
 def _postgres(url: str, limits: Limits) -> Database:

@@ -4,11 +4,11 @@ from abc import ABC, abstractmethod
 from typing import Any
 
 from fogline.protocol.codec import Close, pack
-from fogline.protocol.messages import End
+from fogline.protocol.server_messages import End
 
 
 class ClientConnection(ABC):
-    """Nothing here waits, and after closing nothing is sent."""
+    """No method waits. Whatever is sent after closing is dropped."""
 
     text = False
     """Whether the client speaks JSON."""
@@ -19,17 +19,17 @@ class ClientConnection(ABC):
 
     @abstractmethod
     def close(self, code: Close, reason: str = "") -> None:
-        """The session hears of it later, never during this call."""
+        """The socket's handler is told later, never during this call."""
 
     @abstractmethod
     def mark_authenticated(self) -> None:
-        """The client has said a good hello: lift the limits that hold until then."""
+        """Lift the tighter limits that apply until a client has sent a valid hello."""
 
     @abstractmethod
     def count_bad_message(self) -> None:
-        """The client caused work that no good client causes often. A flood closes the socket."""
+        """Count a message that well-behaved clients rarely send. Too many close the socket."""
 
-    def tell(self, message: object) -> None:
+    def send_message(self, message: object) -> None:
         self.send(pack(message, self.text))
         if isinstance(message, End):
             self.close(Close.FINISHED)

@@ -1,4 +1,4 @@
-"""Saying no to a request."""
+"""The errors of the HTTP API."""
 
 from http import HTTPStatus
 

@@ -1,4 +1,4 @@
-"""Every bound that a server keeps. Each field is also a flag of `fogline serve`."""
+"""The limits of a server. Each field is also a flag of `fogline serve`."""
 
 from typing import Annotated
 
@@ -34,24 +34,26 @@ class Limits(Struct, frozen=True, kw_only=True):
 
 
 class TokenBucket:
-    """A token bucket: `rate` a second, of which a few seconds' worth can be saved up."""
+    """A rate limit: `rate` a second, with a burst of `burst_seconds` times that."""
 
-    __slots__ = ("_at", "_left", "_most", "_rate")
+    __slots__ = ("_capacity", "_rate", "_tokens", "_updated_at")
 
-    def __init__(self, rate: float, saved_seconds: float = 3) -> None:
+    def __init__(self, rate: float, burst_seconds: float = 3) -> None:
         self._rate = rate
-        self._left = self._most = max(1.0, rate * saved_seconds)
-        self._at = 0.0
+        self._tokens = self._capacity = max(1.0, rate * burst_seconds)
+        self._updated_at = 0.0
 
     def take(self, now: float) -> bool:
         """Take one, if there is one."""
-        if self.overdraw(now, 0) or self._left < 1:
+        if self.overdraw(now, 0) or self._tokens < 1:
             return False
-        self._left -= 1
+        self._tokens -= 1
         return True
 
     def overdraw(self, now: float, amount: float) -> float:
         """Take `amount` in any case, and return the seconds until the debt is paid."""
-        self._left = min(self._most, self._left + (now - self._at) * self._rate) - amount
-        self._at = now
-        return -self._left / self._rate if self._left < 0 else 0.0
+        self._tokens = (
+            min(self._capacity, self._tokens + (now - self._updated_at) * self._rate) - amount
+        )
+        self._updated_at = now
+        return -self._tokens / self._rate if self._tokens < 0 else 0.0

@@ -15,24 +15,24 @@ from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from fogline.protocol.codec import Close
 from fogline.server.api.json_io import raw_error_response
-from fogline.server.cluster.socket_proxy import Call, SocketProxy
-from fogline.server.hosting.registry import MatchRegistry
+from fogline.server.cluster.socket_proxy import ProxiedSocket, SocketProxy
 from fogline.server.limits import KIB
+from fogline.server.services import Services
 from fogline.server.sockets.transport import Handshake, WebSocket
 
 _BACKLOG = 4096
 _FILES_FOR_THE_SERVER = 32
 _FILES_FOR_HTTP = 32
-"""Left over when the sockets are at their limit: for the API, and for saying `SERVER_FULL`."""
+"""Reserved, so that the API and `SERVER_FULL` can be served when websockets are at their limit."""
 _KERNEL_SEND_BUFFER_BYTES = 256 * KIB
-_GOODBYE_SECONDS = 2
+_CLOSING_SECONDS = 2
 _SLOWEST_REQUEST_SECONDS = 60
 
 
 def bind(host: str, port: int) -> socket.socket:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     listening = socket.create_server((host, port), family=family, backlog=_BACKLOG)
-    # Left alone, the kernel hides megabytes per socket from the limit on unsent data.
+    # By default the kernel buffers megabytes per socket, which the limit on unsent data misses.
     listening.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _KERNEL_SEND_BUFFER_BYTES)
     listening.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listening
@@ -63,34 +63,34 @@ class _Uvicorn(uvicorn.Server):
 @contextlib.asynccontextmanager
 async def listen(
     listening: socket.socket,
+    services: Services,
     app: ASGIApp,
-    hall: MatchRegistry,
     handshake: Handshake,
-    switchboard: SocketProxy | None = None,
+    socket_proxy: SocketProxy | None,
 ) -> AsyncIterator[Callable[[], None]]:
-    """Yields a function that refuses new connections from then on, and leaves the others."""
-    limits, metrics = hall.services.limits, hall.services.metrics
+    """Yields a function that stops accepting connections, and leaves the open ones alone."""
+    limits, metrics = services.limits, services.metrics
     most_files = raise_file_limit() - _FILES_FOR_THE_SERVER
     most_sockets = min(limits.connections, most_files - _FILES_FOR_HTTP)
     sockets: set[WebSocket] = set()
     metrics.connections.set_function(lambda: len(sockets))
 
     def files_for_sockets() -> int:
-        return len(sockets) + (2 * len(switchboard.calls) if switchboard else 0)
+        return len(sockets) + (2 * len(socket_proxy.sockets) if socket_proxy else 0)
 
     def upgrade(**_uvicorn_state: Any) -> asyncio.Protocol:
-        answer_here = partial(WebSocket, hall, sockets, most_sockets, handshake)
-        if switchboard is None:
+        answer_here = partial(WebSocket, services, sockets, most_sockets, handshake)
+        if socket_proxy is None:
             return answer_here()
-        return Call(switchboard, answer_here, has_room=files_for_sockets() < most_sockets)
+        return ProxiedSocket(socket_proxy, answer_here, has_room=files_for_sockets() < most_sockets)
 
     class Http(H11Protocol):
-        """uvicorn would accept any number of connections, and wait for ever for a request."""
+        """Adds what uvicorn lacks: a limit on connections, and a timeout for sending a request."""
 
         def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
             super().connection_made(transport)
             if len(self.connections) + files_for_sockets() > most_files:
-                self._turn_away(HTTPStatus.SERVICE_UNAVAILABLE, "SERVER_FULL", "try again later")
+                self._refuse(HTTPStatus.SERVICE_UNAVAILABLE, "SERVER_FULL", "try again later")
             self.loop.call_later(limits.hello_seconds, self._check_progress, None)
 
         def _check_progress(self, unfinished: object) -> None:
@@ -99,13 +99,11 @@ async def listen(
                 return  # Closed, or a websocket by now.
             is_idle = cycle is None or cycle.response_complete
             if cycle is unfinished and (is_idle or cycle.more_body):
-                self._turn_away(
-                    HTTPStatus.REQUEST_TIMEOUT, "REQUEST_TIMEOUT", "the request is late"
-                )
+                self._refuse(HTTPStatus.REQUEST_TIMEOUT, "REQUEST_TIMEOUT", "the request is late")
             else:
                 self.loop.call_later(_SLOWEST_REQUEST_SECONDS, self._check_progress, cycle)
 
-        def _turn_away(self, status: HTTPStatus, code: str, message: str) -> None:
+        def _refuse(self, status: HTTPStatus, code: str, message: str) -> None:
             metrics.evictions.labels(code).inc()
             if not (self.transport.is_closing() or (self.cycle and self.cycle.response_started)):
                 self.transport.write(raw_error_response(status, code, message))
@@ -122,7 +120,7 @@ async def listen(
             log_level="error",
             access_log=False,
             server_header=False,
-            timeout_graceful_shutdown=_GOODBYE_SECONDS,
+            timeout_graceful_shutdown=_CLOSING_SECONDS,
         )
     )
     serving = asyncio.create_task(server.serve([listening]))
@@ -134,7 +132,6 @@ async def listen(
     try:
         yield stop_accepting
     finally:
-        await hall.close()
         server.should_exit = True
         await _close_all(sockets)
         await serving
@@ -143,7 +140,7 @@ async def listen(
 async def _close_all(sockets: set[WebSocket]) -> None:
     for open_socket in list(sockets):
         open_socket.close(Close.SHUTDOWN)
-    for _ in range(_GOODBYE_SECONDS * 50):
+    for _ in range(_CLOSING_SECONDS * 50):
         if sockets:
             await asyncio.sleep(1 / 50)
     for open_socket in list(sockets):

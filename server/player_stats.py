@@ -1,4 +1,4 @@
-"""How each player of a match conducts itself. Local matches keep it, for their reports."""
+"""Statistics on each player of one match, for the reports of `fogline run`."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection
@@ -21,12 +21,13 @@ class PlayerStats:
 
 
 class StatsRecorder:
-    """For a server with one match."""
-
     def __init__(self) -> None:
         self.players: dict[str, PlayerStats] = defaultdict(PlayerStats)
         self._opened_at = 0.0
         self._planned: set[str] = set()
+
+    def connected(self, name: str) -> None:
+        self.players[name].has_connected = True
 
     def opened(self, now: float) -> None:
         self._opened_at, self._planned = now, set()
@@ -40,12 +41,12 @@ class StatsRecorder:
         reasons = {problem["reason"] for problem in rejection.details}
         self.players[name].rejections.update(sorted(reasons) or [rejection.error])
 
-    def resolved(self, world: World, seated: Collection[str], timed_out: bool) -> None:
-        for name in seated:
-            conduct, has_missed = self.players[name], name not in self._planned
-            conduct.missed_ticks += has_missed
-            conduct.timeouts_in_a_row = conduct.timeouts_in_a_row + timed_out if has_missed else 0
-            conduct.failed_actions.update(
+    def resolved(self, world: World, registered: Collection[str], timed_out: bool) -> None:
+        for name in registered:
+            stats, has_missed = self.players[name], name not in self._planned
+            stats.missed_ticks += has_missed
+            stats.timeouts_in_a_row = stats.timeouts_in_a_row + timed_out if has_missed else 0
+            stats.failed_actions.update(
                 event.reason_code or event.event_type
                 for event in (world.players[name].events if name in world.players else ())
                 if event.event_type.endswith(("_FAILED", "_MISSED"))

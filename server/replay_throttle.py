@@ -1,11 +1,11 @@
-"""What the replay sockets of a server share."""
+"""Keeps the replay sockets of a server from slowing down its live matches."""
 
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
 
-class Turns:
+class ReplayThrottle:
     """Replays work one at a time, so many of them delay a live match no more than one does."""
 
     def __init__(self) -> None:
@@ -14,7 +14,7 @@ class Turns:
         self._lock = asyncio.Lock()
 
     @asynccontextmanager
-    async def take(self) -> AsyncIterator[None]:
+    async def turn(self) -> AsyncIterator[None]:
         async with self._lock:
             await asyncio.sleep(0)
             yield

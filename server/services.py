@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 
 from fogline.server.limits import Limits
 from fogline.server.metrics import Metrics
-from fogline.server.player_stats import StatsRecorder
-from fogline.server.replay_throttle import Turns
+from fogline.server.replay_throttle import ReplayThrottle
 from fogline.server.storage.store import Store
+from fogline.server.tokens import token_matches
 
-_LONGEST_TURN_SECONDS = 0.02
+_SLICE_SECONDS = 0.02
 
 
 @dataclass(frozen=True)
@@ -19,14 +19,17 @@ class Services:
     limits: Limits
     metrics: Metrics
     clock: Callable[[], float]
-    monitor: StatsRecorder | None = None
-    replay_turns: Turns = field(default_factory=Turns)
+    admin_token_hash: bytes
+    replay_throttle: ReplayThrottle = field(default_factory=ReplayThrottle)
+
+    def is_admin(self, token: str | None) -> bool:
+        return token_matches(token, self.admin_token_hash)
 
     async def run_in_slices(self, steps: Iterable[object]) -> None:
-        """Exhaust `steps`, letting other matches and sockets have their turn now and then."""
+        """Exhaust `steps`, yielding to the event loop now and then, so that others can run."""
         clock = self.clock
-        turn_ends = clock() + _LONGEST_TURN_SECONDS
+        slice_ends = clock() + _SLICE_SECONDS
         for _ in steps:
-            if clock() > turn_ends:
+            if clock() > slice_ends:
                 await asyncio.sleep(0)
-                turn_ends = clock() + _LONGEST_TURN_SECONDS
+                slice_ends = clock() + _SLICE_SECONDS

@@ -1,4 +1,4 @@
-"""Tokens are random, and kept only as hashes."""
+"""Making, reading and checking tokens. They are random, and stored only as hashes."""
 
 import hmac
 import secrets
@@ -10,7 +10,14 @@ def new_token() -> str:
     return secrets.token_hex(20)
 
 
+def bearer_token(authorization: str | None) -> str | None:
+    """The token in the value of an `Authorization` header."""
+    scheme, _, token = (authorization or "").partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else None
+
+
 def hash_token(token: str) -> bytes:
+    # A token from a command line may hold bytes that are not UTF-8.
     return sha256(token.encode(errors="replace")).digest()
 
 

@@ -9,7 +9,9 @@ import httpx
 import msgpack
 import websockets
 
-from fogline.server import Limits, serve
+from fogline.server import Limits
+from fogline.server.app import ServerConfig, start_server
+from fogline.server.replays.importer import import_replay
 from tests.boards import act, piece, plan, scenario
 
 PATIENCE_SECONDS = 20
@@ -158,10 +160,12 @@ async def clients_of(server):
 
 
 @contextlib.asynccontextmanager
-async def running(limits=None, **options):
+async def running(limits=None, replay=None, **options):
     """A server on a free port. `limits` are fields of `Limits`; `options` go to `serve`."""
     async with (
-        serve(limits=Limits(**limits or {}), **options) as server,
+        start_server(ServerConfig(limits=Limits(**limits or {}), **options)) as (server, registry),
         clients_of(server) as live,
     ):
+        if replay:
+            await import_replay(registry.services, replay)
         yield live

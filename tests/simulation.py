@@ -1,4 +1,4 @@
-"""A whole server in virtual time: the real hall, store and sessions, without sockets or threads."""
+"""A whole server in virtual time: the real registry, store and sessions, with no sockets."""
 
 import asyncio
 import functools
@@ -13,18 +13,19 @@ from fogline.engine.rulesets import rules_named
 from fogline.protocol.codec import VERSION, pack
 from fogline.protocol.diffs.player import ViewDecoder
 from fogline.server.connection import ClientConnection
-from fogline.server.hosting import commands as controls
+from fogline.server.hosting.hosted_bots import HostedBots
 from fogline.server.hosting.registry import MatchRegistry
 from fogline.server.limits import Limits
 from fogline.server.match.settings import read_settings
 from fogline.server.metrics import Metrics
 from fogline.server.replays.exporter import export_replay
 from fogline.server.services import Services
-from fogline.server.sockets.hello import Visitor
+from fogline.server.sockets.hello import PlayerHello, SpectatorHello
 from fogline.server.storage.database import StoreError
-from fogline.server.storage.group_commit import Committer
+from fogline.server.storage.group_commit import GroupCommitter
 from fogline.server.storage.sqlite import IN_MEMORY, Sqlite
 from fogline.server.storage.store import Store
+from fogline.server.tokens import hash_token
 from tests.boards import piece, scenario
 
 ADMIN_TOKEN = "admin"
@@ -157,11 +158,11 @@ def on_writes_to(table, fate):
 class Client(ClientConnection):
     """The far end of a socket. It keeps what it hears, and may react through `on_message`."""
 
-    def __init__(self, hall, match_id, token, plays, source="AGENT"):
+    def __init__(self, registry, match_id, token, plays, source="AGENT"):
         self.messages, self.views, self.frames_at = [], {}, {}
         self.on_message = lambda message: None
         self.is_connected, self.close_code = True, None
-        self._visitor = Visitor(hall, self, match_id, plays)
+        self._handler = (PlayerHello if plays else SpectatorHello)(registry, match_id, self)
         self.say(type="hello", version=VERSION, token=token, source=source)
 
     @property
@@ -173,7 +174,7 @@ class Client(ClientConnection):
 
     def say(self, **message):
         if self.is_connected:
-            self._visitor.receive(pack(message), False)
+            self._handler.receive(pack(message), False)
 
     def submit(self, plan=None, **fields):
         self.say(**{"type": "plan", "tick": self.tick} | (plan or {}) | fields)
@@ -181,8 +182,8 @@ class Client(ClientConnection):
     def hang_up(self):
         if self.is_connected:
             self.is_connected = False
-            asyncio.get_running_loop().call_soon(self._visitor.closed)
-            self._visitor = None
+            asyncio.get_running_loop().call_soon(self._handler.closed)
+            self._handler = None
 
     def send(self, payload, is_snapshot=False):
         if not self.is_connected:
@@ -222,16 +223,23 @@ class Simulation:
         self._limits, self._job_seconds = Limits(**limits), job_seconds
 
     @property
-    def host(self):
-        return self.hall.hosts[self.match_id]
+    def runner(self):
+        return self.registry.runner(self.match_id)
+
+    @property
+    def match(self):
+        """The runner's own state, for tests that read the world or break the engine."""
+        return self.runner._match
 
     async def boot(self):
         self.disk = FaultyDatabase(self.database, lambda s: self.fault(s), self.crash)
-        self.store = Store(Committer(self.disk, InlineExecutor(self._job_seconds), lambda _: None))
+        self.store = Store(
+            GroupCommitter(self.disk, InlineExecutor(self._job_seconds), lambda _: None)
+        )
         self.metrics = Metrics()
-        services = Services(self.store, self._limits, self.metrics, now)
-        self.hall = MatchRegistry(services, ADMIN_TOKEN, {}, "http://localhost")
-        await self.hall.recover()
+        services = Services(self.store, self._limits, self.metrics, now, hash_token(ADMIN_TOKEN))
+        self.registry = MatchRegistry(services, HostedBots({}, "http://localhost"))
+        await self.registry.recover()
         await settle()
         return self
 
@@ -243,25 +251,27 @@ class Simulation:
 
     async def restart(self, down_seconds=0):
         self.crash()
-        await self.hall.close()
+        await self.registry.close()
         await asyncio.sleep(down_seconds)
         await self.boot()
 
     async def create(self, *names, **settings):
-        host, self.watch_token = await self.hall.create(read_settings({"seed": "s"} | settings))
-        self.match_id = host.id
+        runner, self.watch_token = await self.registry.create(
+            read_settings({"seed": "s"} | settings)
+        )
+        self.match_id = runner.id
         for name in names:
             await self.register(name)
 
     async def register(self, name):
-        self.tokens[name] = await controls.register(self.host, name)
+        self.tokens[name] = await self.runner.register(name)
 
     def connect(self, name, source="AGENT"):
-        self._clients.append(Client(self.hall, self.match_id, self.tokens[name], True, source))
+        self._clients.append(Client(self.registry, self.match_id, self.tokens[name], True, source))
         return self._clients[-1]
 
     def watch(self, token=None):
-        self._clients.append(Client(self.hall, self.match_id, token, False))
+        self._clients.append(Client(self.registry, self.match_id, token, False))
         return self._clients[-1]
 
     async def duel(self, **settings):

@@ -9,11 +9,14 @@ from functools import cache
 from itertools import permutations, product
 from typing import Any
 
+from msgspec import Struct
+
 from fogline.engine.geometry.grid import INT64_MAX, INT64_MIN
 from fogline.engine.model.plans import Action, Plan
 from fogline.engine.model.rules import Kind, Rules
 from fogline.engine.model.world import Player
-from fogline.engine.strict_json import RepeatedKey, quote
+from fogline.engine.strict_json import RepeatedKey
+from fogline.engine.text import quote
 
 PLAN_KEYS = frozenset({"unit_actions", "core_action"})
 NIL_ID = "00000000-0000-0000-0000-000000000000"
@@ -57,19 +60,38 @@ def require_map(value: object, what: str) -> dict[str, Any]:
     raise malformed(f"{what} must be a map, not {quote(value)}")
 
 
-def check_plan(
-    rules: Rules, player: Player, body: object, *, tick: int, keys: frozenset[str] = PLAN_KEYS
-) -> Plan:
-    """Raise `PlanRejected` unless the whole of `body` is valid. `keys` are those it may have."""
+class SentActions(Struct, frozen=True, gc=False):
+    """A plan's actions as they were sent. Which fields an action needs depends on the rules."""
+
+    by_unit: dict[str, Any]
+    of_core: dict[str, Any] | None
+
+
+def read_sent_actions(body: object, keys: frozenset[str] = PLAN_KEYS) -> SentActions:
+    """Check the outer shape of a plan. `keys` are those that it may have."""
     body = require_map(body, "a plan")
     if not keys.issuperset(body):
         raise malformed(f"a plan has no key {quote(next(k for k in body if k not in keys))}")
+    units, core = body.get("unit_actions"), body.get("core_action")
+    return SentActions(
+        {} if units is None else require_map(units, "unit_actions"),
+        None if core is None else require_map(core, "the action of core_action"),
+    )
+
+
+def check_plan(rules: Rules, player: Player, body: object, *, tick: int) -> Plan:
+    """Raise `PlanRejected` unless the whole of `body`, a plan in its JSON form, is valid."""
+    return check_actions(rules, player, read_sent_actions(body), tick)
+
+
+def check_actions(rules: Rules, player: Player, sent: SentActions, tick: int) -> Plan:
+    """Raise `PlanRejected` unless the rules allow the player every one of these actions."""
     plan = Plan()
-    problems = _read_unit_actions(rules, player, body.get("unit_actions"), plan.unit_actions)
+    problems = _read_unit_actions(rules, player, sent.by_unit, plan.unit_actions)
     if tick <= 0:
         problems.insert(0, {"reason": "TICK_MUST_BE_POSITIVE"})
-    if (sent := body.get("core_action")) is not None:
-        action = _read_action(rules, rules.kinds["CORE"], sent, "core_action")
+    if sent.of_core is not None:
+        action = _read_action(rules, rules.kinds["CORE"], sent.of_core, "core_action")
         if isinstance(action, str):
             problems.append({"reason": action})
         elif player.core:
@@ -82,19 +104,17 @@ def check_plan(
 
 
 def _read_unit_actions(
-    rules: Rules, player: Player, sent: object, actions: dict[str, Action]
+    rules: Rules, player: Player, sent: dict[str, Any], actions: dict[str, Action]
 ) -> list[dict[str, str]]:
     """Fill `actions`, and return the problems in id order."""
-    if sent is None:
-        return []
     problems = {}
-    units, ready_made = player.units, _ready_made_actions(rules)
-    for unit_id, raw in require_map(sent, "unit_actions").items():
+    units, common_actions = player.units, _common_actions(rules)
+    for unit_id, raw in sent.items():
         unit = units.get(unit_id)
         if unit and type(raw) is dict:
             try:
-                # The Unit's own copy of its id makes every later look-up a match by identity.
-                actions[unit.id] = ready_made[unit.kind.name][tuple(raw.items())]
+                # Keyed by the Unit's own string, so later look-ups compare ids by identity.
+                actions[unit.id] = common_actions[unit.kind.name][tuple(raw.items())]
                 continue
             except (KeyError, TypeError):
                 pass
@@ -111,10 +131,10 @@ def _read_unit_actions(
 
 
 @cache
-def _ready_made_actions(rules: Rules) -> dict[str, dict[tuple[tuple[str, str], ...], Action]]:
+def _common_actions(rules: Rules) -> dict[str, dict[tuple[tuple[str, str], ...], Action]]:
     """Per kind, each valid action with no field but a direction, keyed by its items as sent.
 
-    Nearly every action is one of these few, so `_read_action` judges them once and for all.
+    Nearly every action is one of these few, so looking them up here saves validating them.
     """
     fields = [{}, *({"direction": direction} for direction in rules.grid.directions)]
     tables: dict[str, dict[tuple[tuple[str, str], ...], Action]] = {}

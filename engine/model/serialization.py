@@ -15,7 +15,7 @@ import msgspec
 from fogline.engine.model.events import Event
 from fogline.engine.model.pieces import Migration, Order
 from fogline.engine.model.world import Entity, Player, World
-from fogline.engine.strict_json import quote
+from fogline.engine.text import quote
 
 FORMAT = 1
 _PLAYER_FIELDS = 6

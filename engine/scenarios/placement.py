@@ -15,8 +15,8 @@ from fogline.engine.scenarios.schema import (
     ScenarioError,
 )
 from fogline.engine.scenarios.terrain import barrier_name, explored_cells
-from fogline.engine.strict_json import quote
 from fogline.engine.terrain.ground import IMPASSABLE, OUTSIDE
+from fogline.engine.text import quote
 
 
 def place_scenario(world: World, scenario: Scenario) -> None:

@@ -11,11 +11,11 @@ from fogline.engine.strict_json import (
     RepeatedKey,
     UnreadableDocument,
     find_repeated_key,
-    quote,
     read_json,
 )
 from fogline.engine.terrain.ground import BASE_COSTS, BASES, FEATURES
 from fogline.engine.terrain.terrain import LARGEST_RADIUS
+from fogline.engine.text import printable, quote
 
 FORMAT = 1
 MOST_CELLS = 250_000
@@ -101,7 +101,7 @@ def scenario_from(data: Any) -> Scenario:
     try:
         scenario = msgspec.convert(data, Scenario)
     except msgspec.ValidationError as error:
-        raise ScenarioError(_printable(_with_player_named(str(error), data))) from None
+        raise ScenarioError(printable(_with_player_named(str(error), data))) from None
     for name in scenario.players:
         if not (name and name.isprintable()):
             raise ScenarioError(f"{quote(name)} is not a printable name - at `$.players`")
@@ -157,8 +157,3 @@ def _with_player_named(message: str, data: Any) -> str:
             except msgspec.ValidationError:
                 return f"{cause} - at `$.players[{quote(name)}]{place}"
     return message
-
-
-def _printable(message: str) -> str:
-    """msgspec copies an unknown key into its message, control characters and all."""
-    return "".join(char if char.isprintable() else repr(char)[1:-1] for char in message)

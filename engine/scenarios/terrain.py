@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from fogline.engine.geometry.grid import HEX, ORIGIN, Cell, row_bounds
 from fogline.engine.model.world import World
 from fogline.engine.scenarios.schema import MOST_CELLS, PlayerSpec, Scenario, ScenarioError
-from fogline.engine.strict_json import quote
 from fogline.engine.terrain.ground import GROUNDS, IMPASSABLE, OBSTACLE, code_of
 from fogline.engine.terrain.terrain import LARGEST_RADIUS
+from fogline.engine.text import quote
 
 _ROOM_AT_THE_EDGE = 10
 

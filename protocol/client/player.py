@@ -11,13 +11,13 @@ from fogline.engine.model.explored import Explored, explored_since
 from fogline.engine.model.plan_validation import PlanRejected, malformed
 from fogline.engine.model.plans import Plan
 from fogline.engine.views.player_view import View
-from fogline.protocol.client.connection import Connection, split_links
+from fogline.protocol.client.reconnecting import ReconnectingClient, split_links
+from fogline.protocol.client_messages import Hello, Source
 from fogline.protocol.codec import VERSION, pack
 from fogline.protocol.diffs.player import ViewDecoder
-from fogline.protocol.messages import Hello, Source
 
 
-class Seat(Connection[View]):
+class Seat(ReconnectingClient[View]):
     """One player's place in a match. Iterating yields a `View` per tick, until the match ends.
 
     No tick is yielded twice. A reader that fell behind gets the newest tick, with the events of
@@ -54,7 +54,7 @@ class Seat(Connection[View]):
         finally:
             del self._unanswered[ref]
 
-    def _take_frame(self, frame: dict[str, Any]) -> None:
+    def _handle_frame(self, frame: dict[str, Any]) -> None:
         if frame["type"] == "snapshot":
             self._decoder = ViewDecoder(self._rules, self._welcome.words)
         view = self._decoder.view(frame)
@@ -66,10 +66,10 @@ class Seat(Connection[View]):
         self._received_tick, self._received_explored = view.tick, view.explored
         self._newest = _after_skipping(self._newest, view) if self._newest else view
 
-    def _take_answer(self, message: dict[str, Any]) -> None:
-        # A frame too broken for its ref to be read is refused at once, so it is the newest.
-        is_nameless = "ref" not in message and message["error"] == "MALFORMED"
-        ref = max(self._unanswered, default=0) if is_nameless else message.get("ref", 0)
+    def _handle_answer(self, message: dict[str, Any]) -> None:
+        # A plan whose ref could not be read is rejected at once, so it is the one sent last.
+        lacks_ref = "ref" not in message and message["error"] == "MALFORMED"
+        ref = max(self._unanswered, default=0) if lacks_ref else message.get("ref", 0)
         rejection = None
         if message["type"] == "rejected":
             rejection = PlanRejected(message["error"], message["message"], message["details"])
@@ -82,8 +82,8 @@ class Seat(Connection[View]):
                 self._answer(ref, PlanRejected("REPLACED", "a newer plan was sent in its place"))
             await self._send(self._unanswered[newest][0])
 
-    def _stopped(self) -> None:
-        super()._stopped()
+    def _on_stopped(self) -> None:
+        super()._on_stopped()
         for ref in self._unanswered:
             self._answer(ref, self._why_no_answer())
 

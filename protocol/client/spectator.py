@@ -5,15 +5,15 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from fogline.protocol.client.connection import Connection, ConnectionFailed, split_links
+from fogline.protocol.client.reconnecting import ConnectionFailed, ReconnectingClient, split_links
+from fogline.protocol.client_messages import Hello, Look, Region
 from fogline.protocol.codec import VERSION
 from fogline.protocol.diffs.spectator import Scene, SceneDecoder
-from fogline.protocol.messages import Hello, Look, Region
 
 _MOST_SKIPPED_EVENTS = 10_000
 
 
-class Spectator(Connection[Scene]):
+class Spectator(ReconnectingClient[Scene]):
     """Iterating yields a `Scene` per tick, until the match ends. A slow reader skips ticks."""
 
     def __init__(self, addresses: Sequence[str], hello: Hello, reconnect_seconds: float) -> None:
@@ -38,7 +38,7 @@ class Spectator(Connection[Scene]):
         if self._look:
             await self._send(self._look)
 
-    def _take_frame(self, frame: dict[str, Any]) -> None:
+    def _handle_frame(self, frame: dict[str, Any]) -> None:
         if frame["type"] == "snapshot":
             self._decoder = SceneDecoder(self._rules, self._welcome.words)
         scene, skipped = self._decoder.scene(frame), self._newest
@@ -51,7 +51,7 @@ class Spectator(Connection[Scene]):
         elif skipped:
             self._newest = replace(scene, events=skipped.events, news=skipped.news)
 
-    def _take_answer(self, message: dict[str, Any]) -> None:
+    def _handle_answer(self, message: dict[str, Any]) -> None:
         raise ConnectionFailed(message["error"], message["message"])
 
 

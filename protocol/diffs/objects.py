@@ -81,8 +81,8 @@ class ChangeEncoder:
         self._free_handles += gone
         return _without_empty(objects=objects, moved=moved, gone=gone, events=rows)
 
-    def whole(self, events: Sequence[Event]) -> dict[str, Any]:
-        """Bring a new decoder to where the last `advance` left the others."""
+    def snapshot(self, events: Sequence[Event]) -> dict[str, Any]:
+        """All objects as of the last `advance`, for a decoder that has seen no earlier frame."""
         objects = [(self._handles[piece_id], piece) for piece_id, piece in self._pieces.items()]
         return _without_empty(objects=objects, events=self._event_rows(events))
 
@@ -92,7 +92,7 @@ class ChangeEncoder:
         return handle
 
     def _event_rows(self, events: Sequence[Event]) -> list[object]:
-        """Rows of [type, actor, reason, values, target, position], less trailing nils."""
+        """Rows of [type, actor, reason, values, target, position], without trailing nils."""
         handles, pieces, words = self._handles, self._pieces, _WORD_INDEX
         rows: list[object] = []
         for event in events:
@@ -100,7 +100,7 @@ class ChangeEncoder:
             piece = pieces.get(actor)
             if piece and piece.position == position:
                 position = None
-                # Most events say no more than who did what, and why not.
+                # Most events have only a type, an actor and perhaps a reason.
                 if values is None and target is None:
                     word, handle = words.get(kind, kind), handles[actor]
                     rows.append(

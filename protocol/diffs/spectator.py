@@ -16,10 +16,10 @@ from fogline.engine.model.standings import Standing
 from fogline.engine.terrain.ground import GROUNDS, Ground
 from fogline.engine.views.player_view import View
 from fogline.engine.views.spectator_view import ChunkView, News
+from fogline.protocol.client_messages import Region
 from fogline.protocol.codec import pack
 from fogline.protocol.diffs.objects import ChangeDecoder, ChangeEncoder
 from fogline.protocol.diffs.player import ViewDecoder
-from fogline.protocol.messages import Region
 
 DEFAULT_REGION: Region = (-64, -64, 63, 63)
 
@@ -42,7 +42,7 @@ class ChunkEncoder:
     def advance(self, view: ChunkView) -> None:
         self._diff = self._changes.advance(view.pieces, view.events)
         if view.ground is None:
-            # The match may forget terrain that everyone has left; those watching keep it.
+            # The world drops terrain that no object is near. Spectators keep what they saw.
             view = ChunkView(self._view.ground, self._view.resources, view.pieces, view.events)
         if view.ground != self._view.ground:
             self._diff["ground"] = view.ground
@@ -50,18 +50,18 @@ class ChunkEncoder:
             self._diff["resources"] = view.resources
         self._view, self._encoded = view, {}
 
-    def part(self, whole: bool, text: bool) -> Raw | None:
+    def part(self, is_snapshot: bool, text: bool) -> Raw | None:
         """The chunk's entry in a snapshot or a diff; None if there is nothing to say."""
-        if (whole, text) not in self._encoded:
-            part = self._whole() if whole else self._diff
+        if (is_snapshot, text) not in self._encoded:
+            part = self._snapshot() if is_snapshot else self._diff
             encoded = Raw(pack({"chunk": self._key} | part, text)) if part else None
-            self._encoded[whole, text] = encoded
-        return self._encoded[whole, text]
+            self._encoded[is_snapshot, text] = encoded
+        return self._encoded[is_snapshot, text]
 
-    def _whole(self) -> dict[str, Any]:
+    def _snapshot(self) -> dict[str, Any]:
         view = self._view
         terrain = {"ground": view.ground, "resources": view.resources} if view.ground else {}
-        return terrain | self._changes.whole(view.events)
+        return terrain | self._changes.snapshot(view.events)
 
 
 class Scene(Struct, frozen=True):
@@ -71,14 +71,14 @@ class Scene(Struct, frozen=True):
     tick: int
     beacon: Beacon
     standings: list[Standing]
-    """The top of the table."""
+    """The best few players."""
     news: list[News]
-    """Notable events from the whole world."""
+    """Notable events from the is_snapshot world."""
     objects: tuple[Piece, ...]
     events: tuple[Event, ...]
     resource_cells: frozenset[Cell]
     view: View | None
-    """The player's own view, when looking through a player's eyes."""
+    """The player's own view, after `look(player=…)`."""
     _ground: dict[ChunkKey, bytes]
 
     def ground(self, cell: Cell) -> Ground | None:

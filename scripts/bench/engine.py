@@ -15,9 +15,9 @@ from fogline.engine.model.plans import Plan
 from fogline.engine.model.rules import Rules
 from fogline.engine.rulesets import CLASSIC
 from fogline.engine.scenarios.schema import ObjectSpec, PlayerSpec, Scenario
-from fogline.engine.views.fog import ViewBuilder
 from fogline.engine.views.player_view import View
-from fogline.protocol.codec import pack, unpack_from_client
+from fogline.protocol.client_messages import PlanMessage, parse_client_message
+from fogline.protocol.codec import pack
 from fogline.protocol.diffs.player import ViewEncoder
 from fogline.server.match.settings import Settings
 from fogline.server.match.state import Match
@@ -73,21 +73,22 @@ class _Bench:
         # Nobody dies, so that every tick has the same number of Units.
         for entity in world.entities.values():
             entity.hp = _ENDLESS_HP if entity.hp < _ENDLESS_HP // 2 else entity.hp
-        match.open(now=0)
         with self._timing("views"):
-            fog = ViewBuilder(world)
-        sent = [plan for batch in self._batches for plan in self._show(fog, batch)]
+            match.open(now=0)
+        sent = [plan for batch in self._batches for plan in self._show(batch)]
         with self._timing("read plans"):
             for name, frame in sent:
-                match.submit((name, "AGENT"), unpack_from_client(frame, text=False), now=0)
+                message = parse_client_message(frame, text=False, allowed=(PlanMessage,))
+                assert isinstance(message, PlanMessage)
+                match.submit((name, "AGENT"), message, now=0)
         with self._timing("resolve"):
             match.resolve(match.lock())
         return self._tick
 
-    def _show(self, fog: ViewBuilder, names: list[str]) -> list[tuple[str, bytes]]:
+    def _show(self, names: list[str]) -> list[tuple[str, bytes]]:
         """Make these players' frames, and return their answers."""
         with self._timing("views"):
-            views = [fog.view(self._match.player(name)) for name in names]
+            views = [self._match.view(name) for name in names]
         with self._timing("encode"):
             frames = [pack(self._encoders[view.player].frame(view, 1000)) for view in views]
         self._tick["frame_bytes"] += sum(map(len, frames)) / len(self._encoders)

@@ -1,7 +1,7 @@
 """How long the server's event loop stands still, against how long one resolve takes.
 
 Run as a module, this is `fogline` with metrics for the longest of each, and for the longest
-mean tick of any match, which shows what overruns did to the beat.
+mean tick of any match, which shows how far overruns stretched the ticks.
 """
 
 import asyncio
@@ -43,9 +43,9 @@ def _pulse(due: float) -> None:
     asyncio.get_running_loop().call_later(_PULSE_SECONDS, _pulse, perf_counter() + _PULSE_SECONDS)
 
 
-async def _recover_and_watch(hall: MatchRegistry) -> None:
-    await _recover(hall)
-    gauge = Gauge("longest_seconds", "", ["what"], registry=hall.services.metrics.registry)
+async def _recover_and_watch(registry: MatchRegistry) -> None:
+    await _recover(registry)
+    gauge = Gauge("longest_seconds", "", ["what"], registry=registry.services.metrics.registry)
     for name in _longest:
         gauge.labels(name).set_function(partial(_longest.__getitem__, name))
     _pulse(perf_counter())

@@ -6,9 +6,9 @@ from collections.abc import Awaitable, Callable
 import click
 
 from fogline.engine import Plan
+from fogline.engine.text import printable
 from fogline.protocol import End, PlanRejected, Seat, connect
 from fogline.scripts.bots import BUILT_IN, Bot
-from fogline.scripts.common.runtime import printable
 
 DEFAULT_BOT_SEED = "0"
 _TOO_LATE = ("TICK_MISMATCH", "COMMAND_WINDOW_CLOSED")

@@ -11,7 +11,7 @@ from fogline.scripts.common.runtime import Failure, print_json, run, start_loggi
 from fogline.scripts.embedded_server import serving
 from fogline.scripts.terminal.results import print_result
 from fogline.server import Replay, ReplayError
-from fogline.server.replays.importer import IMPORTED_ID
+from fogline.server.replays.importer import IMPORTED_ID, import_replay
 
 
 @click.group(epilog="Example: fogline replay verify game.fogline")
@@ -56,7 +56,8 @@ def view(file: Path, port: int, no_browser: bool) -> None:
 
 
 async def _view(replay: Replay, port: int, opens_browser: bool) -> None:
-    async with serving(port, _replay=replay) as server:
+    async with serving(port) as (server, registry):
+        await import_replay(registry.services, replay)
         link = f"{server.url}/matches/{IMPORTED_ID}/replay"
         click.echo(link)
         click.echo("Serving the replay at this link. Ctrl-C stops.", err=True)

@@ -60,7 +60,7 @@ def command(admin_token: str | None, **flags: Any) -> None:
 async def _serve(given_token: str | None, **settings: Any) -> None:
     known_token = given_token or saved_token()
     token = known_token or new_token()
-    async with serving(admin_token=token, **settings) as server:
+    async with serving(admin_token=token, **settings) as (server, _):
         if not known_token:
             _save_token(token)
         log.info(

@@ -6,7 +6,7 @@ from typing import Any, Self
 import httpx
 import msgspec
 
-from fogline.protocol.client.connection import is_loopback
+from fogline.protocol.client.reconnecting import is_loopback
 from fogline.scripts.common.files import file_errors
 from fogline.scripts.common.runtime import Failure
 

@@ -11,7 +11,7 @@ import msgspec
 from msgspec import inspect
 
 from fogline.engine.rulesets import RULESETS
-from fogline.protocol.client.connection import ConnectionFailed, split_links
+from fogline.protocol.client.reconnecting import ConnectionFailed, split_links
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

@@ -20,11 +20,6 @@ class Failure(Exception):
     """Ends the command with this message on one line, and a non-zero status."""
 
 
-def printable(text: str) -> str:
-    """Other people's text, on one line and unable to steer a terminal."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
-
-
 def print_json(value: object) -> None:
     click.echo(msgspec.json.encode(value))
 

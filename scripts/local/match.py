@@ -144,16 +144,15 @@ async def local_match(
     names = [spec.name for spec in specs]
     if scenario := settings.get("scenario"):
         names = [*scenario["players"], *names[len(scenario["players"]) :]][: len(names)]
-    recorder = StatsRecorder()
     async with (
-        serving(port=port, _monitor=recorder) as server,
+        serving(port=port) as (server, registry),
         Admin(server.url, server.admin_token) as admin,
     ):
         # Shorter than the server's default seed, so that the user can retype it as --seed.
         defaults = {"seed": secrets.token_hex(8), "min_players": len(names)}
-        match = LocalMatch(
-            admin, await admin.create(defaults | settings), recorder, process_options
-        )
+        created = await admin.create(defaults | settings)
+        recorder = (await registry.unfinished(created["id"])).record_stats()
+        match = LocalMatch(admin, created, recorder, process_options)
         try:
             await match.start_bots(dict(zip(names, specs, strict=True)))
             yield match

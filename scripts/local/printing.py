@@ -5,8 +5,9 @@ from collections.abc import Mapping
 import click
 from rich.console import Console
 
+from fogline.engine.text import printable
 from fogline.protocol import End
-from fogline.scripts.common.runtime import Failure, print_json, printable
+from fogline.scripts.common.runtime import Failure, print_json
 from fogline.scripts.local.reports import BotReport, reports_table
 from fogline.scripts.terminal.results import print_result, result_as_data
 

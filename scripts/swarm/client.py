@@ -11,9 +11,9 @@ import msgspec
 
 from fogline.engine import Plan, View
 from fogline.engine.rulesets import rules_named
+from fogline.protocol.client_messages import Hello, Resync
 from fogline.protocol.codec import VERSION, Close, pack
 from fogline.protocol.diffs.player import ViewDecoder
-from fogline.protocol.messages import Hello, Resync
 from fogline.scripts.common.runtime import Failure
 from fogline.scripts.swarm.behaviours import BehaviourFactory
 from fogline.scripts.swarm.counters import Counters

@@ -11,6 +11,7 @@ from starlette.responses import Response
 from fogline.engine.strict_json import UnreadableDocument, find_repeated_key, read_json
 from fogline.server.errors import ApiError, invalid
 from fogline.server.storage.database import StoreError
+from fogline.server.tokens import bearer_token
 
 Body = TypeVar("Body")
 
@@ -18,13 +19,13 @@ FORWARDED = "fogline-forwarded"
 """Marks a request that a node has passed on, and holds the base for links in its answer."""
 
 
-def answer(body: object, status: int = HTTPStatus.OK) -> Response:
+def json_response(body: object, status: int = HTTPStatus.OK) -> Response:
     headers = {"X-Content-Type-Options": "nosniff", "Cache-Control": "no-store"}
     return Response(msgspec.json.encode(body), status, headers, "application/json")
 
 
 def raw_error_response(status: HTTPStatus, code: str, message: str) -> bytes:
-    """A whole error response, for a connection that has no request to answer."""
+    """An error response as bytes, for a connection that never reaches Starlette."""
     body = msgspec.json.encode({"error": code, "message": message})
     head = (
         f"HTTP/1.1 {status.value} {status.phrase}\r\nContent-Type: application/json\r\n"
@@ -33,9 +34,8 @@ def raw_error_response(status: HTTPStatus, code: str, message: str) -> bytes:
     return head.encode() + body
 
 
-def bearer_token(request: Request) -> str | None:
-    scheme, _, token = request.headers.get("authorization", "").partition(" ")
-    return token.strip() if scheme.lower() == "bearer" else None
+def token_of(request: Request) -> str | None:
+    return bearer_token(request.headers.get("authorization"))
 
 
 async def read_bytes(request: Request, most_bytes: int) -> bytes:
@@ -69,11 +69,11 @@ async def read_body(request: Request, expected: type[Body], most_bytes: int) -> 
         raise invalid("MALFORMED", repeated)
     try:
         return msgspec.convert(document, expected)
-    except (msgspec.ValidationError, UnicodeError) as error:
+    except msgspec.ValidationError as error:
         raise invalid("MALFORMED", str(error)[:300]) from None
 
 
-async def answer_error(_request: Request, error: Exception) -> Response:
+async def error_response(_request: Request, error: Exception) -> Response:
     status, code, message = 500, "INTERNAL_ERROR", "the server failed; see its log"
     if isinstance(error, ApiError):
         status, code, message = error.status, error.code, error.message
@@ -81,11 +81,10 @@ async def answer_error(_request: Request, error: Exception) -> Response:
         status, code, message = 503, "STORAGE_UNAVAILABLE", str(error)
     elif isinstance(error, HTTPException):
         status, code, message = error.status_code, HTTPStatus(error.status_code).name, error.detail
-    printable = message.encode(errors="backslashreplace").decode()
-    response = answer({"error": code, "message": printable}, status)
+    response = json_response({"error": code, "message": message}, status)
     if status == HTTPStatus.UNAUTHORIZED:
         response.headers["WWW-Authenticate"] = "Bearer"
     return response
 
 
-ERROR_HANDLERS = dict.fromkeys([ApiError, StoreError, HTTPException, Exception], answer_error)
+ERROR_HANDLERS = dict.fromkeys([ApiError, StoreError, HTTPException, Exception], error_response)

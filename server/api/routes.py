@@ -15,11 +15,11 @@ from starlette.routing import Route
 
 from fogline.engine.geometry.grid import INT64_MAX
 from fogline.engine.rulesets import RULESETS
-from fogline.server.api.json_io import FORWARDED, answer, bearer_token, read_body, read_document
+from fogline.server.api.json_io import FORWARDED, json_response, read_body, read_document, token_of
 from fogline.server.api.summaries import summarise
 from fogline.server.errors import ApiError, invalid
-from fogline.server.hosting import commands as controls
-from fogline.server.hosting.registry import MatchRegistry, socket_url
+from fogline.server.hosting.hosted_bots import socket_url
+from fogline.server.hosting.registry import MatchRegistry
 from fogline.server.hosting.runner import MatchRunner
 from fogline.server.limits import TokenBucket
 from fogline.server.match.settings import read_settings
@@ -43,16 +43,17 @@ class _NewBot(Struct, forbid_unknown_fields=True):
 class Api:
     def __init__(
         self,
-        hall: MatchRegistry,
+        registry: MatchRegistry,
         advertise: str | None,
-        summary_elsewhere: Callable[[str], Awaitable[Any]] | None,
+        remote_summary: Callable[[str], Awaitable[Any]] | None,
     ) -> None:
-        """In a cluster, `summary_elsewhere` asks another node about its match."""
-        self._summary_elsewhere = summary_elsewhere
-        self._hall, self._advertise = hall, advertise
-        self._limits, self._store = hall.services.limits, hall.services.store
-        self._joins_of: Callable[[str], TokenBucket] = lru_cache(_ADDRESSES_REMEMBERED)(
-            lambda _address: TokenBucket(self._limits.joins_per_second, saved_seconds=10)
+        """In a cluster, `remote_summary` asks another node about its match."""
+        self._remote_summary = remote_summary
+        self._registry, self._advertise = registry, advertise
+        self._services = registry.services
+        self._limits, self._store = registry.services.limits, registry.services.store
+        self._join_rate_of: Callable[[str], TokenBucket] = lru_cache(_ADDRESSES_REMEMBERED)(
+            lambda _address: TokenBucket(self._limits.joins_per_second, burst_seconds=10)
         )
 
     def routes(self) -> list[Route]:
@@ -64,13 +65,13 @@ class Api:
             ("DELETE", one, self._delete),
             ("POST", f"{one}/players", self._join),
             ("POST", f"{one}/players/{{name}}/token", self._renew_token),
-            ("POST", f"{one}/bots", self._seat_bot),
-            ("POST", f"{one}/start", partial(self._control, controls.start)),
-            ("POST", f"{one}/stop", partial(self._control, controls.stop)),
-            ("POST", f"{one}/pause", partial(self._control, controls.pause)),
-            ("POST", f"{one}/resume", partial(self._control, controls.resume)),
+            ("POST", f"{one}/bots", self._add_bot),
+            ("POST", f"{one}/start", partial(self._control, MatchRunner.start)),
+            ("POST", f"{one}/stop", partial(self._control, MatchRunner.stop)),
+            ("POST", f"{one}/pause", partial(self._control, MatchRunner.pause)),
+            ("POST", f"{one}/resume", partial(self._control, MatchRunner.resume)),
             ("GET", f"{one}/replay", self._replay),
-            ("GET", "/api/server", self._offer),
+            ("GET", "/api/server", self._server_info),
             ("GET", "/healthz", self._health),
             ("GET", "/metrics", self._metrics),
         ]
@@ -79,11 +80,11 @@ class Api:
     async def _create(self, request: Request) -> Response:
         self._require_admin(request)
         settings = read_settings(await read_document(request, self._limits.admin_body_bytes))
-        host, watch_token = await self._hall.create(settings)
-        watch_url = f"{self._base_url(request)}/matches/{host.id}/watch"
-        summary = await summarise(self._hall, host.stored)
+        runner, watch_token = await self._registry.create(settings)
+        watch_url = f"{self._base_url(request)}/matches/{runner.id}/watch"
+        summary = await summarise(self._registry, runner.stored)
         links = {"watch_token": watch_token, "watch_url": watch_url}
-        return answer(summary | links, HTTPStatus.CREATED)
+        return json_response(summary | links, HTTPStatus.CREATED)
 
     async def _list(self, request: Request) -> Response:
         query = request.query_params
@@ -101,54 +102,54 @@ class Api:
         found = await self._store.matches(before, most + 1, _FINISHED[query.get("finished")])
         page = await asyncio.gather(*map(self._list_entry, found[:most]))
         last = found[most - 1] if len(found) > most else None
-        return answer({"matches": page, "next": last and f"{last.created_ms}-{last.id}"})
+        return json_response({"matches": page, "next": last and f"{last.created_ms}-{last.id}"})
 
     async def _list_entry(self, match: StoredMatch) -> Any:
-        ask = self._summary_elsewhere
+        ask = self._remote_summary
         if ask and match.result is None and (summary := await ask(match.id)):
             return summary | {"standings": summary["standings"][:_STANDINGS_IN_A_LIST]}
-        return await summarise(self._hall, match, _STANDINGS_IN_A_LIST)
+        return await summarise(self._registry, match, _STANDINGS_IN_A_LIST)
 
     async def _show(self, request: Request) -> Response:
-        host = self._hall.hosts.get(request.path_params["id"])
-        stored = host.stored if host else await self._hall.stored(request.path_params["id"])
-        return answer(await summarise(self._hall, stored))
+        runner = self._registry.runner(request.path_params["id"])
+        stored = runner.stored if runner else await self._registry.stored(request.path_params["id"])
+        return json_response(await summarise(self._registry, stored))
 
     async def _delete(self, request: Request) -> Response:
         self._require_admin(request)
-        await self._hall.delete(request.path_params["id"])
+        await self._registry.delete(request.path_params["id"])
         return Response(status_code=HTTPStatus.NO_CONTENT)
 
     async def _join(self, request: Request) -> Response:
-        host = await self._hall.unfinished(request.path_params["id"])
-        if not host.match.settings.open:
+        runner = await self._registry.unfinished(request.path_params["id"])
+        if not runner.stored.settings.open:
             self._require_admin(request)
-        elif not self._hall.is_admin(bearer_token(request)):
+        elif not self._services.is_admin(token_of(request)):
             address = request.client.host if request.client else ""
-            if not self._joins_of(address).take(self._hall.services.clock()):
+            if not self._join_rate_of(address).take(self._services.clock()):
                 too_many = "too many joins from this address; try again in a moment"
                 raise ApiError(HTTPStatus.TOO_MANY_REQUESTS, "RATE_LIMITED", too_many)
         name = (await read_body(request, _NewPlayer, self._limits.hello_bytes)).name
-        return self._seat(request, name, await controls.register(host, name), HTTPStatus.CREATED)
+        return self._seat_response(request, name, await runner.register(name), HTTPStatus.CREATED)
 
     async def _renew_token(self, request: Request) -> Response:
-        host, name = await self._host_for_admin(request), request.path_params["name"]
-        return self._seat(request, name, await controls.renew_token(host, name), HTTPStatus.OK)
+        runner, name = await self._runner_for_admin(request), request.path_params["name"]
+        return self._seat_response(request, name, await runner.renew_token(name), HTTPStatus.OK)
 
-    async def _seat_bot(self, request: Request) -> Response:
-        host = await self._host_for_admin(request)
+    async def _add_bot(self, request: Request) -> Response:
+        runner = await self._runner_for_admin(request)
         bot = (await read_body(request, _NewBot, self._limits.hello_bytes)).bot
-        name = await self._hall.seat_bot(host, bot)
-        return answer({"name": name, "bot": bot}, HTTPStatus.CREATED)
+        name = await self._registry.bots.add_to(runner, bot)
+        return json_response({"name": name, "bot": bot}, HTTPStatus.CREATED)
 
     async def _control(
         self, act: Callable[[MatchRunner], Awaitable[None]], request: Request
     ) -> Response:
-        await act(await self._host_for_admin(request))
+        await act(await self._runner_for_admin(request))
         return await self._show(request)
 
     async def _replay(self, request: Request) -> Response:
-        stored = await self._hall.stored(request.path_params["id"])
+        stored = await self._registry.stored(request.path_params["id"])
         if stored.result is None:
             self._require_admin(request)
         return StreamingResponse(
@@ -157,37 +158,42 @@ class Api:
             headers={"Content-Disposition": f'attachment; filename="{stored.id}.fogline"'},
         )
 
-    async def _offer(self, request: Request) -> Response:
-        admin = self._hall.is_admin(bearer_token(request))
-        return answer({"rulesets": list(RULESETS), "bots": list(self._hall.bots), "admin": admin})
+    async def _server_info(self, request: Request) -> Response:
+        admin = self._services.is_admin(token_of(request))
+        return json_response(
+            {"rulesets": list(RULESETS), "bots": self._registry.bots.names(), "admin": admin}
+        )
 
     async def _health(self, _request: Request) -> Response:
-        waiting = [host.id for host in self._hall.hosts.values() if "STORAGE" in host.match.pauses]
-        if self._store.trouble and not waiting:
+        runners = self._registry.runners()
+        waiting = [runner.id for runner in runners if runner.is_waiting_for_storage()]
+        if self._store.failure and not waiting:
             with contextlib.suppress(StoreError):
                 await self._store.probe()
-        if cause := self._store.trouble or (waiting and "a write has failed"):
-            trouble = {"error": "STORAGE_UNAVAILABLE", "message": cause, "paused": waiting}
-            return answer({"status": "failing"} | trouble, HTTPStatus.SERVICE_UNAVAILABLE)
-        return answer({"status": "ok", "matches": len(self._hall.hosts)})
+        if cause := self._store.failure or (waiting and "a write has failed"):
+            failure = {"error": "STORAGE_UNAVAILABLE", "message": cause, "paused": waiting}
+            return json_response({"status": "failing"} | failure, HTTPStatus.SERVICE_UNAVAILABLE)
+        return json_response({"status": "ok", "matches": len(runners)})
 
     async def _metrics(self, _request: Request) -> Response:
-        report = generate_latest(self._hall.services.metrics.registry)
+        report = generate_latest(self._services.metrics.registry)
         return Response(report, headers={"Content-Type": CONTENT_TYPE_LATEST})
 
     def _require_admin(self, request: Request) -> None:
-        if not self._hall.is_admin(bearer_token(request)):
+        if not self._services.is_admin(token_of(request)):
             needed = "this needs the admin token, as `Authorization: Bearer TOKEN`"
             raise ApiError(HTTPStatus.UNAUTHORIZED, "UNAUTHORIZED", needed)
 
-    async def _host_for_admin(self, request: Request) -> MatchRunner:
+    async def _runner_for_admin(self, request: Request) -> MatchRunner:
         self._require_admin(request)
-        return await self._hall.unfinished(request.path_params["id"])
+        return await self._registry.unfinished(request.path_params["id"])
 
-    def _seat(self, request: Request, name: str, token: str, status: HTTPStatus) -> Response:
+    def _seat_response(
+        self, request: Request, name: str, token: str, status: HTTPStatus
+    ) -> Response:
         url = socket_url(self._base_url(request), request.path_params["id"], "play")
-        return answer({"name": name, "token": token, "url": url}, status)
+        return json_response({"name": name, "token": token, "url": url}, status)
 
     def _base_url(self, request: Request) -> str:
-        asked = request.headers.get(FORWARDED) if self._summary_elsewhere else None
+        asked = request.headers.get(FORWARDED) if self._remote_summary else None
         return (asked or self._advertise or str(request.base_url)).rstrip("/")

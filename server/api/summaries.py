@@ -2,41 +2,37 @@
 
 from typing import Any
 
-from fogline.engine.model.standings import standings
 from fogline.server.hosting.registry import MatchRegistry
 from fogline.server.storage.store import StoredMatch
 
+_UNAVAILABLE = {"status": "paused", "reason": "UNAVAILABLE", "tick": 0, "ticks": 0, "standings": []}
+
 
 async def summarise(
-    hall: MatchRegistry, stored: StoredMatch, most_standings: int | None = None
-) -> Any:
+    registry: MatchRegistry, stored: StoredMatch, most_standings: int | None = None
+) -> dict[str, Any]:
     summary: dict[str, Any] = {
         "id": stored.id,
         "created_ms": stored.created_ms,
         "settings": stored.settings.public(),
     }
-    result = stored.result
-    if host := hall.hosts.get(stored.id):
-        match, status = host.match, host.match.status(hall.services.clock())
-        result = match.result
+    if runner := registry.runner(stored.id):
+        progress, registrations = runner.progress(), runner.registrations()
+        result = progress.result
         summary |= {
-            "status": status.status,
-            "reason": status.reason,
-            "tick": match.world.tick if match.world else 0,
-            "ticks": match.ticks_played,
-            "players": list(match.roster.seats),
-            "standings": standings(match.world, most_standings) if match.world else [],
+            "status": progress.status.status,
+            "reason": progress.status.reason,
+            "tick": progress.tick,
+            "ticks": progress.ticks_played,
+            "standings": runner.standings(most_standings),
         }
     else:
-        players = [seat.name for seat in await hall.services.store.seats(stored.id)]
-        stuck = {
-            "status": "paused",
-            "reason": "UNAVAILABLE",
-            "tick": 0,
-            "ticks": 0,
-            "standings": [],
-        }
-        summary |= stuck | {"players": players}
+        result, registrations = (
+            stored.result,
+            await registry.services.store.registrations(stored.id),
+        )
+        summary |= _UNAVAILABLE
+    summary["players"] = [registration.name for registration in registrations]
     if result:
         summary |= {
             "status": "finished",

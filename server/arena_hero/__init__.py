@@ -1,1 +1,1 @@
-"""The Arena Hero API, as a translation onto Fogline's matches."""
+"""The gateway: Arena Hero's API, translated onto Fogline's matches."""

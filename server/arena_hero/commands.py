@@ -11,133 +11,145 @@ import structlog
 from starlette.requests import Request
 
 from fogline.engine.model.plan_validation import PlanRejected
-from fogline.protocol.messages import SOURCES
-from fogline.server.arena_hero.auth import Seat, Seats, require_known_rules
-from fogline.server.arena_hero.errors import GatewayError
-from fogline.server.arena_hero.idempotency import Command, ReceiptBook, accepted, timestamp
-from fogline.server.arena_hero.request_bodies import plan_message, read_command
+from fogline.protocol.client_messages import SOURCES, PlanMessage
+from fogline.server.arena_hero.auth import AuthorizedPlayer, Authorizer, require_known_rules
+from fogline.server.arena_hero.errors import ArenaHeroError
+from fogline.server.arena_hero.idempotency import Command, CommandHistories, accepted, timestamp
+from fogline.server.arena_hero.request_bodies import parse_command, read_command
+from fogline.server.hosting.plan_acks import IncomingPlan, PlanOutcome
 from fogline.server.hosting.registry import MatchRegistry
 from fogline.server.hosting.runner import MatchRunner
-from fogline.server.match.state import Submission
 from fogline.server.storage.database import StoreError
 
 log = structlog.get_logger()
 
-_BODIES_AT_ONCE = 4
+_REQUESTS_AT_ONCE = 4
 _STORE_SECONDS = 4
 """Less than the SDK waits for an answer."""
 _TOO_LATE = ("TICK_MISMATCH", "COMMAND_WINDOW_CLOSED")
 
 
 class Commands:
-    def __init__(self, hall: MatchRegistry, seats: Seats, receipts: ReceiptBook) -> None:
-        self._hall, self._seats, self._receipts = hall, seats, receipts
-        self._store = hall.services.store
+    def __init__(
+        self, registry: MatchRegistry, authorizer: Authorizer, histories: CommandHistories
+    ) -> None:
+        self._registry, self._authorizer, self._histories = registry, authorizer, histories
+        self._services, self._store = registry.services, registry.services.store
         self._in_flight: Counter[tuple[str, str]] = Counter()
 
     async def post(self, request: Request) -> dict[str, Any]:
-        """The body of the 202, or else `GatewayError`."""
-        seat = None
+        """Returns the body of the 202, or raises `ArenaHeroError`."""
+        player = None
         try:
-            seat = await self._seat_of(request)
-            require_known_rules(seat.stored)
-            with self._one_of_a_few(seat):
-                key, body = await read_command(request, self._hall.services.limits.frame_bytes)
-                message = plan_message(body)
+            player = await self._authorize(request)
+            require_known_rules(player.stored)
+            with self._concurrency_limit(player):
+                key, body = await read_command(request, self._services.limits.frame_bytes)
+                message = parse_command(body)
                 # The token may have been replaced, or the match ended, while the body came.
-                seat = await self._seat_of(request)
-                return await self._handle(seat, key, sha256(body).digest(), message)
-        except GatewayError as error:
-            refusal = error
+                player = await self._authorize(request)
+                return await self._handle(player, key, sha256(body).digest(), message)
+        except ArenaHeroError as error:
+            failure = error
         except (StoreError, TimeoutError):
-            refusal = GatewayError("TICK_NOT_READY")
+            failure = ArenaHeroError("TICK_NOT_READY")
         except Exception:
             log.exception("a command could not be handled")
-            refusal = GatewayError("INTERNAL_ERROR")
-        if seat and seat.host:
-            seat.host.note_rejection(seat.name, refusal.as_rejection())
-        raise refusal
+            failure = ArenaHeroError("INTERNAL_ERROR")
+        if player and player.runner:
+            player.runner.count_rejection(player.name, failure.as_rejection())
+        raise failure
 
-    async def _seat_of(self, request: Request) -> Seat:
-        authorization = request.headers.get("authorization", "")
-        return await self._seats.find(authorization, request.path_params.get("id"))
+    async def _authorize(self, request: Request) -> AuthorizedPlayer:
+        authorization = request.headers.get("authorization")
+        return await self._authorizer.authorize(authorization, request.path_params.get("id"))
 
     @contextmanager
-    def _one_of_a_few(self, seat: Seat) -> Iterator[None]:
-        player = seat.stored.id, seat.name
-        if self._in_flight[player] >= _BODIES_AT_ONCE:
-            raise GatewayError("COMMAND_CONCURRENCY_LIMIT")
-        self._in_flight[player] += 1
+    def _concurrency_limit(self, player: AuthorizedPlayer) -> Iterator[None]:
+        key = player.stored.id, player.name
+        if self._in_flight[key] >= _REQUESTS_AT_ONCE:
+            raise ArenaHeroError("COMMAND_CONCURRENCY_LIMIT")
+        self._in_flight[key] += 1
         try:
             yield
         finally:
-            self._in_flight[player] -= 1
-            if not self._in_flight[player]:
-                del self._in_flight[player]
+            self._in_flight[key] -= 1
+            if not self._in_flight[key]:
+                del self._in_flight[key]
 
     async def _handle(
-        self, seat: Seat, key: str, digest: bytes, message: dict[str, Any]
+        self, player: AuthorizedPlayer, key: str, digest: bytes, message: PlanMessage
     ) -> dict[str, Any]:
-        if seat.host is None:
-            return await self._after_the_end(seat, message["tick"])
-        receipts = self._receipts.of(seat.host, seat.name)
-        if (command := receipts.commands.get(key)) is None:
-            try:
-                command = Command(digest, self._submit(seat.host, seat.name, message))
-            except PlanRejected as rejection:
-                return await self._after_rejection(seat, seat.host, message["tick"], rejection)
-            receipts.remember(key, command)
-        elif command.digest != digest:
-            raise GatewayError("IDEMPOTENCY_CONFLICT")
-        return await asyncio.wait_for(asyncio.shield(command.answer), _STORE_SECONDS)
+        runner = player.runner
+        if runner is None:
+            return await self._answer_after_the_end(player, message.tick)
+        command = self._histories.of(runner, player.name).by_key.get(key)
+        if command is None:
+            command = self._submit(runner, player.name, key, digest, message)
+        elif command.body_digest != digest:
+            raise ArenaHeroError("IDEMPOTENCY_CONFLICT")
+        outcome = await asyncio.wait_for(asyncio.shield(command.outcome), _STORE_SECONDS)
+        if isinstance(outcome, PlanRejected):
+            return await self._answer_rejection(player, runner, message.tick, outcome)
+        if isinstance(outcome, Exception):
+            raise ArenaHeroError("INTERNAL_ERROR")
+        return outcome
 
     def _submit(
-        self, host: MatchRunner, name: str, message: dict[str, Any]
-    ) -> asyncio.Future[dict[str, Any]]:
-        if host.match.world is None or self._hall.is_closing:
-            raise GatewayError("TICK_NOT_READY")
-        answer = asyncio.get_running_loop().create_future()
+        self, runner: MatchRunner, name: str, key: str, digest: bytes, message: PlanMessage
+    ) -> Command:
+        if runner.progress().status.status == "lobby" or self._registry.is_closing:
+            raise ArenaHeroError("TICK_NOT_READY")
+        history = self._histories.of(runner, name)
+        command = history.by_key[key] = Command(digest, asyncio.get_running_loop().create_future())
 
-        def on_stored(stored: Submission) -> None:
-            received_at = self._receipts.of(host, name).received_at(stored.source, stored.plan)
-            answer.set_result(accepted(stored.tick, received_at))
+        def on_outcome(outcome: PlanOutcome) -> None:
+            if isinstance(outcome, Exception):
+                history.by_key.pop(key, None)  # A rejected command does not use up its key.
+                command.outcome.set_result(outcome)
+            else:
+                history.forget_oldest()
+                received_at = history.received_at(outcome.source, outcome.plan)
+                command.outcome.set_result(accepted(outcome.tick, received_at))
 
-        host.submit((name, "AGENT"), message, None, on_stored, host.services.clock())
-        return answer
+        now = self._services.clock()
+        runner.submit_plan(IncomingPlan((name, "AGENT"), message, now, None, on_outcome))
+        return command
 
-    async def _after_rejection(
-        self, seat: Seat, host: MatchRunner, tick: int, rejection: PlanRejected
+    async def _answer_rejection(
+        self, player: AuthorizedPlayer, runner: MatchRunner, tick: int, rejection: PlanRejected
     ) -> dict[str, Any]:
-        """A restart forgets keys, so around one the log tells a retry from a late plan."""
-        error, current_tick = rejection.error, host.match.running_world.tick
-        if error in _TOO_LATE and tick > 0 and host.recovered_tick in (tick, tick + 1):
+        """A restart loses the keys, so just after one a retry is recognised by its stored plan."""
+        error, current_tick = rejection.error, runner.progress().tick
+        if error in _TOO_LATE and tick > 0 and runner.recovered_tick() in (tick, tick + 1):
             if tick == current_tick:
-                raise GatewayError("TICK_NOT_READY")  # It is about to open, or to be logged.
-            if await self._has_played(seat, tick):
+                raise ArenaHeroError("TICK_NOT_READY")  # It is about to open, or to be stored.
+            if await self._has_played(player, tick):
                 return accepted(tick, timestamp())
         if error == "TICK_MISMATCH":
-            raise GatewayError(error, tick=tick, current_tick=current_tick)
+            raise ArenaHeroError(error, tick=tick, current_tick=current_tick)
         if error == "INVALID_COMMAND":
-            raise GatewayError(error, details=rejection.details)
-        raise GatewayError(error)
+            raise ArenaHeroError(error, details=rejection.details)
+        raise ArenaHeroError(error)
 
-    async def _after_the_end(self, seat: Seat, tick: int) -> dict[str, Any]:
-        result = seat.stored.result
+    async def _answer_after_the_end(self, player: AuthorizedPlayer, tick: int) -> dict[str, Any]:
+        result = player.stored.result
         if result is None:
-            raise GatewayError("TICK_NOT_READY")
-        if tick == seat.stored.first_tick + result.ticks - 1 and await self._has_played(seat, tick):
+            raise ArenaHeroError("TICK_NOT_READY")
+        last_tick = player.stored.first_tick + result.ticks - 1
+        if tick == last_tick and await self._has_played(player, tick):
             return accepted(tick, timestamp())
-        raise GatewayError("COMMAND_WINDOW_CLOSED")
+        raise ArenaHeroError("COMMAND_WINDOW_CLOSED")
 
-    async def _has_played(self, seat: Seat, tick: int) -> bool:
-        """Whether the log of that tick holds a plan of this player's Agent."""
-        match_id = seat.stored.id
-        stored = await self._store.match_with_scenario(match_id) or seat.stored
-        seated = [registration.name for registration in await self._store.seats(match_id)]
-        in_order_of_joining = list(dict.fromkeys([*stored.settings.scenario_players, *seated]))
+    async def _has_played(self, player: AuthorizedPlayer, tick: int) -> bool:
+        """Whether the record of that tick holds a plan from this player's `AGENT` source."""
+        match_id = player.stored.id
+        stored = await self._store.match_with_scenario(match_id) or player.stored
+        names = [registration.name for registration in await self._store.registrations(match_id)]
+        in_order_of_joining = list(dict.fromkeys([*stored.settings.scenario_players, *names]))
         async with aclosing(self._store.ticks(match_id, tick)) as records:
             record = await anext(records, None)
         if record is None or record.tick != tick:
             return False
-        slot = in_order_of_joining.index(seat.name), SOURCES.index("AGENT")
+        slot = in_order_of_joining.index(player.name), SOURCES.index("AGENT")
         return any((number, place) == slot for number, place, _ in record.plans)

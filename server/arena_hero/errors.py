@@ -1,4 +1,4 @@
-"""The refusals of the Arena Hero API: their statuses, and the fields that each has."""
+"""The errors of the Arena Hero API: their statuses, and the fields that each has."""
 
 from http import HTTPStatus
 from typing import Any
@@ -35,7 +35,7 @@ _SAY_NOT_ACCEPTED = {
 }
 
 
-class GatewayError(Exception):
+class ArenaHeroError(Exception):
     def __init__(self, error: str, **fields: Any) -> None:
         super().__init__(error)
         self.status = HTTPStatus(_STATUS_OF[error])

@@ -1,4 +1,4 @@
-"""What the gateway remembers of a player's commands: their keys, and when they were stored."""
+"""Making retries safe: each player's recent commands by key, and when its plans were stored."""
 
 import asyncio
 from collections import defaultdict
@@ -7,44 +7,46 @@ from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 from fogline.engine.model.plans import Plan
-from fogline.protocol.messages import Source
+from fogline.protocol.client_messages import Source
 from fogline.server.hosting.runner import MatchRunner
 
 KEYS_PER_PLAYER = 64
 
 
 class Command(NamedTuple):
-    digest: bytes
-    answer: asyncio.Future[dict[str, Any]]
-    """Done once the plan is stored."""
+    body_digest: bytes
+    outcome: asyncio.Future[dict[str, Any] | Exception]
+    """The body of the 202 once the plan is stored, or else why it was not accepted."""
 
 
-class Receipts:
+class CommandHistory:
+    """Of one player."""
+
     def __init__(self) -> None:
-        self.commands: dict[str, Command] = {}
-        """By idempotency key, oldest first."""
+        self.by_key: dict[str, Command] = {}
+        """Oldest first."""
         self._latest: dict[Source, tuple[Plan, str]] = {}
 
-    def remember(self, key: str, command: Command) -> None:
-        self.commands[key] = command
-        if len(self.commands) > KEYS_PER_PLAYER:
-            del self.commands[next(iter(self.commands))]
+    def forget_oldest(self) -> None:
+        if len(self.by_key) > KEYS_PER_PLAYER:
+            del self.by_key[next(iter(self.by_key))]
 
     def received_at(self, source: Source, plan: Plan) -> str:
-        """The log keeps no times, so this is when the gateway first saw the stored plan."""
+        """The store keeps no times, so this is when this API first saw the stored plan."""
         if source not in self._latest or self._latest[source][0] is not plan:
             self._latest[source] = plan, timestamp()
         return self._latest[source][1]
 
 
-class ReceiptBook:
-    """A match's receipts go when the match does."""
+class CommandHistories:
+    """A match's histories are freed together with its runner."""
 
     def __init__(self) -> None:
-        self._matches: WeakKeyDictionary[MatchRunner, dict[str, Receipts]] = WeakKeyDictionary()
+        self._by_match: WeakKeyDictionary[MatchRunner, dict[str, CommandHistory]]
+        self._by_match = WeakKeyDictionary()
 
-    def of(self, host: MatchRunner, name: str) -> Receipts:
-        return self._matches.setdefault(host, defaultdict(Receipts))[name]
+    def of(self, runner: MatchRunner, name: str) -> CommandHistory:
+        return self._by_match.setdefault(runner, defaultdict(CommandHistory))[name]
 
 
 def timestamp() -> str:

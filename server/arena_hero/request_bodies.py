@@ -1,17 +1,19 @@
-"""Reading a command's request. Its shape is judged before its tick, and its meaning after."""
+"""Reading a command. Arena Hero checks its shape first, then its tick, then its actions."""
 
 import re
-from typing import Annotated, Any
+from typing import Annotated
 
 import msgspec
 from msgspec import Meta, Struct
 from starlette.requests import Request
 
 from fogline.engine.geometry.grid import INT64_MAX, INT64_MIN
-from fogline.engine.model.plan_validation import is_id
-from fogline.engine.strict_json import find_repeated_key, quote, read_json
+from fogline.engine.model.plan_validation import PLAN_KEYS, is_id, read_sent_actions
+from fogline.engine.strict_json import find_repeated_key, read_json
+from fogline.engine.text import quote
+from fogline.protocol.client_messages import PlanMessage
 from fogline.server.api.json_io import read_bytes
-from fogline.server.arena_hero.errors import GatewayError
+from fogline.server.arena_hero.errors import ArenaHeroError
 from fogline.server.errors import ApiError
 
 _KEY = re.compile(r"[\x21-\x7e]{8,128}")
@@ -49,24 +51,23 @@ async def read_command(request: Request, most_bytes: int) -> tuple[str, bytes]:
     """The idempotency key and the body."""
     media_type = request.headers.get("content-type", "").partition(";")[0]
     if media_type.strip().lower() != "application/json":
-        raise GatewayError("UNSUPPORTED_MEDIA_TYPE")
+        raise ArenaHeroError("UNSUPPORTED_MEDIA_TYPE")
     if not _KEY.fullmatch(key := request.headers.get("idempotency-key", "")):
-        raise GatewayError("IDEMPOTENCY_KEY_INVALID")
+        raise ArenaHeroError("IDEMPOTENCY_KEY_INVALID")
     try:
         return key, await read_bytes(request, most_bytes)
-    except ApiError as refusal:
-        error = "REQUEST_BODY_TOO_LARGE" if refusal.code == "TOO_LARGE" else "INVALID_JSON"
-        raise GatewayError(error, message=refusal.message) from None
+    except ApiError as failure:
+        error = "REQUEST_BODY_TOO_LARGE" if failure.code == "TOO_LARGE" else "INVALID_JSON"
+        raise ArenaHeroError(error, message=failure.message) from None
 
 
-def plan_message(body: bytes) -> dict[str, Any]:
-    """The body as a `plan` of the native protocol. A missing tick counts as 0."""
+def parse_command(body: bytes) -> PlanMessage:
+    """The body as a `plan` of Fogline's own protocol. A missing tick counts as 0."""
     try:
-        document: dict[str, Any] = read_json(body)
+        document = read_json(body)
         if repeated := find_repeated_key(document):
             raise ValueError(repeated)
         tick = msgspec.convert(document, _Body).tick
     except (ValueError, msgspec.ValidationError) as error:
-        cause = str(error)[:300].encode(errors="backslashreplace").decode()
-        raise GatewayError("INVALID_JSON", message=cause) from None
-    return document | {"tick": tick or 0}
+        raise ArenaHeroError("INVALID_JSON", message=str(error)[:300]) from None
+    return PlanMessage(tick or 0, read_sent_actions(document, PLAN_KEYS | {"tick"}))

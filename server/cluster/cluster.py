@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-from fogline.server.cluster.http_proxy import Forwarder
+from fogline.server.cluster.http_proxy import HttpProxy
 from fogline.server.cluster.node import Node
 from fogline.server.cluster.socket_proxy import SocketProxy
 
@@ -11,8 +11,8 @@ from fogline.server.cluster.socket_proxy import SocketProxy
 class Cluster:
     def __init__(self, node: Node, advertise: str | None) -> None:
         self._node = node
-        self.forwarder = Forwarder(node, advertise)
-        self.switchboard = SocketProxy(node)
+        self.http_proxy = HttpProxy(node, advertise)
+        self.socket_proxy = SocketProxy(node)
 
     @asynccontextmanager
     async def joined(self) -> AsyncIterator[None]:
@@ -20,4 +20,4 @@ class Cluster:
             async with self._node.membership():
                 yield
         finally:
-            self.switchboard.hang_up()
+            self.socket_proxy.abort_all()

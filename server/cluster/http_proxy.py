@@ -1,5 +1,4 @@
-"""HTTP requests for another node's matches are passed on, because not every client follows a
-redirect."""
+"""Proxies HTTP requests to the node that owns the match: not every client follows a redirect."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -12,19 +11,19 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from fogline.server.api.json_io import FORWARDED, answer_error, bearer_token, read_bytes
+from fogline.server.api.json_io import FORWARDED, error_response, read_bytes, token_of
 from fogline.server.cluster.node import Node
 from fogline.server.cluster.routing import owner_of
 from fogline.server.errors import ApiError
 from fogline.server.storage.database import StoreError
 
 _CONNECT_SECONDS, _ANSWER_SECONDS, _SUMMARY_SECONDS = 2, 60, 2
-_OF_ONE_HOP = frozenset(
+_HOP_BY_HOP_HEADERS = frozenset(
     {"connection", "keep-alive", "transfer-encoding", "content-length", "expect", "upgrade", "date"}
 )
 
 
-class Forwarder:
+class HttpProxy:
     def __init__(self, node: Node, advertise: str | None) -> None:
         self._node, self._advertise = node, advertise
         self._http = httpx.AsyncClient(
@@ -33,19 +32,19 @@ class Forwarder:
             trust_env=False,
         )
         self._waits: dict[asyncio.Timeout, str] = {}
-        node.on_living.append(self._give_up_on_the_dead)
+        node.on_live_nodes.append(self._cancel_requests_to_dead_nodes)
 
     async def close(self) -> None:
         await self._http.aclose()
 
-    def around(self, app: ASGIApp) -> ASGIApp:
+    def wrap(self, app: ASGIApp) -> ASGIApp:
         async def route(scope: Scope, receive: Receive, send: Send) -> None:
             request = Request(scope, receive)
             try:
-                answerer = await self._answerer(request, app)
+                handler = await self._choose_handler(request, app)
             except (ApiError, StoreError) as error:
-                answerer = await answer_error(request, error)
-            await answerer(scope, receive, send)
+                handler = await error_response(request, error)
+            await handler(scope, receive, send)
 
         return route
 
@@ -62,10 +61,10 @@ class Forwarder:
                 pass
         return None
 
-    def _give_up_on_the_dead(self, living: set[str]) -> None:
-        """A frozen node takes requests, and answers none."""
+    def _cancel_requests_to_dead_nodes(self, live_urls: set[str]) -> None:
+        """A frozen node still accepts connections, so its requests would hang."""
         for wait, url in self._waits.items():
-            if url not in living and not wait.expired():
+            if url not in live_urls and not wait.expired():
                 wait.reschedule(0)
 
     @asynccontextmanager
@@ -77,9 +76,9 @@ class Forwarder:
             finally:
                 del self._waits[wait]
 
-    async def _answerer(self, request: Request, app: ASGIApp) -> ASGIApp:
-        hall, path, token = self._node.hall, request.scope["path"], bearer_token(request)
-        is_forwarded, is_admin = FORWARDED in request.headers, hall.is_admin(token)
+    async def _choose_handler(self, request: Request, app: ASGIApp) -> ASGIApp:
+        registry, path, token = self._node.registry, request.scope["path"], token_of(request)
+        is_forwarded, is_admin = FORWARDED in request.headers, registry.services.is_admin(token)
         is_new_match = request.method == "POST" and path == "/api/matches" and is_admin
         if is_new_match:
             url = None if is_forwarded else await self._node.least_loaded()
@@ -87,13 +86,13 @@ class Forwarder:
             # Pages and replays are the same on every node.
             is_live = "/api/" in path and not path.endswith("/replay")
             url = await owner_of(self._node, path, token) if is_live else None
-        if url is None and hall.is_closing and path.startswith("/api/matches/"):
+        if url is None and registry.is_closing and path.startswith("/api/matches/"):
             raise _unavailable()
         if url is None:
             return app
         if is_forwarded:
             raise _unavailable()
-        limits = hall.services.limits
+        limits = registry.services.limits
         body = await read_bytes(
             request, limits.admin_body_bytes if is_admin else limits.frame_bytes
         )
@@ -109,19 +108,23 @@ class Forwarder:
             raise _unavailable() from None
 
     async def _forward(self, request: Request, body: bytes, url: str) -> Response:
-        headers = [(k, v) for k, v in request.headers.raw if k.decode("latin-1") not in _OF_ONE_HOP]
+        headers = [
+            (k, v) for k, v in request.headers.raw if k.decode("latin-1") not in _HOP_BY_HOP_HEADERS
+        ]
         headers = [(k, v) for k, v in headers if k != b"x-forwarded-for"]
         headers += [
             (FORWARDED.encode(), (self._advertise or str(request.base_url)).encode()),
             (b"x-forwarded-for", (request.client.host if request.client else "").encode()),
         ]
         path, query = request.scope["raw_path"], request.scope["query_string"]
-        # As it came. In a URL, `..` would be resolved, and lead to another route.
+        # Passed on raw: as a URL, any `..` would be resolved, and lead to another route.
         target = {"target": path + b"?" + query if query else path}
         answer = await self._http.request(
             request.method, url, headers=headers, content=body, extensions=target
         )
-        kept = {name: value for name, value in answer.headers.items() if name not in _OF_ONE_HOP}
+        kept = {
+            name: value for name, value in answer.headers.items() if name not in _HOP_BY_HOP_HEADERS
+        }
         return Response(answer.content, answer.status_code, kept)
 
 

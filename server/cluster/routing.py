@@ -3,7 +3,6 @@
 import re
 
 from fogline.server.cluster.node import Node
-from fogline.server.tokens import hash_token
 
 _NAMES_A_MATCH = re.compile(r"/(?:api/)?matches/([^/?]+)")
 
@@ -14,6 +13,6 @@ async def owner_of(node: Node, path: str, token: str | None) -> str | None:
         return await node.locate(named[1])
     # The gateway's routes name no match. The token does.
     if token and path.startswith("/api/v1/"):
-        match_id = await node.hall.services.store.match_of(hash_token(token))
-        return await node.locate(match_id) if match_id else None
+        holder = await node.registry.services.store.token_holder(token)
+        return await node.locate(holder.match_id) if holder else None
     return None

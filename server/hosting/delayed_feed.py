@@ -1,12 +1,12 @@
-"""The public's view of a match: one copy of the world that lags behind it."""
+"""Delaying spectators: a second copy of the world lags `spectator_delay` ticks behind the match."""
 
 import asyncio
 from collections import deque
 
 from fogline.engine.model.world import World
 from fogline.engine.views.fog import ViewBuilder
-from fogline.server.hosting.recovery import rebuild
-from fogline.server.hosting.spectator_feed import Gallery
+from fogline.server.hosting.recovery import rebuild_world
+from fogline.server.hosting.spectator_feed import SpectatorFeed
 from fogline.server.match.records import Checkpoint, TickRecord, advance, load_checkpoint
 from fogline.server.match.state import Match
 from fogline.server.services import Services
@@ -14,13 +14,14 @@ from fogline.server.services import Services
 _SLOWEST_PLAY_OUT_SECONDS = 1.0
 
 
-class DelayedView:
-    def __init__(self, match_id: str, match: Match, ticks: int, services: Services) -> None:
-        self.gallery = Gallery(lambda: match.left_ms(services.clock()))
-        self.ticks = ticks
+class DelayedFeed:
+    def __init__(self, match_id: str, match: Match, delay_ticks: int, services: Services) -> None:
+        self.spectators = SpectatorFeed(lambda: match.left_ms(services.clock()))
+        self._delay_ticks = delay_ticks
         self._id, self._match, self._services = match_id, match, services
         self._world: World | None = None
-        self._behind: deque[TickRecord] = deque()
+        self._pending: deque[TickRecord] = deque()
+        """The ticks that the match has played and this world has not."""
 
     async def begin(self, first: Checkpoint) -> None:
         world = self._match.setup.empty_world()
@@ -28,33 +29,33 @@ class DelayedView:
         self._world = world
 
     async def recover(self) -> None:
-        """Take up the log after a restart."""
+        """Rebuild the lagging world from the store, after a restart."""
         match, store = self._match, self._services.store
-        tick = max(match.settings.first_tick, match.running_world.tick - self.ticks)
-        rebuilt = await rebuild(self._services, self._id, match.setup, tick)
+        tick = max(match.settings.first_tick, match.running_world.tick - self._delay_ticks)
+        rebuilt = await rebuild_world(self._services, self._id, match.setup, tick)
         assert rebuilt
         self._world = rebuilt.world
-        self._behind = deque([record async for record in store.ticks(self._id, tick)])
+        self._pending = deque([record async for record in store.ticks(self._id, tick)])
 
-    def note(self, record: TickRecord) -> None:
-        self._behind.append(record)
+    def add_record(self, record: TickRecord) -> None:
+        self._pending.append(record)
 
-    async def keep_up(self) -> None:
-        """Shows nothing until the match is older than the delay."""
-        if len(self._behind) >= self.ticks:
-            await self._show(step=len(self._behind) > self.ticks)
+    async def catch_up(self) -> None:
+        """Called once a tick. It shows nothing until the match is older than the delay."""
+        if len(self._pending) >= self._delay_ticks:
+            await self._publish(advances=len(self._pending) > self._delay_ticks)
 
     async def play_out(self) -> None:
         """Show the last ticks of a finished match, for as long as somebody watches."""
-        beat = min(self._match.settings.tick_seconds, _SLOWEST_PLAY_OUT_SECONDS)
-        await self._show(step=False)
-        while self._behind and self.gallery.watchers:
-            await asyncio.sleep(beat)
-            await self._show(step=True)
+        period = min(self._match.settings.tick_seconds, _SLOWEST_PLAY_OUT_SECONDS)
+        await self._publish(advances=False)
+        while self._pending and self.spectators.connections():
+            await asyncio.sleep(period)
+            await self._publish(advances=True)
 
-    async def _show(self, step: bool) -> None:
+    async def _publish(self, advances: bool) -> None:
         if self._world:
-            if step:
-                advance(self._world, self._behind.popleft())
-            self.gallery.open(ViewBuilder(self._world))
-            await self._services.run_in_slices(self.gallery.publish())
+            if advances:
+                advance(self._world, self._pending.popleft())
+            self.spectators.start_tick(ViewBuilder(self._world))
+            await self._services.run_in_slices(self.spectators.publish())

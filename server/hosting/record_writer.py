@@ -1,4 +1,4 @@
-"""Writes one match's log, in order, and keeps trying until each write lands."""
+"""Writes one match's records to the store, in order, and retries each write until it succeeds."""
 
 import asyncio
 import contextlib
@@ -8,89 +8,94 @@ from functools import partial
 import structlog
 
 from fogline.engine.model.world import World
-from fogline.protocol.messages import End
+from fogline.protocol.server_messages import End
 from fogline.server.match.records import Checkpoint, CheckpointWriter, TickRecord
 from fogline.server.match.state import Submission
 from fogline.server.services import Services
 from fogline.server.storage.database import StoreError
+from fogline.server.storage.store import StoredMatch
 
 log = structlog.get_logger()
 
 _RETRY_SECONDS = 0.25
+_LONGEST_BATCH_SECONDS = 0.02
 
 
-class Journal:
+class RecordWriter:
     def __init__(
-        self,
-        match_id: str,
-        services: Services,
-        on_trouble: Callable[[bool], None],
-        gather_seconds: float,
+        self, match: StoredMatch, services: Services, on_failing: Callable[[bool], None]
     ) -> None:
-        """Plans wait up to `gather_seconds` for others to share their commit."""
-        self.batches_stored = 0
-        """Of the open tick."""
-        self._id, self._services, self._on_trouble = match_id, services, on_trouble
+        """`on_failing` is told when writes begin to fail, and when they work again."""
+        self._id, self._services, self._on_failing = match.id, services, on_failing
         self._store = services.store
+        self._batches_stored = 0
+        """Of the open tick."""
         # Bounded by the limit on plans per tick: no tick ends while a write is failing.
         self._unstored: list[tuple[Submission, Callable[[], None]]] = []
-        self._flushing: asyncio.Task[None] | None = None
+        self._storing: asyncio.Task[None] | None = None
         self._failing_writes = 0
-        self._gather_seconds = gather_seconds
-        self._hurry = asyncio.Event()
+        self._flush_requested = asyncio.Event()
+        # Plans wait a moment to share a commit, except in lockstep, which that would slow down.
+        self._batch_seconds = min(_LONGEST_BATCH_SECONDS, match.settings.tick_seconds / 5)
+        if match.settings.pacing == "lockstep":
+            self._batch_seconds = 0
+
+    def continue_tick(self, batches_stored: int) -> None:
+        """After a recovery, number the open tick's batches on from those in the store."""
+        self._batches_stored = batches_stored
 
     def add_plan(self, submission: Submission, on_stored: Callable[[], None]) -> None:
         self._unstored.append((submission, on_stored))
-        self._flushing = self._flushing or asyncio.create_task(self._flush())
+        self._storing = self._storing or asyncio.create_task(self._store_plans())
 
     async def add_tick(self, record: TickRecord) -> None:
-        await self.settle()
+        await self.flush_plans()
         await self._write(partial(self._store.add_tick, self._id, record))
-        self.batches_stored = 0
+        self._batches_stored = 0
 
     async def add_checkpoint(self, world: World, keep_from: int | None) -> Checkpoint:
         writer = CheckpointWriter(world)
         await self._services.run_in_slices(writer.steps())
-        point = writer.checkpoint()
-        await self._write(partial(self._store.add_checkpoint, self._id, point, keep_from))
-        return point
+        checkpoint = writer.checkpoint()
+        await self._write(partial(self._store.add_checkpoint, self._id, checkpoint, keep_from))
+        return checkpoint
 
     async def add_result(self, result: End) -> None:
-        await self.settle()
+        await self.flush_plans()
         await self._write(partial(self._store.save_result, self._id, result))
 
-    async def settle(self) -> None:
+    async def flush_plans(self) -> None:
         """Wait until every plan is stored and acknowledged."""
-        if self._flushing:
-            self._hurry.set()
-            await asyncio.shield(self._flushing)
+        if self._storing:
+            self._flush_requested.set()
+            await asyncio.shield(self._storing)
 
-    def abandon(self) -> None:
-        if self._flushing:
-            self._flushing.cancel()
+    def cancel_pending(self) -> None:
+        if self._storing:
+            self._storing.cancel()
 
-    async def _flush(self) -> None:
+    async def _store_plans(self) -> None:
         while self._unstored:
-            await self._gather()
+            await self._wait_for_more_plans()
             batch, self._unstored = self._unstored, []
             plans = [submission.for_storage() for submission, _ in batch]
-            await self._write(partial(self._store.add_plans, self._id, self.batches_stored, plans))
-            self.batches_stored += 1
+            await self._write(partial(self._store.add_plans, self._id, self._batches_stored, plans))
+            self._batches_stored += 1
             self._services.metrics.plans.labels("STORED").inc(len(batch))
             for _, on_stored in batch:
                 try:
                     on_stored()
-                except Exception:  # One socket's trouble may not cost the others their acks.
+                except Exception:  # A fault in one socket must not cost the others their acks.
                     log.exception("a stored plan could not be acknowledged", match=self._id)
-        self._flushing = None
-        self._hurry.clear()
+        self._storing = None
+        self._flush_requested.clear()
 
-    async def _gather(self) -> None:
-        if period := self._gather_seconds:
-            # Counted on the shared clock, so that different matches end up in one commit too.
+    async def _wait_for_more_plans(self) -> None:
+        if period := self._batch_seconds:
+            # Aligned to the clock, so that different matches share a commit too.
             with contextlib.suppress(TimeoutError):
                 async with asyncio.timeout(period - self._services.clock() % period):
-                    await self._hurry.wait()
+                    await self._flush_requested.wait()
 
     async def _write(self, write: Callable[[], Awaitable[None]]) -> None:
         has_failed = False
@@ -111,4 +116,4 @@ class Journal:
 
     def _count_failing(self, change: int) -> None:
         self._failing_writes += change
-        self._on_trouble(self._failing_writes > 0)
+        self._on_failing(self._failing_writes > 0)

@@ -1,4 +1,4 @@
-"""Rebuilding a world from the store."""
+"""Recovering a match after a crash or a failover, by rebuilding its world from the store."""
 
 import asyncio
 from collections.abc import Iterable
@@ -8,11 +8,24 @@ from typing import NamedTuple
 from fogline.engine.geometry.grid import INT64_MAX
 from fogline.engine.model.world import World
 from fogline.engine.world_setup import WorldSetup
-from fogline.protocol.messages import SOURCES
+from fogline.protocol.client_messages import SOURCES
 from fogline.server.match.pacing import Slot
 from fogline.server.match.records import TickRecord, advance, load_checkpoint
-from fogline.server.match.state import PackedSubmission
+from fogline.server.match.state import Match, PackedSubmission
 from fogline.server.services import Services
+from fogline.server.storage.store import StoredMatch
+
+
+class Recovered(NamedTuple):
+    """What a running match needs to reopen the tick at which it was interrupted."""
+
+    tick: int
+    checkpoint_tick: int
+    open_plans: list[PackedSubmission]
+    plan_batches: int
+    """How many commits `open_plans` came in."""
+    active_slots: set[Slot]
+    """Those that were probably connected."""
 
 
 class Rebuilt(NamedTuple):
@@ -21,16 +34,31 @@ class Rebuilt(NamedTuple):
     last_record: TickRecord | None
 
 
-async def rebuild(
+async def recover_match(services: Services, stored: StoredMatch, match: Match) -> Recovered | None:
+    """Bring a new `match` to its stored state. Returns None if it was still in its lobby."""
+    for registration in await services.store.registrations(stored.id):
+        match.register(registration)
+    rebuilt = await rebuild_world(services, stored.id, match.setup)
+    if rebuilt is None:
+        return None
+    match.begin(rebuilt.world)
+    match.set_paused("ADMIN", stored.paused, services.clock())
+    batches = await services.store.plan_batches(stored.id)
+    plans = [plan for batch in batches for plan in batch]
+    slots = _active_slots(rebuilt, plans, match.roster.registrations)
+    return Recovered(rebuilt.world.tick, rebuilt.checkpoint_tick, plans, len(batches), slots)
+
+
+async def rebuild_world(
     services: Services, match_id: str, setup: WorldSetup, tick: int = INT64_MAX
 ) -> Rebuilt | None:
-    """The world at the start of `tick`, or as far as the log goes. None if it never began."""
+    """The world at the start of `tick`, or as far as the records go. None if it never began."""
     checkpoint = await services.store.checkpoint(match_id, tick)
     if checkpoint is None:
         return None
     world, last = setup.empty_world(), None
     await services.run_in_slices(load_checkpoint(world, checkpoint))
-    # From one tick early, so that `last_record` is there even right after a checkpoint.
+    # Starts one tick early, so that there is a `last_record` even right after a checkpoint.
     async with aclosing(services.store.ticks(match_id, world.tick - 1)) as records:
         async for record in records:
             if record.tick >= tick:
@@ -42,12 +70,12 @@ async def rebuild(
     return Rebuilt(world, checkpoint.tick, last)
 
 
-def slots_in_use(
-    rebuilt: Rebuilt, open_plans: list[PackedSubmission], seated: Iterable[str]
+def _active_slots(
+    rebuilt: Rebuilt, open_plans: list[PackedSubmission], registered: Iterable[str]
 ) -> set[Slot]:
-    """The log has no connections, so judge by who has sent plans lately."""
+    """Connections are not stored, so guess them from the plans of the last two ticks."""
     names, last = list(rebuilt.world.players), rebuilt.last_record
     slots = {(name, source) for name, source, _, _ in open_plans}
     slots |= {(names[n], SOURCES[source]) for n, source, _ in (last.plans if last else ())}
-    silent = set(seated) - {name for name, _ in slots}
+    silent = set(registered) - {name for name, _ in slots}
     return slots | {(name, "AGENT") for name in silent}

@@ -1,287 +1,305 @@
-"""The asyncio shell around one `Match`: it keeps the time, writes the log, and sends frames."""
+"""The one owner of a live match. Everything outside reaches the match through these methods."""
 
 import asyncio
 import contextlib
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import structlog
+from msgspec import Struct
+from msgspec.structs import replace
 
 from fogline.engine.model.plan_validation import PlanRejected
-from fogline.engine.model.serialization import checksum_of, state_rows
-from fogline.engine.views.fog import ViewBuilder
+from fogline.engine.model.standings import Standing, standings
+from fogline.engine.text import quote
+from fogline.protocol.client_messages import Look
 from fogline.protocol.codec import Close
-from fogline.protocol.messages import End
-from fogline.server.hosting.broadcast import Audience
-from fogline.server.hosting.deferred_input import Backlog
-from fogline.server.hosting.delayed_feed import DelayedView
-from fogline.server.hosting.player_feed import Follower, Table, trim_standings
-from fogline.server.hosting.record_writer import Journal
-from fogline.server.hosting.recovery import rebuild, slots_in_use
-from fogline.server.hosting.spectator_feed import Gallery
-from fogline.server.match.pacing import Slot
-from fogline.server.match.state import Match, PackedSubmission, Submission
+from fogline.protocol.server_messages import End, Status
+from fogline.server.connection import ClientConnection
+from fogline.server.errors import conflict, not_found
+from fogline.server.hosting.feeds import Feeds
+from fogline.server.hosting.plan_acks import IncomingPlan, PlanAcknowledger
+from fogline.server.hosting.player_feed import PlayerConnection, trim_standings
+from fogline.server.hosting.record_writer import RecordWriter
+from fogline.server.hosting.recovery import Recovered, recover_match
+from fogline.server.hosting.spectator_feed import SpectatorFeed, Subscription
+from fogline.server.hosting.tick_loop import TickLoop
+from fogline.server.match.roster import Registration, numbered
+from fogline.server.match.state import Match, PauseReason
+from fogline.server.player_stats import StatsRecorder
 from fogline.server.services import Services
+from fogline.server.storage.database import StoreError
 from fogline.server.storage.store import StoredMatch
+from fogline.server.tokens import hash_token, new_token
 
 log = structlog.get_logger()
 
-_TIMER_RESOLUTION_SECONDS = 0.001
 _LAST_WRITES_SECONDS = 5
-_GATHER_SECONDS = 0.02
+
+
+class Progress(Struct, frozen=True):
+    """How far a match has come."""
+
+    status: Status
+    tick: int
+    """The open tick, or 0 in the lobby."""
+    ticks_played: int
+    result: End | None
 
 
 class MatchRunner:
     def __init__(self, stored: StoredMatch, services: Services) -> None:
-        self.id, self.stored, self.services = stored.id, stored, services
-        self.match = Match(stored.settings, stored.revision, services.limits.plans_per_tick)
-        self.table = Table(self.match, services)
-        self.backlog = Backlog()
-        self.gallery = Gallery(lambda: self.match.left_ms(services.clock()))
-        delay = stored.settings.spectator_delay
-        self.delayed = DelayedView(self.id, self.match, delay, services) if delay else None
-        self.start_wanted = self.stop_wanted = False
-        self.changing = asyncio.Lock()
-        """Held by whoever stores a change of seats or of the pause, and then applies it."""
-        self.recovered_tick: int | None = None
-        """The tick at which this server took the match up, if it had begun."""
-        self._clock = services.clock
-        self._audience = Audience(self.table, self.gallery, self.delayed)
-        # Lockstep runs as fast as its acks. Under a deadline they have time.
-        gather_seconds = min(_GATHER_SECONDS, stored.settings.tick_seconds / 5)
-        gather_seconds = 0 if self.match.pacer.is_lockstep else gather_seconds
-        self._journal = Journal(self.id, services, partial(self.pause, "STORAGE"), gather_seconds)
-        self._woken, self._announced = asyncio.Event(), asyncio.Event()
-        self._checkpoint_tick = 0
-        self._recovered: tuple[set[Slot], list[PackedSubmission]] | None = None
+        self._stored, self._services, self._clock = stored, services, services.clock
+        match = self._match = Match(
+            stored.settings, stored.revision, services.limits.plans_per_tick
+        )
+        self._feeds = Feeds(stored.id, match, services)
+        self._writer = RecordWriter(stored, services, partial(self._set_paused, "STORAGE"))
+        self._plans = PlanAcknowledger(match, self._writer, self._feeds.players, self._on_accepted)
+        self._loop = TickLoop(stored.id, match, services, self._writer, self._feeds, self._plans)
+        self._admin_lock = asyncio.Lock()
+        """Keeps registrations and pauses in the same order in the store and in memory."""
+        self._recovered: Recovered | None = None
         self._task: asyncio.Task[None] | None = None
-        self._is_leaving = False
+        self._is_closed = False
+
+    # Questions.
+
+    @property
+    def id(self) -> str:
+        return self._stored.id
+
+    @property
+    def stored(self) -> StoredMatch:
+        """The match's row as this runner found it. `progress` is up to date."""
+        return self._stored
+
+    def progress(self) -> Progress:
+        match = self._match
+        tick = match.world.tick if match.world else 0
+        return Progress(match.status(self._clock()), tick, match.ticks_played, match.result)
+
+    def is_finished(self) -> bool:
+        return self._match.result is not None
+
+    def is_closed(self) -> bool:
+        return self._is_closed
+
+    def is_waiting_for_storage(self) -> bool:
+        return "STORAGE" in self._match.pauses
+
+    def recovered_tick(self) -> int | None:
+        """The tick that was open when this server took over the running match, if it did."""
+        return self._recovered.tick if self._recovered else None
+
+    def registrations(self) -> list[Registration]:
+        return list(self._match.roster.registrations.values())
+
+    def player_with_token(self, token: str | None) -> str | None:
+        return self._match.roster.holder_of(token)
+
+    def standings(self, most: int | None = None) -> list[Standing]:
+        return standings(self._match.world, most) if self._match.world else []
+
+    # Its life on this server.
 
     async def recover(self) -> None:
-        """Take up where the store left off."""
-        store = self.services.store
-        for seat in await store.seats(self.id):
-            self.match.seat(seat)
-        if rebuilt := await rebuild(self.services, self.id, self.match.setup):
-            self.match.begin(rebuilt.world)
-            self.recovered_tick = rebuilt.world.tick
-            self._checkpoint_tick = rebuilt.checkpoint_tick
-            batches = await store.plan_batches(self.id)
-            self._journal.batches_stored = len(batches)
-            plans = [plan for batch in batches for plan in batch]
-            self._recovered = slots_in_use(rebuilt, plans, self.match.roster.seats), plans
-            self.match.pause("ADMIN", self.stored.paused, self._clock())
-            if self.delayed:
-                await self.delayed.recover()
+        """Load the match from the store. Call this before `launch`."""
+        self._recovered = await recover_match(self._services, self._stored, self._match)
+        if self._recovered:
+            self._writer.continue_tick(self._recovered.plan_batches)
+            if self._feeds.delayed:
+                await self._feeds.delayed.recover()
 
     def launch(self) -> asyncio.Task[None]:
         self._task = asyncio.create_task(self._run())
         return self._task
 
-    async def leave(self, farewell: End | None = None) -> None:
-        """Finish pending writes and close every socket. The match stays as it is stored."""
-        self._is_leaving = True
-        if self._task:
-            self._task.cancel()
-            await asyncio.wait([self._task])
-        if "STORAGE" not in self.match.pauses:
-            with contextlib.suppress(TimeoutError):
-                await asyncio.wait_for(self._journal.settle(), _LAST_WRITES_SECONDS)
-        self._journal.abandon()
-        if farewell:
-            self._audience.tell(trim_standings(farewell))
-        self._audience.close(Close.SHUTDOWN)
-        self._announced.set()
+    async def close(self) -> None:
+        """Finish pending writes and close every socket. The stored match can be recovered."""
+        await self._stop_running(finish_writes=not self.is_waiting_for_storage())
+        self._close_sockets(Close.SHUTDOWN)
 
-    def submit(
-        self,
-        slot: Slot,
-        message: dict[str, Any],
-        sender: Follower | None,
-        on_stored: Callable[[Submission], None],
-        arrived_at: float,
-    ) -> None:
-        """Raises `PlanRejected`. Otherwise calls `on_stored` once the plan is durable."""
-        if self._is_leaving:
-            return  # The client sends it again when it has reconnected.
-        submission = self.match.submit(slot, message, arrived_at)
+    async def hand_over(self) -> None:
+        """Close without writing, because another node owns the match now."""
+        await self._stop_running(finish_writes=False)
+        self._close_sockets(Close.SHUTDOWN)
 
-        if monitor := self.services.monitor:
-            monitor.planned(submission.name, arrived_at)
+    async def close_for_deletion(self) -> None:
+        """Like `close`, but tell the clients that the match is over, so that none reconnects."""
+        result = self._match.result or self._match.make_result("STOPPED", checksum=None)
+        await self._stop_running(finish_writes=not self.is_waiting_for_storage())
+        self._feeds.broadcast(trim_standings(result))
+        self._close_sockets(Close.SHUTDOWN)
 
-        def acknowledge() -> None:
-            on_stored(submission)
-            self.table.note_stored(submission, sender)
+    def record_stats(self) -> StatsRecorder:
+        """Keep statistics on each player from now on."""
+        self._loop.stats = StatsRecorder()
+        return self._loop.stats
 
-        self._journal.add_plan(submission, acknowledge)
-        if self.match.pacer.is_lockstep:
-            self.wake()
+    # The admin's commands. Each change is stored before it takes effect.
 
-    def note_rejection(self, name: str, rejection: PlanRejected) -> None:
-        self.services.metrics.plans.labels(rejection.error).inc()
-        if monitor := self.services.monitor:
-            monitor.rejected(name, rejection)
+    async def register(self, name: str) -> str:
+        """Give `name` a seat, and return its token."""
+        async with self._admin_lock:
+            return await self._register(name, bot=None)
 
-    def pause(self, reason: str, paused: bool) -> None:
-        if paused != (reason in self.match.pauses):
-            self.match.pause(reason, paused, self._clock())
-            self._announce()
-            self.wake()
+    async def register_bot(self, bot: str) -> tuple[str, str]:
+        """Give a built-in bot a seat, and return its name and token."""
+        async with self._admin_lock:
+            roster = self._match.roster
+            name = roster.unclaimed[0] if roster.unclaimed else numbered(bot, roster.registrations)
+            return name, await self._register(name, bot)
 
-    def wake(self) -> None:
-        """Something happened that may end the lobby or the window."""
-        self._woken.set()
+    async def renew_token(self, name: str) -> str:
+        async with self._admin_lock:
+            registration = self._match.roster.registrations.get(name)
+            if registration is None:
+                raise not_found("UNKNOWN_PLAYER", f"the match has no player {quote(name)}")
+            token = await self._save_with_new_token(registration)
+        for connection in self._feeds.players.connections_of(name):
+            connection.close(Close.REFUSED, "UNAUTHORIZED")
+        return token
 
-    async def status_changed(self) -> bool:
-        """Wait for the next change. False if none will come."""
-        self._announced.clear()
-        if not self._is_leaving:
-            await self._announced.wait()
-        return not self._is_leaving
+    async def start(self) -> None:
+        match = self._match
+        if not (match.roster.registrations or match.settings.scenario):
+            raise conflict("NO_PLAYERS", "register at least one player first")
+        self._loop.request_start()
+        await self._wait_until(lambda: bool(match.world or match.result))
+
+    async def stop(self) -> None:
+        self._loop.request_stop()
+        await self._wait_until(self.is_finished)
+
+    async def pause(self) -> None:
+        await self._save_admin_pause(True)
+
+    async def resume(self) -> None:
+        await self._save_admin_pause(False)
+
+    # Players.
+
+    def has_room_for(self, name: str) -> bool:
+        """Whether the player may open another socket. A refusal is counted in the metrics."""
+        if len(self._feeds.players.connections_of(name)) < self._services.limits.player_connections:
+            return True
+        self._services.metrics.evictions.labels("TOO_MANY_CONNECTIONS").inc()
+        return False
+
+    def connect_player(self, connection: PlayerConnection) -> None:
+        self._send_status_unless_running(connection)
+        self._feeds.players.add(connection)
+        if stats := self._loop.stats:
+            stats.connected(connection.slot[0])
+        self._loop.wake()
+
+    def disconnect_player(self, connection: PlayerConnection) -> None:
+        self._feeds.players.remove(connection)
+        self._loop.wake()
+
+    def resync_player(self, connection: PlayerConnection) -> None:
+        self._feeds.players.resend(connection)
+
+    def submit_plan(self, plan: IncomingPlan) -> None:
+        """A closing runner gives no answer. The client sends the plan again on reconnecting."""
+        if not self._is_closed:
+            self._plans.receive(plan)
+
+    def count_rejection(self, name: str, rejection: PlanRejected) -> None:
+        self._services.metrics.plans.labels(rejection.error).inc()
+        if stats := self._loop.stats:
+            stats.rejected(name, rejection)
+
+    # Spectators.
+
+    def connect_spectator(self, connection: ClientConnection, is_delayed: bool) -> Subscription:
+        self._send_status_unless_running(connection)
+        subscription = Subscription(connection, is_delayed=is_delayed)
+        self._feed_of(subscription).add(subscription)
+        return subscription
+
+    def disconnect_spectator(self, subscription: Subscription) -> None:
+        self._feed_of(subscription).remove(subscription)
+
+    def resync_spectator(self, subscription: Subscription) -> None:
+        self._feed_of(subscription).resend(subscription)
+
+    def look(self, subscription: Subscription, look: Look) -> None:
+        """Change what a spectator sees, or raise `PlanRejected`."""
+        subscription.apply_look(look, self._services.limits, self._match.roster.has_player)
+        self.resync_spectator(subscription)
 
     async def _run(self) -> None:
         try:
-            await self._finish(await self._play_or_fail())
+            await self._loop.run(self._recovered)
         except Exception:
-            log.exception("the match could not be wound up", match=self.id)
-            self._is_leaving = True
-            self._journal.abandon()
-            self._audience.close(Close.SERVER_ERROR)
-            self._announced.set()
+            log.exception("the match could not be ended", match=self.id)
+            self._is_closed = True
+            self._writer.cancel_pending()
+            self._close_sockets(Close.SERVER_ERROR)
 
-    async def _play_or_fail(self) -> End:
-        try:
-            return await self._play()
-        except Exception:
-            log.exception("the match failed and is stopped", match=self.id)
-            self.match.is_open = False
-            self.table.close()  # The world may be half resolved, so nobody gets a view of it.
-            return self.match.ending("ERROR", checksum=None)
+    async def _stop_running(self, finish_writes: bool) -> None:
+        self._is_closed = True
+        if self._task:
+            self._task.cancel()
+            await asyncio.wait([self._task])
+        if finish_writes:
+            with contextlib.suppress(TimeoutError):
+                await asyncio.wait_for(self._writer.flush_plans(), _LAST_WRITES_SECONDS)
+        self._writer.cancel_pending()
 
-    async def _finish(self, result: End) -> None:
-        await self._journal.add_result(result)
-        self.match.result = result
-        self._announced.set()
-        log.info("match finished", match=self.id, reason=result.reason, ticks=result.ticks)
-        await self.services.run_in_slices(self.table.tell_end(result))
-        result = trim_standings(result)
-        if result.reason != "ERROR":
-            await self.services.run_in_slices(self.gallery.publish())
-            self.gallery.tell(result)
-            if self.delayed:
-                await self.delayed.play_out()
-        self._audience.tell(result)
+    def _close_sockets(self, code: Close) -> None:
+        self._feeds.close_all(code)
+        self._loop.status_changed.set()
 
-    async def _play(self) -> End:
-        match = self.match
-        if match.world is None:
-            if reason := await self._wait_in_lobby():
-                return match.ending(reason, checksum=None)
-            await self._found_world()
-        while not match.is_complete:
-            await self._open_window()
-            while not self.stop_wanted:
-                seconds = match.seconds_until_lock(self._clock())
-                if seconds is not None and seconds <= 0:
-                    break
-                await self._sleep(seconds)
-            if self.stop_wanted:
-                break
-            await self._close_window()
-        match.is_open = False
-        self.table.close()
-        self.gallery.open(ViewBuilder(match.running_world))
-        rows: list[bytes] = []
-        await self.services.run_in_slices(map(rows.append, state_rows(match.running_world)))
-        return match.ending("COMPLETED" if match.is_complete else "STOPPED", checksum_of(rows))
+    def _on_accepted(self, plan: IncomingPlan) -> None:
+        if stats := self._loop.stats:
+            stats.planned(plan.slot[0], plan.arrived_at)
+        if self._match.pacer.is_lockstep:
+            self._loop.wake()
 
-    async def _wait_in_lobby(self) -> str | None:
-        """Returns why the match ends without having begun, if it does."""
-        patience = self.services.limits.lobby_seconds
-        expires_at = self._clock() + patience
-        while not self.stop_wanted:
-            registered, connected = len(self.match.roster.seats), len(self.table.followers)
-            if self.start_wanted or self.match.settings.min_players <= registered == connected:
-                return None
-            if not connected and self._clock() >= expires_at:
-                return "ABANDONED"
-            if await self._sleep(None if connected else expires_at - self._clock()):
-                expires_at = self._clock() + patience
-        return "STOPPED"
+    def _feed_of(self, subscription: Subscription) -> SpectatorFeed:
+        delayed = self._feeds.delayed
+        return delayed.spectators if delayed and subscription.is_delayed else self._feeds.live
 
-    async def _found_world(self) -> None:
-        setup, founders = self.match.setup, list(self.match.roster.seats)
-        world = setup.empty_world()
-        await self.services.run_in_slices(setup.populate(world, founders))
-        checkpoint = await self._journal.add_checkpoint(world, keep_from=None)
-        if self.delayed:
-            await self.delayed.begin(checkpoint)
-        self._checkpoint_tick = world.tick
-        self.match.begin(world)
-        log.info("match started", match=self.id, players=len(founders))
-        self._announce()
+    def _send_status_unless_running(self, connection: PlayerConnection | ClientConnection) -> None:
+        status = self._match.status(self._clock())
+        if status.status != "running":
+            connection.send_message(status)
 
-    async def _open_window(self) -> None:
-        match, services, now = self.match, self.services, self._clock()
-        world = match.running_world
-        with self._timed("send"):
-            fog = ViewBuilder(world)
-            match.open(now)
-            if services.monitor:
-                services.monitor.opened(now)
-            self.table.open(fog)
-            self.gallery.open(fog)
-            self._restore_window(now)
-            self.backlog.hold()
-            await services.run_in_slices(self.table.publish())
-            await services.run_in_slices(self.gallery.publish())
-        services.metrics.player_ticks.inc(len(self.table.followers))
-        if match.pacer.sent(self._clock()):
-            services.metrics.overruns.inc()
-        await services.run_in_slices(self.backlog.release())
-        if self.delayed:
-            with self._timed("delay"):
-                await self.delayed.keep_up()
-        if world.tick - self._checkpoint_tick >= services.limits.checkpoint_ticks:
-            keep, delay = match.settings.keep_ticks, match.settings.spectator_delay or 0
-            with self._timed("checkpoint"):
-                keep_from = keep and world.tick - max(keep, delay)
-                await self._journal.add_checkpoint(world, keep_from)
-            self._checkpoint_tick = world.tick
+    def _set_paused(self, reason: PauseReason, paused: bool) -> None:
+        if paused != (reason in self._match.pauses):
+            self._match.set_paused(reason, paused, self._clock())
+            self._loop.announce_status()
+            self._loop.wake()
 
-    def _restore_window(self, now: float) -> None:
-        if self._recovered:
-            (slots, plans), self._recovered = self._recovered, None
-            self.match.pacer.await_return(slots, now)
-            for submission in self.match.resubmit(plans, now):
-                self.table.note_stored(submission, sender=None)
+    async def _save_admin_pause(self, paused: bool) -> None:
+        if self._match.world is None:
+            raise conflict("MATCH_NOT_STARTED", "the match is still in its lobby")
+        async with self._admin_lock:
+            await self._services.store.save_pause(self.id, paused)
+            self._set_paused("ADMIN", paused)
 
-    async def _close_window(self) -> None:
-        timed_out = self.match.pacer.has_passed(self._clock())
-        with self._timed("store"):
-            record = self.match.lock()
-            await self._journal.add_tick(record)
-        self.table.close()
-        with self._timed("resolve"):
-            self.match.resolve(record)
-        if self.delayed:
-            self.delayed.note(record)
-        if monitor := self.services.monitor:
-            monitor.resolved(self.match.running_world, self.match.roster.seats, timed_out)
-        await asyncio.sleep(0)  # That was the longest turn of all, so others go next.
+    async def _register(self, name: str, bot: str | None) -> str:
+        roster = self._match.roster
+        roster.check_newcomer(name, in_lobby=self._match.world is None)
+        number = len(roster.registrations)
+        return await self._save_with_new_token(Registration(number, name, b"", bot))
 
-    async def _sleep(self, seconds: float | None) -> bool:
-        """Returns whether it was woken. Timers can fire early, so callers check the clock."""
-        self._woken.clear()
-        with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(seconds and max(seconds, _TIMER_RESOLUTION_SECONDS)):
-                await self._woken.wait()
-        return self._woken.is_set()
+    async def _save_with_new_token(self, registration: Registration) -> str:
+        token = new_token()
+        registration = replace(registration, token_hash=hash_token(token))
+        await self._services.store.save_registration(self.id, registration)
+        self._match.register(registration)
+        self._loop.wake()
+        return token
 
-    def _announce(self) -> None:
-        self._announced.set()
-        self._audience.tell(self.match.status(self._clock()))
-
-    def _timed(self, stage: str) -> contextlib.AbstractContextManager[object]:
-        return self.services.metrics.stage_seconds.labels(stage).time()
+    async def _wait_until(self, is_done: Callable[[], bool]) -> None:
+        while not is_done():
+            if self.is_waiting_for_storage():
+                raise StoreError("the match will do as asked once writing works again")
+            if self._is_closed:
+                raise StoreError("the match has left this server")
+            self._loop.status_changed.clear()
+            await self._loop.status_changed.wait()

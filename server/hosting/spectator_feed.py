@@ -6,124 +6,156 @@ from functools import cached_property
 from typing import Any
 
 from fogline.engine.geometry.chunks import ChunkKey
+from fogline.engine.model.plan_validation import PlanRejected, malformed
 from fogline.engine.model.standings import Standing, standings
-from fogline.engine.model.world import Player
+from fogline.engine.text import quote
 from fogline.engine.views.fog import ViewBuilder, beacon_in_sight
 from fogline.engine.views.player_view import View
 from fogline.engine.views.spectator_view import SpectatorView
+from fogline.protocol.client_messages import Look
 from fogline.protocol.codec import pack
 from fogline.protocol.diffs.player import ViewEncoder
 from fogline.protocol.diffs.spectator import DEFAULT_REGION, ChunkEncoder, chunks_in
 from fogline.server.connection import ClientConnection
+from fogline.server.limits import Limits
 
 _STANDINGS_IN_A_FRAME = 20
 
 
 @dataclass(eq=False, slots=True)
-class Watcher:
-    link: ClientConnection
+class Subscription:
+    """What one spectator looks at, and what it was sent last."""
+
+    connection: ClientConnection
     chunks: tuple[ChunkKey, ...] = chunks_in(DEFAULT_REGION)
     player: str | None = None
-    """Whose eyes it looks through, in place of `chunks`."""
-    shown_tick: int | None = None
+    """If set, the spectator gets this player's view in place of `chunks`."""
+    is_delayed: bool = False
+    sent_tick: int | None = None
     encoder: ViewEncoder = field(default_factory=ViewEncoder)
 
+    def apply_look(self, look: Look, limits: Limits, has_player: Callable[[str], bool]) -> None:
+        """Raises `PlanRejected`, and then changes nothing."""
+        if look.player is None:
+            most = limits.look_cells
+            x0, y0, x1, y1 = region = look.region or DEFAULT_REGION
+            if look.region and not (0 <= x1 - x0 < most and 0 <= y1 - y0 < most):
+                rule = f"a region is [x0, y0, x1, y1] with sides of 1 to {most} cells"
+                raise PlanRejected("INVALID_REGION", rule)
+            self.chunks = chunks_in(region)
+        elif look.region:
+            raise malformed("look takes a region or a player, not both")
+        elif not has_player(look.player):
+            raise PlanRejected("UNKNOWN_PLAYER", f"the match has no player {quote(look.player)}")
+        self.player = look.player
 
-class Gallery:
+
+class SpectatorFeed:
     def __init__(self, left_ms: Callable[[], int]) -> None:
-        self.watchers: dict[Watcher, None] = {}
+        self._subscriptions: dict[Subscription, None] = {}
         self._left_ms = left_ms
-        self._showing: _Showing | None = None
+        self._frames: _TickFrames | None = None
 
-    def open(self, fog: ViewBuilder) -> None:
+    def connections(self) -> list[ClientConnection]:
+        return [subscription.connection for subscription in self._subscriptions]
+
+    def add(self, subscription: Subscription) -> None:
+        self._subscriptions[subscription] = None
+        self.resend(subscription)
+
+    def remove(self, subscription: Subscription) -> None:
+        del self._subscriptions[subscription]
+
+    def start_tick(self, views: ViewBuilder) -> None:
         """Move on to the world's present tick."""
-        last = self._showing
-        if last is None or last.tick != fog.world.tick:
-            follows = last is not None and last.tick + 1 == fog.world.tick
-            self._showing = _Showing(fog, last.encoders if last and follows else {})
+        last = self._frames
+        if last is None or last.tick != views.world.tick:
+            follows = last is not None and last.tick + 1 == views.world.tick
+            self._frames = _TickFrames(views, last.encoders if last and follows else {})
 
     def publish(self) -> Iterator[None]:
-        for watcher in list(self.watchers):
-            self.show(watcher)
+        """Send the present tick to everyone, yielding after each spectator."""
+        for subscription in list(self._subscriptions):
+            self.send_tick(subscription)
             yield
 
-    def start_over(self, watcher: Watcher) -> None:
-        """Send a snapshot of what it now looks at."""
-        watcher.shown_tick = None
-        self.show(watcher)
+    def resend(self, subscription: Subscription) -> None:
+        """Send a snapshot of the present tick."""
+        subscription.sent_tick = None
+        self.send_tick(subscription)
 
-    def tell(self, message: object) -> None:
-        for watcher in self.watchers:
-            watcher.link.tell(message)
-
-    def show(self, watcher: Watcher) -> None:
-        """Send the present tick, as a diff if it has the tick before."""
-        showing, link = self._showing, watcher.link
-        if showing is None or showing.is_outdated or watcher.shown_tick == showing.tick:
+    def send_tick(self, subscription: Subscription) -> None:
+        """Send the present tick: as a diff, if the spectator has had the tick before."""
+        frames, connection = self._frames, subscription.connection
+        if frames is None or frames.is_outdated or subscription.sent_tick == frames.tick:
             return
-        whole = watcher.shown_tick != showing.tick - 1
-        watcher.shown_tick = showing.tick
-        if watcher.player is None:
-            link.send(showing.region(watcher.chunks, whole, link.text, self._left_ms), whole)
+        is_snapshot = subscription.sent_tick != frames.tick - 1
+        subscription.sent_tick = frames.tick
+        if subscription.player is None:
+            frame = frames.region(subscription.chunks, is_snapshot, connection.text, self._left_ms)
+            connection.send(frame, is_snapshot)
             return
-        if whole:
-            watcher.encoder = ViewEncoder()
-        frame = watcher.encoder.frame(showing.view(watcher.player), self._left_ms())
-        link.send_frame(frame | {"standings": showing.standings})
+        if is_snapshot:
+            subscription.encoder = ViewEncoder()
+        of_player = subscription.encoder.frame(frames.view(subscription.player), self._left_ms())
+        connection.send_frame(of_player | {"standings": frames.standings})
 
 
-class _Showing:
-    """What has been built for one tick so far."""
+class _TickFrames:
+    """A cache of what has been built for one tick so far."""
 
-    def __init__(self, fog: ViewBuilder, earlier: dict[ChunkKey, ChunkEncoder]) -> None:
-        self.tick = fog.world.tick
+    def __init__(self, views: ViewBuilder, earlier: dict[ChunkKey, ChunkEncoder]) -> None:
+        self.tick = views.world.tick
         self.encoders: dict[ChunkKey, ChunkEncoder] = {}
-        """Of the chunks that someone looked at in this tick. The others are forgotten."""
-        self._fog, self._panorama, self._earlier = fog, SpectatorView(fog), earlier
-        self._frames: dict[object, bytes] = {}
+        """Of the chunks that somebody has looked at in this tick. The next tick drops the rest."""
+        self._builder, self._unfogged, self._earlier = views, SpectatorView(views), earlier
+        self._diffs: dict[object, bytes] = {}
         self._views: dict[str, View] = {}
 
     @property
     def is_outdated(self) -> bool:
-        return self.tick != self._fog.world.tick
+        return self.tick != self._builder.world.tick
 
     @cached_property
     def standings(self) -> list[Standing]:
-        return standings(self._fog.world, _STANDINGS_IN_A_FRAME)
+        return standings(self._builder.world, _STANDINGS_IN_A_FRAME)
 
     def view(self, name: str) -> View:
         if name not in self._views:
-            player = self._fog.world.players.get(name) or Player(name, self.tick)
-            self._views[name] = self._fog.view(player)
+            self._views[name] = self._builder.view(self._builder.world.player_or_stand_in(name))
         return self._views[name]
 
     def region(
-        self, chunks: tuple[ChunkKey, ...], whole: bool, text: bool, left_ms: Callable[[], int]
+        self,
+        chunks: tuple[ChunkKey, ...],
+        is_snapshot: bool,
+        text: bool,
+        left_ms: Callable[[], int],
     ) -> bytes:
-        key = chunks[0], chunks[-1], whole, text
-        payload = self._frames.get(key)
+        key = chunks[0], chunks[-1], is_snapshot, text
+        payload = self._diffs.get(key)
         if payload is None:
-            parts = (self._encoder(chunk).part(whole, text) for chunk in chunks)
+            parts = (self._encoder(chunk).part(is_snapshot, text) for chunk in chunks)
             frame: dict[str, Any] = {
-                "type": "snapshot" if whole else "diff",
+                "type": "snapshot" if is_snapshot else "diff",
                 "tick": self.tick,
                 "left_ms": left_ms(),
-                "beacon": beacon_in_sight(self._fog.world),
+                "beacon": beacon_in_sight(self._builder.world),
                 "standings": self.standings,
-                "news": self._panorama.news,
+                "news": self._unfogged.news,
                 "chunks": [part for part in parts if part is not None],
             }
             payload = pack(frame, text)
-            # Snapshots come one by one, each with its own time left, and would pile up in a pause.
-            if not whole:
-                self._frames[key] = payload
+            # Snapshots are not cached: each has its own `left_ms`, and a pause would pile them up.
+            if not is_snapshot:
+                self._diffs[key] = payload
         return payload
 
     def _encoder(self, key: ChunkKey) -> ChunkEncoder:
         if key not in self.encoders:
-            if key in self._fog.occupied:
-                # The match has had this ground, but a world from a checkpoint has none cached.
-                self._fog.world.terrain.chunk(key)
+            if key in self._builder.occupied:
+                # A world that was loaded from a checkpoint has not generated this terrain yet.
+                self._builder.world.terrain.chunk(key)
             self.encoders[key] = self._earlier.get(key) or ChunkEncoder(key)
-            self.encoders[key].advance(self._panorama.chunk(key))
+            self.encoders[key].advance(self._unfogged.chunk(key))
         return self.encoders[key]

@@ -1,4 +1,4 @@
-"""A match's log: what each tick was resolved from, and checkpoints to start reading at.
+"""A match's records: the joins and plans of each tick, and checkpoints of the world.
 
 Crash recovery, delayed spectators and replays all read this one format.
 """
@@ -16,7 +16,7 @@ from fogline.engine.model.plans import Action, Plan, overridden
 from fogline.engine.model.serialization import checksum_of, event_rows, restore, state_rows
 from fogline.engine.model.world import Player, World
 from fogline.engine.phases.tick import resolve
-from fogline.protocol.messages import SOURCES, Source
+from fogline.protocol.client_messages import SOURCES, Source
 
 # An action on this list is stored as its index, so the list may only grow at its end.
 _CODED_ACTIONS = (
@@ -39,14 +39,14 @@ _CODED_ACTIONS = (
 _CODE_OF = {action: code for code, action in enumerate(_CODED_ACTIONS)}
 _encode = msgspec.msgpack.Encoder().encode
 
-Plans = dict[str, dict[Source, Plan]]
+PlansByPlayer = dict[str, dict[Source, Plan]]
 
 
 class TickRecord(Struct, frozen=True, array_like=True):
     tick: int
     joins: list[str]
     plans: list[tuple[int, int, bytes]]
-    """The player's place in the order of joining, the source's in `SOURCES`, the packed plan."""
+    """Each is the player's index in joining order, an index into `SOURCES`, and a packed plan."""
 
 
 class Checkpoint(Struct, frozen=True, array_like=True):
@@ -64,7 +64,7 @@ def pack_plan(player: Player, plan: Plan) -> bytes:
     flat: list[object] = []
     for unit_id, action in plan.unit_actions.items():
         code = code_of.get(action)
-        flat += units[unit_id].serial, _spelled_out(action) if code is None else code
+        flat += units[unit_id].serial, _pack_action(action) if code is None else code
     if player.core and plan.core_action:
         flat += player.core.serial, code_of[plan.core_action]
     return _encode(flat)
@@ -75,7 +75,7 @@ def unpack_plan(player: Player, packed: bytes) -> Plan:
     entities = {entity.serial: entity for entity in player.entities()}
     plan = Plan()
     for serial, stored in zip(flat[::2], flat[1::2], strict=True):
-        action = _CODED_ACTIONS[stored] if type(stored) is int else _read_back(*stored)
+        action = _CODED_ACTIONS[stored] if type(stored) is int else _unpack_action(*stored)
         if action.type not in entities[serial].kind.actions:
             raise ValueError(f"a plan of {player.name} has an action that its object cannot take")
         if entities[serial].is_core:
@@ -85,34 +85,35 @@ def unpack_plan(player: Player, packed: bytes) -> Plan:
     return plan
 
 
-def _spelled_out(action: Action) -> list[object]:
+def _pack_action(action: Action) -> list[object]:
     target = action.target_id and bytes.fromhex(action.target_id.replace("-", ""))
     return [action.type, action.expected_cell or action.target, target]
 
 
-def _read_back(action_type: str, cell: Any, target: bytes | None) -> Action:
+def _unpack_action(action_type: str, cell: Any, target: bytes | None) -> Action:
     if action_type != "SHOOT":
         return Action(action_type, target=(cell[0], cell[1]))
     target_id = None if target is None else str(UUID(bytes=target))
     return Action(action_type, target_id=target_id, expected_cell=(cell[0], cell[1]))
 
 
-def plans_in(world: World, record: TickRecord) -> Plans:
+def plans_in(world: World, record: TickRecord) -> PlansByPlayer:
     players = list(world.players.values())
-    plans: Plans = {}
+    plans: PlansByPlayer = {}
     for number, source, packed in record.plans:
         player = players[number]
         plans.setdefault(player.name, {})[SOURCES[source]] = unpack_plan(player, packed)
     return plans
 
 
-def played(by_source: dict[Source, Plan]) -> Plan:
+def merged_plan(by_source: dict[Source, Plan]) -> Plan:
+    """The plan that is played for a player."""
     if len(by_source) == 1:
         return next(iter(by_source.values()))
     return overridden(by_source.get("AGENT") or Plan(), by_source.get("MANUAL") or Plan())
 
 
-def advance(world: World, record: TickRecord, plans: Plans | None = None) -> None:
+def advance(world: World, record: TickRecord, plans: PlansByPlayer | None = None) -> None:
     """Resolve the recorded tick. A caller that has the record's plans saves unpacking them."""
     if record.tick != world.tick:
         raise ValueError(f"the log has tick {record.tick} where tick {world.tick} should be")
@@ -121,11 +122,11 @@ def advance(world: World, record: TickRecord, plans: Plans | None = None) -> Non
         if name in world.players:
             raise ValueError(f"{name} joins a second time in tick {record.tick}")
         world.admit(name)
-    resolve(world, {name: played(by_source) for name, by_source in plans.items()})
+    resolve(world, {name: merged_plan(by_source) for name, by_source in plans.items()})
 
 
 class CheckpointWriter:
-    """Iterate over `steps` while the world stands still, then take the `checkpoint`."""
+    """Exhaust `steps` while the world does not change, then call `checkpoint`."""
 
     def __init__(self, world: World) -> None:
         self._world = world

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 
 from msgspec import Struct
 
-from fogline.engine.strict_json import quote
+from fogline.engine.text import quote
 from fogline.server.errors import conflict, invalid
 from fogline.server.tokens import hash_token
 
@@ -32,34 +32,37 @@ class Registration(Struct, frozen=True):
 
 
 class Roster:
-    def __init__(self, most: int, to_claim: Iterable[str]) -> None:
-        self.seats: dict[str, Registration] = {}
+    def __init__(self, most: int, scenario_players: Iterable[str]) -> None:
+        self.registrations: dict[str, Registration] = {}
         """In the order of registration."""
-        self.unclaimed = list(to_claim)
+        self.unclaimed = list(scenario_players)
         """A scenario's players that nobody has registered as."""
         self._most = most
         self._by_token: dict[bytes, str] = {}
 
+    def has_player(self, name: str) -> bool:
+        return name in self.registrations or name in self.unclaimed
+
     def check_newcomer(self, name: str, in_lobby: bool) -> None:
         if not is_player_name(name):
             raise invalid("INVALID_NAME", f"{quote(name)} will not do: {NAME_RULE}")
-        if name in self.seats:
+        if name in self.registrations:
             raise conflict("NAME_TAKEN", f"{name} has a seat in this match already")
-        if len(self.seats) >= self._most:
+        if len(self.registrations) >= self._most:
             raise conflict("MATCH_FULL", f"all {self._most} seats are taken")
         if in_lobby and self.unclaimed and name not in self.unclaimed:
             free = ", ".join(self.unclaimed[:10])
             raise invalid("INVALID_NAME", f"the scenario has no {name}; claim one of {free}")
 
-    def enter(self, seat: Registration) -> None:
-        """Add a seat, or replace its token."""
-        if old := self.seats.get(seat.name):
+    def add(self, registration: Registration) -> None:
+        """Add a player, or replace its token."""
+        if old := self.registrations.get(registration.name):
             del self._by_token[old.token_hash]
-        elif seat.name in self.unclaimed:
-            self.unclaimed.remove(seat.name)
-        self.seats[seat.name] = seat
-        self._by_token[seat.token_hash] = seat.name
+        elif registration.name in self.unclaimed:
+            self.unclaimed.remove(registration.name)
+        self.registrations[registration.name] = registration
+        self._by_token[registration.token_hash] = registration.name
 
     def holder_of(self, token: str | None) -> str | None:
-        # The time of this look-up depends on the hash alone, which says nothing about a token.
+        # Safe from timing attacks: the look-up's time depends only on the token's hash.
         return self._by_token.get(hash_token(token)) if token else None

@@ -9,15 +9,16 @@ from msgspec.structs import asdict, replace
 
 from fogline.engine.rulesets import CLASSIC, UnknownRules, rules_named
 from fogline.engine.scenarios.schema import Scenario, ScenarioError, scenario_from
-from fogline.engine.strict_json import find_repeated_key, quote
+from fogline.engine.strict_json import find_repeated_key
 from fogline.engine.terrain.terrain import LARGEST_RADIUS, BoundedMap
+from fogline.engine.text import quote
 from fogline.engine.world_setup import WorldSetup
 from fogline.server.errors import invalid
 from fogline.server.match.roster import NAME_RULE, is_player_name
 
 _DAY_SECONDS = 86_400
 _SMALLEST_RADIUS = 20
-"""On less, the land may not reach as far as the first Core must stand from the Beacon."""
+"""A smaller map may have no land as far from the Beacon as a Core must start."""
 
 
 def _within(least: float, most: float, description: str) -> Meta:
@@ -47,7 +48,11 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     map_radius: (
         Annotated[
             int,
-            _within(_SMALLEST_RADIUS, LARGEST_RADIUS, "Frontier: by default fits the founders."),
+            _within(
+                _SMALLEST_RADIUS,
+                LARGEST_RADIUS,
+                "Frontier: by default fits the players at the start.",
+            ),
         ]
         | None
     ) = None
@@ -83,12 +88,11 @@ def read_settings(data: object) -> Settings:
         raise invalid("INVALID_SETTINGS", f"settings are a map, not {quote(data)}")
     try:
         settings = msgspec.convert(_with_defaults(data), Settings)
-        settings.seed.encode()
         setup = settings.setup()
         _check_radius(setup)
         if settings.scenario:
             setup.new_world()
-    except (msgspec.ValidationError, UnknownRules, UnicodeError) as error:
+    except (msgspec.ValidationError, UnknownRules) as error:
         raise invalid("INVALID_SETTINGS", str(error)[:300]) from None
     except ScenarioError as error:
         raise invalid("INVALID_SCENARIO", str(error)) from None

@@ -1,29 +1,46 @@
-"""One match as a state machine: no I/O, and the time is an argument. `host` drives it."""
+"""One match as a state machine: no I/O, and the time is an argument. `hosting` drives it."""
 
 from collections.abc import Iterable
-from typing import Any
+from enum import Enum, auto
+from typing import Literal
 
 from msgspec import Struct
 
-from fogline.engine.model.plan_validation import PlanRejected, check_plan
+from fogline.engine.model.plan_validation import PlanRejected, check_actions
 from fogline.engine.model.plans import Plan
 from fogline.engine.model.standings import standings
-from fogline.engine.model.world import Player, World
-from fogline.protocol.messages import (
-    PLAN_MESSAGE_KEYS,
-    SOURCES,
-    End,
-    Source,
-    Status,
-    read_tick_and_final,
-)
+from fogline.engine.model.world import World
+from fogline.engine.views.fog import ViewBuilder
+from fogline.engine.views.player_view import View
+from fogline.protocol.client_messages import SOURCES, PlanMessage, Source
+from fogline.protocol.server_messages import End, Status
 from fogline.server.match.pacing import Pacer, Slot
 from fogline.server.match.records import TickRecord, advance, pack_plan, unpack_plan
 from fogline.server.match.roster import Registration, Roster
 from fogline.server.match.settings import Settings
 
+PauseReason = Literal["ADMIN", "STORAGE"]
 PackedSubmission = tuple[str, Source, bool, bytes]
 _NUMBERED_SOURCES = tuple(enumerate(SOURCES))
+
+
+class Stage(Enum):
+    """Where a match stands. Each tick goes from BETWEEN_TICKS to LOCKED, and back."""
+
+    LOBBY = auto()
+    BETWEEN_TICKS = auto()
+    SENDING = auto()
+    """The tick is open, and its frames are going out."""
+    COLLECTING = auto()
+    """Everyone has the frame, and plans are accepted until the deadline."""
+    LOCKED = auto()
+    """The tick's plans are final, and are being stored."""
+    ENDED = auto()
+    """No tick follows. `Match.result` is set once the result is stored."""
+
+
+_OPEN = (Stage.SENDING, Stage.COLLECTING)
+_VIEWABLE = (*_OPEN, Stage.LOCKED)
 
 
 class Submission(Struct, frozen=True, gc=False):
@@ -41,7 +58,7 @@ class Submission(Struct, frozen=True, gc=False):
 
 
 class Match:
-    """Goes from the lobby through `open`, `lock` and `resolve`, tick after tick, to a result.
+    """After `begin`, each tick is `open`, `frames_sent`, `lock` and `resolve`. Then comes `end`.
 
     The world changes only inside `resolve`, so views and checkpoints can be made in between.
     """
@@ -51,11 +68,10 @@ class Match:
         self.setup = settings.setup(revision)
         self.roster = Roster(settings.max_players, settings.scenario_players)
         self.pacer = Pacer(settings)
+        self.stage = Stage.LOBBY
         self.world: World | None = None
         self.result: End | None = None
-        self.is_open = False
-        self.pauses: set[str] = set()
-        """`ADMIN`, `STORAGE`, both or neither."""
+        self.pauses: set[PauseReason] = set()
         self._plans_per_tick = plans_per_tick
         self._slots: dict[str, dict[Source, Submission]] = {}
         self._attempts: dict[Slot, int] = {}
@@ -74,6 +90,19 @@ class Match:
     def is_complete(self) -> bool:
         return 0 < self.settings.ticks <= self.ticks_played
 
+    @property
+    def is_open(self) -> bool:
+        return self.stage in _OPEN
+
+    @property
+    def has_views(self) -> bool:
+        """Whether there is a tick to show to players."""
+        return self.stage in _VIEWABLE
+
+    def view(self, name: str) -> View:
+        """A player's view of the tick that was opened last."""
+        return self._views.view(self.running_world.player_or_stand_in(name))
+
     def status(self, now: float) -> Status:
         if self.result:
             return Status("finished")
@@ -84,69 +113,66 @@ class Match:
         return Status("running", left_ms=self.left_ms(now) if self.is_open else None)
 
     def left_ms(self, now: float) -> int:
-        return int(self.pacer.seconds_left(now) * 1000) if self.is_open else 0
+        return int(self._seconds_left(now) * 1000)
 
-    def seat(self, registration: Registration) -> None:
+    def register(self, registration: Registration) -> None:
+        """Add a player, or replace its token. After the start it joins with the next tick."""
         name = registration.name
-        if self.world and name not in self.roster.seats and name not in self.world.players:
+        if self.world and name not in self.roster.registrations and name not in self.world.players:
             self._joins.append(name)
-        self.roster.enter(registration)
-
-    def player(self, name: str) -> Player:
-        """A newcomer is not in the world before the next tick resolves, so it gets a stand-in."""
-        world = self.running_world
-        return world.players.get(name) or Player(name, respawn_at_tick=world.tick)
+        self.roster.add(registration)
 
     def begin(self, world: World) -> None:
-        self.world = world
-        self._joins = [name for name in self.roster.seats if name not in world.players]
+        self.world, self.stage = world, Stage.BETWEEN_TICKS
+        self._joins = [name for name in self.roster.registrations if name not in world.players]
 
-    def open(self, now: float) -> None:
-        self.is_open = True
+    def open(self, now: float) -> ViewBuilder:
+        """Open the next tick. The result makes its views, for spectators too."""
+        self.stage, self._views = Stage.SENDING, ViewBuilder(self.running_world)
         self.pacer.open(now)
+        return self._views
 
-    def submit(self, slot: Slot, message: dict[str, Any], now: float) -> Submission:
+    def frames_sent(self, now: float) -> bool:
+        """Returns whether sending took so long that the deadline had to move."""
+        self.stage = Stage.COLLECTING
+        return self.pacer.ensure_shortest_window(now)
+
+    def submit(self, slot: Slot, message: PlanMessage, now: float) -> Submission:
         """Put a plan in its slot, or raise `PlanRejected` and leave the slot as it was."""
         if self.is_open:
             attempts = self._attempts[slot] = self._attempts.get(slot, 0) + 1
             if attempts > self._plans_per_tick:
                 too_many = f"more than {self._plans_per_tick} plans in one tick"
                 raise PlanRejected("COMMAND_RATE_LIMITED", too_many)
-        tick, final = read_tick_and_final(message)
-        if not self.is_open or (not self.pauses and self.pacer.has_passed(now)):
+        if not self.is_open or not (self.pauses or self._seconds_left(now)):
             raise PlanRejected("COMMAND_WINDOW_CLOSED", "no tick is open for plans")
-        world = self.running_world
+        world, tick = self.running_world, message.tick
         if 0 < tick != world.tick:
             mismatch = f"the plan is for tick {tick}, but tick {world.tick} is open"
             raise PlanRejected("TICK_MISMATCH", mismatch)
-        player = self.player(slot[0])
-        plan = check_plan(world.rules, player, message, tick=tick, keys=PLAN_MESSAGE_KEYS)
-        return self._fill(Submission(tick, *slot, final, plan, pack_plan(player, plan)), now)
+        player = world.player_or_stand_in(slot[0])
+        plan = check_actions(world.rules, player, message.actions, tick)
+        submission = Submission(tick, *slot, message.final, plan, pack_plan(player, plan))
+        self._fill_slot(submission, now)
+        return submission
 
     def resubmit(self, stored: Iterable[PackedSubmission], now: float) -> list[Submission]:
         """Put back the plans that were stored before a restart."""
-        tick = self.running_world.tick
-        return [
-            self._fill(
-                Submission(tick, name, source, final, unpack_plan(self.player(name), data), data),
-                now,
-            )
-            for name, source, final, data in stored
-        ]
+        world, submissions = self.running_world, []
+        for name, source, final, packed in stored:
+            plan = unpack_plan(world.player_or_stand_in(name), packed)
+            submissions.append(Submission(world.tick, name, source, final, plan, packed))
+            self._fill_slot(submissions[-1], now)
+        return submissions
 
-    def _fill(self, submission: Submission, now: float) -> Submission:
-        self._slots.setdefault(submission.name, {})[submission.source] = submission
-        self.pacer.planned((submission.name, submission.source), submission.final, now)
-        return submission
-
-    def pause(self, reason: str, paused: bool, now: float) -> None:
+    def set_paused(self, reason: PauseReason, paused: bool, now: float) -> None:
         was_paused = bool(self.pauses)
         self.pauses = self.pauses | {reason} if paused else self.pauses - {reason}
         if was_paused and not self.pauses:
             if self.is_open:
-                self.pacer.reopen(now)
+                self.pacer.restart_window(now)
             else:
-                self.pacer.lose_the_beat()
+                self.pacer.forget_deadline()
 
     def seconds_until_lock(self, now: float) -> float | None:
         """None while paused."""
@@ -154,7 +180,7 @@ class Match:
 
     def lock(self) -> TickRecord:
         """Close the window. Once the record is stored, the tick's outcome is fixed."""
-        self.is_open = False
+        self.stage = Stage.LOCKED
         world, slots = self.running_world, self._slots
         plans = [
             (number, place, by_source[source].packed)
@@ -171,10 +197,25 @@ class Match:
             name: {source: submission.plan for source, submission in by_source.items()}
             for name, by_source in self._slots.items()
         }
-        self._slots, self._attempts = {}, {}
+        self.stage, self._slots, self._attempts = Stage.BETWEEN_TICKS, {}, {}
         advance(self.running_world, record, plans)
 
-    def ending(self, reason: str, checksum: str | None) -> End:
-        """What the result would be. It counts once it is stored and set as `result`."""
+    def end(self) -> None:
+        """Accept no more plans, and show players no more views."""
+        self.stage = Stage.ENDED
+
+    def make_result(self, reason: str, checksum: str | None) -> End:
+        """The result if the match ended now. It counts once it is stored and set as `result`."""
         table = standings(self.world) if self.world else []
         return End(reason, self.ticks_played, table, self.settings.seed, checksum)
+
+    def _seconds_left(self, now: float) -> float:
+        if not self.is_open:
+            return 0
+        # `frames_sent` will move the deadline at least that far.
+        least = self.pacer.shortest_window_seconds if self.stage is Stage.SENDING else 0
+        return max(self.pacer.deadline - now, least)
+
+    def _fill_slot(self, submission: Submission, now: float) -> None:
+        self._slots.setdefault(submission.name, {})[submission.source] = submission
+        self.pacer.planned((submission.name, submission.source), submission.final, now)

@@ -1,4 +1,4 @@
-"""A finished match's world, wound to any of its ticks."""
+"""A finished match's world, moved to any of its ticks."""
 
 from bisect import bisect_right
 from collections.abc import AsyncIterator
@@ -9,7 +9,7 @@ from fogline.engine.world_setup import WorldSetup
 from fogline.server.match.records import (
     Checkpoint,
     CheckpointWriter,
-    Plans,
+    PlansByPlayer,
     TickRecord,
     advance,
     load_checkpoint,
@@ -32,9 +32,9 @@ class Recording:
     setup: WorldSetup
     checkpoint_ticks: list[int]
     last_tick: int
-    """That of the final position, in which nobody planned."""
+    """The tick of the final position, which was never played."""
     bookmark: Checkpoint | None = None
-    """Made just before the goal of the last long seek, so that the next one nearby is short."""
+    """A checkpoint from just before the last distant seek's target, to make nearby seeks fast."""
 
     @property
     def first_tick(self) -> int:
@@ -46,8 +46,8 @@ class Recording:
         return marked if stored < marked <= tick else stored
 
 
-class Reel:
-    """Call `wind_to` first. Going forward keeps the `world`, unless a checkpoint is nearer."""
+class ReplayCursor:
+    """Call `seek` first. Seeking may replace `world`."""
 
     world: World
 
@@ -55,30 +55,30 @@ class Reel:
         self._services, self._recording = services, recording
         self._records: AsyncIterator[TickRecord] | None = None
 
-    async def wind_to(self, tick: int) -> None:
+    async def seek(self, tick: int) -> None:
         start = self._recording.checkpoint_for(tick)
         if self._records is None or not start - 1 <= self.world.tick <= tick:
             await self._load(start)
         is_long = tick - self.world.tick > 2 * _BOOKMARK_TICKS
         while self.world.tick < tick:
             if is_long and self.world.tick == tick - _BOOKMARK_TICKS:
-                await self._leave_bookmark()
+                await self._save_bookmark()
             await self.step()
 
-    async def step(self) -> Plans:
+    async def step(self) -> PlansByPlayer:
         """Resolve one tick, and return what was sent in it."""
         assert self._records
         record = await anext(self._records, None)
         if record is None:
             raise MatchDeleted
-        async with self._services.replay_turns.take():
+        async with self._services.replay_throttle.turn():
             plans = plans_in(self.world, record)
             advance(self.world, record, plans)
         return plans
 
-    async def _leave_bookmark(self) -> None:
+    async def _save_bookmark(self) -> None:
         writer = CheckpointWriter(self.world)
-        async with self._services.replay_turns.take():
+        async with self._services.replay_throttle.turn():
             await self._services.run_in_slices(writer.steps())
         self._recording.bookmark = writer.checkpoint()
 
@@ -89,7 +89,7 @@ class Reel:
             checkpoint = await services.store.checkpoint(match_id, tick)
         if checkpoint is None:
             raise MatchDeleted
-        async with services.replay_turns.take():
+        async with services.replay_throttle.turn():
             self.world = self._recording.setup.empty_world()
             await services.run_in_slices(load_checkpoint(self.world, checkpoint))
         self._records = services.store.ticks(match_id, tick)

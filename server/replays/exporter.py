@@ -1,4 +1,4 @@
-"""Turning a match's log into a replay file, a piece at a time."""
+"""Turning a match's records into a replay file, a piece at a time."""
 
 import asyncio
 import zlib
@@ -22,28 +22,28 @@ async def export_replay(store: Store, match_id: str) -> AsyncIterator[bytes]:
     checksums = await store.checksums(match_id)
     if match is None or start is None:
         raise conflict("MATCH_NOT_STARTED", "the match has not begun, so it has no replay")
-    return _sealed(_entries(store, match, start, checksums))
+    return _compress_and_seal(_entries(store, match, start, checksums))
 
 
 async def _entries(
     store: Store, match: StoredMatch, start: Checkpoint, checksums: dict[int, str]
 ) -> AsyncIterator[object]:
     yield file.Header(file.NAME, file.VERSION, match.id, match.revision, match.settings)
-    yield file.Start(start)
+    yield file.StartEntry(start)
     tick, end = start.tick, match.result and match.first_tick + match.result.ticks
     async for record in store.ticks(match.id, tick):
         if record.tick != tick:
-            break  # `keep_ticks` has overtaken a slow download.
+            break  # `keep_ticks` has deleted the next record during a slow download.
         if tick == end:
             break  # The match failed in this tick, so it has a record but no outcome.
-        yield file.Tick(record)
+        yield file.TickEntry(record)
         tick += 1
         if tick in checksums:
-            yield file.Checksum(checksums[tick])
-    yield file.Trailer(match.result if tick == end else None)
+            yield file.ChecksumEntry(checksums[tick])
+    yield file.ResultEntry(match.result if tick == end else None)
 
 
-async def _sealed(entries: AsyncIterator[object]) -> AsyncIterator[bytes]:
+async def _compress_and_seal(entries: AsyncIterator[object]) -> AsyncIterator[bytes]:
     compressor, digest = zlib.compressobj(wbits=_GZIP), sha256()
     async for entry in entries:
         packed = msgspec.msgpack.encode(entry)
@@ -51,5 +51,5 @@ async def _sealed(entries: AsyncIterator[object]) -> AsyncIterator[bytes]:
         if compressed := compressor.compress(packed):
             yield compressed
             await asyncio.sleep(0)
-    seal = msgspec.msgpack.encode(file.Seal(digest.digest()))
+    seal = msgspec.msgpack.encode(file.SealEntry(digest.digest()))
     yield compressor.compress(seal) + compressor.flush()

@@ -1,12 +1,12 @@
 """The replay file: a gzip stream of msgpack values.
 
 First a header, then entries: one checkpoint, each tick's record with checksums in between,
-a trailer with the result, and a seal: the SHA-256 of everything before it.
+the result, and a seal: the SHA-256 of everything before it.
 """
 
 from msgspec import Struct
 
-from fogline.protocol.messages import End
+from fogline.protocol.server_messages import End
 from fogline.server.match.records import Checkpoint, TickRecord
 from fogline.server.match.settings import Settings
 
@@ -26,27 +26,27 @@ class _Entry(Struct, array_like=True):
     pass
 
 
-class Start(_Entry, tag="start"):
+class StartEntry(_Entry, tag="start"):
     checkpoint: Checkpoint
 
 
-class Tick(_Entry, tag="tick"):
+class TickEntry(_Entry, tag="tick"):
     record: TickRecord
 
 
-class Checksum(_Entry, tag="checksum"):
+class ChecksumEntry(_Entry, tag="checksum"):
     """Of the world at the start of the next recorded tick."""
 
     checksum: str
 
 
-class Trailer(_Entry, tag="trailer"):
+class ResultEntry(_Entry, tag="trailer"):
     result: End | None
     """None if the match was still going on."""
 
 
-class Seal(_Entry, tag="seal"):
+class SealEntry(_Entry, tag="seal"):
     digest: bytes
 
 
-Entry = Start | Tick | Checksum | Trailer | Seal
+Entry = StartEntry | TickEntry | ChecksumEntry | ResultEntry | SealEntry

@@ -1,4 +1,4 @@
-"""The messages that only a replay socket has."""
+"""The messages that the server sends only on a replay socket."""
 
 from msgspec import Struct
 
@@ -7,20 +7,17 @@ from fogline.engine.model.pieces import Piece
 from fogline.engine.model.plans import Plan
 from fogline.engine.model.standings import Standing
 from fogline.engine.views.spectator_view import News
-from fogline.protocol.messages import Source, _Message
+from fogline.protocol.client_messages import Source
+from fogline.protocol.codec import Message
 
 
-class Seek(_Message, tag="seek", forbid_unknown_fields=True):
-    tick: int
-
-
-class Timeline(_Message, tag="timeline"):
+class Timeline(Message, tag="timeline"):
     first_tick: int
     last_tick: int
     reason: str
 
 
-class Play(Struct):
+class PlayerTick(Struct):
     """One player's part in a tick."""
 
     name: str
@@ -31,13 +28,13 @@ class Play(Struct):
     events: list[Event]
 
 
-class Plans(_Message, tag="plans"):
+class TickPlans(Message, tag="plans"):
     tick: int
-    players: list[Play]
+    players: list[PlayerTick]
 
 
-class History(_Message, tag="history"):
+class ScoreSample(Message, tag="history"):
     tick: int
     standings: list[Standing]
     news: list[News]
-    """Since the `History` before."""
+    """Since the sample before."""

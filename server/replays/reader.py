@@ -14,31 +14,33 @@ import msgpack
 import msgspec
 
 from fogline.engine.model.plans import Plan
-from fogline.engine.model.serialization import checksum
+from fogline.engine.model.serialization import NewerStateFormat, checksum
 from fogline.engine.model.standings import Standing, standings
-from fogline.engine.model.world import Player, World
+from fogline.engine.model.world import World
 from fogline.engine.rulesets import UnknownRules
+from fogline.engine.text import printable
 from fogline.engine.views.fog import ViewBuilder
 from fogline.engine.views.player_view import View
-from fogline.protocol.messages import End, Source
+from fogline.protocol.client_messages import Source
+from fogline.protocol.server_messages import End
 from fogline.server.match.records import (
-    Plans,
+    PlansByPlayer,
     TickRecord,
     advance,
     load_checkpoint,
+    merged_plan,
     plans_in,
-    played,
 )
 from fogline.server.replays import format as file
 
 _GZIP_MAGIC = b"\x1f\x8b"
 _LARGEST_ENTRY_BYTES = 2**28
 _MAY_FOLLOW: dict[type, tuple[type, ...]] = {
-    file.Header: (file.Start,),
-    file.Start: (file.Tick, file.Trailer),
-    file.Tick: (file.Tick, file.Checksum, file.Trailer),
-    file.Checksum: (file.Tick, file.Trailer),
-    file.Trailer: (file.Seal,),
+    file.Header: (file.StartEntry,),
+    file.StartEntry: (file.TickEntry, file.ResultEntry),
+    file.TickEntry: (file.TickEntry, file.ChecksumEntry, file.ResultEntry),
+    file.ChecksumEntry: (file.TickEntry, file.ResultEntry),
+    file.ResultEntry: (file.SealEntry,),
 }
 
 
@@ -51,41 +53,41 @@ class ReplayError(Exception):
 
 
 class Moment:
-    """The start of one tick. It is good until the iteration moves on."""
+    """The start of one tick. Valid only until the iteration moves on."""
 
     def __init__(
         self,
         world: World,
         joins: list[str],
-        plans: Plans,
-        errors_named: Callable[[], AbstractContextManager[None]],
+        plans: PlansByPlayer,
+        as_replay_errors: Callable[[], AbstractContextManager[None]],
     ) -> None:
         self.tick = world.tick
         self.players = [*world.players, *joins]
         """In the order of joining. Those who join in this tick have no objects yet."""
-        self._world, self._plans, self._errors_named = world, plans, errors_named
+        self._world, self._plans, self._as_replay_errors = world, plans, as_replay_errors
 
     def view(self, player: str) -> View:
         """What the player saw, with the events of the tick before."""
         self._require(player)
-        viewer = self._present().players.get(player) or Player(player, respawn_at_tick=self.tick)
-        with self._errors_named():
-            return self._fog.view(viewer)
+        viewer = self._current_world().player_or_stand_in(player)
+        with self._as_replay_errors():
+            return self._views.view(viewer)
 
     def plan(self, player: str, source: Source | None = None) -> Plan:
         """What was played for the player in this tick, or what one of its sources sent."""
         self._require(player)
         sent = self._plans.get(player, {})
-        return sent.get(source) or Plan() if source else played(sent)
+        return sent.get(source) or Plan() if source else merged_plan(sent)
 
     @property
     def standings(self) -> list[Standing]:
-        world = self._present()
-        with self._errors_named():
+        world = self._current_world()
+        with self._as_replay_errors():
             return standings(world)
 
     @cached_property
-    def _fog(self) -> ViewBuilder:
+    def _views(self) -> ViewBuilder:
         return ViewBuilder(self._world)
 
     @cached_property
@@ -96,7 +98,7 @@ class Moment:
         if player not in self._names:
             raise KeyError(f"the match has no player {player!r} at tick {self.tick}")
 
-    def _present(self) -> World:
+    def _current_world(self) -> World:
         if self._world.tick != self.tick:
             raise RuntimeError(f"the replay has moved on from tick {self.tick}")
         return self._world
@@ -113,7 +115,7 @@ class Replay:
         self._path = Path(path)
         self.result: End | None = None
         """None if the match was still going on."""
-        with self._errors_named():
+        with self._as_replay_errors():
             self._header = self._check_seal()
             self._setup = self._header.settings.setup(self._header.revision)
         self.match_id = self._header.match
@@ -122,35 +124,35 @@ class Replay:
 
     def __iter__(self) -> Iterator[Moment]:
         for world, record, plans in self._play():
-            yield Moment(world, record.joins if record else [], plans, self._errors_named)
+            yield Moment(world, record.joins if record else [], plans, self._as_replay_errors)
 
-    def _play(self) -> Iterator[tuple[World, TickRecord | None, Plans]]:
-        with self._errors_named():
+    def _play(self) -> Iterator[tuple[World, TickRecord | None, PlansByPlayer]]:
+        with self._as_replay_errors():
             world, entries = self._setup.empty_world(), self._entries()
         while True:
-            with self._errors_named():
+            with self._as_replay_errors():
                 entry = next(entries)
                 self._check(world, entry)
-                plans = plans_in(world, entry.record) if isinstance(entry, file.Tick) else {}
-            if isinstance(entry, file.Trailer):
+                plans = plans_in(world, entry.record) if isinstance(entry, file.TickEntry) else {}
+            if isinstance(entry, file.ResultEntry):
                 yield world, None, plans
                 return
-            if isinstance(entry, file.Tick):
+            if isinstance(entry, file.TickEntry):
                 yield world, entry.record, plans
-                with self._errors_named():
+                with self._as_replay_errors():
                     advance(world, entry.record, plans)
 
     def _check(self, world: World, entry: file.Entry) -> None:
         settings = self._header.settings
         match entry:
-            case file.Start(checkpoint):
-                founders = [player.name for player in load_checkpoint(world, checkpoint)]
-                # Only `keep_ticks` gives a start that cannot be derived from the seed.
+            case file.StartEntry(checkpoint):
+                names = [player.name for player in load_checkpoint(world, checkpoint)]
+                # With `keep_ticks` a replay may start later, where the seed proves nothing.
                 if world.tick == settings.first_tick or settings.keep_ticks is None:
-                    self._expect(self._setup.new_world(founders), checkpoint.checksum)
-            case file.Checksum(expected):
+                    self._expect(self._setup.new_world(names), checkpoint.checksum)
+            case file.ChecksumEntry(expected):
                 self._expect(world, expected)
-            case file.Trailer(End() as result):
+            case file.ResultEntry(End() as result):
                 self._check_result(world, result)
 
     def _check_result(self, world: World, result: End) -> None:
@@ -183,11 +185,11 @@ class Replay:
             if type(entry) not in _MAY_FOLLOW[last]:
                 raise ValueError("its entries are out of order")
             last = type(entry)
-            if isinstance(entry, file.Seal):
+            if isinstance(entry, file.SealEntry):
                 if entry.digest != digest.digest() or next(values, None) is not None:
                     raise ValueError("its contents do not fit its seal")
                 return header
-            if isinstance(entry, file.Trailer):
+            if isinstance(entry, file.ResultEntry):
                 self.result = entry.result
             digest.update(msgspec.msgpack.encode(value))
         raise EOFError
@@ -222,28 +224,30 @@ class Replay:
             )
 
     @contextmanager
-    def _errors_named(self) -> Iterator[None]:
+    def _as_replay_errors(self) -> Iterator[None]:
         try:
             yield
         except ReplayError:
             raise
         except (EOFError, StopIteration):
             raise self._error("TRUNCATED", "is truncated: it ends before its seal") from None
-        except UnknownRules as error:
+        except (UnknownRules, NewerStateFormat) as error:
             raise self._error("NEWER", f"is a newer replay: {error}") from None
         except (gzip.BadGzipFile, zlib.error) as error:
             raise self._error("ALTERED", f"is altered or damaged: {error}") from None
         except OSError as error:
             raise self._error("UNREADABLE", f"cannot be read: {error.strerror}") from None
         except Exception as error:
-            # Anyone can seal a file, and what it then holds can fail anywhere in the engine.
+            # The seal is no signature: a forged file can make any part of the engine fail.
             cause = str(error) if isinstance(error, ValueError) else "it holds impossible data"
-            raise self._error("ALTERED", f"is altered or damaged: {cause[:200]!a}") from error
+            raise self._error(
+                "ALTERED", f"is altered or damaged: {printable(cause[:200])}"
+            ) from error
 
     def _error(self, problem: str, message: str) -> ReplayError:
         return ReplayError(problem, f"{self._path} {message}")
 
 
-def read_log(replay: Replay) -> tuple[file.Header, Iterator[tuple[World, TickRecord | None]]]:
-    """For the server alone: the world at the start of each tick, and the tick's record."""
+def read_records(replay: Replay) -> tuple[file.Header, Iterator[tuple[World, TickRecord | None]]]:
+    """For the importer: the world at the start of each tick, and the tick's record."""
     return replay._header, ((world, record) for world, record, _ in replay._play())

@@ -1,47 +1,40 @@
 """A socket at `/matches/ID/replay`."""
 
 import asyncio
-from typing import Any
 
 import structlog
 
 from fogline.engine.model.plan_validation import PlanRejected
+from fogline.protocol.client_messages import ClientMessage, Hello, Look, Resync, Seek
 from fogline.protocol.codec import Close
-from fogline.protocol.messages import End, Hello, Look, Resync, read_message
+from fogline.protocol.server_messages import End
 from fogline.server.connection import ClientConnection
 from fogline.server.errors import ApiError
-from fogline.server.hosting.spectator_feed import Watcher
+from fogline.server.hosting.spectator_feed import Subscription
 from fogline.server.replays.cursor import MatchDeleted, Recording
-from fogline.server.replays.frames import Projector
-from fogline.server.replays.messages import Seek, Timeline
-from fogline.server.replays.score_history import survey
+from fogline.server.replays.frames import ReplayFrames
+from fogline.server.replays.messages import Timeline
+from fogline.server.replays.score_history import send_score_history
 from fogline.server.services import Services
-from fogline.server.sockets.hello import Visitor
-from fogline.server.sockets.sessions import Session, aim
+from fogline.server.sockets.hello import HelloHandler
+from fogline.server.sockets.sessions import Session
 from fogline.server.storage.database import StoreError
 
 log = structlog.get_logger()
 
 
-class ReplayVisitor(Visitor):
+class ReplayHello(HelloHandler):
     """One task does all the socket's work and holds all its worlds, and ends when it closes."""
 
-    def closed(self) -> None:
-        if self._looking_up:
-            self._looking_up.cancel()
-            # The cancelled task's traceback would keep its worlds.
-            self._looking_up = None
-
     def _admit(self, hello: Hello) -> None:
-        services = self._hall.services
-        tasks = services.replay_turns.tasks
-        if len(tasks) >= services.limits.replay_connections:
-            services.metrics.evictions.labels("TOO_MANY_REPLAYS").inc()
-            self._link.close(Close.TRY_AGAIN, "TOO_MANY_REPLAYS")
+        tasks = self._services.replay_throttle.tasks
+        if len(tasks) >= self._services.limits.replay_connections:
+            self._services.metrics.evictions.labels("TOO_MANY_REPLAYS").inc()
+            self._connection.close(Close.TRY_AGAIN, "TOO_MANY_REPLAYS")
         else:
-            self._looking_up = asyncio.create_task(self._serve())
-            tasks.add(self._looking_up)
-            self._looking_up.add_done_callback(tasks.discard)
+            self._task = asyncio.create_task(self._serve())
+            tasks.add(self._task)
+            self._task.add_done_callback(tasks.discard)
 
     async def _serve(self) -> None:
         try:
@@ -49,14 +42,14 @@ class ReplayVisitor(Visitor):
         except* (ApiError, MatchDeleted):
             self._refuse("UNKNOWN_MATCH")
         except* StoreError:
-            self._link.close(Close.TRY_AGAIN, "STORAGE_UNAVAILABLE")
+            self._connection.close(Close.TRY_AGAIN, "STORAGE_UNAVAILABLE")
         except* Exception:
             log.exception("a replay failed", match=self._match_id)
-            self._link.close(Close.SERVER_ERROR)
+            self._connection.close(Close.SERVER_ERROR)
 
     async def _play_back(self) -> None:
-        services = self._hall.services
-        result = (await self._hall.stored(self._match_id)).result
+        services = self._services
+        result = (await self._registry.stored(self._match_id)).result
         if result is None:
             return self._refuse("MATCH_NOT_FINISHED")
         stored = await services.store.match_with_scenario(self._match_id)
@@ -66,57 +59,53 @@ class ReplayVisitor(Visitor):
         setup, last_tick = stored.settings.setup(stored.revision), stored.first_tick + result.ticks
         recording = Recording(stored.id, setup, checkpoint_ticks, last_tick)
         self._welcome(stored)
-        session = self._session = ReplaySession(services, self._link, recording, result)
+        session = self._session = ReplaySession(services, self._connection, recording, result)
         async with asyncio.TaskGroup() as work:
             work.create_task(session.answer_requests())
-            work.create_task(survey(services, recording, self._link))
+            work.create_task(send_score_history(services, recording, self._connection))
         return None
 
 
 class ReplaySession(Session):
-    """A request only changes what is wanted, so a newer one replaces one that still waits."""
+    """Requests are not queued: each one replaces any that has not been answered yet."""
+
+    ALLOWED_MESSAGES = (Seek, Look, Resync)
 
     def __init__(
-        self, services: Services, link: ClientConnection, recording: Recording, result: End
+        self, services: Services, connection: ClientConnection, recording: Recording, result: End
     ) -> None:
-        super().__init__(services, link)
+        super().__init__(services, connection)
         self._recording, self._players = recording, {row.name for row in result.standings}
-        self._tick, self._watcher = recording.first_tick, Watcher(link)
-        self._is_asked = asyncio.Event()
-        link.tell(Timeline(recording.first_tick, recording.last_tick, result.reason))
+        self._tick, self._subscription = recording.first_tick, Subscription(connection)
+        self._has_request = asyncio.Event()
+        connection.send_message(Timeline(recording.first_tick, recording.last_tick, result.reason))
 
     async def answer_requests(self) -> None:
-        projector = Projector(self._services, self._recording)
-        while await self._is_asked.wait():
-            self._is_asked.clear()
-            await projector.show(self._watcher, self._tick)
+        frames = ReplayFrames(self._services, self._recording)
+        while await self._has_request.wait():
+            self._has_request.clear()
+            await frames.send(self._subscription, self._tick)
 
-    def _handle(self, message: dict[str, Any]) -> bool:
-        match message.get("type"):
-            case "seek":
-                self._seek(read_message(message, Seek).tick)
-            case "look":
-                self._count_message()
-                look, watcher = read_message(message, Look), self._fresh_watcher()
-                aim(watcher, look, self._services.limits, self._players.__contains__)
-                self._watcher = watcher
-            case "resync":
-                self._count_message()
-                read_message(message, Resync)
-                self._watcher = self._fresh_watcher()
-            case _:
-                return False
-        self._is_asked.set()
-        return True
+    def closed(self) -> None:
+        """`ReplayHello` cancels the task that runs `answer_requests`."""
+
+    def _handle(self, message: ClientMessage) -> None:
+        if isinstance(message, Seek):
+            self._seek(message.tick)
+        else:
+            self._check_message_rate()
+            # A new subscription, because a frame for the old one may be under way.
+            old = self._subscription
+            new = Subscription(self._connection, old.chunks, old.player)
+            if isinstance(message, Look):
+                new.apply_look(message, self._services.limits, self._players.__contains__)
+            self._subscription = new
+        self._has_request.set()
 
     def _seek(self, tick: int) -> None:
         first, last = self._recording.first_tick, self._recording.last_tick
         if not first <= tick <= last:
             raise PlanRejected("INVALID_TICK", f"this replay has the ticks {first} to {last}")
-        if self._is_asked.is_set():
-            self._link.count_bad_message()
+        if self._has_request.is_set():
+            self._connection.count_bad_message()
         self._tick = tick
-
-    def _fresh_watcher(self) -> Watcher:
-        """The projector may be at work for the old one."""
-        return Watcher(self._link, self._watcher.chunks, self._watcher.player)

@@ -6,7 +6,6 @@ never waits for a socket, and it can drop a socket that does not read.
 
 import asyncio
 import logging
-import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from http import HTTPStatus
@@ -20,23 +19,20 @@ from websockets.server import ServerProtocol
 
 from fogline.protocol.codec import Close
 from fogline.server.connection import ClientConnection
-from fogline.server.hosting.registry import MatchRegistry
 from fogline.server.limits import TokenBucket
-from fogline.server.sockets.hello import Visitor
-from fogline.server.sockets.replay_session import ReplayVisitor
+from fogline.server.services import Services
 
 log = structlog.get_logger()
 
-_ROUTE = re.compile(r"/matches/([^/?]+)/(play|watch|replay)/?(?:\?.*)?")
 _CLOSING_SECONDS = 2
 # The protocol parses all that it is given, so a flood is fed in slices and cut off early.
 _SLICE_BYTES = 8192
-_QUIET = logging.getLogger("fogline.websockets")
-_QUIET.setLevel(logging.ERROR)
+_ERRORS_ONLY = logging.getLogger("fogline.websockets")
+_ERRORS_ONLY.setLevel(logging.ERROR)
 
 
-class Guest(Protocol):
-    """What stands behind an open socket."""
+class SocketHandler(Protocol):
+    """Receives the frames of an open socket."""
 
     def receive(self, frame: bytes, text: bool) -> None: ...
 
@@ -44,33 +40,35 @@ class Guest(Protocol):
 
 
 @dataclass(frozen=True)
-class Admission:
-    welcome: Callable[[ClientConnection], Guest | None]
-    """Called once the socket is open. It returns None if it has closed it."""
+class Accepted:
+    """A handshake that may go ahead."""
+
+    make_handler: Callable[[ClientConnection], SocketHandler | None]
+    """Called once the socket is open. It returns None if it has closed the socket."""
     silence_code: Close = Close.TRY_AGAIN
+    """What to close with if the client stops answering pings."""
 
 
-Handshake = Callable[[Request], Awaitable[Admission | Response | None]]
-"""Judges an upgrade at any other route: admits it, declines it, or does not know the route."""
+Handshake = Callable[[Request], Awaitable[Accepted | Response | None]]
+"""Accepts a websocket request, or gives the HTTP answer to it. None is an unknown address."""
 
 
 class WebSocket(asyncio.Protocol, ClientConnection):
     def __init__(
         self,
-        hall: MatchRegistry,
+        services: Services,
         sockets: set["WebSocket"],
         most_sockets: int,
         handshake: Handshake,
     ) -> None:
-        services = hall.services
-        self._hall, self._sockets, self._most_sockets = hall, sockets, most_sockets
+        self._sockets, self._most_sockets = sockets, most_sockets
         self._limits, self._metrics, self._clock = services.limits, services.metrics, services.clock
-        self._protocol = ServerProtocol(max_size=self._limits.hello_bytes, logger=_QUIET)
-        self._reading = TokenBucket(self._limits.read_bytes_per_second, saved_seconds=0.25)
-        self._nuisances = TokenBucket(self._limits.refusals_per_second)
+        self._protocol = ServerProtocol(max_size=self._limits.hello_bytes, logger=_ERRORS_ONLY)
+        self._read_rate = TokenBucket(self._limits.read_bytes_per_second, burst_seconds=0.25)
+        self._bad_message_rate = TokenBucket(self._limits.refusals_per_second)
         self._handshake = handshake
-        self._visitor: Guest | None = None
-        self._partial: tuple[Opcode, bytearray] | None = None
+        self._handler: SocketHandler | None = None
+        self._fragments: tuple[Opcode, bytearray] | None = None
         self._is_open = self._is_closing = False
         self._heard_at = self._clock()
         self._timer: asyncio.TimerHandle | None = None
@@ -81,7 +79,7 @@ class WebSocket(asyncio.Protocol, ClientConnection):
         self._transport = cast(asyncio.Transport, transport)
         self._transport.set_write_buffer_limits(self._limits.unsent_bytes)
         self._sockets.add(self)
-        self._after(self._limits.hello_seconds, self._evict, Close.REFUSED, "HELLO_TIMEOUT")
+        self._set_timer(self._limits.hello_seconds, self._evict, Close.REFUSED, "HELLO_TIMEOUT")
 
     def data_received(self, data: bytes) -> None:
         now = self._heard_at = self._clock()
@@ -92,7 +90,7 @@ class WebSocket(asyncio.Protocol, ClientConnection):
         except Exception:
             log.exception("a client's frame could not be handled")
             self.close(Close.SERVER_ERROR)
-        if (seconds := self._reading.overdraw(now, len(data))) and not self._is_closing:
+        if (seconds := self._read_rate.overdraw(now, len(data))) and not self._is_closing:
             self._transport.pause_reading()
             asyncio.get_running_loop().call_later(seconds, self._resume_reading)
 
@@ -105,10 +103,10 @@ class WebSocket(asyncio.Protocol, ClientConnection):
         self._sockets.discard(self)
         if self._timer:
             self._timer.cancel()
-        # These refer back to the protocol, and would keep its buffers until a rare collection.
+        # Break the reference cycles, or the buffers would stay until the next garbage collection.
         self._protocol.parser.close()
         self._protocol.parser_exc = None
-        self._dismiss_visitor()
+        self._detach_handler()
 
     # What the server calls.
 
@@ -127,14 +125,14 @@ class WebSocket(asyncio.Protocol, ClientConnection):
                 declined = self._protocol.reject(HTTPStatus.SERVICE_UNAVAILABLE, "Try again.\n")
                 self._protocol.send_response(declined)
             self._flush()
-            self._wind_down()
+            self._start_closing()
 
     def mark_authenticated(self) -> None:
         self._protocol.max_message_size = self._limits.frame_bytes
-        self._after(self._limits.ping_seconds, self._check_pulse)
+        self._set_timer(self._limits.ping_seconds, self._ping)
 
     def count_bad_message(self) -> None:
-        if not self._nuisances.take(self._clock()):
+        if not self._bad_message_rate.take(self._clock()):
             self._evict(Close.REFUSED, "RATE_LIMITED")
 
     def abort(self) -> None:
@@ -142,65 +140,57 @@ class WebSocket(asyncio.Protocol, ClientConnection):
 
     def _feed(self, data: bytes) -> None:
         protocol = self._protocol
-        if self._is_closing and not self._nuisances.take(self._clock()):
-            return  # A flood that goes on is not even parsed.
+        if self._is_closing and not self._bad_message_rate.take(self._clock()):
+            return  # A client that keeps sending after the close is not parsed any more.
         protocol.receive_data(data)
         for event in protocol.events_received():
             if isinstance(event, Request):
-                self._shake_hands(event)
+                self._handshaking = asyncio.create_task(self._answer_handshake(event))
             elif self._is_open and isinstance(event, Frame):
-                self._take(event)
+                self._handle_frame(event)
         self._flush()
         if protocol.state is not State.OPEN and (self._is_open or protocol.handshake_exc):
             if protocol.close_sent and protocol.close_sent.code == Close.TOO_LARGE:
                 self._metrics.evictions.labels("TOO_LARGE").inc()
-            self._wind_down()
+            self._start_closing()
 
-    def _shake_hands(self, request: Request) -> None:
-        if route := _ROUTE.fullmatch(request.path):
-            hall, plays = self._hall, route[2] == "play"
-            visitor = ReplayVisitor if route[2] == "replay" else Visitor
-            self._answer(request, Admission(lambda link: visitor(hall, link, route[1], plays)))
-        else:
-            self._judging = asyncio.create_task(self._judge(request))
-
-    async def _judge(self, request: Request) -> None:
+    async def _answer_handshake(self, request: Request) -> None:
         hint = "Sockets are at /matches/ID/play, /matches/ID/watch and /api/v1/game/ws.\n"
         try:
             verdict = await self._handshake(request)
             if not self._is_closing:
-                self._answer(request, verdict or self._protocol.reject(HTTPStatus.NOT_FOUND, hint))
+                self._respond(request, verdict or self._protocol.reject(HTTPStatus.NOT_FOUND, hint))
         except Exception:
             log.exception("a handshake could not be handled")
             self.close(Close.SERVER_ERROR)
 
-    def _answer(self, request: Request, verdict: Admission | Response) -> None:
+    def _respond(self, request: Request, verdict: Accepted | Response) -> None:
         protocol = self._protocol
         protocol.send_response(
             verdict if isinstance(verdict, Response) else protocol.accept(request)
         )
         self._flush()
         if isinstance(verdict, Response) or protocol.state is not State.OPEN:
-            self._wind_down()
+            self._start_closing()
         elif len(self._sockets) > self._most_sockets:
             self._evict(Close.TRY_AGAIN, "SERVER_FULL")
         else:
             self._is_open, self._silence_code = True, verdict.silence_code
-            self._visitor = verdict.welcome(self)
+            self._handler = verdict.make_handler(self)
 
-    def _take(self, frame: Frame) -> None:
+    def _handle_frame(self, frame: Frame) -> None:
         opcode, data = frame.opcode, frame.data
         if opcode in (Opcode.PING, Opcode.PONG, Opcode.CLOSE):
             return self.count_bad_message()
-        if self._partial or not frame.fin:
+        if self._fragments or not frame.fin:
             self.count_bad_message()
-            opcode, data = self._partial = self._partial or (opcode, bytearray())
+            opcode, data = self._fragments = self._fragments or (opcode, bytearray())
             data += frame.data
             if not frame.fin:
                 return None
-            self._partial = None
-        assert self._visitor
-        return self._visitor.receive(bytes(data), opcode is Opcode.TEXT)
+            self._fragments = None
+        assert self._handler
+        return self._handler.receive(bytes(data), opcode is Opcode.TEXT)
 
     def _flush(self) -> None:
         for data in self._protocol.data_to_send():
@@ -217,37 +207,37 @@ class WebSocket(asyncio.Protocol, ClientConnection):
         self._metrics.sent_bytes += len(data)
         self._transport.write(data)
 
-    def _check_pulse(self) -> None:
+    def _ping(self) -> None:
         if self._clock() - self._heard_at >= self._limits.silence_seconds:
             self._evict(self._silence_code, "SILENT")
         elif self._is_open:
             self._protocol.send_ping(b"")
             self._flush()
-            self._after(self._limits.ping_seconds, self._check_pulse)
+            self._set_timer(self._limits.ping_seconds, self._ping)
 
     def _evict(self, code: Close, reason: str) -> None:
         if not self._is_closing:
             self._metrics.evictions.labels(reason).inc()
             self.close(code, reason)
 
-    def _wind_down(self) -> None:
+    def _start_closing(self) -> None:
         """Leave the match now, and give the client a moment to close its side."""
         if not self._is_closing:
             self._is_open, self._is_closing = False, True
-            self._after(_CLOSING_SECONDS, self._transport.abort)
-            asyncio.get_running_loop().call_soon(self._dismiss_visitor)
+            self._set_timer(_CLOSING_SECONDS, self._transport.abort)
+            asyncio.get_running_loop().call_soon(self._detach_handler)
 
-    def _dismiss_visitor(self) -> None:
-        visitor, self._visitor = self._visitor, None
-        if visitor:
-            visitor.closed()
+    def _detach_handler(self) -> None:
+        handler, self._handler = self._handler, None
+        if handler:
+            handler.closed()
 
     def _resume_reading(self) -> None:
         if not self._transport.is_closing():
             self._transport.resume_reading()
 
-    def _after(self, seconds: float, then: Callable[..., None], *args: object) -> None:
-        """A socket waits for one thing at a time: hello, its next ping, or its end."""
+    def _set_timer(self, seconds: float, then: Callable[..., None], *args: object) -> None:
+        """A socket has one timer: for the hello, its next ping, or aborting after a close."""
         if self._timer:
             self._timer.cancel()
         if not self._is_closing or then == self._transport.abort:

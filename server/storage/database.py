@@ -1,4 +1,4 @@
-"""The little that the store needs from a database."""
+"""The interface between the store and a database."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol
@@ -19,6 +19,8 @@ class StoreError(Exception):
 
 
 class StaleEpoch(StoreError):
+    """A write was refused, because another node has claimed the match."""
+
     def __init__(self, guard: Guard) -> None:
         super().__init__("the match has passed to another node")
         self.guard = guard

@@ -11,14 +11,14 @@ from fogline.server.storage.database import Database, StaleEpoch, Statement, Sto
 _Write = tuple[Sequence[Statement], asyncio.Future[None]]
 
 
-class Committer:
+class GroupCommitter:
     def __init__(
-        self, database: Database, worker: Executor, note_seconds: Callable[[float], None]
+        self, database: Database, worker: Executor, observe_seconds: Callable[[float], None]
     ) -> None:
-        """`worker` runs one job at a time. `note_seconds` is told the length of each commit."""
-        self.trouble: str | None = None
+        """`worker` runs one job at a time. `observe_seconds` is told the length of each commit."""
+        self.failure: str | None = None
         """Why the last commit failed, if it did."""
-        self._database, self._worker, self._note_seconds = database, worker, note_seconds
+        self._database, self._worker, self._observe_seconds = database, worker, observe_seconds
         # Bounded by its callers, each of which waits for its write before it makes another.
         self._waiting: list[_Write] = []
         self._draining: asyncio.Task[None] | None = None
@@ -45,27 +45,27 @@ class Committer:
             group, self._waiting = self._waiting, []
             try:
                 await self._commit_group(group)
-            except StaleEpoch as refusal:
-                # Only the writes under that guard fail. The others go again, still in order.
-                fenced = [write for write in group if refusal.guard in write[0]]
-                self._waiting[:0] = [write for write in group if refusal.guard not in write[0]]
-                _tell(fenced, refusal)
-            except Exception as error:  # Whatever went wrong, the writers must hear of it.
-                self.trouble = str(error)
-                _tell(group, StoreError(self.trouble))
+            except StaleEpoch as stale:
+                # Only the writes with that guard fail. The others are retried, in their order.
+                fenced = [write for write in group if stale.guard in write[0]]
+                self._waiting[:0] = [write for write in group if stale.guard not in write[0]]
+                _report(fenced, stale)
+            except Exception as error:  # Whatever went wrong, the waiting writers must be told.
+                self.failure = str(error)
+                _report(group, StoreError(self.failure))
             else:
-                self.trouble = None
-                _tell(group, None)
+                self.failure = None
+                _report(group, None)
         self._draining = None
 
     async def _commit_group(self, group: list[_Write]) -> None:
         statements = [statement for some, _ in group for statement in some]
         started, loop = perf_counter(), asyncio.get_running_loop()
         await loop.run_in_executor(self._worker, self._database.commit, statements)
-        self._note_seconds(perf_counter() - started)
+        self._observe_seconds(perf_counter() - started)
 
 
-def _tell(writes: list[_Write], error: StoreError | None) -> None:
+def _report(writes: list[_Write], error: StoreError | None) -> None:
     for _, done in writes:
         if done.cancelled():
             continue

@@ -6,7 +6,7 @@ owner raises its *epoch*, and `Store.fenced` refuses writes that come with an ol
 
 from msgspec import Struct
 
-from fogline.server.storage.group_commit import Committer
+from fogline.server.storage.group_commit import GroupCommitter
 
 _FORGOTTEN_AFTER_MS = 3_600_000
 
@@ -22,17 +22,17 @@ class Peer(Struct, frozen=True):
 
 
 class Ownership(Struct, frozen=True):
-    """Of an unfinished match."""
+    """Who owns an unfinished match."""
 
     match_id: str
     owner: str | None
     epoch: int
     owner_url: str | None
-    """None if the owner has given its lease back."""
+    """None if the owner has resigned, or the match was released."""
     is_leased: bool
 
 
-_TENURES = """SELECT m.id, m.owner, m.epoch, n.url, n.expires_ms > now_ms()
+_OWNERSHIPS = """SELECT m.id, m.owner, m.epoch, n.url, n.expires_ms > now_ms()
     FROM matches m LEFT JOIN nodes n ON n.id = m.owner WHERE m.result IS NULL"""
 _LOAD = """(SELECT count(*) FROM matches m WHERE m.result IS NULL AND m.owner = n.id)
     + (SELECT count(*) FROM matches m JOIN players p ON p.match_id = m.id
@@ -40,7 +40,7 @@ _LOAD = """(SELECT count(*) FROM matches m WHERE m.result IS NULL AND m.owner = 
 
 
 class Leases:
-    def __init__(self, committer: Committer) -> None:
+    def __init__(self, committer: GroupCommitter) -> None:
         self._db = committer
 
     async def renew(self, node_id: str, url: str, admin_token_hash: bytes, seconds: float) -> None:
@@ -48,7 +48,7 @@ class Leases:
             ON CONFLICT (id) DO UPDATE SET expires_ms = excluded.expires_ms"""
         await self._db.commit([(sql, (node_id, url, admin_token_hash, int(1000 * seconds)))])
 
-    async def give_back(self, node_id: str) -> None:
+    async def resign(self, node_id: str) -> None:
         sql = "DELETE FROM nodes WHERE id = ? OR expires_ms < now_ms() - ?"
         await self._db.commit([(sql, (node_id, _FORGOTTEN_AFTER_MS))])
 
@@ -56,14 +56,16 @@ class Leases:
         sql = f"SELECT id, url, admin_token_hash, {_LOAD} FROM nodes n WHERE expires_ms > now_ms()"
         return [Peer(*row) for row in await self._db.query(sql)]
 
-    async def tenures(self) -> list[Ownership]:
-        return list(map(_tenure, await self._db.query(f"{_TENURES} ORDER BY m.id")))
+    async def ownerships(self) -> list[Ownership]:
+        return list(map(_ownership, await self._db.query(f"{_OWNERSHIPS} ORDER BY m.id")))
 
-    async def tenure(self, match_id: str) -> Ownership | None:
-        return next(map(_tenure, await self._db.query(f"{_TENURES} AND m.id = ?", match_id)), None)
+    async def ownership(self, match_id: str) -> Ownership | None:
+        return next(
+            map(_ownership, await self._db.query(f"{_OWNERSHIPS} AND m.id = ?", match_id)), None
+        )
 
     async def claim(self, seen: Ownership, node_id: str) -> Ownership | None:
-        """Try to take a match that no other node has a lease on. Returns how things now stand.
+        """Try to take a match that no other node has a lease on. Returns who owns it now.
 
         Of several nodes that saw the same epoch, one succeeds.
         """
@@ -71,7 +73,7 @@ class Leases:
             AND NOT EXISTS (SELECT 1 FROM nodes n
                 WHERE n.id = matches.owner AND n.id <> ? AND n.expires_ms > now_ms())"""
         await self._db.commit([(sql, (node_id, seen.match_id, seen.epoch, node_id))])
-        return await self.tenure(seen.match_id)
+        return await self.ownership(seen.match_id)
 
     async def release(self, held: Ownership) -> None:
         """Leave a match to the other nodes."""
@@ -79,5 +81,5 @@ class Leases:
         await self._db.commit([(sql, (held.match_id, held.epoch))])
 
 
-def _tenure(row: tuple[str, str | None, int, str | None, bool | None]) -> Ownership:
+def _ownership(row: tuple[str, str | None, int, str | None, bool | None]) -> Ownership:
     return Ownership(*row[:4], is_leased=bool(row[4]))

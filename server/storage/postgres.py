@@ -28,7 +28,7 @@ class Postgres:
             raise
 
     def commit(self, statements: Sequence[Statement]) -> None:
-        unmet = self._on_a_live_connection(lambda db: _begin(db, statements))
+        unmet = self._with_reconnect(lambda db: _begin(db, statements))
         with self._connected() as db:
             db.execute("ROLLBACK" if unmet else "COMMIT")
         if unmet:
@@ -36,7 +36,7 @@ class Postgres:
 
     def query(self, sql: str, values: Sequence[object] = ()) -> list[Any]:
         sql = _translated(sql)
-        return self._on_a_live_connection(lambda db: db.execute(sql, values).fetchall())
+        return self._with_reconnect(lambda db: db.execute(sql, values).fetchall())
 
     def close(self) -> None:
         if self._connection:
@@ -54,8 +54,8 @@ class Postgres:
                     db.execute(sql)
                 db.execute("INSERT INTO migrations VALUES (%s)", [number])
 
-    def _on_a_live_connection(self, work: Callable[[Connection], Result]) -> Result:
-        """Only its next use shows that an idle connection has died. `work` commits nothing."""
+    def _with_reconnect(self, work: Callable[[Connection], Result]) -> Result:
+        """Run `work`, and once more if the idle connection had died. `work` must not commit."""
         with self._connected() as db:
             try:
                 return work(db)
@@ -83,16 +83,16 @@ class Postgres:
             raise StoreError("the address of the PostgreSQL database cannot be read") from None
         host, port = str(given.get("host", "")), str(given.get("port", ""))
         if "@" in host[1:] or port.strip("0123456789,"):
-            # Part of a password has been taken for one of them, and errors would show it.
+            # Part of the password was read as the host or port, and errors would show it.
             raise StoreError("percent-encode any @ or / in the PostgreSQL password")
-        patience = {
+        timeouts = {
             # Without probes, the wait for a machine that has vanished would last for hours.
             "keepalives_idle": _SILENCE_SECONDS // 2,
             "keepalives_interval": 1,
             "connect_timeout": _SILENCE_SECONDS,
             "tcp_user_timeout": 1000 * _SILENCE_SECONDS,
         }
-        unset: dict[str, Any] = {key: value for key, value in patience.items() if key not in given}
+        unset: dict[str, Any] = {key: value for key, value in timeouts.items() if key not in given}
         connection = psycopg.connect(self._url, autocommit=True, **unset)
         # A node that freezes inside a transaction must lose its row locks before its lease.
         timeout_ms = max(1, int(self._lease_seconds * 1000 / 2))
@@ -107,8 +107,8 @@ class Postgres:
 def _begin(db: Connection, statements: Sequence[Statement]) -> Guard | None:
     """Run the statements in a transaction that stays open. Returns a guard that found no row.
 
-    They travel as one message. Halfway through a pipeline a session does not count as idle, so a
-    node that froze there would keep its locks for ever.
+    They are sent as one script, not as a pipeline. Halfway through a pipeline, PostgreSQL's idle
+    timeout does not apply, so a node that froze there would keep its locks for ever.
     """
     cursor = psycopg.ClientCursor(db)
     # A guard locks its row, so that what it found still holds at the commit.

@@ -1,4 +1,4 @@
-"""A SQLite file that one server holds."""
+"""A SQLite file, which only one server may use at a time."""
 
 import os
 import sqlite3
@@ -19,19 +19,19 @@ _BUSY_SECONDS = 0.2
 class Sqlite:
     def __init__(self, path: str) -> None:
         self._path = path
-        with ExitStack() as opened, self._errors_named():
+        with ExitStack() as opened, self._as_store_errors():
             if path != IN_MEMORY:
-                self._hold(opened)
+                self._lock_file(opened)
             self._db = _connect(path, opened, _BUSY_SECONDS)
             self._db.create_function("now_ms", 0, lambda: time.time_ns() // 10**6)
-            self._check_that_it_is_ours()
+            self._check_application_id()
             self._db.execute("PRAGMA journal_mode = WAL")
             self._db.execute("PRAGMA synchronous = FULL")
             self._migrate()
             self._opened = opened.pop_all()
 
     def commit(self, statements: Sequence[Statement]) -> None:
-        with self._errors_named(), self._db:
+        with self._as_store_errors(), self._db:
             self._db.execute("BEGIN IMMEDIATE")
             for statement in statements:
                 cursor = self._db.execute(*statement)
@@ -39,20 +39,20 @@ class Sqlite:
                     raise StaleEpoch(statement)
 
     def query(self, sql: str, values: Sequence[object] = ()) -> list[Any]:
-        with self._errors_named():
+        with self._as_store_errors():
             return self._db.execute(sql, values).fetchall()
 
     def close(self) -> None:
         self._opened.close()
 
-    def _hold(self, opened: ExitStack) -> None:
+    def _lock_file(self, opened: ExitStack) -> None:
         """Lock a file beside the database, which itself stays readable for backups.
 
         SQLite's own lock works on every platform, and ends with the process.
         """
         path = Path(self._path).resolve()
         if not path.exists():
-            # It holds the seeds of running matches.
+            # Readable by its owner alone, because it holds the seeds of running matches.
             os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
         lock = _connect(f"{path}-lock", opened, busy_seconds=0)
         try:
@@ -63,7 +63,7 @@ class Sqlite:
                 raise StoreError(f"{self._path} is in use by another Fogline server") from None
             raise
 
-    def _check_that_it_is_ours(self) -> None:
+    def _check_application_id(self) -> None:
         [(application,)] = self.query("PRAGMA application_id")
         if application != _APPLICATION_ID and self.query("SELECT 1 FROM sqlite_master"):
             raise StoreError(f"{self._path} is another program's database")
@@ -76,7 +76,7 @@ class Sqlite:
             self.commit([(sql, ()) for sql in (*migration, *marks)])
 
     @contextmanager
-    def _errors_named(self) -> Iterator[None]:
+    def _as_store_errors(self) -> Iterator[None]:
         try:
             yield
         except sqlite3.Error as error:

@@ -1,23 +1,25 @@
 """What the server keeps, as reads and writes of whole values.
 
-Every write can be repeated without harm, because a commit that reports failure may have landed.
+A commit that reports failure may have succeeded, so every write that is retried is idempotent.
+`add_match` is not: its caller reports the failure, and a new attempt has a new id.
 """
 
 from collections.abc import AsyncGenerator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
 from fogline.engine.scenarios.schema import Scenario
-from fogline.protocol.messages import End
+from fogline.protocol.server_messages import End
 from fogline.server.match.records import Checkpoint, TickRecord
 from fogline.server.match.roster import Registration
 from fogline.server.match.settings import Settings
 from fogline.server.match.state import PackedSubmission
 from fogline.server.storage.database import Guard, Statement
-from fogline.server.storage.group_commit import Committer
+from fogline.server.storage.group_commit import GroupCommitter
+from fogline.server.tokens import hash_token
 
 _TICKS_PER_READ = 50
 _SUMMARY_COLUMNS = (
@@ -41,18 +43,24 @@ class StoredMatch(Struct, frozen=True):
     epoch: int = 0
 
 
+class TokenHolder(NamedTuple):
+    match_id: str
+    name: str
+
+
 class Store:
-    def __init__(self, committer: Committer, guards: Sequence[Guard] = ()) -> None:
+    def __init__(self, committer: GroupCommitter, guards: Sequence[Guard] = ()) -> None:
         self._db, self._guards = committer, guards
 
     def fenced(self, match: StoredMatch) -> "Store":
-        """This store for the owner of a match: it writes only while the match is in that epoch."""
+        """A store for the match's owner, whose writes fail once another node has claimed it."""
         sql = "SELECT 1 FROM matches WHERE id = ? AND epoch = ?"
         return Store(self._db, [Guard(sql, (match.id, match.epoch))] if match.owner else [])
 
     @property
-    def trouble(self) -> str | None:
-        return self._db.trouble
+    def failure(self) -> str | None:
+        """Why the last commit failed, if it did."""
+        return self._db.failure
 
     async def probe(self) -> None:
         """Find out whether writing works again, when no match is trying."""
@@ -69,12 +77,12 @@ class Store:
             [(sql, (*values, match.first_tick, settings, match.owner, match.epoch, scenario))]
         )
 
-    async def save_seat(self, match_id: str, seat: Registration) -> None:
+    async def save_registration(self, match_id: str, player: Registration) -> None:
         """Does nothing if the match was deleted meanwhile."""
         sql = """INSERT INTO players SELECT id, ?, ?, ?, ? FROM matches WHERE id = ?
             ON CONFLICT (match_id, name) DO UPDATE
             SET number = excluded.number, token_hash = excluded.token_hash, bot = excluded.bot"""
-        values = seat.name, seat.number, seat.token_hash, seat.bot, match_id
+        values = player.name, player.number, player.token_hash, player.bot, match_id
         await self._commit([(sql, values)])
 
     async def save_pause(self, match_id: str, paused: bool) -> None:
@@ -111,7 +119,7 @@ class Store:
 
     async def delete(self, match_id: str) -> None:
         parts = [_clear(table, match_id) for table in ("players", "plans", "ticks", "checkpoints")]
-        # The match's row goes first: that waits for an owner's write, and fences off the next.
+        # Deleting the match's row first waits for its owner's write, and makes later ones fail.
         await self._commit([("DELETE FROM matches WHERE id = ?", (match_id,)), *parts])
 
     async def unfinished(self) -> list[str]:
@@ -133,21 +141,21 @@ class Store:
     async def matches(
         self, before: tuple[int, str], most: int, finished: bool | None = None
     ) -> list[StoredMatch]:
-        """Newest first, starting after the one with this time of creation and id."""
+        """Newest first, starting after the match whose time of creation and id are `before`."""
         only = {None: "", True: "AND result IS NOT NULL", False: "AND result IS NULL"}[finished]
         sql = f"""SELECT {_SUMMARY_COLUMNS} FROM matches WHERE (created_ms, id) < (?, ?) {only}
             ORDER BY created_ms DESC, id DESC LIMIT ?"""
         return list(map(_stored_match, await self._db.query(sql, *before, most)))
 
-    async def seats(self, match_id: str) -> list[Registration]:
+    async def registrations(self, match_id: str) -> list[Registration]:
         sql = """SELECT number, name, token_hash, bot FROM players WHERE match_id = ?
             ORDER BY number, name"""
         return [Registration(*row) for row in await self._db.query(sql, match_id)]
 
-    async def match_of(self, token_hash: bytes) -> str | None:
-        """The id of the match in which a player holds this token."""
-        rows = await self._db.query("SELECT match_id FROM players WHERE token_hash = ?", token_hash)
-        return rows[0][0] if rows else None
+    async def token_holder(self, token: str) -> TokenHolder | None:
+        sql = "SELECT match_id, name FROM players WHERE token_hash = ?"
+        rows = await self._db.query(sql, hash_token(token))
+        return TokenHolder(*rows[0]) if rows else None
 
     async def plan_batches(self, match_id: str) -> list[list[PackedSubmission]]:
         sql = "SELECT submissions FROM plans WHERE match_id = ? ORDER BY batch"
@@ -189,9 +197,8 @@ def _clear(table: str, match_id: str) -> Statement:
 
 
 def _stored_match(row: Sequence[Any]) -> StoredMatch:
-    match_id, created_ms, revision, watch_token_hash, paused, first_tick, settings, result = row[
-        :-2
-    ]
+    match_id, created_ms, revision, watch_token_hash, paused, first_tick, *rest = row
+    settings, result, owner, epoch = rest
     return StoredMatch(
         match_id,
         created_ms,
@@ -201,5 +208,6 @@ def _stored_match(row: Sequence[Any]) -> StoredMatch:
         first_tick,
         _decode(settings, type=Settings),
         result and _decode(result, type=End),
-        *row[-2:],
+        owner,
+        epoch,
     )

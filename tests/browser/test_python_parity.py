@@ -14,8 +14,8 @@ from fogline.protocol.codec import pack
 from fogline.protocol.diffs.objects import WORDS
 from fogline.protocol.diffs.player import ViewEncoder
 from fogline.protocol.diffs.spectator import SceneDecoder
-from fogline.protocol.messages import rules_as_data
-from fogline.server.hosting.spectator_feed import Gallery
+from fogline.protocol.server_messages import rules_as_data
+from fogline.server.hosting.spectator_feed import SpectatorFeed
 from tests.boards import crowded_scenario, play, random_plans, under_every_ruleset, world_of
 from tests.protocol.diffs.test_spectator import admit
 from tests.protocol.reader import by_id, plain
@@ -106,12 +106,16 @@ def test_the_page_reads_a_players_frames_as_python_does(in_browser, rules):
 @under_every_ruleset
 def test_the_page_reads_a_spectators_frames_as_python_does(in_browser, rules):
     for seed in SEEDS:
-        rng, gallery, decoder = random.Random(seed), Gallery(lambda: 0), SceneDecoder(rules, WORDS)
-        world, as_json, as_msgpack = crowd(rng, rules), admit(gallery, True), admit(gallery)
+        rng, feed, decoder = (
+            random.Random(seed),
+            SpectatorFeed(lambda: 0),
+            SceneDecoder(rules, WORDS),
+        )
+        world, as_json, as_msgpack = crowd(rng, rules), admit(feed, True), admit(feed)
         ticks, expected = [], []
         for _ in range(TICKS):
-            gallery.open(ViewBuilder(world))
-            list(gallery.publish())
+            feed.start_tick(ViewBuilder(world))
+            list(feed.publish())
             scene = decoder.scene(as_msgpack.pop())
             cells = around(rules, scene.beacon.position, 12)
             ticks.append({"frame": as_json.pop(), "cells": cells})

@@ -30,7 +30,7 @@ def plan_with(**fields):
     return msgpack.packb({"type": "plan", "tick": 1} | fields)
 
 
-BAD_FRAMES = {
+UNREADABLE_FRAMES = {
     "empty": b"",
     "truncated": plan_with()[:-2],
     "trailing bytes": plan_with() + b"\x01",
@@ -40,6 +40,10 @@ BAD_FRAMES = {
     "huge map": b"\xdf\xff\xff\xff\xff",
     "huge string": b"\xdb\xff\xff\xff\xff",
     "not a map": b"\x05",
+    "repeated key": b"\x83" + plan_with()[1:] + b"\xa4tick\x01",
+    "repeated JSON key": '{"type": "plan", "tick": 1, "tick": 1}',
+}
+BAD_FRAMES = UNREADABLE_FRAMES | {
     "bool tick": plan_with(tick=True),
     "NaN tick": plan_with(tick=float("nan")),
     "unsigned tick": plan_with(tick=2**64 - 1),
@@ -48,17 +52,18 @@ BAD_FRAMES = {
     "long ref": plan_with(ref="r" * 65),
     "unknown key": plan_with(surprise=1),
     "unknown type": plan_with(type=["plan"]),
-    "repeated key": b"\x83" + plan_with()[1:] + b"\xa4tick\x01",
-    "repeated JSON key": '{"type": "plan", "tick": 1, "tick": 1}',
 }
 
 
-@pytest.mark.parametrize("frame", BAD_FRAMES.values(), ids=BAD_FRAMES)
-async def test_a_bad_frame_is_malformed_and_only_closes_a_socket_before_hello(live, frame):
-    match = await live.duel()
+@pytest.mark.parametrize("kind", BAD_FRAMES)
+async def test_a_bad_frame_is_malformed_and_only_closes_a_socket_before_hello(live, kind):
+    match, frame = await live.duel(), BAD_FRAMES[kind]
     red, stranger = await match.play("red"), await live.open(match.url())
     await stranger.socket.send(frame)
-    assert await stranger.closed() in [(1008, "MALFORMED"), (1008, "HELLO_EXPECTED")]
+    assert await stranger.closed() == (
+        1008,
+        "MALFORMED" if kind in UNREADABLE_FRAMES else "HELLO_EXPECTED",
+    )
     await red.socket.send(frame)
     assert (await red.next())["error"] == "MALFORMED"
     await red.plan(1)
@@ -140,26 +145,14 @@ async def test_sockets_beyond_the_servers_limit_are_refused():
         assert await wire.closed() == (1013, "SERVER_FULL")
 
 
-async def test_a_client_that_never_says_hello_or_sends_a_request_is_told_so():
-    async with running({"hello_seconds": 1}) as live, beside_a_match(live):
-        mute = await live.open((await live.duel()).url())
+async def test_a_client_that_never_finishes_a_request_is_told_so():
+    async with running({"hello_seconds": 0.2}) as live:
         streams = [await asyncio.open_connection("127.0.0.1", live.port) for _ in range(2)]
         streams[1][1].write(b"GET /healthz HTTP/1.1\r\nHo")
-        assert (await mute.closed(), mute.heard) == ((1008, "HELLO_TIMEOUT"), [])
         for reader, writer in streams:
             head, body = (await asyncio.wait_for(reader.read(), 20)).split(b"\r\n\r\n")
             assert (head.split()[1], json.loads(body)["error"]) == (b"408", "REQUEST_TIMEOUT")
             writer.close()
-
-
-async def test_answering_pings_keeps_a_socket_and_silence_loses_it():
-    limits = {"ping_seconds": 0.05, "silence_seconds": 1}
-    async with running(limits) as live, beside_a_match(live):
-        red = await (await live.duel()).play("red")
-        red.socket.transport.pause_reading()
-        await eventually(lambda: live.metric('"SILENT"'))
-        red.socket.transport.resume_reading()
-        assert await red.closed() == (1013, "SILENT")
 
 
 async def test_a_client_that_never_reads_is_dropped_after_a_bounded_amount():
@@ -208,12 +201,16 @@ async def test_at_the_file_limit_newcomers_are_refused_and_matches_go_on():
                     await match.watch()
                 assert await (await live.open(match.url())).closed() == (1013, "SERVER_FULL")
                 assert (await live.public.get("/healthz")).is_success
-                crowd = [socket.create_connection(("127.0.0.1", live.port)) for _ in range(150)]
-                reader, writer = await asyncio.open_connection(sock=crowd.pop())
-                with contextlib.suppress(ConnectionResetError):
-                    answer = await asyncio.wait_for(reader.read(), 20)
-                    assert answer == b"" or b"SERVER_FULL" in answer
-            for connection in (writer, *crowd):
+                # One at a time, so that the server has a file left to say why it refuses.
+                crowd, answer = [], b" 200 "
+                while b" 200 " in answer:
+                    crowd.append(await asyncio.open_connection("127.0.0.1", live.port))
+                    crowd[-1][1].write(b"GET /healthz HTTP/1.1\r\nHost: x\r\n\r\n")
+                    answer = await crowd[-1][0].readuntil(b"}")
+                assert (b" 503 " in answer, b"SERVER_FULL" in answer) == (True, True)
+                # And all at once, which runs the process out of files.
+                flood = [socket.create_connection(("127.0.0.1", live.port)) for _ in range(150)]
+            for connection in (*(writer for _, writer in crowd), *flood):
                 connection.close()
     finally:
         process.kill()

@@ -6,7 +6,7 @@ import pytest
 import websockets
 
 from fogline.server import serve
-from fogline.server.arena_hero.routes import Gateway
+from fogline.server.arena_hero.routes import ArenaHeroApi
 from tests.live import clients_of
 
 
@@ -35,7 +35,7 @@ async def test_a_handshake_under_way_gets_503(monkeypatch):
         with pytest.raises(websockets.InvalidStatus, match="503"):
             await websockets.connect(f"ws{server.url[4:]}/api/v1/game/ws", proxy=None)
 
-    monkeypatch.setattr(Gateway, "handshake", judge_slowly)
+    monkeypatch.setattr(ArenaHeroApi, "handshake", judge_slowly)
     async with asyncio.TaskGroup() as clients, serve() as server:
         clients.create_task(connect(server))
         await is_judged.wait()

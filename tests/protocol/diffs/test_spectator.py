@@ -11,7 +11,7 @@ from fogline.engine.views.spectator_view import SpectatorView
 from fogline.protocol.diffs.objects import WORDS
 from fogline.protocol.diffs.spectator import SceneDecoder, chunks_in
 from fogline.server.connection import ClientConnection
-from fogline.server.hosting.spectator_feed import Gallery, Watcher
+from fogline.server.hosting.spectator_feed import SpectatorFeed, Subscription
 from tests.boards import board, crowded_world, piece, play, random_plans
 from tests.protocol.reader import Objects, binary, by_id, parse, plain
 
@@ -28,24 +28,23 @@ class Recorder(ClientConnection):
         self.frames.append(parse(payload, self.text))
 
 
-def admit(gallery, text=False, chunks=EVERYWHERE):
-    watcher = Watcher(Recorder(text), chunks)
-    gallery.watchers[watcher] = None
-    gallery.start_over(watcher)
-    return watcher.link.frames
+def admit(feed, text=False, chunks=EVERYWHERE):
+    watcher = Subscription(Recorder(text), chunks)
+    feed.add(watcher)
+    return watcher.connection.frames
 
 
 def watched_game(seed, text):
     """The world and the frame of each tick, for one who comes later than another spectator."""
     rng = random.Random(seed)
-    world, gallery = crowded_world(rng), Gallery(lambda: 0)
-    admit(gallery)
+    world, feed = crowded_world(rng), SpectatorFeed(lambda: 0)
+    admit(feed)
     frames, arrival = None, rng.randrange(6)
     for tick in range(15):
-        gallery.open(ViewBuilder(world))
-        list(gallery.publish())
+        feed.start_tick(ViewBuilder(world))
+        list(feed.publish())
         if tick == arrival:
-            frames = admit(gallery, text)
+            frames = admit(feed, text)
         if tick >= arrival:
             yield world, frames.pop()
         play(world, random_plans(rng, world))
@@ -91,16 +90,16 @@ def test_the_documented_layout_carries_every_chunk(seed, text):
 
 
 def test_looking_generates_no_terrain():
-    world, gallery = board({"red": [piece(1, "CORE", (0, 0))]}, obstacles=[]), Gallery(lambda: 0)
-    gallery.open(ViewBuilder(world))
+    world, feed = board({"red": [piece(1, "CORE", (0, 0))]}, obstacles=[]), SpectatorFeed(lambda: 0)
+    feed.start_tick(ViewBuilder(world))
     far = chunks_in((5000, 5000, 5100, 5100))
-    assert admit(gallery, chunks=far)[0]["chunks"] == []
+    assert admit(feed, chunks=far)[0]["chunks"] == []
     assert not any(map(world.terrain.chunk_if_made, far))
 
 
 def test_the_ground_under_an_object_is_shown_even_if_the_cache_has_lost_it(monkeypatch):
-    world, gallery = board({"red": [piece(1, "CORE", (0, 0))]}), Gallery(lambda: 0)
+    world, feed = board({"red": [piece(1, "CORE", (0, 0))]}), SpectatorFeed(lambda: 0)
     monkeypatch.setattr(world.terrain, "_chunks", {})
-    gallery.open(ViewBuilder(world))
-    [part] = admit(gallery)[0]["chunks"]
+    feed.start_tick(ViewBuilder(world))
+    [part] = admit(feed)[0]["chunks"]
     assert part["ground"] == bytes(1024)

@@ -153,7 +153,7 @@ async def test_invalid_commands_count_toward_the_rate_limit_and_retries_do_not(l
 
 async def test_a_fault_of_the_server_is_an_internal_error(live, monkeypatch):
     red = await red_of(live)
-    monkeypatch.setattr(MatchRunner, "submit", None)
+    monkeypatch.setattr(MatchRunner, "submit_plan", None)
     assert outcome(await red.post(1)) == (500, {"error": "INTERNAL_ERROR"})
 
 

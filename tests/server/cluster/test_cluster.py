@@ -176,10 +176,10 @@ async def test_the_matches_of_a_killed_node_go_on_under_a_swarm(nodes, postgres)
 
 async def test_an_owner_frozen_past_its_lease_gives_no_tick_a_second_result(nodes):
     game = await Game().begin(*nodes)
-    owner, heir = owner_first(nodes, game)
+    owner, survivor = owner_first(nodes, game)
     async with connect(f"{owner.url}/matches/{game.id}/play", game.tokens["farmer"]) as loyal:
         owner.process.send_signal(signal.SIGSTOP)
-        await until(lambda: events(heir, "match recovered"))
+        await until(lambda: events(survivor, "match recovered"))
         await game.go_on()
         owner.process.send_signal(signal.SIGCONT)
         woken_at = game.tick

@@ -70,22 +70,22 @@ async def load_balancer(nodes):
 async def test_players_who_know_only_a_load_balancer_survive_the_owner(nodes):
     async with load_balancer(nodes) as balancer:
         game = await Game().begin(balancer)
-        owner, heir = owner_first(nodes, game)
+        owner, survivor = owner_first(nodes, game)
         owner.stop(signal.SIGKILL)
         await game.go_on()
-        await game.check(heir)
-    assert events(heir, "match recovered")
+        await game.check(survivor)
+    assert events(survivor, "match recovered")
 
 
 async def test_lockstep_a_lobby_and_built_in_bots_go_on_after_a_takeover(nodes):
-    owner, heir = nodes
-    await asyncio.to_thread(heir.stop)
+    owner, survivor = nodes
+    await asyncio.to_thread(survivor.stop)
     async with Admin(owner.url, TOKEN) as admin:
         ids, tokens = [(await admin.create(LOCKSTEP))["id"] for _ in range(2)], []
         for match_id in ids:
             tokens.append((await admin.register(match_id, "red"))["token"])
             await admin.request("POST", f"/api/matches/{match_id}/bots", {"bot": "farmer"})
-    await asyncio.to_thread(heir.start)
+    await asyncio.to_thread(survivor.start)
 
     async def play(match_id, token, through):
         urls = [f"{node.url}/matches/{match_id}/play" for node in through]
@@ -98,10 +98,10 @@ async def test_lockstep_a_lobby_and_built_in_bots_go_on_after_a_takeover(nodes):
 
     # The second match is still in its lobby when the owner dies.
     assert await play(ids[0], tokens[0], nodes) == "COMPLETED"
-    assert await play(ids[1], tokens[1], [heir]) == "COMPLETED"
-    async with Admin(heir.url, TOKEN) as admin:
+    assert await play(ids[1], tokens[1], [survivor]) == "COMPLETED"
+    async with Admin(survivor.url, TOKEN) as admin:
         for match_id in ids:
-            (path := heir.folder / match_id).write_bytes(await admin.replay(match_id))
+            (path := survivor.folder / match_id).write_bytes(await admin.replay(match_id))
             played = [m.tick for m in Replay(path) if m.tick <= 6 and m.plan("farmer") != Plan()]
             assert played == [1, 2, 3, 4, 5, 6]
 
@@ -109,11 +109,14 @@ async def test_lockstep_a_lobby_and_built_in_bots_go_on_after_a_takeover(nodes):
 async def test_a_request_for_a_frozen_node_ends_with_its_lease(nodes):
     async with Admin(nodes[0].url, TOKEN) as admin:
         match = SimpleNamespace(id=(await admin.create({}))["id"])
-    owner, heir = owner_first(nodes, match)
+    owner, survivor = owner_first(nodes, match)
     owner.process.send_signal(signal.SIGSTOP)
     async with httpx.AsyncClient(trust_env=False, timeout=PATIENCE_SECONDS / 2) as http:
-        answer = await http.get(f"{heir.url}/api/matches/{match.id}")
-    assert answer.status_code == 200 or answer.json()["error"] == "MATCH_UNAVAILABLE"
+        cut_off, retried = [
+            await http.get(f"{survivor.url}/api/matches/{match.id}") for _ in range(2)
+        ]
+    assert (cut_off.status_code, cut_off.json()["error"]) == (503, "MATCH_UNAVAILABLE")
+    assert (retried.status_code, retried.json()["status"]) == (200, "lobby")
 
 
 @pytest.mark.parametrize(("rest", "status"), [("/../../../metrics", b"404"), ("?a#b", b"200")])
@@ -136,12 +139,12 @@ async def test_a_match_that_one_node_cannot_read_goes_to_another(start_node, mon
         await admin.create({})
     take_over, tried, hosting = MatchRegistry.take_over, [], []
 
-    async def all_but_the_first_can(hall, *arguments):
-        tried.append(hall)
-        if hall is tried[0]:
+    async def all_but_the_first_can(registry, *arguments):
+        tried.append(registry)
+        if registry is tried[0]:
             raise ValueError("a newer format")
-        await take_over(hall, *arguments)
-        hosting.extend(hall.hosts)
+        await take_over(registry, *arguments)
+        hosting.extend(registry.runners())
 
     monkeypatch.setattr(MatchRegistry, "take_over", all_but_the_first_can)
     await start_node(2)
@@ -168,7 +171,7 @@ async def test_after_the_database_was_stuck_an_owner_has_a_lease_period_to_renew
 
 
 async def test_a_built_in_bot_outlasts_a_failed_write_at_the_takeover(postgres, monkeypatch):
-    tokens, failures, save_seat = [], [StoreError("away")], Store.save_seat
+    tokens, failures, save_registration = [], [StoreError("away")], Store.save_registration
 
     async def bot(_url, token):
         tokens.append(token)
@@ -176,13 +179,13 @@ async def test_a_built_in_bot_outlasts_a_failed_write_at_the_takeover(postgres, 
     async def fail_once(*arguments):
         if failures:
             raise failures.pop()
-        await save_seat(*arguments)
+        await save_registration(*arguments)
 
     node = partial(serve, db=postgres.new_database(), admin_token=TOKEN, bots={"idle": bot})
     async with node() as first, Admin(first.url, TOKEN) as admin:
         match_id = (await admin.create({}))["id"]
         await admin.request("POST", f"/api/matches/{match_id}/bots", {"bot": "idle"})
-    monkeypatch.setattr(Store, "save_seat", fail_once)
+    monkeypatch.setattr(Store, "save_registration", fail_once)
     async with node():
         await until(lambda: len(tokens) == 2)
     assert not failures

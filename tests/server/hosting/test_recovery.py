@@ -6,7 +6,6 @@ import pytest
 from structlog.testing import capture_logs
 
 from fogline.server.errors import ApiError
-from fogline.server.hosting import commands as controls
 from fogline.server.storage.sqlite import Sqlite
 from tests.boards import act, plan
 from tests.simulation import DUEL, Simulation, now, on_writes_to, settle, simulated
@@ -151,12 +150,12 @@ async def test_a_lobby_and_its_scenario_survive_a_restart():
 async def test_an_admins_pause_survives_a_restart():
     sim = await Simulation().boot()
     await sim.duel()
-    await controls.pause(sim.host)
+    await sim.runner.pause()
     await sim.restart()
     await sleep(100)
     red = sim.connect("red")
     assert (red.tick, last_status(red)) == (1, ("paused", "ADMIN"))
-    await controls.resume(sim.host)
+    await sim.runner.resume()
     await sleep(1.5)
     assert red.tick == 2
 
@@ -183,7 +182,7 @@ async def test_a_match_that_cannot_be_read_keeps_no_other_from_recovering():
     await sim.restart()
     assert sim.connect("red").tick == 1
     with pytest.raises(ApiError, match="could not be recovered"):
-        await sim.hall.unfinished(damaged)
+        await sim.registry.unfinished(damaged)
 
 
 async def check_outage(sim, red, mend, cause):
@@ -227,7 +226,7 @@ async def test_a_full_disk_pauses_the_match_until_there_is_room():
     await sleep(1000.5)
     stuck_at = red.tick
     assert (last_status(red), sim.count("ticks")) == (("paused", "STORAGE"), stuck_at - 1)
-    assert "full" in sim.store.trouble
+    assert "full" in sim.store.failure
     sim.database.query("PRAGMA max_page_count = 100000")
     await sleep(1.9)
     assert list(red.frames_at) == list(range(1, stuck_at + 3))
@@ -240,7 +239,7 @@ async def test_the_end_of_a_storage_pause_does_not_end_an_admins():
     sim.fault = on_writes_to("plans", "fail")
     red.submit()
     await settle()
-    await controls.pause(sim.host)
+    await sim.runner.pause()
     sim.fault = lambda _: None
     await sleep(10)
     assert (len(red.heard("ack")), red.tick, last_status(red)) == (1, 1, ("paused", "ADMIN"))

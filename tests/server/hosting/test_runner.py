@@ -7,7 +7,6 @@ import pytest
 from structlog.testing import capture_logs
 
 from fogline.protocol.codec import Close
-from fogline.server.hosting import commands as controls
 from fogline.server.match.state import Match
 from tests.simulation import DUEL, Simulation, settle, simulated
 
@@ -32,14 +31,14 @@ async def test_a_lobby_starts_once_enough_are_registered_and_all_are_connected()
     sim.connect("green")
     await settle()
     assert red.views[1].core
-    assert list(sim.host.match.world.players) == ["red", "green", "blue"]
+    assert list(sim.match.world.players) == ["red", "green", "blue"]
 
 
 @simulated
 async def test_start_begins_a_match_that_nobody_is_connected_to():
     sim = await Simulation().boot()
     await sim.create("red")
-    await controls.start(sim.host)
+    await sim.runner.start()
     await sleep(2.5)
     assert sim.connect("red").tick == 3
 
@@ -66,11 +65,11 @@ async def test_a_match_that_is_over_leaves_memory(ending):
     else:
         await sim.duel(ticks=5, spectator_delay=2)
         sim.watch()
-    remains = weakref.ref(sim.host), weakref.ref(sim.host.match)
+    remains = weakref.ref(sim.runner), weakref.ref(sim.match)
     if ending == "stopped":
-        await controls.stop(sim.host)
+        await sim.runner.stop()
     if ending == "deleted":
-        await sim.hall.delete(sim.match_id)
+        await sim.registry.delete(sim.match_id)
     await sleep(20)
     gc.collect()
     assert [reference() for reference in remains] == [None, None]
@@ -93,7 +92,7 @@ async def test_an_exception_in_one_match_stops_only_that_match():
     healthy, _ = await sim.duel(ticks=5)
     doomed, _ = await sim.duel(ticks=5, spectator_delay=1)
     public = sim.watch()
-    sim.host.match.resolve = broken
+    sim.match.resolve = broken
     with capture_logs() as logs:
         await sleep(6)
     reasons = [client.heard("end")[0]["reason"] for client in (healthy, doomed, public)]
@@ -105,9 +104,9 @@ async def test_an_exception_in_one_match_stops_only_that_match():
 async def test_a_match_that_cannot_even_end_closes_its_sockets(monkeypatch):
     sim = await Simulation().boot()
     red, _ = await sim.duel(ticks=1)
-    monkeypatch.setattr(Match, "ending", broken)
+    monkeypatch.setattr(Match, "make_result", broken)
     await sleep(2)
-    assert (red.close_code, sim.hall.hosts) == (Close.SERVER_ERROR, {})
+    assert (red.close_code, sim.registry.runners()) == (Close.SERVER_ERROR, [])
 
 
 @simulated
@@ -129,7 +128,7 @@ async def test_a_clean_shutdown_acknowledges_the_plans_on_their_way_to_the_disk(
     red, _ = await sim.duel()
     await sleep(0.2)
     red.submit()
-    await sim.hall.close()
+    await sim.registry.close()
     assert (len(red.heard("ack")), red.close_code) == (1, Close.SHUTDOWN)
 
 
@@ -149,10 +148,10 @@ async def test_delete_leaves_no_row_even_of_a_join_that_comes_late():
     sim = await Simulation(checkpoint_ticks=2).boot()
     red, _ = await sim.duel()
     await sleep(5.5)
-    host = sim.host
+    runner = sim.runner
     red.submit()
-    await sim.hall.delete(sim.match_id)
-    await controls.register(host, "late")
+    await sim.registry.delete(sim.match_id)
+    await runner.register("late")
     await sleep(5)
     assert [sim.count(table) for table in TABLES] == [0] * len(TABLES)
     assert red.heard("end")[0]["reason"] == "STOPPED"
@@ -164,16 +163,16 @@ async def test_a_match_that_fills_the_disk_can_be_deleted():
     red, _ = await sim.duel()
     sim.fault = lambda statements: None if statements[0][0].startswith("DELETE") else "fail"
     await sleep(2)
-    await sim.hall.delete(sim.match_id)
+    await sim.registry.delete(sim.match_id)
     assert [sim.count(table) for table in TABLES] == [0] * len(TABLES)
     assert red.close_code == Close.FINISHED
 
 
 @simulated
-async def test_a_player_who_registers_while_the_world_is_founded_joins_it():
+async def test_a_player_who_registers_while_the_world_is_created_joins_it():
     sim = await Simulation(job_seconds=lambda: 0.1).boot()
     await sim.create("red")
-    await asyncio.gather(controls.start(sim.host), sim.register("late"))
+    await asyncio.gather(sim.runner.start(), sim.register("late"))
     await sleep(1.5)
     assert sim.connect("late").views[2].core
 
@@ -181,5 +180,5 @@ async def test_a_player_who_registers_while_the_world_is_founded_joins_it():
 @simulated
 async def test_a_match_created_during_shutdown_waits_in_the_store():
     sim = await Simulation(job_seconds=lambda: 0.1).boot()
-    await asyncio.gather(sim.create(scenario=DUEL), sim.hall.close())
-    assert (sim.hall.hosts, await sim.store.unfinished()) == ({}, [sim.match_id])
+    await asyncio.gather(sim.create(scenario=DUEL), sim.registry.close())
+    assert (sim.registry.runners(), await sim.store.unfinished()) == ([], [sim.match_id])

@@ -74,7 +74,7 @@ async def run_schedule(seed, fates):
 
     sim.fault = fault
     steps = 0
-    while sim.disk.is_dead or sim.hall.hosts:
+    while sim.disk.is_dead or sim.registry.runners():
         steps += 1
         assert steps < MOST_STEPS, f"seed {seed}: the match is stuck, as after a lost plan"
         if sim.disk.is_dead or rng.random() < 0.01:

@@ -3,7 +3,6 @@ from asyncio import sleep
 
 import pytest
 
-from fogline.server.hosting import commands as controls
 from fogline.server.match.state import Match
 from tests.simulation import Simulation, now, settle, simulated, slow_down
 
@@ -143,11 +142,11 @@ async def test_a_pause_takes_plans_passes_no_tick_and_ends_with_a_whole_window(p
     sim = await Simulation().boot()
     red, _ = await sim.duel(pacing=pacing)
     await sleep(0.9)
-    await controls.pause(sim.host)
+    await sim.runner.pause()
     await sleep(50)
     red.submit()
     await settle()
-    await controls.resume(sim.host)
+    await sim.runner.resume()
     resumed_at = now()
     await sleep(2.5)
     assert len(red.heard("ack")) == 1

@@ -10,7 +10,7 @@ import pytest
 
 from fogline.engine.model.plans import Plan
 from fogline.engine.model.serialization import checksum_of
-from fogline.server import Replay, ReplayError, controls
+from fogline.server import Replay, ReplayError
 from fogline.server.errors import ApiError
 from tests.boards import act, crowded_scenario, plan, random_plans, uid
 from tests.simulation import Simulation, simulated
@@ -28,7 +28,7 @@ async def record(**settings):
         if tick == 3:
             await sim.register("late")
             clients["late"] = sim.connect("late")
-        sent[tick] = random_plans(rng, sim.host.match.world)
+        sent[tick] = random_plans(rng, sim.match.world)
         for name, orders in sent[tick].items():
             clients[name].submit(orders)
         await sleep(1)
@@ -124,9 +124,9 @@ async def test_a_match_that_ended_early_replays_the_ticks_that_it_resolved(read,
     await sim.duel()
     await sleep(2.5)
     if reason == "STOPPED":
-        await controls.stop(sim.host)
+        await sim.runner.stop()
     else:
-        sim.host.match.resolve = lambda record: 1 / 0
+        sim.match.resolve = lambda record: 1 / 0
     await sleep(1)
     replay = read(await sim.replay())
     assert ([moment.tick for moment in replay], replay.result.reason) == ([1, 2, 3], reason)

@@ -84,7 +84,7 @@ async def test_a_seek_shows_what_playing_up_to_the_tick_shows(rules):
 async def test_a_served_file_has_the_views_plans_and_outcomes_that_its_reader_gives(file):
     name = next(iter(Replay(file))).players[0]
     moments = [(moment.view(name), moment.plan(name, "AGENT")) for moment in Replay(file)]
-    async with running(_replay=Replay(file)) as live:
+    async with running(replay=Replay(file)) as live:
         viewer = await Viewer.of(LiveMatch(live, IMPORTED_ID, None, {}))
         await viewer.ask("look", player=name)
         for (view, sent), (after, _) in list(pairwise(moments))[::-14]:
@@ -100,7 +100,7 @@ async def test_the_file_of_an_unfinished_match_is_shown_as_stopped(tmp_path):
         await match.play("red")
         download = await live.admin.get(f"/api/matches/{match.id}/replay")
     (tmp_path / "part.fogline").write_bytes(download.content)
-    async with running(_replay=Replay(tmp_path / "part.fogline")) as live:
+    async with running(replay=Replay(tmp_path / "part.fogline")) as live:
         viewer = await Viewer.of(LiveMatch(live, IMPORTED_ID, None, {}))
         assert viewer.timeline["reason"] == "STOPPED"
         assert len((await viewer.ask("seek", tick=1)).objects) == 4
@@ -218,7 +218,7 @@ async def test_closing_frees_the_worlds():
     async def are_freed():
         return worlds() <= before
 
-    async with running(_replay=Replay(FIXTURES[0])) as live:
+    async with running(replay=Replay(FIXTURES[0])) as live:
         before = worlds()
         viewer = await Viewer.of(LiveMatch(live, IMPORTED_ID, None, {}))
         await viewer.ask("resync")

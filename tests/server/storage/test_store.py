@@ -6,12 +6,12 @@ from contextlib import closing
 
 import pytest
 
-from fogline.protocol.messages import End
+from fogline.protocol.server_messages import End
 from fogline.server.match.records import Checkpoint, TickRecord
 from fogline.server.match.roster import Registration
 from fogline.server.match.settings import read_settings
 from fogline.server.storage.database import StaleEpoch, StoreError
-from fogline.server.storage.group_commit import Committer
+from fogline.server.storage.group_commit import GroupCommitter
 from fogline.server.storage.leases import Leases
 from fogline.server.storage.postgres import Postgres
 from fogline.server.storage.schema import MIGRATIONS
@@ -32,7 +32,7 @@ def database(request, tmp_path):
 
 @pytest.fixture
 def committer(database, commits):
-    return Committer(database, ThreadPoolExecutor(1), commits.append)
+    return GroupCommitter(database, ThreadPoolExecutor(1), commits.append)
 
 
 @pytest.fixture
@@ -77,12 +77,12 @@ async def test_matches_are_paged_newest_first(store):
 async def test_a_repeated_write_changes_nothing(store):
     seat, point = Registration(0, "red", b"hash", None), Checkpoint(1, "sum", b"rows")
     for _ in range(2):
-        await store.save_seat("one", seat)
+        await store.save_registration("one", seat)
         await store.add_checkpoint("one", point, None)
         await add_ticks(store, "one", 1)
     for _ in range(2):
         await store.add_plans("one", 0, [PLAN])
-    assert (await store.seats("one"), await store.checkpoint("one", 1)) == ([seat], point)
+    assert (await store.registrations("one"), await store.checkpoint("one", 1)) == ([seat], point)
     assert (await ticks_of(store, "one"), await store.plan_batches("one")) == ([1], [[PLAN]])
 
 
@@ -126,16 +126,16 @@ async def test_a_failed_commit_keeps_none_of_its_writes_and_tells_every_writer(s
     outcomes = await asyncio.gather(*writes, return_exceptions=True)
     assert [type(outcome) for outcome in outcomes] == [StoreError, StoreError]
     assert await store.plan_batches("one") == []
-    assert store.trouble
+    assert store.failure
     await store.probe()
-    assert store.trouble is None
+    assert store.failure is None
 
 
 async def test_a_match_can_be_claimed_only_when_its_owners_lease_is_over(store, committer):
     leases = Leases(committer)
     for node in "ab":
         await leases.renew(node, f"http://{node}", b"hash", seconds=600)
-    unowned = await leases.tenure("one")
+    unowned = await leases.ownership("one")
     held = await leases.claim(unowned, "a")
     assert (held.owner, held.epoch, held.owner_url, held.is_leased) == ("a", 1, "http://a", True)
     assert await leases.claim(held, "b") == held
@@ -148,9 +148,9 @@ async def test_a_match_can_be_claimed_only_when_its_owners_lease_is_over(store, 
 
 async def test_a_stale_owner_stores_nothing_and_spoils_no_other_write(store, committer):
     leases = Leases(committer)
-    await leases.claim(await leases.tenure("one"), "a")
+    await leases.claim(await leases.ownership("one"), "a")
     stale = store.fenced(await store.match("one"))
-    await leases.claim(await leases.tenure("one"), "b")
+    await leases.claim(await leases.ownership("one"), "b")
     owner = store.fenced(await store.match("one"))
     outcomes = await asyncio.gather(
         owner.add_plans("one", 0, [PLAN]),
@@ -166,7 +166,7 @@ async def test_a_stale_owner_stores_nothing_and_spoils_no_other_write(store, com
         None,
     ]
     assert (await ticks_of(store, "one"), await store.unfinished()) == ([], ["one"])
-    assert (await store.plan_batches("one"), store.trouble) == ([[PLAN], [PLAN]], None)
+    assert (await store.plan_batches("one"), store.failure) == ([[PLAN], [PLAN]], None)
 
 
 def test_nodes_that_start_together_migrate_once(postgres):

@@ -4,17 +4,16 @@ import random
 import msgpack
 import pytest
 
-from fogline.engine.model.plan_validation import PlanRejected, check_plan
-from fogline.protocol.codec import pack, unpack_from_client
-from fogline.protocol.messages import (
-    PLAN_MESSAGE_KEYS,
+from fogline.engine.model.plan_validation import PlanRejected, check_actions
+from fogline.protocol.client_messages import (
     Hello,
     Look,
-    Rejected,
-    read_message,
-    read_ref,
-    read_tick_and_final,
+    PlanMessage,
+    ProtocolViolation,
+    parse_client_message,
 )
+from fogline.protocol.codec import pack, unpack_from_client
+from fogline.protocol.server_messages import Rejected
 from tests.boards import act, plan, shoot, world_of
 from tests.live import DUEL
 
@@ -31,12 +30,10 @@ ODD_IN_MSGPACK = [b"\xff", {b"k": 1}, {1: 1}, msgpack.ExtType(5, b"x"), msgpack.
 
 
 def read_as_the_server_does(frame, text):
-    message = unpack_from_client(frame, text)
-    if message.get("type") in ("hello", "look"):
-        return read_message(message, Hello if message["type"] == "hello" else Look)
-    pack(read_ref(message), text)
-    tick, _ = read_tick_and_final(message)
-    return check_plan(WORLD.rules, WORLD.players["red"], message, tick=tick, keys=PLAN_MESSAGE_KEYS)
+    message = parse_client_message(frame, text, allowed=(Hello, Look, PlanMessage))
+    if isinstance(message, PlanMessage):
+        pack(message.ref, text)
+        check_actions(WORLD.rules, WORLD.players["red"], message.actions, message.tick)
 
 
 def with_odd_values(rng, value, odd):
@@ -79,7 +76,9 @@ def test_a_repeated_key_is_refused_at_any_depth_of_a_tightly_packed_plan(key):
     unit_id = next(iter(WORLD.players["red"].units))
     repeated = unit_id if key == "unit" else key
     action = packed_map(("type", pack("MOVE")), ("direction", pack("UP")))
-    frame = packed_map(("tick", pack(1)), ("unit_actions", packed_map((unit_id, action))))
+    frame = packed_map(
+        ("type", pack("plan")), ("tick", pack(1)), ("unit_actions", packed_map((unit_id, action)))
+    )
     with pytest.raises(PlanRejected, match=f"repeats the key '{repeated}'"):
         read_as_the_server_does(frame, text=False)
 
@@ -98,3 +97,16 @@ def test_a_plan_for_thousands_of_units_is_read(action):
 def test_a_frame_stuffed_with_tiny_values_is_refused(filler):
     with pytest.raises(PlanRejected, match="more values than any message"):
         unpack_from_client(pack({"ref": [[[filler] * 60] * 60] * 60}), text=False)
+
+
+@pytest.mark.parametrize("fault", [{"tick": "1"}, {"final": 1}, {"unit_actions": []}, {"x": 1}])
+def test_a_malformed_plan_keeps_its_ref(fault):
+    frame = pack({"type": "plan", "tick": 1, "ref": "mine"} | fault)
+    with pytest.raises(PlanRejected) as caught:
+        parse_client_message(frame, False, allowed=(PlanMessage,))
+    assert (caught.value.error, caught.value.ref) == ("MALFORMED", "mine")
+
+
+def test_a_type_that_is_not_allowed_is_a_violation_whatever_its_fields():
+    with pytest.raises(ProtocolViolation, match="FORBIDDEN_FRAME"):
+        parse_client_message(pack({"type": "look", "region": 5}), False, allowed=(PlanMessage,))

@@ -1,5 +1,5 @@
 from fogline.engine.rulesets import CLASSIC, MODERN
-from fogline.protocol.messages import rules_as_data
+from fogline.protocol.server_messages import rules_as_data
 from tests.protocol.reader import plain
 
 

@@ -1,7 +1,8 @@
-"""What players' and spectators' clients share: a socket that mends itself, read ahead of use."""
+"""What players' and spectators' clients share: a socket that reconnects, and is read in a task."""
 
 import asyncio
 import contextlib
+import ipaddress
 import random
 import time
 from abc import ABC, abstractmethod
@@ -16,8 +17,9 @@ from websockets.asyncio.client import ClientConnection
 
 from fogline.engine.model.rules import Rules
 from fogline.engine.rulesets import UnknownRules, rules_named
+from fogline.protocol.client_messages import Hello, Resync
 from fogline.protocol.codec import Close, pack
-from fogline.protocol.messages import End, Hello, Resync, Welcome
+from fogline.protocol.server_messages import End, Welcome
 
 _FIRST_RETRY_SECONDS, _LONGEST_RETRY_SECONDS = 0.05, 2.0
 _IN_FAILOVER = "MATCH_UNAVAILABLE"
@@ -64,11 +66,14 @@ def _split_link(link: str) -> tuple[str, str | None]:
 
 def is_loopback(address: str) -> bool:
     host = urlsplit(address).hostname or ""
-    return host in ("localhost", "::1") or host.startswith("127.")
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
 
 
-class Connection(ABC, Generic[Item]):
-    """Iterates over the newest item, whenever there is one that was not yet yielded."""
+class ReconnectingClient(ABC, Generic[Item]):
+    """Iterating yields the newest view or scene. A slow reader skips the older ones."""
 
     def __init__(self, addresses: Sequence[str], hello: Hello, reconnect_seconds: float) -> None:
         self.status = "lobby"
@@ -79,7 +84,7 @@ class Connection(ABC, Generic[Item]):
         self._socket: ClientConnection | None = None
         self._deadline = 0.0
         self._newest: Item | None = None
-        self._news = asyncio.Event()
+        self._changed = asyncio.Event()
         self._welcomed = False
 
     @property
@@ -93,15 +98,15 @@ class Connection(ABC, Generic[Item]):
         return self._socket is not None
 
     async def resync(self) -> None:
-        """Ask for a snapshot in place of the next diff's base."""
+        """Ask the server for a fresh snapshot of the open tick."""
         await self._send(Resync())
 
     async def __aenter__(self) -> Self:
         self._reader = asyncio.create_task(self._stay_connected())
-        self._reader.add_done_callback(lambda _: self._stopped())
+        self._reader.add_done_callback(lambda _: self._on_stopped())
         try:
             while not (self._welcomed or self._reader.done()):
-                await self._wait_for_news()
+                await self._wait_for_change()
             if not self._welcomed:
                 self._reader.result()
         except BaseException:
@@ -121,38 +126,38 @@ class Connection(ABC, Generic[Item]):
             if self._reader.done():
                 self._reader.result()
                 raise StopAsyncIteration
-            await self._wait_for_news()
+            await self._wait_for_change()
         item, self._newest = self._newest, None
         return item
 
     @abstractmethod
     async def _resume(self) -> None:
-        """Say again what the last socket may not have delivered."""
+        """After a reconnect, send again what the old socket may not have delivered."""
 
     @abstractmethod
-    def _take_frame(self, frame: dict[str, Any]) -> None:
+    def _handle_frame(self, frame: dict[str, Any]) -> None:
         """Handle a snapshot or a diff."""
 
     @abstractmethod
-    def _take_answer(self, message: dict[str, Any]) -> None:
+    def _handle_answer(self, message: dict[str, Any]) -> None:
         """Handle an `ack` or a `rejected`."""
 
-    def _stopped(self) -> None:
-        self._news.set()
+    def _on_stopped(self) -> None:
+        self._changed.set()
 
-    async def _wait_for_news(self) -> None:
-        self._news.clear()
-        await self._news.wait()
+    async def _wait_for_change(self) -> None:
+        self._changed.clear()
+        await self._changed.wait()
 
     async def _send(self, message: object) -> None:
-        """Without a socket nothing is sent: `_resume` makes up for it."""
+        """Does nothing while reconnecting: `_resume` sends the message afterwards."""
         if self._socket:
             with contextlib.suppress(websockets.ConnectionClosed):
                 await self._socket.send(pack(message))
 
     async def _stay_connected(self) -> None:
         lost_at, pause = time.monotonic(), _FIRST_RETRY_SECONDS
-        is_in_failover = False  # Then even a first connection is worth waiting for.
+        is_in_failover = False  # While a match changes nodes, even a first attempt is retried.
         for attempt, address in enumerate(cycle(self._addresses), 1):
             try:
                 await self._read_one_socket(address)
@@ -167,7 +172,7 @@ class Connection(ABC, Generic[Item]):
                     raise failure from None
             else:
                 return
-            # Jitter keeps a crowd from coming back in step.
+            # Jitter keeps many clients from reconnecting at the same moment.
             await asyncio.sleep(pause * random.uniform(0.5, 1.0))
             pause = min(2 * pause, _LONGEST_RETRY_SECONDS)
 
@@ -187,14 +192,14 @@ class Connection(ABC, Generic[Item]):
                 await socket.send(pack(self._hello))
             while self.result is None:
                 message = msgspec.msgpack.decode(await socket.recv(decode=False))
-                self._take(message)
+                self._handle(message)
                 if message["type"] == "welcome":
                     self._socket = socket
                     await self._resume()
         finally:
             await socket.close()
 
-    def _take(self, message: dict[str, Any]) -> None:
+    def _handle(self, message: dict[str, Any]) -> None:
         if "left_ms" in message:
             self._deadline = time.monotonic() + message["left_ms"] / 1000
         match message["type"]:
@@ -203,14 +208,14 @@ class Connection(ABC, Generic[Item]):
                 self._rules = _rules_of(self._welcome)
                 self._welcomed, self.status = True, "running"
             case "snapshot" | "diff":
-                self._take_frame(message)
+                self._handle_frame(message)
             case "ack" | "rejected":
-                self._take_answer(message)
+                self._handle_answer(message)
             case "status":
                 self.status = message["status"]
             case "end":
                 self.status, self.result = "finished", msgspec.convert(message, End)
-        self._news.set()
+        self._changed.set()
 
 
 def _rules_of(welcome: Welcome) -> Rules:

@@ -1,0 +1,135 @@
+"""Everything that a client may send, and the one place where its frames are parsed."""
+
+from collections.abc import Collection
+from typing import Any, Literal
+
+import msgspec
+
+from fogline.engine.model.plan_validation import (
+    PLAN_KEYS,
+    PlanRejected,
+    SentActions,
+    is_int64,
+    malformed,
+    read_sent_actions,
+)
+from fogline.engine.scenarios.schema import Coordinate
+from fogline.engine.text import printable, quote
+from fogline.protocol.codec import VERSION, Message, unpack_from_client
+
+Source = Literal["AGENT", "MANUAL"]
+"""Who sends a player's plan: its bot, or a person whose actions override the bot's."""
+SOURCES: tuple[Source, Source] = ("AGENT", "MANUAL")
+Ref = int | str | None
+"""A client's own label for a plan. It comes back in the answer."""
+Region = tuple[Coordinate, Coordinate, Coordinate, Coordinate]
+"""(x0, y0, x1, y1), bounds included."""
+
+_PLAN_MESSAGE_KEYS = PLAN_KEYS | {"type", "tick", "final", "ref"}
+_LONGEST_REF = 64
+_LONGEST_CAUSE = 200
+
+
+class Hello(Message, tag="hello", forbid_unknown_fields=True):
+    version: int
+    token: str | None = None
+    source: Source = "AGENT"
+
+
+class PlanMessage(msgspec.Struct, frozen=True, gc=False):
+    """A plan whose envelope is sound. `check_actions` judges its actions against the rules."""
+
+    tick: int
+    actions: SentActions
+    final: bool = True
+    ref: Ref = None
+
+
+class Resync(Message, tag="resync", forbid_unknown_fields=True):
+    pass
+
+
+class Look(Message, tag="look", forbid_unknown_fields=True):
+    region: Region | None = None
+    player: str | None = None
+
+
+class Seek(Message, tag="seek", forbid_unknown_fields=True):
+    tick: int
+
+
+ClientMessage = Hello | PlanMessage | Resync | Look | Seek
+
+_TYPES: dict[str, type[ClientMessage]] = {
+    "hello": Hello,
+    "plan": PlanMessage,
+    "resync": Resync,
+    "look": Look,
+    "seek": Seek,
+}
+
+
+class ProtocolViolation(Exception):
+    """The socket must close, with this `reason`."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(reason)
+        self.reason = reason
+
+
+class MalformedPlan(PlanRejected):
+    """A plan of the wrong shape. `ref` is None if even that could not be read."""
+
+    def __init__(self, message: str, ref: Ref) -> None:
+        super().__init__("MALFORMED", message)
+        self.ref = ref
+
+
+def parse_hello(frame: bytes, text: bool) -> Hello:
+    """Parse a socket's first frame, or raise `ProtocolViolation`."""
+    try:
+        data = unpack_from_client(frame, text)
+        if data.get("type") != "hello":
+            raise ProtocolViolation("HELLO_EXPECTED")
+        # Before the other fields, which another version may have changed.
+        if type(data.get("version")) is int and data["version"] != VERSION:
+            raise ProtocolViolation("UNSUPPORTED_VERSION")
+        return msgspec.convert(data, Hello)
+    except (PlanRejected, msgspec.ValidationError):
+        raise ProtocolViolation("MALFORMED") from None
+
+
+def parse_client_message(frame: bytes, text: bool, allowed: Collection[type]) -> ClientMessage:
+    """Parse a frame that follows the hello.
+
+    Raises `PlanRejected` as `MALFORMED`, or `ProtocolViolation` for a type that is not `allowed`.
+    """
+    data = unpack_from_client(frame, text)
+    name = data.get("type")
+    expected = _TYPES.get(name) if type(name) is str else None
+    if expected is None:
+        raise malformed(f"there is no message type {quote(name)}")
+    if expected not in allowed:
+        raise ProtocolViolation("FORBIDDEN_FRAME")
+    if expected is PlanMessage:
+        return _parse_plan(data)
+    try:
+        return msgspec.convert(data, expected)
+    except msgspec.ValidationError as error:
+        raise malformed(printable(str(error)[:_LONGEST_CAUSE])) from None
+
+
+def _parse_plan(data: dict[str, Any]) -> PlanMessage:
+    ref, tick, final = data.get("ref"), data.get("tick"), data.get("final", True)
+    is_text = type(ref) is str and len(ref) <= _LONGEST_REF and ref.isprintable()
+    if not (ref is None or is_text or is_int64(ref)):
+        rule = f"ref must be a 64-bit integer or up to {_LONGEST_REF} printable characters"
+        raise MalformedPlan(rule, ref=None)
+    if not is_int64(tick):
+        raise MalformedPlan(f"tick must be a 64-bit integer, not {quote(tick)}", ref)
+    if type(final) is not bool:
+        raise MalformedPlan(f"final must be true or false, not {quote(final)}", ref)
+    try:
+        return PlanMessage(data["tick"], read_sent_actions(data, _PLAN_MESSAGE_KEYS), final, ref)
+    except PlanRejected as rejection:
+        raise MalformedPlan(rejection.message, ref) from None

@@ -1,0 +1,43 @@
+"""Everyone who is connected to one match: players, live spectators and delayed ones."""
+
+from fogline.protocol.codec import Close
+from fogline.protocol.server_messages import End
+from fogline.server.connection import ClientConnection
+from fogline.server.hosting.delayed_feed import DelayedFeed
+from fogline.server.hosting.player_feed import PlayerConnection, PlayerFeed, trim_standings
+from fogline.server.hosting.spectator_feed import SpectatorFeed
+from fogline.server.match.state import Match
+from fogline.server.services import Services
+
+
+class Feeds:
+    def __init__(self, match_id: str, match: Match, services: Services) -> None:
+        self.players = PlayerFeed(match, services.clock)
+        self.live = SpectatorFeed(lambda: match.left_ms(services.clock()))
+        delay = match.settings.spectator_delay
+        self.delayed = DelayedFeed(match_id, match, delay, services) if delay else None
+        self._services = services
+
+    def broadcast(self, message: object) -> None:
+        for connection in self._connections():
+            connection.send_message(message)
+
+    def close_all(self, code: Close) -> None:
+        for connection in self._connections():
+            connection.close(code)
+
+    async def send_result(self, result: End) -> None:
+        """Spectators get the final position first, and delayed ones every tick up to it."""
+        await self._services.run_in_slices(self.players.send_result(result))
+        result = trim_standings(result)
+        if result.reason != "ERROR":
+            await self._services.run_in_slices(self.live.publish())
+            for connection in self.live.connections():
+                connection.send_message(result)
+            if self.delayed:
+                await self.delayed.play_out()
+        self.broadcast(result)
+
+    def _connections(self) -> list[PlayerConnection | ClientConnection]:
+        delayed = self.delayed.spectators.connections() if self.delayed else []
+        return [*self.players.all_connections(), *self.live.connections(), *delayed]

@@ -1,0 +1,184 @@
+"""The task that plays one match: its lobby, then tick after tick, then its result."""
+
+import asyncio
+import contextlib
+
+import structlog
+
+from fogline.engine.model.serialization import checksum_of, state_rows
+from fogline.engine.views.fog import ViewBuilder
+from fogline.protocol.server_messages import End
+from fogline.server.hosting.feeds import Feeds
+from fogline.server.hosting.plan_acks import PlanAcknowledger
+from fogline.server.hosting.record_writer import RecordWriter
+from fogline.server.hosting.recovery import Recovered
+from fogline.server.match.state import Match
+from fogline.server.player_stats import StatsRecorder
+from fogline.server.services import Services
+
+log = structlog.get_logger()
+
+_TIMER_RESOLUTION_SECONDS = 0.001
+
+
+class TickLoop:
+    """A part of `MatchRunner`, which alone calls it."""
+
+    def __init__(
+        self,
+        match_id: str,
+        match: Match,
+        services: Services,
+        writer: RecordWriter,
+        feeds: Feeds,
+        plans: PlanAcknowledger,
+    ) -> None:
+        self.stats: StatsRecorder | None = None
+        self.status_changed = asyncio.Event()
+        self._id, self._match, self._services = match_id, match, services
+        self._writer, self._feeds, self._plans = writer, feeds, plans
+        self._clock = services.clock
+        self._woken = asyncio.Event()
+        self._start_requested = self._stop_requested = False
+        self._checkpoint_tick = 0
+
+    def request_start(self) -> None:
+        self._start_requested = True
+        self.wake()
+
+    def request_stop(self) -> None:
+        self._stop_requested = True
+        self.wake()
+
+    def wake(self) -> None:
+        """Something happened that may end the lobby or the window."""
+        self._woken.set()
+
+    def announce_status(self) -> None:
+        self.status_changed.set()
+        self._feeds.broadcast(self._match.status(self._clock()))
+
+    async def run(self, recovered: Recovered | None) -> None:
+        try:
+            result = await self._play(recovered)
+        except Exception:
+            log.exception("the match failed and is stopped", match=self._id)
+            self._match.end()  # The world may be half resolved, so nobody gets a view of it.
+            result = self._match.make_result("ERROR", checksum=None)
+        await self._writer.add_result(result)
+        self._match.result = result
+        self.status_changed.set()
+        log.info("match finished", match=self._id, reason=result.reason, ticks=result.ticks)
+        await self._feeds.send_result(result)
+
+    async def _play(self, recovered: Recovered | None) -> End:
+        match = self._match
+        if recovered:
+            self._checkpoint_tick = recovered.checkpoint_tick
+        elif reason := await self._wait_in_lobby():
+            match.end()
+            return match.make_result(reason, checksum=None)
+        else:
+            await self._create_world()
+        while not match.is_complete:
+            await self._send_frames(recovered)
+            recovered = None
+            await self._work_during_window()
+            await self._wait_for_plans()
+            if self._stop_requested:
+                break
+            await self._store_and_resolve()
+        match.end()
+        self._feeds.live.start_tick(ViewBuilder(match.running_world))
+        rows: list[bytes] = []
+        await self._services.run_in_slices(map(rows.append, state_rows(match.running_world)))
+        return match.make_result("COMPLETED" if match.is_complete else "STOPPED", checksum_of(rows))
+
+    async def _wait_in_lobby(self) -> str | None:
+        """Returns None when the match should start, or else the reason why it ends unplayed."""
+        match, lobby_seconds = self._match, self._services.limits.lobby_seconds
+        expires_at = self._clock() + lobby_seconds
+        while not self._stop_requested:
+            registered = len(match.roster.registrations)
+            connected = self._feeds.players.connected_players
+            if self._start_requested or match.settings.min_players <= registered == connected:
+                return None
+            if not connected and self._clock() >= expires_at:
+                return "ABANDONED"
+            if await self._sleep(None if connected else expires_at - self._clock()):
+                expires_at = self._clock() + lobby_seconds
+        return "STOPPED"
+
+    async def _create_world(self) -> None:
+        setup, names = self._match.setup, list(self._match.roster.registrations)
+        world = setup.empty_world()
+        await self._services.run_in_slices(setup.populate(world, names))
+        checkpoint = await self._writer.add_checkpoint(world, keep_from=None)
+        if self._feeds.delayed:
+            await self._feeds.delayed.begin(checkpoint)
+        self._checkpoint_tick = world.tick
+        self._match.begin(world)
+        log.info("match started", match=self._id, players=len(names))
+        self.announce_status()
+
+    async def _send_frames(self, recovered: Recovered | None) -> None:
+        match, services, feeds, now = self._match, self._services, self._feeds, self._clock()
+        with self._timed("send"):
+            feeds.live.start_tick(match.open(now))
+            feeds.players.start_tick()
+            if self.stats:
+                self.stats.opened(now)
+            if recovered:
+                match.pacer.await_return(recovered.active_slots, now)
+                for submission in match.resubmit(recovered.open_plans, now):
+                    feeds.players.share_stored_plan(submission, sender=None)
+            await services.run_in_slices(feeds.players.publish())
+            await services.run_in_slices(feeds.live.publish())
+        services.metrics.player_ticks.inc(feeds.players.connected_players)
+        if match.frames_sent(self._clock()):
+            services.metrics.overruns.inc()
+
+    async def _work_during_window(self) -> None:
+        """What can be done while the players think."""
+        world, settings = self._match.running_world, self._match.settings
+        await self._services.run_in_slices(self._plans.handle_deferred())
+        if self._feeds.delayed:
+            with self._timed("delay"):
+                await self._feeds.delayed.catch_up()
+        if world.tick - self._checkpoint_tick >= self._services.limits.checkpoint_ticks:
+            keep, delay = settings.keep_ticks, settings.spectator_delay or 0
+            with self._timed("checkpoint"):
+                await self._writer.add_checkpoint(world, keep and world.tick - max(keep, delay))
+            self._checkpoint_tick = world.tick
+
+    async def _wait_for_plans(self) -> None:
+        while not self._stop_requested:
+            seconds = self._match.seconds_until_lock(self._clock())
+            if seconds is not None and seconds <= 0:
+                return
+            await self._sleep(seconds)
+
+    async def _store_and_resolve(self) -> None:
+        match = self._match
+        timed_out = self._clock() >= match.pacer.deadline
+        with self._timed("store"):
+            record = match.lock()
+            await self._writer.add_tick(record)
+        with self._timed("resolve"):
+            match.resolve(record)
+        if self._feeds.delayed:
+            self._feeds.delayed.add_record(record)
+        if self.stats:
+            self.stats.resolved(match.running_world, match.roster.registrations, timed_out)
+        await asyncio.sleep(0)  # Resolving blocks the event loop longest, so let others run now.
+
+    async def _sleep(self, seconds: float | None) -> bool:
+        """Returns whether it was woken. Timers can fire early, so callers check the clock."""
+        self._woken.clear()
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(seconds and max(seconds, _TIMER_RESOLUTION_SECONDS)):
+                await self._woken.wait()
+        return self._woken.is_set()
+
+    def _timed(self, stage: str) -> contextlib.AbstractContextManager[object]:
+        return self._services.metrics.stage_seconds.labels(stage).time()
