@@ -7,10 +7,11 @@ WEB_LINT := .ci/web-lint
 demo: .venv/installed
 	$(BIN)/fogline demo
 
-# Under a minute: leaves out the commands and built-in bots, the browser, the SDK and PostgreSQL.
+# Under a minute: leaves out the commands and built-in bots, the browser, the SDK, PostgreSQL
+# and the examples in the docs.
 quick: .venv/dev-installed
 	$(BIN)/pytest -q -n auto --dist worksteal -k 'not postgres' \
-		$(addprefix --ignore=tests/,browser sdk scripts server/cluster)
+		$(addprefix --ignore=tests/,browser sdk scripts server/cluster docs/test_examples.py)
 
 test: .venv/dev-installed sdks
 	$(BIN)/pytest -q -rs -n auto --dist worksteal

@@ -1,4 +1,4 @@
-"""A reader of frames that follows docs/protocol.md, and shares no code with the client."""
+"""A reader of frames that follows docs/clients/protocol.md, and shares no code with the client."""
 
 import base64
 import json

@@ -1,4 +1,4 @@
-// The shapes of the protocol's messages, as docs/protocol.md gives them.
+// The shapes of the protocol's messages, as docs/clients/protocol.md gives them.
 
 /** @import { Cell } from "../grid.js" */
 

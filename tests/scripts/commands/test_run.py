@@ -1,26 +1,13 @@
 import json
-import re
 import signal
 import subprocess
 import time
-from pathlib import Path
 
 import psutil
 import pytest
 
 from tests.boards import piece, scenario
 from tests.commands import FOGLINE, PATIENCE_SECONDS, error_of, fogline, fogline_json
-
-README = Path(__file__).parents[3] / "README.md"
-
-
-def test_the_readme_bot_wins_the_beacon(tmp_path):
-    [source] = re.findall(r"```python\n(.*?)```", README.read_text(), re.DOTALL)
-    (tmp_path / "my_bot.py").write_text(source)
-    done = fogline("run", "my_bot.py", "farmer", "--seed", 7, "--ticks", 60, "--json", cwd=tmp_path)
-    winner = json.loads(done.stdout)["standings"][0]
-    assert (winner["name"], done.stderr) == ("my_bot", "")
-    assert winner["beacon_ticks"] > 30
 
 
 def test_a_seed_decides_the_checksum_whatever_the_hash_seed(tmp_path):

@@ -1,0 +1,123 @@
+"""Runs the docs' examples. docs/contributing/guide.md says how each kind is run."""
+
+import ast
+import re
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+
+import httpx
+import pytest
+
+from tests.commands import (
+    FOGLINE,
+    PATIENCE_SECONDS,
+    ServerProcess,
+    environment,
+    fogline_json,
+    missing,
+)
+from tests.docs.pages import PAGES, README, ROOT, TUTORIAL, blocks, name_of, python_blocks
+
+SDK_PYTHON = ROOT / ".venv/sdk-0.2.9/bin/python"
+PROGRAMS = {"fogline": FOGLINE, "python": [sys.executable]}
+[README_BOT] = python_blocks(README)
+
+
+def examples(*, bots):
+    return [
+        pytest.param(source, id=f"{name_of(page)}-{number}")
+        for page in PAGES
+        if page != TUTORIAL
+        for number, source in enumerate(python_blocks(page), 1)
+        if ("def act(" in source) == bots
+    ]
+
+
+def output_of(command, folder, **env):
+    done = subprocess.run(
+        command,
+        cwd=folder,
+        env=environment(NO_PROXY="127.0.0.1", **env),
+        capture_output=True,
+        text=True,
+        timeout=PATIENCE_SECONDS,
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def seat_in_a_new_match(server):
+    """The variables that `fogline run` would give a command."""
+    admin = {"Authorization": f"Bearer {server.admin_token}"}
+    settings = {"rules": "modern", "ticks": 3, "pacing": "lockstep", "min_players": 1}
+    with httpx.Client(base_url=server.url, headers=admin, trust_env=False) as api:
+        match = api.post("/api/matches", json=settings).json()
+        seat = api.post(f"/api/matches/{match['id']}/players", json={"name": "red"}).json()
+    return {
+        "FOGLINE_URL": seat["url"],
+        "FOGLINE_TOKEN": seat["token"],
+        "FOGLINE_GATEWAY_URL": server.url,
+    }
+
+
+@pytest.mark.parametrize("source", examples(bots=True))
+def test_a_bot_plays_without_a_rejected_plan(source, tmp_path):
+    (tmp_path / "example.py").write_text(source)
+    result = fogline_json("run", "example.py", "idle", "--seed", 7, "--ticks", 30, cwd=tmp_path)
+    assert result["ticks"] == 30
+    assert not any(report["rejections"] for report in result["bots"].values())
+
+
+@pytest.mark.parametrize("source", examples(bots=False))
+def test_a_script_runs_and_prints(source, tmp_path):
+    (tmp_path / "example.py").write_text(source)
+    (tmp_path / "my_bot.py").write_text(README_BOT)
+    shutil.copy(ROOT / "tests/fixtures/replay-1-classic-1.fogline", tmp_path / "match.fogline")
+    command = [SDK_PYTHON if "arena_hero" in source else sys.executable, "example.py"]
+    if not shutil.which(command[0]):
+        missing("the Arena Hero SDK is not installed: make sdks")
+    if "FOGLINE_TOKEN" in source:
+        with ServerProcess(tmp_path) as server:
+            assert output_of(command, tmp_path, **seat_in_a_new_match(server))
+    else:
+        assert output_of(command, tmp_path)
+
+
+def test_the_readme_bot_wins_the_beacon(tmp_path):
+    (tmp_path / "my_bot.py").write_text(README_BOT)
+    result = fogline_json("run", "my_bot.py", "farmer", "--seed", 7, "--ticks", 60, cwd=tmp_path)
+    winner = result["standings"][0]
+    assert winner["name"] == "my_bot"
+    assert winner["beacon_ticks"] > 30
+
+
+def page_served_by(command, folder):
+    """Run a command that serves until Ctrl-C, and fetch the link that it prints."""
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    env = environment(BROWSER="true")
+    with subprocess.Popen(command, cwd=folder, env=env, **pipes) as process:
+        try:
+            found = (re.search(r"http://127\.0\.0\.1\S+", line) for line in process.stdout)
+            link = next(filter(None, found))[0]
+            return httpx.get(link, trust_env=False).raise_for_status().text
+        finally:
+            process.send_signal(signal.SIGINT)
+
+
+def test_the_tutorial_goes_as_it_says(tmp_path):
+    outputs = []
+    for language, source in blocks(TUTORIAL):
+        if language == "python":
+            (tmp_path / re.match(r"# (\w+\.py)\n", source)[1]).write_text(source)
+            continue
+        for program, *arguments in map(shlex.split, source.splitlines()):
+            run = page_served_by if arguments[:2] == ["replay", "view"] else output_of
+            outputs.append(run([*PROGRAMS[program], *arguments], tmp_path))
+    first_match, *_, page, analysis = outputs
+    assert "MOVE_BLOCKED_TERRAIN" in first_match
+    assert (tmp_path / "fogline-logs/first.log").exists()
+    assert "<html" in page
+    assert list(ast.literal_eval(analysis)) == ["second"]
