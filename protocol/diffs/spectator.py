@@ -73,7 +73,7 @@ class Scene(Struct, frozen=True):
     standings: list[Standing]
     """The best few players."""
     news: list[News]
-    """Notable events from the is_snapshot world."""
+    """Notable events from the whole world."""
     objects: tuple[Piece, ...]
     events: tuple[Event, ...]
     resource_cells: frozenset[Cell]
