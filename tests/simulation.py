@@ -16,7 +16,7 @@ from fogline.server.connection import ClientConnection
 from fogline.server.hosting.hosted_bots import HostedBots
 from fogline.server.hosting.registry import MatchRegistry
 from fogline.server.limits import Limits
-from fogline.server.match.settings import read_settings
+from fogline.server.match.settings_request import read_settings
 from fogline.server.metrics import Metrics
 from fogline.server.replays.exporter import export_replay
 from fogline.server.services import Services

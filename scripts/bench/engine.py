@@ -10,6 +10,8 @@ from statistics import fmean
 from time import process_time
 from uuid import UUID
 
+from msgspec.structs import replace
+
 from fogline.engine.model.pieces import Piece
 from fogline.engine.model.plans import Plan
 from fogline.engine.model.rules import Rules
@@ -19,7 +21,7 @@ from fogline.engine.views.player_view import View
 from fogline.protocol.client_messages import PlanMessage, parse_client_message
 from fogline.protocol.codec import pack
 from fogline.protocol.diffs.player import ViewEncoder
-from fogline.server.match.settings import Settings
+from fogline.server.match.settings_request import read_settings
 from fogline.server.match.state import Match
 
 STAGES = ("read plans", "resolve", "views", "encode")
@@ -109,7 +111,8 @@ class _Bench:
 
 
 def _new_match(rules: Rules, names: list[str], scenario: Scenario | None) -> Match:
-    settings = Settings(rules=rules.name, seed="bench", scenario=scenario, starting_units=UNITS)
+    settings = read_settings({"rules": rules.name, "seed": "bench", "starting_units": UNITS})
+    settings = replace(settings, scenario=scenario)
     match = Match(settings, rules.revision, plans_per_tick=1)
     match.begin(match.setup.new_world(names))
     return match

@@ -7,7 +7,7 @@ from fogline.scripts.common import options
 from fogline.scripts.common.admin_client import Admin, play_link
 from fogline.scripts.common.files import scenario_setting
 from fogline.scripts.common.runtime import Failure, print_json, run
-from fogline.server.match.settings import Settings
+from fogline.server.match.settings_request import SettingsRequest
 
 
 @click.command(epilog="Example: fogline new --ticks 500 --pacing lockstep red blue")
@@ -19,7 +19,7 @@ from fogline.server.match.settings import Settings
 @options.rules
 @options.seed
 @options.scenario
-@options.flags_of(Settings)
+@options.flags_of(SettingsRequest)
 @options.as_json
 def command(
     names: tuple[str, ...],

@@ -68,8 +68,9 @@ def flags_of(
                 continue
             default = "" if field.default in (None, False) else f"  [default: {field.default}]"
             flag = prefix + field.name
+            name = flag.replace("_", "-")
             command = click.option(
-                "--" + flag.replace("_", "-"),
+                f"--{name}/--no-{name}" if field.default is True else f"--{name}",
                 field.name,
                 help=kind.extra_json_schema["description"] + default,
                 envvar=f"FOGLINE_{flag.upper()}" if from_environment else None,

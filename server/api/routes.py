@@ -22,7 +22,7 @@ from fogline.server.hosting.hosted_bots import socket_url
 from fogline.server.hosting.registry import MatchRegistry
 from fogline.server.hosting.runner import MatchRunner
 from fogline.server.limits import TokenBucket
-from fogline.server.match.settings import read_settings
+from fogline.server.match.settings_request import read_settings
 from fogline.server.replays.exporter import export_replay
 from fogline.server.storage.database import StoreError
 from fogline.server.storage.store import StoredMatch

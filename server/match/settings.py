@@ -1,66 +1,50 @@
-"""What the creator of a match decides. Most fields are also flags of `fogline new`."""
+"""A match's settings, as the database and replay files keep them.
 
-import secrets
+This is a stored format, so nothing here may be narrowed, renamed or given another meaning. What a
+request may ask for, and its defaults, are in `settings_request`, and are free to change.
+
+To add a setting, add a field whose default is the behaviour so far. It is left out of the stored
+form while it has that default, so older releases refuse only the matches that use it.
+"""
+
 from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict
 
-from fogline.engine.rulesets import CLASSIC, UnknownRules, rules_named
-from fogline.engine.scenarios.schema import Scenario, ScenarioError, scenario_from
-from fogline.engine.strict_json import find_repeated_key
-from fogline.engine.terrain.terrain import LARGEST_RADIUS, BoundedMap
-from fogline.engine.text import quote
+from fogline.engine.rulesets import rules_named
+from fogline.engine.scenarios import schema
+from fogline.engine.terrain.terrain import LARGEST_RADIUS
+from fogline.engine.text import printable, quote
 from fogline.engine.world_setup import WorldSetup
-from fogline.server.errors import invalid
-from fogline.server.match.roster import NAME_RULE, is_player_name
 
-_DAY_SECONDS = 86_400
-_SMALLEST_RADIUS = 20
-"""A smaller map may have no land as far from the Beacon as a Core must start."""
+SECRET_FIELDS = ("seed", "scenario")
+_UNKNOWN_NAME_ERRORS = ("Object contains unknown field", "Invalid enum value")
 
 
-def _within(least: float, most: float, description: str) -> Meta:
-    return Meta(ge=least, le=most, description=description)
+class NewerSettings(ValueError):
+    """Stored settings hold something that only a later version of Fogline knows."""
 
 
-class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    rules: str = CLASSIC.name
-    seed: Annotated[str, Meta(min_length=1, max_length=256)]
-    scenario: Scenario | None = None
-    ticks: Annotated[int, _within(0, 2**53, "Ticks to play; 0 is a world without end.")] = 1000
-    tick_seconds: Annotated[
-        float, _within(0.001, _DAY_SECONDS, "From one deadline to the next.")
-    ] = 1.0
-    pacing: Annotated[
-        Literal["deadline", "lockstep"], Meta(description="A fixed beat, or as fast as plans come.")
-    ] = "deadline"
-    absent_seconds: Annotated[
-        float, _within(0, _DAY_SECONDS, "Lockstep: the wait for a player who has disconnected.")
-    ] = 10.0
-    grace_seconds: Annotated[
-        float, _within(0, _DAY_SECONDS, "Lockstep: the wait for replacements after the last plan.")
-    ] = 0.0
-    min_players: Annotated[int, _within(1, 10**6, "Start once this many are connected.")] = 2
-    max_players: Annotated[int, _within(1, 10**6, "Refuse further players.")] = 5000
-    starting_units: Annotated[int, _within(1, 200, "Units around each new Core.")] = 1
-    map_radius: (
-        Annotated[
-            int,
-            _within(
-                _SMALLEST_RADIUS,
-                LARGEST_RADIUS,
-                "Frontier: by default fits the players at the start.",
-            ),
-        ]
-        | None
-    ) = None
-    open: Annotated[bool, Meta(description="Anyone may join.")] = False
-    spectator_delay: (
-        Annotated[int, _within(0, 10_000, "Let anyone watch, this many ticks late.")] | None
-    ) = None
-    keep_ticks: Annotated[int, _within(1, 2**53, "Keep only this much history.")] | None = None
+class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
+    rules: str
+    seed: str
+    scenario: schema.Scenario | None
+    ticks: int
+    tick_seconds: float
+    pacing: Literal["deadline", "lockstep"]
+    absent_seconds: float
+    grace_seconds: float
+    min_players: int
+    max_players: int
+    # These two bounds are the engine's. They keep a forged file from asking for endless work.
+    starting_units: Annotated[int, Meta(ge=1, le=1000)]
+    map_radius: Annotated[int, Meta(ge=1, le=LARGEST_RADIUS)] | None = None
+    open: bool
+    spectator_delay: int | None
+    keep_ticks: int | None
+    public_standings: bool = True
 
     @property
     def first_tick(self) -> int:
@@ -76,58 +60,32 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
     def public(self) -> dict[str, Any]:
         """Without the seed and the scenario, which would give away the map."""
-        return {key: value for key, value in asdict(self).items() if key not in _SECRET}
+        return {key: value for key, value in asdict(self).items() if key not in SECRET_FIELDS}
 
 
-_SECRET = ("seed", "scenario")
-
-
-def read_settings(data: object) -> Settings:
-    """Check settings as they were sent, and fill in the defaults. Raises `ApiError`."""
-    if not isinstance(data, dict):
-        raise invalid("INVALID_SETTINGS", f"settings are a map, not {quote(data)}")
+def load_settings(stored: object) -> Settings:
+    """From decoded msgpack. Raises `NewerSettings`, or for damage `msgspec.ValidationError`."""
+    if isinstance(stored, dict):
+        # Checked first, because a later field may come with a change to the type of another.
+        for key in stored:
+            if isinstance(key, str) and key not in Settings.__struct_fields__:
+                raise NewerSettings(f"the setting {quote(key)} needs a newer Fogline")
+        scenario = stored.get("scenario")
+        version = scenario.get("version") if isinstance(scenario, dict) else None
+        if type(version) is int and version > schema.FORMAT:
+            raise NewerSettings(f"scenario format {version} needs a newer Fogline")
     try:
-        settings = msgspec.convert(_with_defaults(data), Settings)
-        setup = settings.setup()
-        _check_radius(setup)
-        if settings.scenario:
-            setup.new_world()
-    except (msgspec.ValidationError, UnknownRules) as error:
-        raise invalid("INVALID_SETTINGS", str(error)[:300]) from None
-    except ScenarioError as error:
-        raise invalid("INVALID_SCENARIO", str(error)) from None
-    if settings.min_players > settings.max_players:
-        counts = f"{settings.min_players} exceeds max_players {settings.max_players}"
-        raise invalid("INVALID_SETTINGS", f"min_players {counts}")
-    return settings
+        return msgspec.convert(stored, Settings)
+    except msgspec.ValidationError as error:
+        if str(error).startswith(_UNKNOWN_NAME_ERRORS):
+            cause = printable(str(error)[:200])
+            raise NewerSettings(f"the settings need a newer Fogline: {cause}") from None
+        raise
 
 
-def _check_radius(setup: WorldSetup) -> None:
-    if setup.map_radius is None:
-        return
-    if not isinstance(setup.rules.map, BoundedMap):
-        endless = f"the {setup.rules.name} rules have an endless one"
-        raise invalid("INVALID_SETTINGS", f"map_radius needs a bounded map, and {endless}")
-    if setup.scenario and setup.scenario.map_radius not in (None, setup.map_radius):
-        radii = f"{setup.map_radius} differs from the scenario's {setup.scenario.map_radius}"
-        raise invalid("INVALID_SETTINGS", f"map_radius {radii}")
-
-
-def _with_defaults(data: dict[str, Any]) -> dict[str, Any]:
-    if repeated := find_repeated_key(data):
-        raise invalid("INVALID_SETTINGS", repeated)
-    filled = {key: value for key, value in data.items() if value is not None or key not in _SECRET}
-    seed = filled.setdefault("seed", secrets.token_hex(32))
-    if type(seed) is int:
-        filled["seed"] = str(seed)
-    if filled.get("max_players") == 1:
-        filled.setdefault("min_players", 1)
-    if "scenario" in filled:
-        scenario = filled["scenario"] = replace(scenario_from(filled["scenario"]), plans=[])
-        named = scenario.rules and scenario.rules.lower()
-        if named and filled.setdefault("rules", named) != named:
-            raise ScenarioError(f"it is for the rules {quote(named)}, not {quote(data['rules'])}")
-        for name in scenario.players:
-            if not is_player_name(name):
-                raise ScenarioError(f"nobody could claim {quote(name)}: {NAME_RULE}")
-    return filled
+def unpack_settings(packed: bytes, packed_scenario: bytes | None = None) -> Settings:
+    """`load_settings` for a database row, which keeps the scenario in a column of its own."""
+    stored = msgspec.msgpack.decode(packed, type=dict[str, Any])
+    if packed_scenario is not None:
+        stored["scenario"] = msgspec.msgpack.decode(packed_scenario)
+    return load_settings(stored)

@@ -31,6 +31,7 @@ from fogline.server.match.records import (
     merged_plan,
     plans_in,
 )
+from fogline.server.match.settings import NewerSettings, load_settings
 from fogline.server.replays import format as file
 
 _GZIP_MAGIC = b"\x1f\x8b"
@@ -201,7 +202,8 @@ class Replay:
         if type(version) is int and version > file.VERSION:
             known = f"this Fogline reads up to {file.VERSION}"
             raise self._error("NEWER", f"is a newer replay, of version {version}; {known}")
-        return msgspec.convert(first, file.Header)
+        settings = load_settings(first.get("settings"))
+        return msgspec.convert(first | {"settings": settings}, file.Header)
 
     def _entries(self) -> Iterator[file.Entry]:
         values = self._values()
@@ -231,7 +233,7 @@ class Replay:
             raise
         except (EOFError, StopIteration):
             raise self._error("TRUNCATED", "is truncated: it ends before its seal") from None
-        except (UnknownRules, NewerStateFormat) as error:
+        except (UnknownRules, NewerStateFormat, NewerSettings) as error:
             raise self._error("NEWER", f"is a newer replay: {error}") from None
         except (gzip.BadGzipFile, zlib.error) as error:
             raise self._error("ALTERED", f"is altered or damaged: {error}") from None

@@ -11,11 +11,10 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from fogline.engine.scenarios.schema import Scenario
 from fogline.protocol.server_messages import End
 from fogline.server.match.records import Checkpoint, TickRecord
 from fogline.server.match.roster import Registration
-from fogline.server.match.settings import Settings
+from fogline.server.match.settings import Settings, unpack_settings
 from fogline.server.match.state import PackedSubmission
 from fogline.server.storage.database import Guard, Statement
 from fogline.server.storage.group_commit import GroupCommitter
@@ -134,8 +133,7 @@ class Store:
     async def match_with_scenario(self, match_id: str) -> StoredMatch | None:
         sql = f"SELECT {_SUMMARY_COLUMNS}, scenario FROM matches WHERE id = ?"
         for *columns, packed in await self._db.query(sql, match_id):
-            match, scenario = _stored_match(columns), _decode(packed, type=Scenario | None)
-            return replace(match, settings=replace(match.settings, scenario=scenario))
+            return _stored_match(columns, packed)
         return None
 
     async def matches(
@@ -196,7 +194,7 @@ def _clear(table: str, match_id: str) -> Statement:
     return f"DELETE FROM {table} WHERE match_id = ?", (match_id,)
 
 
-def _stored_match(row: Sequence[Any]) -> StoredMatch:
+def _stored_match(row: Sequence[Any], scenario: bytes | None = None) -> StoredMatch:
     match_id, created_ms, revision, watch_token_hash, paused, first_tick, *rest = row
     settings, result, owner, epoch = rest
     return StoredMatch(
@@ -206,7 +204,7 @@ def _stored_match(row: Sequence[Any]) -> StoredMatch:
         watch_token_hash,
         bool(paused),
         first_tick,
-        _decode(settings, type=Settings),
+        unpack_settings(settings, scenario),
         result and _decode(result, type=End),
         owner,
         epoch,

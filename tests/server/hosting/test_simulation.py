@@ -8,7 +8,7 @@ from random import Random
 import pytest
 
 from fogline.engine.model.serialization import checksum
-from fogline.server.match.settings import read_settings
+from fogline.server.match.settings_request import read_settings
 from tests.boards import crowded_scenario, play, random_plans
 from tests.simulation import Simulation, simulated
 

@@ -2,7 +2,8 @@ import msgspec
 import pytest
 
 from fogline.server.errors import ApiError
-from fogline.server.match.settings import Settings, read_settings
+from fogline.server.match.settings import NewerSettings, Settings, load_settings
+from fogline.server.match.settings_request import read_settings
 from tests.boards import piece, scenario
 
 
@@ -32,7 +33,7 @@ def test_a_map_radius_that_cannot_apply_is_refused_by_name(data, message):
 def test_settings_stored_without_a_map_radius_still_open():
     settings = read_settings({})
     stored = msgspec.to_builtins(settings)
-    del stored["map_radius"]
+    assert "map_radius" not in stored
     assert msgspec.convert(stored, Settings) == settings
 
 
@@ -41,3 +42,44 @@ def test_a_scenarios_map_survives_being_stored():
     data["players"]["red"]["explored"] = "all"
     settings = read_settings({"scenario": data})
     assert msgspec.msgpack.decode(msgspec.msgpack.encode(settings), type=Settings) == settings
+
+
+def stored_form(**request):
+    return msgspec.msgpack.decode(msgspec.msgpack.encode(read_settings(request)))
+
+
+def test_a_later_setting_is_stored_only_when_it_is_used():
+    assert set(stored_form(rules="frontier", map_radius=30)) == {
+        *("rules", "seed", "scenario", "ticks", "tick_seconds", "pacing", "absent_seconds"),
+        *("grace_seconds", "min_players", "max_players", "starting_units", "map_radius", "open"),
+        *("spectator_delay", "keep_ticks"),
+    }
+    assert load_settings(stored_form()).public_standings is True
+    assert load_settings(stored_form(public_standings=False)).public_standings is False
+
+
+@pytest.mark.parametrize(
+    ("later", "named"),
+    [
+        ({"teams": 2}, "teams"),
+        ({"rules": {"base": "modern"}, "rules_format": 2}, "rules_format"),
+        ({"pacing": "chess_clock"}, "chess_clock"),
+        ({"scenario": {"players": {}, "weather": "rain"}}, "weather"),
+        ({"scenario": {"players": [], "version": 2}}, "format 2"),
+    ],
+)
+def test_settings_of_a_later_release_are_newer(later, named):
+    with pytest.raises(NewerSettings, match=named):
+        load_settings(stored_form() | later)
+
+
+def test_damaged_settings_are_not_newer():
+    with pytest.raises(msgspec.ValidationError):
+        load_settings(stored_form() | {"ticks": "many"})
+
+
+@pytest.mark.parametrize("old", [{"tick_seconds": 1e-4}, {"spectator_delay": 10**5}, {"seed": ""}])
+def test_the_bounds_on_requests_do_not_apply_to_stored_settings(old):
+    with pytest.raises(ApiError):
+        read_settings(old)
+    assert msgspec.to_builtins(load_settings(stored_form() | old)).items() >= old.items()

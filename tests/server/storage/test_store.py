@@ -9,7 +9,7 @@ import pytest
 from fogline.protocol.server_messages import End
 from fogline.server.match.records import Checkpoint, TickRecord
 from fogline.server.match.roster import Registration
-from fogline.server.match.settings import read_settings
+from fogline.server.match.settings_request import read_settings
 from fogline.server.storage.database import StaleEpoch, StoreError
 from fogline.server.storage.group_commit import GroupCommitter
 from fogline.server.storage.leases import Leases

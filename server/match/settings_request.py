@@ -1,0 +1,120 @@
+"""What the creator of a match may ask for. Most fields are also flags of `fogline new`."""
+
+import secrets
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+from msgspec.structs import asdict, replace
+
+from fogline.engine.rulesets import CLASSIC, UnknownRules
+from fogline.engine.scenarios.schema import Scenario, ScenarioError, scenario_from
+from fogline.engine.strict_json import find_repeated_key
+from fogline.engine.terrain.terrain import LARGEST_RADIUS, BoundedMap
+from fogline.engine.text import quote
+from fogline.engine.world_setup import WorldSetup
+from fogline.server.errors import invalid
+from fogline.server.match.roster import NAME_RULE, is_player_name
+from fogline.server.match.settings import SECRET_FIELDS, Settings
+
+_DAY_SECONDS = 86_400
+_SMALLEST_RADIUS = 20
+"""A smaller map may have no land as far from the Beacon as a Core must start."""
+
+
+def _within(least: float, most: float, description: str) -> Meta:
+    return Meta(ge=least, le=most, description=description)
+
+
+class SettingsRequest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    rules: str = CLASSIC.name
+    seed: Annotated[str, Meta(min_length=1, max_length=256)]
+    scenario: Scenario | None = None
+    ticks: Annotated[int, _within(0, 2**53, "Ticks to play; 0 is a world without end.")] = 1000
+    tick_seconds: Annotated[
+        float, _within(0.001, _DAY_SECONDS, "From one deadline to the next.")
+    ] = 1.0
+    pacing: Annotated[
+        Literal["deadline", "lockstep"], Meta(description="A fixed beat, or as fast as plans come.")
+    ] = "deadline"
+    absent_seconds: Annotated[
+        float, _within(0, _DAY_SECONDS, "Lockstep: the wait for a player who has disconnected.")
+    ] = 10.0
+    grace_seconds: Annotated[
+        float, _within(0, _DAY_SECONDS, "Lockstep: the wait for replacements after the last plan.")
+    ] = 0.0
+    min_players: Annotated[int, _within(1, 10**6, "Start once this many are connected.")] = 2
+    max_players: Annotated[int, _within(1, 10**6, "Refuse further players.")] = 5000
+    starting_units: Annotated[int, _within(1, 200, "Units around each new Core.")] = 1
+    map_radius: (
+        Annotated[
+            int,
+            _within(
+                _SMALLEST_RADIUS,
+                LARGEST_RADIUS,
+                "Frontier: by default fits the players at the start.",
+            ),
+        ]
+        | None
+    ) = None
+    open: Annotated[bool, Meta(description="Anyone may join.")] = False
+    spectator_delay: (
+        Annotated[int, _within(0, 10_000, "Let anyone watch, this many ticks late.")] | None
+    ) = None
+    keep_ticks: Annotated[int, _within(1, 2**53, "Keep only this much history.")] | None = None
+    public_standings: Annotated[
+        bool, Meta(description="Show anyone the standings before the end.")
+    ] = True
+
+
+def read_settings(data: object) -> Settings:
+    """Check settings as they were sent, and fill in the defaults. Raises `ApiError`."""
+    if not isinstance(data, dict):
+        raise invalid("INVALID_SETTINGS", f"settings are a map, not {quote(data)}")
+    try:
+        settings = Settings(**asdict(msgspec.convert(_with_defaults(data), SettingsRequest)))
+        setup = settings.setup()
+        _check_radius(setup)
+        if settings.scenario:
+            setup.new_world()
+    except (msgspec.ValidationError, UnknownRules) as error:
+        raise invalid("INVALID_SETTINGS", str(error)[:300]) from None
+    except ScenarioError as error:
+        raise invalid("INVALID_SCENARIO", str(error)) from None
+    if settings.min_players > settings.max_players:
+        counts = f"{settings.min_players} exceeds max_players {settings.max_players}"
+        raise invalid("INVALID_SETTINGS", f"min_players {counts}")
+    return settings
+
+
+def _check_radius(setup: WorldSetup) -> None:
+    if setup.map_radius is None:
+        return
+    if not isinstance(setup.rules.map, BoundedMap):
+        endless = f"the {setup.rules.name} rules have an endless one"
+        raise invalid("INVALID_SETTINGS", f"map_radius needs a bounded map, and {endless}")
+    if setup.scenario and setup.scenario.map_radius not in (None, setup.map_radius):
+        radii = f"{setup.map_radius} differs from the scenario's {setup.scenario.map_radius}"
+        raise invalid("INVALID_SETTINGS", f"map_radius {radii}")
+
+
+def _with_defaults(data: dict[str, Any]) -> dict[str, Any]:
+    if repeated := find_repeated_key(data):
+        raise invalid("INVALID_SETTINGS", repeated)
+    filled = {
+        key: value for key, value in data.items() if value is not None or key not in SECRET_FIELDS
+    }
+    seed = filled.setdefault("seed", secrets.token_hex(32))
+    if type(seed) is int:
+        filled["seed"] = str(seed)
+    if filled.get("max_players") == 1:
+        filled.setdefault("min_players", 1)
+    if "scenario" in filled:
+        scenario = filled["scenario"] = replace(scenario_from(filled["scenario"]), plans=[])
+        named = scenario.rules and scenario.rules.lower()
+        if named and filled.setdefault("rules", named) != named:
+            raise ScenarioError(f"it is for the rules {quote(named)}, not {quote(data['rules'])}")
+        for name in scenario.players:
+            if not is_player_name(name):
+                raise ScenarioError(f"nobody could claim {quote(name)}: {NAME_RULE}")
+    return filled
