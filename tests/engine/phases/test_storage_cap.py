@@ -80,3 +80,13 @@ def test_victims_fill_the_store_in_id_order_and_the_loot_pays_in_the_same_tick()
     view = play(world, {"blue": buying})["blue"]
     assert [(e.target_id, e.values["amount"]) for e in captures(view)] == [(uid(1), 8), (uid(2), 2)]
     assert (len(view.units), view.resources) == (3, 0)
+
+
+def test_the_loot_is_told_before_the_overflow():
+    blue = [piece(2, "VANGUARD", (5, 6)), *(piece(n, "WORKER", (n, 9), hp=1) for n in (3, 4))]
+    players = {"red": [VICTIM, piece(9, "VANGUARD", (3, 10))], "blue": blue}
+    world = modern_board(players, {"red": 4, "blue": 14})
+    view = play(world, {"blue": plan({2: UP}), "red": plan({9: UP})})["blue"]
+    loot = {"amount": 0, "available": 4, "destroyed": 4, "capacity": 10}
+    assert outcomes(view)[-2:] == [("CORE_RESOURCES_CAPTURED", None, loot), OVERFLOW]
+    assert view.resources == 10
