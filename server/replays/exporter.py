@@ -28,7 +28,10 @@ async def export_replay(store: Store, match_id: str) -> AsyncIterator[bytes]:
 async def _entries(
     store: Store, match: StoredMatch, start: Checkpoint, checksums: dict[int, str]
 ) -> AsyncIterator[object]:
-    yield file.Header(file.NAME, file.VERSION, match.id, match.revision, match.settings)
+    header = file.Header(file.NAME, file.VERSION, match.id, match.revision, match.settings)
+    # Readers check the seal on values encoded anew. msgspec gives a Struct that omits fields a
+    # longer length prefix than the same map would get.
+    yield msgspec.to_builtins(header)
     yield file.StartEntry(start)
     tick, end = start.tick, match.result and match.first_tick + match.result.ticks
     async for record in store.ticks(match.id, tick):
