@@ -6,7 +6,7 @@ from functools import partial
 
 from fogline.engine.dice import Dice
 from fogline.engine.model.rules import Rules
-from fogline.engine.model.world import Player, World
+from fogline.engine.model.world import World
 from fogline.engine.phases.core_placement import place_initial_players
 from fogline.engine.rulesets import CLASSIC, UnknownRules, rules_named
 from fogline.engine.scenarios.placement import place_scenario
@@ -52,7 +52,15 @@ class WorldSetup:
             world.terrain = self._endless_terrain(kind)
         return world
 
-    def populate(self, world: World, names: Sequence[str]) -> Iterator[Player]:
+    def empty_world_on(self, terrain: Terrain) -> World:
+        """An `empty_world` that need not generate again what `terrain`, of this setup, has."""
+        world = World(self.rules, Dice(self.seed), terrain.as_generated(), self.starting_units)
+        if isinstance(self.rules.map, BoundedMap):
+            copy = world.terrain
+            world.terrain_within = lambda _radius: copy
+        return world
+
+    def populate(self, world: World, names: Sequence[str]) -> Iterator[None]:
         """Add the initial players. Yields now and then, so that a caller can pause in between.
 
         Raises `ScenarioError` for an impossible position.
@@ -63,8 +71,8 @@ class WorldSetup:
             yield from place_initial_players(world, names)
         else:
             check_map(world, self.scenario)
-            place_scenario(world, self.scenario)
-            yield from (world.admit(name) for name in names if name not in world.players)
+            yield from place_scenario(world, self.scenario)
+            world.admit_missing(names)
 
     def new_world(self, names: Sequence[str] = ()) -> World:
         world = self.empty_world()

@@ -11,6 +11,7 @@ from fogline.server.storage.store import Store
 from fogline.server.tokens import token_matches
 
 _SLICE_SECONDS = 0.02
+_BUILD_SLICE_SECONDS, _BUILD_PAUSE_SECONDS = 0.008, 0.002
 
 
 @dataclass(frozen=True)
@@ -27,9 +28,19 @@ class Services:
 
     async def run_in_slices(self, steps: Iterable[object]) -> None:
         """Exhaust `steps`, yielding to the event loop now and then, so that others can run."""
+        await self._run_with_pauses(steps, _SLICE_SECONDS, 0)
+
+    async def build_in_slices(self, steps: Iterable[object]) -> None:
+        """For making or loading a world, which takes seconds and gives way to live ticks.
+
+        A tick needs dozens of turns of the loop. A real pause lets it have several between slices.
+        """
+        await self._run_with_pauses(steps, _BUILD_SLICE_SECONDS, _BUILD_PAUSE_SECONDS)
+
+    async def _run_with_pauses(self, steps: Iterable[object], work: float, pause: float) -> None:
         clock = self.clock
-        slice_ends = clock() + _SLICE_SECONDS
+        slice_ends = clock() + work
         for _ in steps:
             if clock() > slice_ends:
-                await asyncio.sleep(0)
-                slice_ends = clock() + _SLICE_SECONDS
+                await asyncio.sleep(pause)
+                slice_ends = clock() + work

@@ -62,8 +62,8 @@ def checksum(world: World) -> str:
     return checksum_of(state_rows(world))
 
 
-def restore(world: World, state: list[bytes], events: list[bytes]) -> Iterator[Player]:
-    """Fill a world that has no players yet. Yields each player, so that a caller can pause.
+def restore(world: World, state: list[bytes], events: list[bytes]) -> Iterator[None]:
+    """Fill a world that has no players yet. Yields often, so that a caller can pause.
 
     Raises `NewerStateFormat`, before it changes the world, for an unknown format.
     """
@@ -74,7 +74,7 @@ def restore(world: World, state: list[bytes], events: list[bytes]) -> Iterator[P
     if world.terrain_within:
         world.set_map_radius(rest.pop(0))
     if world.rules.has_consumable_resources:
-        world.consumables.restore(world.terrain, rest.pop(0))
+        yield from world.consumables.restore(world.terrain, rest.pop(0))
     for row, event_row in zip(state[1:], events, strict=True):
         fields = msgspec.msgpack.decode(row)
         name, *stock, scores, entities = fields[:_PLAYER_FIELDS]
@@ -84,8 +84,8 @@ def restore(world: World, state: list[bytes], events: list[bytes]) -> Iterator[P
         player.respawn_at_tick, player.resources, player.next_serial = stock
         player.beacon_ticks, player.cores_destroyed, player.damage, player.deposited = scores
         player.events = msgspec.msgpack.decode(event_row, type=list[Event])
-        world.add(_entity_from(world, player, entity) for entity in entities)
-        yield player
+        yield from world.add_fleet(player, (_entity_from(world, player, e) for e in entities))
+        yield
     world.beacon_rests_at = beacon[0], beacon[1]
     world.beacon_carrier = world.entities[carrier_id] if carrier_id else None
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from fogline.engine.dice import Dice
@@ -130,6 +130,11 @@ class World:
         player = self.players[name] = self._new_player(name)
         return player
 
+    def admit_missing(self, names: Iterable[str]) -> None:
+        for name in names:
+            if name not in self.players:
+                self.admit(name)
+
     def _new_player(self, name: str) -> Player:
         return Player(name, respawn_at_tick=self.tick)
 
@@ -141,24 +146,20 @@ class World:
         entity = Entity(new_id, owner.next_serial, owner, kind, position, kind.hp)
         entity.shield = self.rules.shield if entity.is_core else 0
         owner.next_serial += 1
-        self.add([entity])
+        self._put(entity)
+        _sort_units(owner)
         return entity
 
-    def add(self, fleet: Iterable[Entity]) -> None:
-        """Put objects of one player on the board."""
-        owner = None
+    def add_fleet(self, owner: Player, fleet: Iterable[Entity]) -> Iterator[None]:
+        """Put a player's objects on the board. Yields often, so that a caller can pause.
+
+        Their terrain is generated here, since the first view or tick would make it all at once.
+        """
         for entity in fleet:
-            owner = entity.owner
-            self.entities[entity.id] = entity
-            self._enter(entity)
-            if entity.is_core:
-                owner.core = entity
-            else:
-                owner.units[entity.id] = entity
-            if self.rules.has_standing_orders:
-                self.look_around(entity)
-        if owner:
-            owner.units = dict(sorted(owner.units.items()))
+            yield from self.terrain.generate_around(entity.position)
+            self._put(entity)
+            yield
+        _sort_units(owner)
 
     def remove(self, entity: Entity) -> None:
         entity.removed = True
@@ -196,6 +197,16 @@ class World:
             player.newly_explored += fresh
             player.remember(edited_chunks(player.explored, fresh))
 
+    def _put(self, entity: Entity) -> None:
+        self.entities[entity.id] = entity
+        self._enter(entity)
+        if entity.is_core:
+            entity.owner.core = entity
+        else:
+            entity.owner.units[entity.id] = entity
+        if self.rules.has_standing_orders:
+            self.look_around(entity)
+
     def _enter(self, entity: Entity) -> None:
         present = self.occupants.get(entity.position)
         self.occupants[entity.position] = (*present, entity) if present else (entity,)
@@ -204,6 +215,10 @@ class World:
         present = self.occupants.pop(entity.position)
         if len(present) > 1:
             self.occupants[entity.position] = _without(present, entity)
+
+
+def _sort_units(player: Player) -> None:
+    player.units = dict(sorted(player.units.items()))
 
 
 def _without(present: tuple[Entity, ...], entity: Entity) -> tuple[Entity, ...]:

@@ -24,14 +24,14 @@ _OWN_CHUNK_FIRST = sorted(AROUND, key=lambda offset: abs(offset[0]) + abs(offset
 _FLEET_PATTERN = ("WORKER", "VANGUARD", "WORKER", "RANGER", "WORKER")
 
 
-def place_initial_players(world: World, names: Sequence[str]) -> Iterator[Player]:
-    """Add and place the initial players. Yields each, so that a caller can pause in between."""
+def place_initial_players(world: World, names: Sequence[str]) -> Iterator[None]:
+    """Add and place the initial players. Yields after each, so that a caller can pause."""
     placer = CorePlacer(world)
     sites = placer.ring_sites(len(names)) if len(names) <= MOST_PLAYERS_ON_A_RING else []
     for number, name in enumerate(names):
         player = world.admit(name)
         placer.place(player, sites[number] if sites else None)
-        yield player
+        yield
 
 
 def _land_around_beacon(world: World) -> ReachableLand | None:

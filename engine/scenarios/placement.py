@@ -1,7 +1,10 @@
 """Putting a scenario's objects on the board, and refusing a position that play cannot reach."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 
+from fogline.engine.geometry.chunks import ChunkKey, chunk_of
+from fogline.engine.geometry.grid import Cell
 from fogline.engine.model.pieces import Migration
 from fogline.engine.model.plan_validation import NIL_ID, is_id
 from fogline.engine.model.rules import CELL_CAPACITY
@@ -19,23 +22,33 @@ from fogline.engine.terrain.ground import IMPASSABLE, OUTSIDE
 from fogline.engine.text import quote
 
 
-def place_scenario(world: World, scenario: Scenario) -> None:
+def place_scenario(world: World, scenario: Scenario) -> Iterator[None]:
+    """Yields often, so that a caller can pause."""
     world.tick = scenario.tick
     for name, spec in scenario.players.items():
         player = world.admit(name)
         player.respawn_at_tick = None
         default = world.rules.starting_resources
         player.resources = default if spec.resources is None else spec.resources
-        world.add(_entities(world, player, spec.objects))
+        yield from world.add_fleet(player, _entities(world, player, spec.objects))
         if player.core is None:
             raise ScenarioError(f"the player has no Core - at `$.players[{quote(name)}]`")
         if world.map_radius and spec.explored:
-            world.reveal(player, explored_cells(spec, world.map_radius))
-    _place_piles(world, scenario.piles)
+            for cells in _by_chunk(explored_cells(spec, world.map_radius)):
+                world.reveal(player, cells)
+                yield
+    yield from _place_piles(world, scenario.piles)
     _place_beacon(world, scenario.beacon or BeaconSpec())
     for name, player in world.players.items():
         if player.core and player.core.shield > (cap := world.shield_cap(player)):
             raise ScenarioError(f"the shield exceeds {cap} - at `$.players[{quote(name)}]`")
+
+
+def _by_chunk(cells: list[Cell]) -> Iterable[list[Cell]]:
+    groups: dict[ChunkKey, list[Cell]] = defaultdict(list)
+    for cell in cells:
+        groups[chunk_of(cell)].append(cell)
+    return groups.values()
 
 
 def _entities(world: World, player: Player, specs: list[ObjectSpec]) -> Iterator[Entity]:
@@ -105,7 +118,7 @@ def _check_place(world: World, entity: Entity) -> None:
         raise ScenarioError(f"three objects share the cell {cell}")
 
 
-def _place_piles(world: World, piles: list[PileSpec]) -> None:
+def _place_piles(world: World, piles: list[PileSpec]) -> Iterator[None]:
     """Call after placing the objects: a pile may lie under a Core, but a point may not."""
     if piles and not world.rules.has_consumable_resources:
         raise ScenarioError(f"the {world.rules.name} rules have no cargo piles - at `$.piles`")
@@ -116,6 +129,7 @@ def _place_piles(world: World, piles: list[PileSpec]) -> None:
         if world.consumables.pile(cell):
             raise ScenarioError(f"{list(cell)} is named twice - {place}")
         world.consumables.add_to_pile(world.terrain, cell, pile.amount)
+        yield
 
 
 def _place_beacon(world: World, spec: BeaconSpec) -> None:

@@ -4,7 +4,7 @@ Checkpoints store this state. Each change is copied into `Terrain`, where sight 
 it. A chunk takes no memory here until it is harvested, and then one number per resource point.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from fogline.engine.geometry.chunks import ChunkKey, bit_of, cell_at, cells_in, chunk_of, index_of
@@ -55,7 +55,8 @@ class ConsumableResources:
         piles = sorted(pile for chunk in self._piles.values() for pile in chunk.items())
         return [sorted(self._points.items()), sorted(self.missing.items()), piles]
 
-    def restore(self, terrain: Terrain, row: list[Any]) -> None:
+    def restore(self, terrain: Terrain, row: list[Any]) -> Iterator[None]:
+        """Yields after each pile, whose chunk may have to be generated."""
         points, missing, piles = row
         for (x, y), indexes in points:
             self._points[x, y] = indexes
@@ -63,6 +64,7 @@ class ConsumableResources:
         self.missing = {(x, y): count for (x, y), count in missing}
         for (x, y), amount in piles:
             self.add_to_pile(terrain, (x, y), amount)
+            yield
 
     def _set_points(self, terrain: Terrain, key: ChunkKey, cells: Iterable[Cell]) -> None:
         self._points[key] = sorted(map(index_of, cells))

@@ -1,7 +1,7 @@
 """The ground of a world, made chunk by chunk when it is first needed."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -164,6 +164,24 @@ class Terrain:
 
     def chunk_if_made(self, key: ChunkKey) -> Chunk | None:
         return self._chunks.get(key)
+
+    def made_chunks(self) -> set[ChunkKey]:
+        return set(self._chunks)
+
+    def generate_around(self, cell: Cell) -> Iterator[None]:
+        """Make all that can be seen from the cell's chunk, yielding after each chunk."""
+        x, y = key = chunk_of(cell)
+        if key not in self._masks:
+            for dx, dy in AROUND:
+                self.chunk((x + dx, y + dy))
+                yield
+            self.masks(key)
+
+    def as_generated(self) -> "Terrain":
+        """The same map without what play has changed. It shares the chunks made so far."""
+        copy = Terrain(self._generate)
+        copy._chunks = dict(self._chunks)
+        return copy
 
     def masks(self, key: ChunkKey) -> ChunkMasks:
         masks = self._masks.get(key)

@@ -4,6 +4,7 @@ import asyncio
 from collections import deque
 
 from fogline.engine.model.world import World
+from fogline.engine.terrain.terrain import Terrain
 from fogline.engine.views.fog import ViewBuilder
 from fogline.server.hosting.recovery import rebuild_world
 from fogline.server.hosting.spectator_feed import SpectatorFeed
@@ -23,9 +24,10 @@ class DelayedFeed:
         self._pending: deque[TickRecord] = deque()
         """The ticks that the match has played and this world has not."""
 
-    async def begin(self, first: Checkpoint) -> None:
-        world = self._match.setup.empty_world()
-        await self._services.run_in_slices(load_checkpoint(world, first))
+    async def begin(self, first: Checkpoint, terrain: Terrain) -> None:
+        """`terrain` is that of the start. Later, its generated chunks would betray positions."""
+        world = self._match.setup.empty_world_on(terrain)
+        await self._services.build_in_slices(load_checkpoint(world, first))
         self._world = world
 
     async def recover(self) -> None:

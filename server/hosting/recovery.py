@@ -57,7 +57,7 @@ async def rebuild_world(
     if checkpoint is None:
         return None
     world, last = setup.empty_world(), None
-    await services.run_in_slices(load_checkpoint(world, checkpoint))
+    await services.build_in_slices(load_checkpoint(world, checkpoint))
     # Starts one tick early, so that there is a `last_record` even right after a checkpoint.
     async with aclosing(services.store.ticks(match_id, world.tick - 1)) as records:
         async for record in records:

@@ -52,9 +52,10 @@ class MatchRegistry:
             result=None,
             owner=self.node_id,
         )
+        runner = self._new_runner(stored)
+        await runner.place_scenario()
         await self.services.store.add_match(stored)
         log.info("match created", match=stored.id, rules=settings.rules)
-        runner = self._new_runner(stored)
         self._launch(runner)
         return runner, watch_token
 

@@ -11,12 +11,13 @@ from msgspec.structs import replace
 
 from fogline.engine.model.plan_validation import PlanRejected
 from fogline.engine.model.standings import Standing, standings
+from fogline.engine.scenarios.schema import ScenarioError
 from fogline.engine.text import quote
 from fogline.protocol.client_messages import Look
 from fogline.protocol.codec import Close
 from fogline.protocol.server_messages import End, Status
 from fogline.server.connection import ClientConnection
-from fogline.server.errors import conflict, not_found
+from fogline.server.errors import conflict, invalid, not_found
 from fogline.server.hosting.feeds import Feeds
 from fogline.server.hosting.plan_acks import IncomingPlan, PlanAcknowledger
 from fogline.server.hosting.player_feed import PlayerConnection, trim_standings
@@ -102,6 +103,14 @@ class MatchRunner:
         return standings(self._match.world, most) if self._match.world else []
 
     # Its life on this server.
+
+    async def place_scenario(self) -> None:
+        """Call this for a new match, before storing it. Raises `ApiError` for a bad position."""
+        if self._stored.settings.scenario:
+            try:
+                await self._loop.place_scenario()
+            except ScenarioError as error:
+                raise invalid("INVALID_SCENARIO", str(error)) from None
 
     async def recover(self) -> None:
         """Load the match from the store. Call this before `launch`."""

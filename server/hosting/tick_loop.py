@@ -6,6 +6,7 @@ import contextlib
 import structlog
 
 from fogline.engine.model.serialization import checksum_of, state_rows
+from fogline.engine.model.world import World
 from fogline.engine.views.fog import ViewBuilder
 from fogline.protocol.server_messages import End
 from fogline.server.hosting.feeds import Feeds
@@ -41,6 +42,11 @@ class TickLoop:
         self._woken = asyncio.Event()
         self._start_requested = self._stop_requested = False
         self._checkpoint_tick = 0
+        self._scenario_world: World | None = None
+
+    async def place_scenario(self) -> None:
+        """Build the scenario's world, and keep it for the start. Raises `ScenarioError`."""
+        self._scenario_world = await self._build_world(names=[])
 
     def request_start(self) -> None:
         self._start_requested = True
@@ -109,13 +115,18 @@ class TickLoop:
                 expires_at = self._clock() + lobby_seconds
         return "STOPPED"
 
+    async def _build_world(self, names: list[str]) -> World:
+        world = self._match.setup.empty_world()
+        await self._services.build_in_slices(self._match.setup.populate(world, names))
+        return world
+
     async def _create_world(self) -> None:
-        setup, names = self._match.setup, list(self._match.roster.registrations)
-        world = setup.empty_world()
-        await self._services.run_in_slices(setup.populate(world, names))
+        names = list(self._match.roster.registrations)
+        world = self._scenario_world or await self._build_world(names)
+        world.admit_missing(names)
         checkpoint = await self._writer.add_checkpoint(world, keep_from=None)
         if self._feeds.delayed:
-            await self._feeds.delayed.begin(checkpoint)
+            await self._feeds.delayed.begin(checkpoint, world.terrain)
         self._checkpoint_tick = world.tick
         self._match.begin(world)
         log.info("match started", match=self._id, players=len(names))

@@ -151,8 +151,8 @@ class CheckpointWriter:
 _LARGEST_CHECKPOINT_BYTES = 2**30
 
 
-def load_checkpoint(world: World, checkpoint: Checkpoint) -> Iterator[Player]:
-    """Fill an empty world, yielding after each player."""
+def load_checkpoint(world: World, checkpoint: Checkpoint) -> Iterator[None]:
+    """Fill an empty world. Yields often, so that a caller can pause."""
     unpacker = msgpack.Unpacker(max_buffer_size=_LARGEST_CHECKPOINT_BYTES, max_array_len=0)
     unpacker.feed(zlib.decompressobj().decompress(checkpoint.rows, _LARGEST_CHECKPOINT_BYTES))
     rows = list(unpacker)

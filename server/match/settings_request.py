@@ -68,15 +68,15 @@ class SettingsRequest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
 
 
 def read_settings(data: object) -> Settings:
-    """Check settings as they were sent, and fill in the defaults. Raises `ApiError`."""
+    """Check settings as they were sent, and fill in the defaults. Raises `ApiError`.
+
+    A scenario's position is checked by building its world, in `MatchRunner.place_scenario`.
+    """
     if not isinstance(data, dict):
         raise invalid("INVALID_SETTINGS", f"settings are a map, not {quote(data)}")
     try:
         settings = Settings(**asdict(msgspec.convert(_with_defaults(data), SettingsRequest)))
-        setup = settings.setup()
-        _check_radius(setup)
-        if settings.scenario:
-            setup.new_world()
+        _check_radius(settings.setup())
     except (msgspec.ValidationError, UnknownRules) as error:
         raise invalid("INVALID_SETTINGS", str(error)[:300]) from None
     except ScenarioError as error:

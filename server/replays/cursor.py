@@ -91,5 +91,5 @@ class ReplayCursor:
             raise MatchDeleted
         async with services.replay_throttle.turn():
             self.world = self._recording.setup.empty_world()
-            await services.run_in_slices(load_checkpoint(self.world, checkpoint))
+            await services.build_in_slices(load_checkpoint(self.world, checkpoint))
         self._records = services.store.ticks(match_id, tick)

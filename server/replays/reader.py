@@ -147,10 +147,11 @@ class Replay:
         settings = self._header.settings
         match entry:
             case file.StartEntry(checkpoint):
-                names = [player.name for player in load_checkpoint(world, checkpoint)]
+                for _ in load_checkpoint(world, checkpoint):
+                    pass
                 # With `keep_ticks` a replay may start later, where the seed proves nothing.
                 if world.tick == settings.first_tick or settings.keep_ticks is None:
-                    self._expect(self._setup.new_world(names), checkpoint.checksum)
+                    self._expect(self._setup.new_world(list(world.players)), checkpoint.checksum)
             case file.ChecksumEntry(expected):
                 self._expect(world, expected)
             case file.ResultEntry(End() as result):

@@ -36,8 +36,8 @@ def test_a_restored_world_continues_as_the_original_does(seed, rules):
         play(world, random_plans(rng, world))
     world.admit("late")
     twin = setup.empty_world()
-    restored = list(restore(twin, list(state_rows(world)), list(event_rows(world))))
-    assert list(map(ViewBuilder(twin).view, restored)) == list(
+    list(restore(twin, list(state_rows(world)), list(event_rows(world))))
+    assert list(map(ViewBuilder(twin).view, twin.players.values())) == list(
         map(ViewBuilder(world).view, world.players.values())
     )
     for _ in range(22):

@@ -24,7 +24,13 @@ async def test_a_match_without_settings_has_the_defaults(live):
     assert shown["settings"] == {
         **{"rules": "classic", "ticks": 1000, "tick_seconds": 1, "pacing": "deadline"},
         **{"absent_seconds": 10, "grace_seconds": 0, "min_players": 2, "max_players": 5000},
-        **{"starting_units": 1, "open": False, "spectator_delay": None, "keep_ticks": None},
+        **{
+            "starting_units": 1,
+            "open": False,
+            "spectator_delay": None,
+            "keep_ticks": None,
+            "public_standings": True,
+        },
         "map_radius": None,
     }
 
