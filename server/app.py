@@ -21,6 +21,7 @@ from fogline.server.hosting.hosted_bots import BotLauncher, HostedBots
 from fogline.server.hosting.registry import MatchRegistry
 from fogline.server.limits import Limits
 from fogline.server.listener import bind, listen
+from fogline.server.logs import make_default_logging_lossy
 from fogline.server.metrics import Metrics
 from fogline.server.services import Services
 from fogline.server.sockets.routes import route_socket
@@ -83,6 +84,7 @@ async def serve(
 @asynccontextmanager
 async def start_server(config: ServerConfig) -> AsyncIterator[tuple[Server, MatchRegistry]]:
     """`serve` for Fogline's own commands, which also need the server's matches."""
+    make_default_logging_lossy()
     async with AsyncExitStack() as stack:
         metrics, limits = Metrics(), config.limits
         is_cluster = config.db.startswith(("postgresql://", "postgres://"))

@@ -146,6 +146,12 @@ class FaultyDatabase:
         self.rows_read += [sql] * len(rows)
         return rows
 
+    def reader(self):
+        return None
+
+    def warning(self):
+        return None
+
     def close(self):
         pass
 

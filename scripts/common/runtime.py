@@ -87,6 +87,8 @@ def start_logging(level: int = logging.WARNING) -> None:
     """To stderr: readable on a terminal, JSON otherwise."""
     import structlog
 
+    from fogline.server.logs import LossyLogger
+
     shared: list[structlog.typing.Processor] = [
         structlog.processors.add_log_level,
         structlog.processors.TimeStamper(fmt="iso"),
@@ -100,7 +102,7 @@ def start_logging(level: int = logging.WARNING) -> None:
     structlog.configure(
         processors=[*shared, *rendering],
         wrapper_class=structlog.make_filtering_bound_logger(level),
-        logger_factory=lambda *_: structlog.PrintLogger(sys.stderr),
+        logger_factory=lambda *_: LossyLogger(sys.stderr),
     )
     libraries = logging.StreamHandler()
     libraries.setFormatter(

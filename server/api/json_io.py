@@ -78,7 +78,7 @@ async def error_response(_request: Request, error: Exception) -> Response:
     if isinstance(error, ApiError):
         status, code, message = error.status, error.code, error.message
     elif isinstance(error, StoreError):
-        status, code, message = 503, "STORAGE_UNAVAILABLE", str(error)
+        status, code, message = 503, "STORAGE_UNAVAILABLE", error.public
     elif isinstance(error, HTTPException):
         status, code, message = error.status_code, HTTPStatus(error.status_code).name, error.detail
     response = json_response({"error": code, "message": message}, status)

@@ -17,6 +17,11 @@ class Guard(NamedTuple):
 class StoreError(Exception):
     """The database cannot be opened, read or written. The message says why."""
 
+    def __init__(self, message: str, public: str | None = None) -> None:
+        super().__init__(message)
+        self.public = public or message
+        """The cause, for anyone: without the database's host, user or path."""
+
 
 class StaleEpoch(StoreError):
     """A write was refused, because another node has claimed the match."""
@@ -33,5 +38,14 @@ class Database(Protocol):
         """Run the statements as one transaction, and return once it is durable."""
 
     def query(self, sql: str, values: Sequence[object] = ()) -> list[Any]: ...
+
+    def reader(self) -> "Database | None":
+        """A second connection, for queries. None if the database allows only one."""
+
+    def abort(self) -> None:
+        """Before `close`, from any thread: make the work in progress fail instead of waiting."""
+
+    def warning(self) -> str | None:
+        """Public words for a trouble that does not keep the database from working."""
 
     def close(self) -> None: ...

@@ -54,10 +54,10 @@ class Leases:
 
     async def peers(self) -> list[Peer]:
         sql = f"SELECT id, url, admin_token_hash, {_LOAD} FROM nodes n WHERE expires_ms > now_ms()"
-        return [Peer(*row) for row in await self._db.query(sql)]
+        return [Peer(*row) for row in await self._db.urgent_query(sql)]
 
     async def ownerships(self) -> list[Ownership]:
-        return list(map(_ownership, await self._db.query(f"{_OWNERSHIPS} ORDER BY m.id")))
+        return list(map(_ownership, await self._db.urgent_query(f"{_OWNERSHIPS} ORDER BY m.id")))
 
     async def ownership(self, match_id: str) -> Ownership | None:
         return next(

@@ -1,7 +1,9 @@
 """A PostgreSQL database that several servers share."""
 
+import socket
+import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 import psycopg
@@ -12,15 +14,27 @@ from fogline.server.storage.schema import MIGRATIONS, require_known
 _MIGRATION_LOCK = int.from_bytes(b"Fogline")
 _NOW_MS = "(extract(epoch FROM clock_timestamp()) * 1000)::bigint"
 _SILENCE_SECONDS = 10
+_BACKEND = "pid || ' ' || extract(epoch FROM backend_start)"
+"""Names a server process for good: a process id alone can be used again."""
 
 Connection = psycopg.Connection[tuple[Any, ...]]
 Result = TypeVar("Result")
 
 
 class Postgres:
-    def __init__(self, url: str, lease_seconds: float) -> None:
+    def __init__(self, url: str, lease_seconds: float, writer: "Postgres | None" = None) -> None:
+        """With `writer`, this is its reader, and connects when it is first used."""
         self._url, self._lease_seconds = url, lease_seconds
+        # Longer than a lease, so that no commit which a node can afford is cut short.
+        self._deadline_seconds = max(_SILENCE_SECONDS, 2 * lease_seconds)
         self._connection: Connection | None = None
+        self._socket: socket.socket | None = None
+        """A copy of the connection's, by which another thread can end a wait."""
+        self._backend = ""
+        self._hung_backends: set[str] = writer._hung_backends if writer else set()
+        self._is_overdue = self._is_aborted = False
+        if writer:
+            return
         try:
             self._migrate()
         except StoreError:
@@ -38,9 +52,26 @@ class Postgres:
         sql = _translated(sql)
         return self._with_reconnect(lambda db: db.execute(sql, values).fetchall())
 
+    def reader(self) -> "Postgres":
+        return Postgres(self._url, self._lease_seconds, writer=self)
+
+    def abort(self) -> None:
+        self._is_aborted = True
+        self._cut_off()
+
+    def warning(self) -> str | None:
+        if self._hung_backends:
+            with self._connected() as db:
+                self._end_hung_backends(db)
+        if self._hung_backends:
+            return "a PostgreSQL process hangs, ignores the request to end, and may hold locks"
+        return None
+
     def close(self) -> None:
         if self._connection:
             self._connection.close()
+        if self._socket:
+            self._socket.close()
 
     def _migrate(self) -> None:
         with self._connected() as db, db.transaction():
@@ -60,20 +91,65 @@ class Postgres:
             try:
                 return work(db)
             except psycopg.Error:
-                if not db.broken:
+                if self._is_overdue or not db.broken:
                     raise
         with self._connected() as db:
             return work(db)
 
     @contextmanager
     def _connected(self) -> Iterator[Connection]:
+        """The deadline is kept here, because a process that hangs applies no timeout itself."""
+        if self._is_aborted:
+            raise StoreError("the server is stopping")
+        self._is_overdue = False
+        deadline = threading.Timer(self._deadline_seconds, self._cut_off)
+        deadline.start()
         try:
             if self._connection is None or self._connection.closed:
-                self._connection = self._connect()
+                self.close()
+                self._connection = db = self._connect()
+                self._socket = _copy_of_socket(db)
+                self._start_session(db)
             yield self._connection
         except psycopg.Error as error:
             self.close()
-            raise StoreError("PostgreSQL: " + str(error).partition("\n")[0]) from None
+            raise self._explained(error) from None
+        finally:
+            deadline.cancel()
+
+    def _cut_off(self) -> None:
+        self._is_overdue = True
+        if self._socket:
+            with suppress(OSError):
+                self._socket.shutdown(socket.SHUT_RDWR)
+
+    def _explained(self, error: psycopg.Error) -> StoreError:
+        if self._is_overdue:
+            self._hung_backends.add(self._backend)
+            return StoreError(f"PostgreSQL gave no answer in {self._deadline_seconds:g} s")
+        cause = type(error).__name__ if error.sqlstate else "the connection failed"
+        return StoreError("PostgreSQL: " + str(error).partition("\n")[0], f"PostgreSQL: {cause}")
+
+    def _start_session(self, db: Connection) -> None:
+        # Migrations and guards must see what was committed while they waited for a lock.
+        db.execute("SET default_transaction_isolation = 'read committed'")
+        # A node that freezes inside a transaction must lose its row locks before its lease.
+        timeout_ms = max(1, int(self._lease_seconds * 1000 / 2))
+        db.execute(f"SET idle_in_transaction_session_timeout = {timeout_ms}")
+        db.execute(
+            "SELECT set_config('synchronous_commit', 'on', false)"
+            " WHERE current_setting('synchronous_commit') = 'off'"
+        )
+        own = f"SELECT {_BACKEND} FROM pg_stat_activity WHERE pid = pg_backend_pid()"
+        [(self._backend,)] = db.execute(own)
+        self._end_hung_backends(db)
+
+    def _end_hung_backends(self, db: Connection) -> None:
+        """Ask them to end, which frees their locks, and forget those that have."""
+        sql = f"SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE {_BACKEND} = %s"
+        for backend in list(self._hung_backends):
+            if not db.execute(sql, [backend]).fetchall():
+                self._hung_backends.discard(backend)
 
     def _connect(self) -> Connection:
         try:
@@ -89,19 +165,16 @@ class Postgres:
             # Without probes, the wait for a machine that has vanished would last for hours.
             "keepalives_idle": _SILENCE_SECONDS // 2,
             "keepalives_interval": 1,
-            "connect_timeout": _SILENCE_SECONDS,
+            "connect_timeout": _SILENCE_SECONDS // 2,
             "tcp_user_timeout": 1000 * _SILENCE_SECONDS,
         }
         unset: dict[str, Any] = {key: value for key, value in timeouts.items() if key not in given}
-        connection = psycopg.connect(self._url, autocommit=True, **unset)
-        # A node that freezes inside a transaction must lose its row locks before its lease.
-        timeout_ms = max(1, int(self._lease_seconds * 1000 / 2))
-        connection.execute(f"SET idle_in_transaction_session_timeout = {timeout_ms}")
-        connection.execute(
-            "SELECT set_config('synchronous_commit', 'on', false)"
-            " WHERE current_setting('synchronous_commit') = 'off'"
-        )
-        return connection
+        # With the encoding of a SQL_ASCII database, text would come back as bytes.
+        return psycopg.connect(self._url, autocommit=True, client_encoding="UTF8", **unset)
+
+
+def _copy_of_socket(db: Connection) -> socket.socket:
+    return socket.socket(fileno=socket.dup(db.fileno()))
 
 
 def _begin(db: Connection, statements: Sequence[Statement]) -> Guard | None:
@@ -125,4 +198,4 @@ def _begin(db: Connection, statements: Sequence[Statement]) -> Guard | None:
 
 
 def _translated(sql: str) -> str:
-    return sql.replace("?", "%s").replace("now_ms()", _NOW_MS)
+    return sql.replace("?", "%s").replace("now_ms()", _NOW_MS).replace("group_concat", "string_agg")

@@ -17,17 +17,24 @@ _BUSY_SECONDS = 0.2
 
 
 class Sqlite:
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, is_reader: bool = False) -> None:
         self._path = path
         with ExitStack() as opened, self._as_store_errors():
-            if path != IN_MEMORY:
+            if path != IN_MEMORY and not is_reader:
                 self._lock_file(opened)
             self._db = _connect(path, opened, _BUSY_SECONDS)
             self._db.create_function("now_ms", 0, lambda: time.time_ns() // 10**6)
-            self._check_application_id()
-            self._db.execute("PRAGMA journal_mode = WAL")
-            self._db.execute("PRAGMA synchronous = FULL")
-            self._migrate()
+            # Damaged text in one row must not fail a query for many.
+            self._db.text_factory = lambda data: data.decode(errors="replace")
+            if is_reader:
+                self._db.execute("PRAGMA query_only = ON")
+            else:
+                self._check_application_id()
+                # On macOS, a plain fsync leaves the data in the drive's cache.
+                self._db.execute("PRAGMA fullfsync = ON")
+                self._db.execute("PRAGMA journal_mode = WAL")
+                self._db.execute("PRAGMA synchronous = FULL")
+                self._migrate()
             self._opened = opened.pop_all()
 
     def commit(self, statements: Sequence[Statement]) -> None:
@@ -41,6 +48,15 @@ class Sqlite:
     def query(self, sql: str, values: Sequence[object] = ()) -> list[Any]:
         with self._as_store_errors():
             return self._db.execute(sql, values).fetchall()
+
+    def reader(self) -> "Sqlite | None":
+        return None if self._path == IN_MEMORY else Sqlite(self._path, is_reader=True)
+
+    def abort(self) -> None:
+        self._db.interrupt()
+
+    def warning(self) -> None:
+        return None
 
     def close(self) -> None:
         self._opened.close()
@@ -80,12 +96,14 @@ class Sqlite:
         try:
             yield
         except sqlite3.Error as error:
-            raise StoreError(f"{Path(self._path).name}: {error}") from error
+            raise StoreError(f"{Path(self._path).name}: {error}", f"SQLite: {error}") from error
         except OSError as error:
-            raise StoreError(f"{self._path}: {error.strerror}") from error
+            raise StoreError(
+                f"{self._path}: {error.strerror}", f"SQLite: {error.strerror}"
+            ) from error
 
 
 def _connect(path: str, opened: ExitStack, busy_seconds: float) -> sqlite3.Connection:
-    db = sqlite3.connect(path, busy_seconds, isolation_level=None, check_same_thread=False)
+    db = sqlite3.connect(path, timeout=busy_seconds, isolation_level=None, check_same_thread=False)
     opened.callback(db.close)
     return db
