@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from fogline.server.limits import Limits
 from fogline.server.metrics import Metrics
 from fogline.server.replay_throttle import ReplayThrottle
-from fogline.server.storage.store import Store
+from fogline.server.storage.store import Store, StoredMatch
 from fogline.server.tokens import token_matches
 
 _SLICE_SECONDS = 0.02
@@ -25,6 +25,9 @@ class Services:
 
     def is_admin(self, token: str | None) -> bool:
         return token_matches(token, self.admin_token_hash)
+
+    def may_watch_live(self, match: StoredMatch, token: str | None) -> bool:
+        return token_matches(token, match.watch_token_hash) or self.is_admin(token)
 
     async def run_in_slices(self, steps: Iterable[object]) -> None:
         """Exhaust `steps`, yielding to the event loop now and then, so that others can run."""

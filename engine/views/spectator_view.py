@@ -46,6 +46,10 @@ class SpectatorView:
         self._world = view_builder.world
         self._occupied = view_builder.occupied
 
+    def has_content(self, key: ChunkKey) -> bool:
+        """Whether a chunk has anything to show. The answer stays the same for the whole tick."""
+        return key in self._chunks_with_content
+
     def chunk(self, key: ChunkKey) -> ChunkView:
         occupants = self._world.occupants
         cells = cells_in(key, self._occupied.get(key, 0))
@@ -58,6 +62,10 @@ class SpectatorView:
     @property
     def news(self) -> list[News]:
         return self._events[1][:_MOST_NEWS]
+
+    @cached_property
+    def _chunks_with_content(self) -> set[ChunkKey]:
+        return self._world.terrain.made_chunks().union(self._occupied, self._events[0])
 
     @cached_property
     def _events(self) -> tuple[dict[ChunkKey, list[Event]], list[News]]:

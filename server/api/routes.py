@@ -45,7 +45,7 @@ class Api:
         self,
         registry: MatchRegistry,
         advertise: str | None,
-        remote_summary: Callable[[str], Awaitable[Any]] | None,
+        remote_summary: Callable[[str, str | None], Awaitable[Any]] | None,
     ) -> None:
         """In a cluster, `remote_summary` asks another node about its match."""
         self._remote_summary = remote_summary
@@ -82,7 +82,7 @@ class Api:
         settings = read_settings(await read_document(request, self._limits.admin_body_bytes))
         runner, watch_token = await self._registry.create(settings)
         watch_url = f"{self._base_url(request)}/matches/{runner.id}/watch"
-        summary = await summarise(self._registry, runner.stored)
+        summary = await summarise(self._registry, runner.stored, token_of(request))
         links = {"watch_token": watch_token, "watch_url": watch_url}
         return json_response(summary | links, HTTPStatus.CREATED)
 
@@ -100,20 +100,22 @@ class Api:
         if query.get("finished") not in _FINISHED:
             raise invalid("MALFORMED", "finished is true or false")
         found = await self._store.matches(before, most + 1, _FINISHED[query.get("finished")])
-        page = await asyncio.gather(*map(self._list_entry, found[:most]))
+        page = await asyncio.gather(
+            *map(partial(self._list_entry, token_of(request)), found[:most])
+        )
         last = found[most - 1] if len(found) > most else None
         return json_response({"matches": page, "next": last and f"{last.created_ms}-{last.id}"})
 
-    async def _list_entry(self, match: StoredMatch) -> Any:
+    async def _list_entry(self, token: str | None, match: StoredMatch) -> Any:
         ask = self._remote_summary
-        if ask and match.result is None and (summary := await ask(match.id)):
+        if ask and match.result is None and (summary := await ask(match.id, token)):
             return summary | {"standings": summary["standings"][:_STANDINGS_IN_A_LIST]}
-        return await summarise(self._registry, match, _STANDINGS_IN_A_LIST)
+        return await summarise(self._registry, match, token, _STANDINGS_IN_A_LIST)
 
     async def _show(self, request: Request) -> Response:
         runner = self._registry.runner(request.path_params["id"])
         stored = runner.stored if runner else await self._registry.stored(request.path_params["id"])
-        return json_response(await summarise(self._registry, stored))
+        return json_response(await summarise(self._registry, stored, token_of(request)))
 
     async def _delete(self, request: Request) -> Response:
         self._require_admin(request)

@@ -1,4 +1,4 @@
-"""What anyone may know about a match."""
+"""What anyone may know about a match. Only its standings depend on who asks."""
 
 from typing import Any
 
@@ -9,7 +9,10 @@ _UNAVAILABLE = {"status": "paused", "reason": "UNAVAILABLE", "tick": 0, "ticks":
 
 
 async def summarise(
-    registry: MatchRegistry, stored: StoredMatch, most_standings: int | None = None
+    registry: MatchRegistry,
+    stored: StoredMatch,
+    token: str | None,
+    most_standings: int | None = None,
 ) -> dict[str, Any]:
     summary: dict[str, Any] = {
         "id": stored.id,
@@ -24,7 +27,7 @@ async def summarise(
             "reason": progress.status.reason,
             "tick": progress.tick,
             "ticks": progress.ticks_played,
-            "standings": runner.standings(most_standings),
+            "standings": runner.standings(token, most_standings),
         }
     else:
         result, registrations = (

@@ -13,7 +13,7 @@ from websockets import http11
 from websockets.datastructures import Headers
 
 from fogline.protocol.codec import Close
-from fogline.server.api.json_io import json_response
+from fogline.server.api.json_io import json_response, token_of
 from fogline.server.arena_hero.auth import AuthorizedPlayer, Authorizer, require_known_rules
 from fogline.server.arena_hero.commands import Commands
 from fogline.server.arena_hero.errors import ArenaHeroError
@@ -79,17 +79,20 @@ class ArenaHeroApi:
     async def _leaderboard(self, request: Request) -> Response:
         stored = await self._match_named_by(request)
         require_known_rules(stored)
-        table = stored.result.standings if stored.result else []
+        token, table = token_of(request), stored.result.standings if stored.result else []
         if runner := self._registry.runner(stored.id):
-            table = runner.standings()
+            table = runner.standings(token)
         response = json_response(leaderboard(table))
-        response.headers.update({"Cache-Control": "public, max-age=15", "Vary": "Authorization"})
+        is_live = self._registry.services.may_watch_live(stored, token)
+        caching = "no-store" if is_live else "public, max-age=15"
+        response.headers.update({"Cache-Control": caching, "Vary": "Authorization"})
         return response
 
     async def _match_named_by(self, request: Request) -> StoredMatch:
         if match_id := request.path_params.get("id"):
             return await self._registry.stored(match_id)
-        if authorization := request.headers.get("authorization"):
+        authorization = request.headers.get("authorization")
+        if authorization and not self._registry.services.is_admin(token_of(request)):
             return (await self._authorizer.authorize(authorization, None)).stored
         # In a cluster only the owner has the standings, and only a named match is sent there.
         if len(runners := self._registry.runners()) == 1 and self._registry.node_id is None:

@@ -48,13 +48,16 @@ class HttpProxy:
 
         return route
 
-    async def summary(self, match_id: str) -> Any:
+    async def summary(self, match_id: str, token: str | None) -> Any:
         """Of a match on another node. None if it is not on one, or that node does not answer."""
         if url := await self._node.locate(match_id):
+            headers = {FORWARDED.encode(): b""}
+            if token:
+                headers[b"authorization"] = b"Bearer " + token.encode("latin-1")
             try:
                 async with asyncio.timeout(_SUMMARY_SECONDS):
                     response = await self._http.get(
-                        f"{url}/api/matches/{match_id}", headers={FORWARDED: ""}
+                        f"{url}/api/matches/{match_id}", headers=headers
                     )
                 return response.raise_for_status().json()
             except (httpx.HTTPError, TimeoutError, ValueError):

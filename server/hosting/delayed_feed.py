@@ -3,6 +3,7 @@
 import asyncio
 from collections import deque
 
+from fogline.engine.model.standings import Standing, standings
 from fogline.engine.model.world import World
 from fogline.engine.terrain.terrain import Terrain
 from fogline.engine.views.fog import ViewBuilder
@@ -38,6 +39,9 @@ class DelayedFeed:
         assert rebuilt
         self._world = rebuilt.world
         self._pending = deque([record async for record in store.ticks(self._id, tick)])
+
+    def standings(self, most: int | None) -> list[Standing]:
+        return standings(self._world, most) if self._world else []
 
     def add_record(self, record: TickRecord) -> None:
         self._pending.append(record)

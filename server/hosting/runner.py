@@ -99,8 +99,17 @@ class MatchRunner:
     def player_with_token(self, token: str | None) -> str | None:
         return self._match.roster.holder_of(token)
 
-    def standings(self, most: int | None = None) -> list[Standing]:
-        return standings(self._match.world, most) if self._match.world else []
+    def standings(self, token: str | None, most: int | None = None) -> list[Standing]:
+        """What the holder of `token`, or the public, may know of them."""
+        match = self._match
+        if match.result:
+            return match.result.standings[:most]
+        if not self._services.may_watch_live(self._stored, token):
+            if not match.settings.public_standings:
+                return []
+            if self._feeds.delayed:
+                return self._feeds.delayed.standings(most)
+        return standings(match.world, most) if match.world else []
 
     # Its life on this server.
 
@@ -222,9 +231,10 @@ class MatchRunner:
 
     # Spectators.
 
-    def connect_spectator(self, connection: ClientConnection, is_delayed: bool) -> Subscription:
+    def connect_spectator(self, connection: ClientConnection, is_public: bool) -> Subscription:
         self._send_status_unless_running(connection)
-        subscription = Subscription(connection, is_delayed=is_delayed)
+        has_standings = self._match.settings.public_standings or not is_public
+        subscription = Subscription(connection, is_delayed=is_public, has_standings=has_standings)
         self._feed_of(subscription).add(subscription)
         return subscription
 

@@ -31,6 +31,7 @@ class Subscription:
     player: str | None = None
     """If set, the spectator gets this player's view in place of `chunks`."""
     is_delayed: bool = False
+    has_standings: bool = True
     sent_tick: int | None = None
     encoder: ViewEncoder = field(default_factory=ViewEncoder)
 
@@ -92,13 +93,12 @@ class SpectatorFeed:
         is_snapshot = subscription.sent_tick != frames.tick - 1
         subscription.sent_tick = frames.tick
         if subscription.player is None:
-            frame = frames.region(subscription.chunks, is_snapshot, connection.text, self._left_ms)
-            connection.send(frame, is_snapshot)
+            connection.send(frames.region(subscription, is_snapshot, self._left_ms), is_snapshot)
             return
         if is_snapshot:
             subscription.encoder = ViewEncoder()
         of_player = subscription.encoder.frame(frames.view(subscription.player), self._left_ms())
-        connection.send_frame(of_player | {"standings": frames.standings})
+        connection.send_frame(of_player | {"standings": frames.standings_for(subscription)})
 
 
 class _TickFrames:
@@ -117,8 +117,11 @@ class _TickFrames:
         return self.tick != self._builder.world.tick
 
     @cached_property
-    def standings(self) -> list[Standing]:
+    def _standings(self) -> list[Standing]:
         return standings(self._builder.world, _STANDINGS_IN_A_FRAME)
+
+    def standings_for(self, subscription: Subscription) -> list[Standing]:
+        return self._standings if subscription.has_standings else []
 
     def view(self, name: str) -> View:
         if name not in self._views:
@@ -126,22 +129,21 @@ class _TickFrames:
         return self._views[name]
 
     def region(
-        self,
-        chunks: tuple[ChunkKey, ...],
-        is_snapshot: bool,
-        text: bool,
-        left_ms: Callable[[], int],
+        self, subscription: Subscription, is_snapshot: bool, left_ms: Callable[[], int]
     ) -> bytes:
-        key = chunks[0], chunks[-1], is_snapshot, text
+        chunks, text = subscription.chunks, subscription.connection.text
+        key = chunks[0], chunks[-1], is_snapshot, text, subscription.has_standings
         payload = self._diffs.get(key)
         if payload is None:
-            parts = (self._encoder(chunk).part(is_snapshot, text) for chunk in chunks)
+            # Blank chunks get no encoder, so looks cannot cache more than the world holds.
+            shown = (c for c in chunks if c in self._earlier or self._unfogged.has_content(c))
+            parts = (self._encoder(chunk).part(is_snapshot, text) for chunk in shown)
             frame: dict[str, Any] = {
                 "type": "snapshot" if is_snapshot else "diff",
                 "tick": self.tick,
                 "left_ms": left_ms(),
                 "beacon": beacon_in_sight(self._builder.world),
-                "standings": self.standings,
+                "standings": self.standings_for(subscription),
                 "news": self._unfogged.news,
                 "chunks": [part for part in parts if part is not None],
             }
@@ -154,7 +156,7 @@ class _TickFrames:
     def _encoder(self, key: ChunkKey) -> ChunkEncoder:
         if key not in self.encoders:
             if key in self._builder.occupied:
-                # A world that was loaded from a checkpoint has not generated this terrain yet.
+                # The world makes terrain only once a rule or a view needs it.
                 self._builder.world.terrain.chunk(key)
             self.encoders[key] = self._earlier.get(key) or ChunkEncoder(key)
             self.encoders[key].advance(self._unfogged.chunk(key))

@@ -16,7 +16,6 @@ from fogline.server.hosting.runner import MatchRunner
 from fogline.server.sockets.sessions import PlayerSession, Session, SpectatorSession
 from fogline.server.storage.database import StoreError
 from fogline.server.storage.store import StoredMatch
-from fogline.server.tokens import token_matches
 
 
 class HelloHandler(ABC):
@@ -123,17 +122,15 @@ class PlayerHello(_LiveHello):
 class SpectatorHello(_LiveHello):
     def _join(self, runner: MatchRunner, hello: Hello) -> None:
         delay = runner.stored.settings.spectator_delay
-        if self._may_watch_live(runner.stored, hello.token):
+        is_public = not self._services.may_watch_live(runner.stored, hello.token)
+        if not is_public:
             delay = 0
         elif hello.token or delay is None:
             return self._refuse("UNAUTHORIZED")
         self._welcome(runner.stored, delay_ticks=delay)
-        self._session = SpectatorSession(self._services, self._connection, runner, bool(delay))
+        self._session = SpectatorSession(self._services, self._connection, runner, is_public)
         return None
 
     async def _authorize_late(self, stored: StoredMatch, hello: Hello) -> None:
-        if hello.token and not self._may_watch_live(stored, hello.token):
+        if hello.token and not self._services.may_watch_live(stored, hello.token):
             raise ProtocolViolation("UNAUTHORIZED")
-
-    def _may_watch_live(self, stored: StoredMatch, token: str | None) -> bool:
-        return token_matches(token, stored.watch_token_hash) or self._services.is_admin(token)

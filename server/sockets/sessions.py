@@ -120,11 +120,11 @@ class SpectatorSession(Session):
         services: Services,
         connection: ClientConnection,
         runner: MatchRunner,
-        is_delayed: bool,
+        is_public: bool,
     ) -> None:
         super().__init__(services, connection)
         self._runner = runner
-        self._subscription = runner.connect_spectator(connection, is_delayed)
+        self._subscription = runner.connect_spectator(connection, is_public)
 
     def closed(self) -> None:
         self._runner.disconnect_spectator(self._subscription)

@@ -88,7 +88,10 @@ export class SpectatorPage {
   #show(scene) {
     const { board } = this.layout;
     const isNewSubject = !board.scene || (scene.player && scene.player !== board.scene.player);
-    this.#showStandings(scene.standings);
+    const areHidden = !scene.standings.length;
+    if (areHidden) this.#standings.replaceChildren("Hidden until the end.");
+    else this.#showStandings(scene.standings);
+    this.chart.element.hidden = areHidden;
     this.layout.showTick(scene.tick);
     this.chart.add(scene.tick, scene.standings);
     this.feed.show(scene);

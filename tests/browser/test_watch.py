@@ -186,3 +186,15 @@ def test_pages_carry_a_strict_policy(site, path):
     sources = dict(rule.split(maxsplit=1) for rule in policy.split("; "))
     assert sources["default-src"] == sources["frame-ancestors"] == "'none'"
     assert set(sources.values()) == {"'none'", "'self'"}
+
+
+def test_hidden_standings_appear_at_the_end(site, page):
+    created = site.admin.post("/api/matches", json=STILL | {"public_standings": False}).json()
+    api = f"/api/matches/{created['id']}"
+    site.admin.post(f"{api}/players", json={"name": "red"})
+    site.admin.post(f"{api}/start")
+    watch(page, created["watch_url"])
+    expect(page.get_by_text("Hidden until the end.")).to_be_visible()
+    expect(page.get_by_label("Score to chart")).to_be_hidden()
+    site.admin.post(f"{api}/stop")
+    expect(page.locator("table.standings")).to_contain_text("red")

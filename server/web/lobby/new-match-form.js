@@ -22,6 +22,7 @@ export function newMatchForm(rulesets, onCreated) {
   const [rules, pacing] = [choice(rulesets), choice(["deadline", "lockstep"])];
   const seed = el("input", { placeholder: "random" });
   const open = el("input", { type: "checkbox" });
+  const publicStandings = el("input", { type: "checkbox", checked: true });
 
   async function create() {
     const given = Object.entries(numbers).filter(([, input]) => input.value);
@@ -31,6 +32,7 @@ export function newMatchForm(rulesets, onCreated) {
       pacing: pacing.value,
       seed: seed.value || null,
       open: open.checked,
+      public_standings: publicStandings.checked,
     });
     saveTokens(match.id, { watchToken: match.watch_token });
     await onCreated();
@@ -57,6 +59,7 @@ export function newMatchForm(rulesets, onCreated) {
     create,
     fields,
     el("label", { className: "check" }, open, "Anyone may join"),
+    el("label", { className: "check" }, publicStandings, "Public standings before the end"),
     el("button", { className: "primary" }, "Create match"),
   );
 }

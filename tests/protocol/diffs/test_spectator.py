@@ -1,4 +1,5 @@
 import random
+import tracemalloc
 from collections import defaultdict
 from itertools import product
 
@@ -103,3 +104,33 @@ def test_the_ground_under_an_object_is_shown_even_if_the_cache_has_lost_it(monke
     feed.start_tick(ViewBuilder(world))
     [part] = admit(feed)[0]["chunks"]
     assert part["ground"] == bytes(1024)
+
+
+def test_looking_around_within_one_tick_keeps_no_memory():
+    world, feed = board({"red": [piece(1, "CORE", (0, 0))]}), SpectatorFeed(lambda: 0)
+    feed.start_tick(ViewBuilder(world))
+    watcher = Subscription(Recorder(False))
+    feed.add(watcher)
+    tracemalloc.start()
+    try:
+        for x in range(0, 100 * 256, 256):
+            watcher.chunks = chunks_in((x, 0, x + 255, 255))
+            feed.resend(watcher)
+            watcher.connection.frames.clear()
+        kept, _ = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert kept < 100_000
+
+
+def test_terrain_made_between_two_looks_reaches_both_spectators():
+    world, feed = board({"red": [piece(1, "CORE", (0, 0))]}), SpectatorFeed(lambda: 0)
+    feed.start_tick(ViewBuilder(world))
+    early = admit(feed, chunks=((9, 9),))
+    world.terrain.chunk((9, 9))
+    late = admit(feed, chunks=((9, 9),))
+    play(world, {})
+    feed.start_tick(ViewBuilder(world))
+    list(feed.publish())
+    for frames in (early, late):
+        assert [part["ground"] for frame in frames for part in frame["chunks"]] == [bytes(1024)]
