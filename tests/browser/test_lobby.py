@@ -126,6 +126,7 @@ def test_an_admin_creates_and_runs_a_match(site, as_admin):
     page = as_admin
     page.get_by_label("Rules").select_option("frontier")
     page.get_by_label("Players to start").fill("3")
+    page.get_by_label("Public standings").uncheck()
     press(page, "Create match")
     page.get_by_label("Bot", exact=True).select_option("farmer")
     press(page, "Seat bot")
@@ -137,6 +138,7 @@ def test_an_admin_creates_and_runs_a_match(site, as_admin):
         expect(page.locator(".badge")).to_have_text(status)
     [match] = site.admin.get("/api/matches").json()["matches"]
     assert (match["settings"]["rules"], match["players"]) == ("frontier", ["farmer"])
+    assert match["settings"]["public_standings"] is False
 
 
 def test_bad_settings_are_explained_beside_their_form(as_admin, console_errors):

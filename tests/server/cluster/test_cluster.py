@@ -6,6 +6,7 @@ import signal
 from collections import defaultdict
 from contextlib import suppress
 from datetime import UTC, datetime
+from itertools import product
 
 import httpx
 import pytest
@@ -220,3 +221,19 @@ async def test_a_rolling_restart_ends_no_match_and_waits_for_no_lease(database, 
 def test_a_node_with_another_admin_token_is_refused(nodes, database, tmp_path):
     done = fogline("serve", "--port", 0, "--db", database, "--admin-token", "other", cwd=tmp_path)
     assert "has another admin token" in error_of(done)
+
+
+async def test_any_node_shows_hidden_standings_only_to_the_admin_and_the_watch_token(nodes):
+    async with Admin(nodes[0].url, TOKEN) as admin:
+        match = await admin.create({"ticks": 0, "public_standings": False})
+        await admin.register(match["id"], "red")
+        await admin.control(match["id"], "start")
+    async with httpx.AsyncClient(trust_env=False) as http:
+        for node, (token, rows) in product(
+            nodes, [(b"\xff", 0), (TOKEN.encode(), 1), (match["watch_token"].encode(), 1)]
+        ):
+            headers = {"Authorization": b"Bearer " + token}
+            one = await http.get(f"{node.url}/api/matches/{match['id']}", headers=headers)
+            page = await http.get(f"{node.url}/api/matches", headers=headers)
+            for shown in (one.json(), *page.json()["matches"]):
+                assert (shown["status"], len(shown["standings"])) == ("running", rows)

@@ -6,6 +6,7 @@ from asyncio import sleep
 import pytest
 from structlog.testing import capture_logs
 
+from fogline.engine.terrain.terrain import Chunk
 from fogline.protocol.codec import Close
 from fogline.server.match.state import Match
 from tests.simulation import DUEL, Simulation, settle, simulated
@@ -182,3 +183,19 @@ async def test_a_match_created_during_shutdown_waits_in_the_store():
     sim = await Simulation(job_seconds=lambda: 0.1).boot()
     await asyncio.gather(sim.create(scenario=DUEL), sim.registry.close())
     assert (sim.registry.runners(), await sim.store.unfinished()) == ([], [sim.match_id])
+
+
+@pytest.mark.parametrize("rules", ["classic", "modern", "frontier"])
+@simulated
+async def test_a_scenarios_terrain_is_generated_once_from_creation_to_the_delayed_view(
+    rules, monkeypatch
+):
+    generated, original = [], Chunk.__post_init__
+    monkeypatch.setattr(Chunk, "__post_init__", lambda c: generated.append(original(c)))
+    sim = await Simulation().boot()
+    await sim.create("red", "blue", scenario=DUEL | {"rules": rules}, spectator_delay=1)
+    at_creation = len(generated)
+    await sim.runner.start()
+    await sleep(2.5)
+    assert sim.runner.progress().tick == 3
+    assert len(generated) == at_creation > 0
