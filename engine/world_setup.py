@@ -31,6 +31,8 @@ class WorldSetup:
     scenario: Scenario | None = None
     map_radius: int | None = None
     """For a bounded map. None sizes it to the number of initial players."""
+    most_chunks: int | None = None
+    """For a world from someone else's file: terrain past this raises `TooLarge`."""
 
     @classmethod
     def of_scenario(cls, scenario: Scenario) -> "WorldSetup":
@@ -90,9 +92,9 @@ class WorldSetup:
     def _terrain(self, generate: Callable[[Dice], Generator], flat: Generator) -> Terrain:
         scenario = self.scenario
         if scenario is None:
-            return Terrain(generate(Dice(self.seed)))
+            return Terrain(generate(Dice(self.seed)), self.most_chunks)
         base = flat if scenario.seed is None else generate(Dice(str(scenario.seed)))
-        return Terrain(painted(base, named_ground(scenario), scenario.resources))
+        return Terrain(painted(base, named_ground(scenario), scenario.resources), self.most_chunks)
 
     def _endless_terrain(self, endless: EndlessMap) -> Terrain:
         return self._terrain(lambda dice: partial(endless.generate_chunk, dice), flat_chunk)

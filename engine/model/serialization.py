@@ -12,13 +12,17 @@ from typing import Any
 
 import msgspec
 
+from fogline.engine.geometry.chunks import SIDE
 from fogline.engine.model.events import Event
 from fogline.engine.model.pieces import Migration, Order
+from fogline.engine.model.rules import CELL_CAPACITY
 from fogline.engine.model.world import Entity, Player, World
+from fogline.engine.terrain.terrain import LARGEST_RADIUS
 from fogline.engine.text import quote
 
 FORMAT = 1
 _PLAYER_FIELDS = 6
+_PlayerRow = tuple[str, int | None, int, int, tuple[int, int, int, int], list[Any]]
 _encode = msgspec.msgpack.encode
 
 
@@ -72,12 +76,16 @@ def restore(world: World, state: list[bytes], events: list[bytes]) -> Iterator[N
         raise NewerStateFormat(f"checkpoint format {quote(version)} needs a newer Fogline")
     _name, _revision, world.tick, beacon, carrier_id, *rest = header
     if world.terrain_within:
-        world.set_map_radius(rest.pop(0))
+        if not 1 <= (radius := rest.pop(0)) <= LARGEST_RADIUS:
+            raise ValueError(f"no map has the radius {quote(radius)}")
+        world.set_map_radius(radius)
     if world.rules.has_consumable_resources:
         yield from world.consumables.restore(world.terrain, rest.pop(0))
     for row, event_row in zip(state[1:], events, strict=True):
         fields = msgspec.msgpack.decode(row)
-        name, *stock, scores, entities = fields[:_PLAYER_FIELDS]
+        name, *stock, scores, entities = msgspec.convert(fields[:_PLAYER_FIELDS], _PlayerRow)
+        if name in world.players:
+            raise ValueError(f"{quote(name)} is in the checkpoint twice")
         player = world.admit(name)
         if world.rules.has_standing_orders:
             _restore_explored(player, *fields[_PLAYER_FIELDS:])
@@ -91,6 +99,8 @@ def restore(world: World, state: list[bytes], events: list[bytes]) -> Iterator[N
 
 
 def _restore_explored(player: Player, chunks: list[Any], newly_explored: list[Any]) -> None:
+    if any(type(codes) is not bytes or len(codes) != SIDE * SIDE for _, codes in chunks):
+        raise ValueError("an explored chunk has the wrong size")
     player.remember({(x, y): codes for (x, y), codes in chunks})
     player.newly_explored = [(x, y) for x, y in newly_explored]
 
@@ -105,6 +115,8 @@ def _entity_row(e: Entity) -> tuple[object, ...]:
 
 def _entity_from(world: World, owner: Player, row: list[Any]) -> Entity:
     entity_id, serial, kind_name, (x, y), hp, shield, cargo, migration, *order = row
+    if entity_id in world.entities or len(world.occupants.get((x, y), ())) >= CELL_CAPACITY:
+        raise ValueError(f"the object {quote(entity_id)} is there twice, or in a full cell")
     kind, migration = world.rules.kinds[kind_name], migration and Migration(*migration)
     entity = Entity(entity_id, serial, owner, kind, (x, y), hp, shield, cargo, migration)
     if order:

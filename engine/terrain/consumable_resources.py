@@ -56,14 +56,15 @@ class ConsumableResources:
         return [sorted(self._points.items()), sorted(self.missing.items()), piles]
 
     def restore(self, terrain: Terrain, row: list[Any]) -> Iterator[None]:
-        """Yields after each pile, whose chunk may have to be generated."""
+        """Yields after each chunk, which may have to be generated."""
         points, missing, piles = row
         for (x, y), indexes in points:
             self._points[x, y] = indexes
-            self._update_terrain(terrain, (x, y))
         self.missing = {(x, y): count for (x, y), count in missing}
         for (x, y), amount in piles:
-            self.add_to_pile(terrain, (x, y), amount)
+            self._piles.setdefault(chunk_of((x, y)), {})[x, y] = amount
+        for key in self._points.keys() | self._piles.keys():
+            self._update_terrain(terrain, key)
             yield
 
     def _set_points(self, terrain: Terrain, key: ChunkKey, cells: Iterable[Cell]) -> None:

@@ -18,6 +18,7 @@ from fogline.engine.geometry.chunks import (
 )
 from fogline.engine.geometry.grid import INT64_MAX, INT64_MIN, Cell, row_bounds
 from fogline.engine.terrain.ground import EMPTY, IMPASSABLE, OBSTACLE, OUTSIDE
+from fogline.engine.too_large import TooLarge
 
 LARGEST_RADIUS = 8192
 
@@ -116,8 +117,8 @@ class Terrain:
     Resources that play has changed are state, which `ConsumableResources` writes and restores.
     """
 
-    def __init__(self, generate: Generator) -> None:
-        self._generate = generate
+    def __init__(self, generate: Generator, most_chunks: int | None = None) -> None:
+        self._generate, self._most_chunks = generate, most_chunks
         self._chunks: dict[ChunkKey, Chunk] = {}
         self._masks: dict[ChunkKey, ChunkMasks] = {}
         self._changed_resources: dict[ChunkKey, int] = {}
@@ -158,6 +159,8 @@ class Terrain:
 
     def chunk(self, key: ChunkKey) -> Chunk:
         if key not in self._chunks:
+            if len(self._chunks) == self._most_chunks:
+                raise TooLarge("its world spreads over", self._most_chunks, "chunks")
             inside = key[0] in _CHUNKS_IN_WORLD and key[1] in _CHUNKS_IN_WORLD
             self._chunks[key] = self._generate(key) if inside else _BEYOND_THE_EDGE
         return self._chunks[key]

@@ -13,6 +13,10 @@ from fogline.scripts.terminal.results import print_result
 from fogline.server import Replay, ReplayError
 from fogline.server.replays.importer import IMPORTED_ID, import_replay
 
+_trusted = click.option(
+    "--trusted", is_flag=True, help="Lift the limits on what a file of its size may cost to read."
+)
+
 
 @click.group(epilog="Example: fogline replay verify game.fogline")
 def command() -> None:
@@ -21,11 +25,12 @@ def command() -> None:
 
 @command.command(epilog="Example: fogline replay verify game.fogline")
 @click.argument("file", type=Path)
+@_trusted
 @options.as_json
-def verify(file: Path, as_json: bool) -> None:
+def verify(file: Path, trusted: bool, as_json: bool) -> None:
     """Play a replay again, and check it against its checksums."""
     try:
-        replay = Replay(file)
+        replay = Replay(file, trusted=trusted)
         ticks = sum(1 for _ in replay) - 1
     except ReplayError as error:
         raise Failure(str(error)) from None
@@ -45,12 +50,13 @@ def verify(file: Path, as_json: bool) -> None:
 @click.argument("file", type=Path)
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="0 takes any free port.")
 @click.option("--no-browser", is_flag=True, help="Only print the link.")
-def view(file: Path, port: int, no_browser: bool) -> None:
+@_trusted
+def view(file: Path, port: int, no_browser: bool, trusted: bool) -> None:
     """Show a replay in the browser, until Ctrl-C."""
     start_logging()
     try:
         with contextlib.suppress(KeyboardInterrupt):
-            run(_view(Replay(file), port, opens_browser=not no_browser))
+            run(_view(Replay(file, trusted=trusted), port, opens_browser=not no_browser))
     except ReplayError as error:
         raise Failure(str(error)) from None
 

@@ -4,7 +4,7 @@ Crash recovery, delayed spectators and replays all read this one format.
 """
 
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 from uuid import UUID
 
@@ -16,6 +16,7 @@ from fogline.engine.model.plans import Action, Plan, overridden
 from fogline.engine.model.serialization import checksum_of, event_rows, restore, state_rows
 from fogline.engine.model.world import Player, World
 from fogline.engine.phases.tick import resolve
+from fogline.engine.too_large import TooLarge
 from fogline.protocol.client_messages import SOURCES, Source
 
 # An action on this list is stored as its index, so the list may only grow at its end.
@@ -37,7 +38,13 @@ _CODED_ACTIONS = (
     *map(Action, ["HEAL", "SELF_DESTRUCT"]),
 )
 _CODE_OF = {action: code for code, action in enumerate(_CODED_ACTIONS)}
+_LONGEST_PACKED_ACTION = 64
+_LARGEST_CHECKPOINT_BYTES = 2**30
+_INFLATE_BYTES = 2**20
 _encode = msgspec.msgpack.Encoder().encode
+_decode_plan: Callable[[bytes], list[Any]] = msgspec.msgpack.Decoder(
+    list[int | tuple[str, tuple[int, int], bytes | None]]
+).decode
 
 PlansByPlayer = dict[str, dict[Source, Plan]]
 
@@ -71,8 +78,10 @@ def pack_plan(player: Player, plan: Plan) -> bytes:
 
 
 def unpack_plan(player: Player, packed: bytes) -> Plan:
-    flat = msgpack.unpackb(packed)
     entities = {entity.serial: entity for entity in player.entities()}
+    if len(packed) > _LONGEST_PACKED_ACTION * (len(entities) + 1):
+        raise ValueError(f"a plan of {player.name} is longer than its objects can need")
+    flat = _decode_plan(packed)
     plan = Plan()
     for serial, stored in zip(flat[::2], flat[1::2], strict=True):
         action = _CODED_ACTIONS[stored] if type(stored) is int else _unpack_action(*stored)
@@ -148,14 +157,28 @@ class CheckpointWriter:
         return Checkpoint(self._world.tick, checksum_of(self._state), b"".join(self._compressed))
 
 
-_LARGEST_CHECKPOINT_BYTES = 2**30
+def checkpoint_rows(
+    checkpoint: Checkpoint, most_bytes: int = _LARGEST_CHECKPOINT_BYTES
+) -> Iterator[bytes]:
+    """Expands a piece at a time, so that a bad row or an excess is refused where it begins."""
+    inflater, compressed, size = zlib.decompressobj(), checkpoint.rows, 0
+    unpacker = msgpack.Unpacker(
+        max_buffer_size=_LARGEST_CHECKPOINT_BYTES, max_array_len=0, max_map_len=0
+    )
+    while piece := inflater.decompress(compressed, _INFLATE_BYTES):
+        compressed, size = inflater.unconsumed_tail, size + len(piece)
+        if size > most_bytes:
+            raise TooLarge("its checkpoint expands to", most_bytes, "bytes")
+        unpacker.feed(piece)
+        for row in unpacker:
+            if type(row) is not bytes or not row:
+                raise ValueError(f"the checkpoint of tick {checkpoint.tick} has a damaged row")
+            yield row
 
 
 def load_checkpoint(world: World, checkpoint: Checkpoint) -> Iterator[None]:
     """Fill an empty world. Yields often, so that a caller can pause."""
-    unpacker = msgpack.Unpacker(max_buffer_size=_LARGEST_CHECKPOINT_BYTES, max_array_len=0)
-    unpacker.feed(zlib.decompressobj().decompress(checkpoint.rows, _LARGEST_CHECKPOINT_BYTES))
-    rows = list(unpacker)
+    rows = list(checkpoint_rows(checkpoint))
     state, events = rows[: len(rows) // 2 + 1], rows[len(rows) // 2 + 1 :]
     if checksum_of(state) != checkpoint.checksum:
         raise ValueError(f"the checkpoint of tick {checkpoint.tick} does not fit its checksum")

@@ -4,6 +4,7 @@ import gzip
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from dataclasses import replace
 from functools import cached_property
 from hashlib import sha256
 from os import PathLike
@@ -19,6 +20,7 @@ from fogline.engine.model.standings import Standing, standings
 from fogline.engine.model.world import World
 from fogline.engine.rulesets import UnknownRules
 from fogline.engine.text import printable
+from fogline.engine.too_large import TooLarge
 from fogline.engine.views.fog import ViewBuilder
 from fogline.engine.views.player_view import View
 from fogline.protocol.client_messages import Source
@@ -33,20 +35,15 @@ from fogline.server.match.records import (
 )
 from fogline.server.match.settings import NewerSettings, load_settings
 from fogline.server.replays import format as file
+from fogline.server.replays.limits import ReplayLimits
+from fogline.server.replays.outline import Outline
 
 _GZIP_MAGIC = b"\x1f\x8b"
-_LARGEST_ENTRY_BYTES = 2**28
-_MAY_FOLLOW: dict[type, tuple[type, ...]] = {
-    file.Header: (file.StartEntry,),
-    file.StartEntry: (file.TickEntry, file.ResultEntry),
-    file.TickEntry: (file.TickEntry, file.ChecksumEntry, file.ResultEntry),
-    file.ChecksumEntry: (file.TickEntry, file.ResultEntry),
-    file.ResultEntry: (file.SealEntry,),
-}
+_decode_entry: Callable[[bytes], file.Entry] = msgspec.msgpack.Decoder(file.Entry).decode
 
 
 class ReplayError(Exception):
-    """`problem` is `UNREADABLE`, `NOT_A_REPLAY`, `TRUNCATED`, `ALTERED` or `NEWER`."""
+    """`problem`: `UNREADABLE`, `NOT_A_REPLAY`, `TRUNCATED`, `ALTERED`, `NEWER` or `TOO_LARGE`."""
 
     def __init__(self, problem: str, message: str) -> None:
         super().__init__(message)
@@ -109,16 +106,19 @@ class Replay:
     """Iterating yields a `Moment` per tick, and a last one, without plans, for the final state.
 
     Opening checks that the file is whole, and iterating checks it against its checksums. Both
-    raise `ReplayError`.
+    raise `ReplayError`. Unless the file is `trusted`, its size limits what it may cost to read.
     """
 
-    def __init__(self, path: str | PathLike[str]) -> None:
+    def __init__(self, path: str | PathLike[str], *, trusted: bool = False) -> None:
         self._path = Path(path)
         self.result: End | None = None
         """None if the match was still going on."""
         with self._as_replay_errors():
+            size = self._path.stat().st_size
+            self._limits = ReplayLimits() if trusted else ReplayLimits.for_file(size)
             self._header = self._check_seal()
-            self._setup = self._header.settings.setup(self._header.revision)
+            setup = self._header.settings.setup(self._header.revision)
+            self._setup = replace(setup, most_chunks=self._limits.chunks)
         self.match_id = self._header.match
         self.rules = self._header.settings.rules
         self.seed = self._header.settings.seed
@@ -149,22 +149,27 @@ class Replay:
             case file.StartEntry(checkpoint):
                 for _ in load_checkpoint(world, checkpoint):
                     pass
+                if world.tick != checkpoint.tick:
+                    raise ValueError("its checkpoint is of another tick")
                 # With `keep_ticks` a replay may start later, where the seed proves nothing.
                 if world.tick == settings.first_tick or settings.keep_ticks is None:
-                    self._expect(self._setup.new_world(list(world.players)), checkpoint.checksum)
+                    self._expect(self._first_world(world), checkpoint.checksum)
             case file.ChecksumEntry(expected):
                 self._expect(world, expected)
             case file.ResultEntry(End() as result):
                 self._check_result(world, result)
 
+    def _first_world(self, loaded: World) -> World:
+        """What the seed gives. Cut short once it has more objects than the checkpoint."""
+        world = self._setup.empty_world()
+        for _ in self._setup.populate(world, list(loaded.players)):
+            if len(world.entities) > len(loaded.entities):
+                break
+        return world
+
     def _check_result(self, world: World, result: End) -> None:
-        settings = self._header.settings
-        if (result.ticks, result.seed) != (world.tick - settings.first_tick, settings.seed):
-            raise ValueError("its result is not that of the match")
         if result.reason == "ERROR":
             return  # Its standings may be those of a half-resolved tick.
-        if result.reason != ("COMPLETED" if 0 < settings.ticks == result.ticks else "STOPPED"):
-            raise ValueError("its result gives the wrong reason for the end")
         self._expect(world, result.checksum)
         if result.standings != standings(world):
             raise ValueError("its standings are not those of the match")
@@ -174,26 +179,26 @@ class Replay:
             raise ValueError(f"the world at the start of tick {world.tick} has another checksum")
 
     def _check_seal(self) -> file.Header:
-        digest, values = sha256(), self._values()
+        values = self._packed_values()
         try:
-            first = next(values, None)
-        except (ValueError, msgpack.UnpackException):
-            first = None
+            packed = next(values, b"")
+            first = msgspec.msgpack.decode(packed)
+        except TooLarge:
+            raise
+        except (ValueError, RecursionError, msgspec.DecodeError, msgpack.UnpackException):
+            packed, first = b"", None
         header = self._read_header(first)
-        digest.update(msgspec.msgpack.encode(first))
-        last: type = file.Header
-        for value in values:
-            entry = msgspec.convert(value, file.Entry)
-            if type(entry) not in _MAY_FOLLOW[last]:
-                raise ValueError("its entries are out of order")
-            last = type(entry)
+        digest, outline = sha256(packed), Outline(header.settings, self._limits)
+        for packed in values:
+            entry = _decode_entry(packed)
+            outline.check(entry)
             if isinstance(entry, file.SealEntry):
                 if entry.digest != digest.digest() or next(values, None) is not None:
                     raise ValueError("its contents do not fit its seal")
                 return header
             if isinstance(entry, file.ResultEntry):
                 self.result = entry.result
-            digest.update(msgspec.msgpack.encode(value))
+            digest.update(packed)
         raise EOFError
 
     def _read_header(self, first: Any) -> file.Header:
@@ -207,11 +212,11 @@ class Replay:
         return msgspec.convert(first | {"settings": settings}, file.Header)
 
     def _entries(self) -> Iterator[file.Entry]:
-        values = self._values()
+        values = self._packed_values()
         next(values)
-        return (msgspec.convert(value, file.Entry) for value in values)
+        return map(_decode_entry, values)
 
-    def _values(self) -> Iterator[Any]:
+    def _packed_values(self) -> Iterator[bytes]:
         with self._path.open("rb") as raw:
             magic = raw.read(len(_GZIP_MAGIC))
             if magic != _GZIP_MAGIC:
@@ -219,12 +224,7 @@ class Replay:
                     raise EOFError
                 raise self._error("NOT_A_REPLAY", "is not a Fogline replay")
             raw.seek(0)
-            yield from msgpack.Unpacker(
-                gzip.GzipFile(fileobj=raw),
-                max_buffer_size=_LARGEST_ENTRY_BYTES,
-                max_array_len=2**22,
-                max_map_len=2**20,
-            )
+            yield from self._limits.split(gzip.GzipFile(fileobj=raw))
 
     @contextmanager
     def _as_replay_errors(self) -> Iterator[None]:
@@ -234,8 +234,11 @@ class Replay:
             raise
         except (EOFError, StopIteration):
             raise self._error("TRUNCATED", "is truncated: it ends before its seal") from None
+        except TooLarge as error:
+            message = f"asks too much for a file of its size, unless you trust it: {error}"
+            raise self._error("TOO_LARGE", message) from None
         except (UnknownRules, NewerStateFormat, NewerSettings) as error:
-            raise self._error("NEWER", f"is a newer replay: {error}") from None
+            raise self._error("NEWER", f"is a newer replay: {str(error)[:200]}") from None
         except (gzip.BadGzipFile, zlib.error) as error:
             raise self._error("ALTERED", f"is altered or damaged: {error}") from None
         except OSError as error:
@@ -243,12 +246,10 @@ class Replay:
         except Exception as error:
             # The seal is no signature: a forged file can make any part of the engine fail.
             cause = str(error) if isinstance(error, ValueError) else "it holds impossible data"
-            raise self._error(
-                "ALTERED", f"is altered or damaged: {printable(cause[:200])}"
-            ) from error
+            raise self._error("ALTERED", f"is altered or damaged: {cause[:200]}") from error
 
     def _error(self, problem: str, message: str) -> ReplayError:
-        return ReplayError(problem, f"{self._path} {message}")
+        return ReplayError(problem, printable(f"{self._path} {message}"))
 
 
 def read_records(replay: Replay) -> tuple[file.Header, Iterator[tuple[World, TickRecord | None]]]:
