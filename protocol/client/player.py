@@ -11,7 +11,7 @@ from fogline.engine.model.explored import Explored, explored_since
 from fogline.engine.model.plan_validation import PlanRejected, malformed
 from fogline.engine.model.plans import Plan
 from fogline.engine.views.player_view import View
-from fogline.protocol.client.reconnecting import ReconnectingClient, split_links
+from fogline.protocol.client.reconnecting import ReconnectingClient, split_links, with_skipped
 from fogline.protocol.client_messages import Hello, Source
 from fogline.protocol.codec import VERSION, pack
 from fogline.protocol.diffs.player import ViewDecoder
@@ -21,7 +21,7 @@ class Seat(ReconnectingClient[View]):
     """One player's place in a match. Iterating yields a `View` per tick, until the match ends.
 
     No tick is yielded twice. A reader that fell behind gets the newest tick, with the events of
-    the ticks that it skipped, and the cells explored in them.
+    the ticks that it skipped (the latest 10,000), and the cells explored in them.
     """
 
     def __init__(self, addresses: Sequence[str], hello: Hello, reconnect_seconds: float) -> None:
@@ -103,7 +103,8 @@ class Seat(ReconnectingClient[View]):
 
 def _after_skipping(skipped: View, view: View) -> View:
     newly_explored = tuple(sorted(skipped.newly_explored + view.newly_explored))
-    return replace(view, events=skipped.events + view.events, newly_explored=newly_explored)
+    events = with_skipped(skipped.events, view.events)
+    return replace(view, events=events, newly_explored=newly_explored)
 
 
 def _as_fields(plan: Plan | Mapping[str, Any]) -> dict[str, Any]:

@@ -15,13 +15,17 @@ import msgspec
 import websockets
 from websockets.asyncio.client import ClientConnection
 
+from fogline.engine.model.events import Event
 from fogline.engine.model.rules import Rules
 from fogline.engine.rulesets import UnknownRules, rules_named
+from fogline.engine.text import printable, quote
+from fogline.engine.views.spectator_view import News
 from fogline.protocol.client_messages import Hello, Resync
 from fogline.protocol.codec import Close, pack
 from fogline.protocol.server_messages import End, Welcome
 
 _FIRST_RETRY_SECONDS, _LONGEST_RETRY_SECONDS = 0.05, 2.0
+_MOST_SKIPPED_EVENTS = 10_000
 _IN_FAILOVER = "MATCH_UNAVAILABLE"
 _SOCKET_SCHEMES = {"http": "ws", "https": "wss", "ws": "ws", "wss": "wss"}
 _EXPLANATIONS = {
@@ -31,6 +35,7 @@ _EXPLANATIONS = {
 }
 
 Item = TypeVar("Item")
+Events = TypeVar("Events", tuple[Event, ...], list[News])
 
 
 class ConnectionFailed(Exception):
@@ -41,7 +46,7 @@ class ConnectionFailed(Exception):
         self.reason = reason
 
     def __str__(self) -> str:
-        return ": ".join(self.args)
+        return printable(": ".join(map(str, self.args)))
 
 
 def split_links(links: str | Sequence[str]) -> tuple[list[str], str | None]:
@@ -70,6 +75,11 @@ def is_loopback(address: str) -> bool:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:
         return host == "localhost"
+
+
+def with_skipped(skipped: Events, newest: Events) -> Events:
+    """The newest tick's events, after the latest of those that a slow reader has skipped."""
+    return skipped[-_MOST_SKIPPED_EVENTS:] + newest
 
 
 class ReconnectingClient(ABC, Generic[Item]):
@@ -219,10 +229,13 @@ class ReconnectingClient(ABC, Generic[Item]):
 
 
 def _rules_of(welcome: Welcome) -> Rules:
+    name, revision = welcome.rules["name"], welcome.rules["revision"]
     try:
-        return rules_named(welcome.rules["name"])
-    except UnknownRules as error:
-        raise ConnectionFailed("UNKNOWN_RULES", f"{error}, or upgrade Fogline") from None
+        return rules_named(name, revision)
+    except UnknownRules:
+        theirs = f"the match uses revision {quote(revision)} of the rules {quote(name)}"
+        message = f"{theirs}, which this client does not know; upgrade Fogline"
+        raise ConnectionFailed("UNKNOWN_RULES", message) from None
 
 
 def _diagnose(error: Exception, address: str) -> tuple[ConnectionFailed, bool]:

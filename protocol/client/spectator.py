@@ -5,12 +5,15 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from fogline.protocol.client.reconnecting import ConnectionFailed, ReconnectingClient, split_links
+from fogline.protocol.client.reconnecting import (
+    ConnectionFailed,
+    ReconnectingClient,
+    split_links,
+    with_skipped,
+)
 from fogline.protocol.client_messages import Hello, Look, Region
 from fogline.protocol.codec import VERSION
 from fogline.protocol.diffs.spectator import Scene, SceneDecoder
-
-_MOST_SKIPPED_EVENTS = 10_000
 
 
 class Spectator(ReconnectingClient[Scene]):
@@ -44,8 +47,8 @@ class Spectator(ReconnectingClient[Scene]):
         scene, skipped = self._decoder.scene(frame), self._newest
         if scene.tick > self._received_tick:
             if skipped:
-                events = (skipped.events + scene.events)[-_MOST_SKIPPED_EVENTS:]
-                news = (skipped.news + scene.news)[-_MOST_SKIPPED_EVENTS:]
+                events = with_skipped(skipped.events, scene.events)
+                news = with_skipped(skipped.news, scene.news)
                 scene = replace(scene, events=events, news=news)
             self._received_tick, self._newest = scene.tick, scene
         elif skipped:
