@@ -8,9 +8,11 @@ from typing import Any
 
 import msgspec
 
-from fogline.engine.scenarios.schema import ScenarioError, read_scenario
+from fogline.engine.scenarios.schema import Scenario, ScenarioError, read_scenario
 from fogline.engine.world_setup import WorldSetup
 from fogline.scripts.common.runtime import Failure
+
+_LARGEST_SCENARIO_BYTES = 2**25
 
 
 @contextmanager
@@ -35,12 +37,20 @@ def check_writable(path: Path) -> None:
             tempfile.TemporaryFile(dir=path.parent).close()
 
 
+def read_scenario_file(path: Path) -> Scenario:
+    with path.open("rb") as file:
+        source = file.read(_LARGEST_SCENARIO_BYTES + 1)
+    if len(source) > _LARGEST_SCENARIO_BYTES:
+        raise ScenarioError(f"a scenario file holds at most {_LARGEST_SCENARIO_BYTES >> 20} MiB")
+    return read_scenario(source)
+
+
 def scenario_setting(path: Path | None, rules: str | None) -> Any:
     """A checked scenario file, as the value of a match's `scenario`."""
     if path is None:
         return None
     with file_errors(path):
-        scenario = read_scenario(path.read_bytes())
+        scenario = read_scenario_file(path)
         scenario = msgspec.structs.replace(scenario, rules=scenario.rules or rules, plans=[])
         WorldSetup.of_scenario(scenario).new_world()
     return msgspec.to_builtins(scenario)

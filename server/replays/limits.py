@@ -35,7 +35,7 @@ class ReplayLimits:
             entry_bytes=2**24 + 128 * size,
             entry_values=500_000 + 8 * size,
             joining_objects=110_000 + size,
-            chunks=8192 + size // 16,
+            chunks=4096 + size // 16,
         )
 
     def split(self, stream: BufferedIOBase) -> Iterator[bytes]:
