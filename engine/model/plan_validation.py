@@ -16,7 +16,7 @@ from fogline.engine.model.plans import Action, Plan
 from fogline.engine.model.rules import Kind, Rules
 from fogline.engine.model.world import Player
 from fogline.engine.strict_json import RepeatedKey
-from fogline.engine.text import quote
+from fogline.engine.text import printable, quote
 
 PLAN_KEYS = frozenset({"unit_actions", "core_action"})
 NIL_ID = "00000000-0000-0000-0000-000000000000"
@@ -33,7 +33,7 @@ class PlanRejected(Exception):
         self.details = details or []
 
     def __str__(self) -> str:
-        return f"{self.error}: {self.message}"
+        return printable(f"{self.error}: {self.message}")
 
 
 def malformed(message: str) -> PlanRejected:

@@ -1,8 +1,10 @@
+import shlex
 from pathlib import Path
 from typing import Any
 
 import click
 
+from fogline.engine.text import printable
 from fogline.scripts.common import options
 from fogline.scripts.common.admin_client import Admin, play_link
 from fogline.scripts.common.files import scenario_setting
@@ -36,13 +38,18 @@ def command(
         return print_json(match)
     wanted = max(len(names), match["settings"]["min_players"])
     who = "its player is" if wanted == 1 else f"{wanted} players are"
-    click.echo(f"Match {match['id']} starts when {who} connected.")
-    click.echo(f"\nWatch it live, in a browser or a terminal:\n  {match['watch_link']}")
-    click.echo(f"  fogline watch '{match['watch_link']}'")
+    lines = [
+        f"Match {match['id']} starts when {who} connected.",
+        "",
+        "Watch it live, in a browser or a terminal:",
+        f"  {match['watch_link']}",
+        f"  fogline watch {shlex.quote(match['watch_link'])}",
+    ]
     for seat in match["players"]:
-        click.echo(f"\nPlay as {seat['name']}, in a browser or with a bot:\n  {seat['play_link']}")
-        click.echo(f"  fogline bot BOT --url {seat['url']} --token {seat['token']}")
-    return None
+        bot = ["fogline", "bot", "BOT", "--url", seat["url"], "--token", seat["token"]]
+        lines += ["", f"Play as {seat['name']}, in a browser or with a bot:"]
+        lines += [f"  {seat['play_link']}", f"  {shlex.join(bot)}"]
+    return click.echo("\n".join(map(printable, lines)))
 
 
 async def _create(

@@ -8,14 +8,14 @@ from rich.text import Text
 
 from fogline.engine import Cell, Piece, View
 from fogline.engine.scenario_runner import TickResult, run_scenario
-from fogline.engine.scenarios.schema import Scenario, read_scenario
+from fogline.engine.scenarios.schema import Scenario
 from fogline.engine.views.fog import ViewBuilder
 from fogline.engine.world_setup import WorldSetup
 from fogline.scripts.common import options
-from fogline.scripts.common.files import file_errors
+from fogline.scripts.common.files import file_errors, read_scenario_file
 from fogline.scripts.common.runtime import print_json
 from fogline.scripts.terminal.board import Mark, board, ground_mark, legend, place_of
-from fogline.scripts.terminal.tables import Palette, describe
+from fogline.scripts.terminal.tables import Palette, describe, plain
 
 _BORDER = 2
 _WIDEST = 20
@@ -28,7 +28,7 @@ def command(files: tuple[Path, ...], as_json: bool) -> None:
     """Play the plans in scenario files, and show each tick."""
     for path in files:
         with file_errors(path):
-            scenario = read_scenario(path.read_bytes())
+            scenario = read_scenario_file(path)
             results = run_scenario(scenario)
         if as_json:
             print_json({"ticks": [result.as_data() for result in results]})
@@ -56,11 +56,11 @@ class _ScenarioPrinter:
                 stock = f"{view.resources} resources" if view.core else "waiting to respawn"
                 self._console.print(Text.assemble((name, self._palette[name]), f", {stock}"))
                 for line in lines:
-                    self._console.print(f"  {line}", soft_wrap=True)
+                    self._console.print(plain(f"  {line}"), soft_wrap=True)
         self._console.print("", legend(self._grid), sep="\n")
 
     def _heading(self, text: str) -> None:
-        self._console.print(f"\n{text}", style="bold", soft_wrap=True)
+        self._console.print("", plain(text, "bold"), sep="\n", soft_wrap=True)
 
     def _draw(self, views: list[View]) -> None:
         """All that any player sees, as one board for each group of objects."""

@@ -2,18 +2,23 @@
 
 import asyncio
 import gc
+import json
 import logging
+import re
 import signal
 import sys
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Mapping
 from typing import Any, TypeVar
 
 import click
 import msgspec
 
+from fogline.engine.text import is_harmless, printable
+
 Result = TypeVar("Result")
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+_NOT_PLAIN_ASCII = re.compile(r"[^ -~]")
 
 
 class Failure(Exception):
@@ -21,7 +26,12 @@ class Failure(Exception):
 
 
 def print_json(value: object) -> None:
-    click.echo(msgspec.json.encode(value))
+    """JSON itself escapes only ASCII's control codes, and a terminal obeys others too."""
+
+    def escape(found: re.Match[str]) -> str:
+        return found[0] if is_harmless(found[0]) else json.dumps(found[0])[1:-1]
+
+    click.echo(_NOT_PLAIN_ASCII.sub(escape, msgspec.json.encode(value).decode()).encode())
 
 
 def interrupt(*_: object) -> None:
@@ -83,6 +93,16 @@ def stop_on_hang_up() -> None:
         signal.signal(signal.SIGHUP, stop)
 
 
+def _printable_values(_logger: object, _level: str, entry: Mapping[str, Any]) -> dict[str, Any]:
+    """For a log on a terminal. Only a traceback keeps its line breaks."""
+    escaped = dict(entry)
+    for key, value in entry.items():
+        if isinstance(value, str):
+            lines = value.split("\n") if key == "exception" else [value]
+            escaped[key] = "\n".join(map(printable, lines))
+    return escaped
+
+
 def start_logging(level: int = logging.WARNING) -> None:
     """To stderr: readable on a terminal, JSON otherwise."""
     import structlog
@@ -95,7 +115,11 @@ def start_logging(level: int = logging.WARNING) -> None:
     ]
     # Plain tracebacks: the pretty ones print local variables, which hold tokens and seeds.
     rendering: list[structlog.typing.Processor] = (
-        [structlog.dev.ConsoleRenderer(exception_formatter=structlog.dev.plain_traceback)]
+        [
+            structlog.processors.format_exc_info,
+            _printable_values,
+            structlog.dev.ConsoleRenderer(exception_formatter=structlog.dev.plain_traceback),
+        ]
         if sys.stderr.isatty()
         else [structlog.processors.format_exc_info, structlog.processors.JSONRenderer()]
     )

@@ -6,6 +6,7 @@ from msgspec import Struct
 from rich import box
 from rich.table import Table
 
+from fogline.engine.text import printable
 from fogline.scripts.swarm.counters import Counters
 
 _SATURATED_CPU_SHARE = 0.85
@@ -94,7 +95,7 @@ def report_table(report: Report) -> Table:
 
 
 def _listed(counts: Mapping[str, int]) -> str | None:
-    return "\n".join(f"{count} {name}" for name, count in sorted(counts.items())) or None
+    return "\n".join(f"{count} {printable(name)}" for name, count in sorted(counts.items())) or None
 
 
 def _ratio(amount: float, per: float, digits: int = 1) -> float | None:

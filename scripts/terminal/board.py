@@ -6,6 +6,7 @@ from rich.text import Text
 
 from fogline.engine import Cell, Ground, Piece
 from fogline.engine.geometry.grid import HEX, Grid
+from fogline.engine.text import printable
 from fogline.scripts.terminal.tables import Palette
 
 Place = tuple[int, int]
@@ -64,7 +65,8 @@ def board(
 ) -> Text:
     marks: dict[Cell, list[Mark]] = {}
     for piece in sorted(pieces, key=lambda piece: piece.type):
-        marks.setdefault(piece.position, []).append((piece.type[0], f"bold {palette[piece.owner]}"))
+        letter = printable(piece.type)[:1]
+        marks.setdefault(piece.position, []).append((letter, f"bold {palette[piece.owner]}"))
     marks[beacon] = [*marks.get(beacon, [])[:1], _BEACON]
     (left, top), (right, bottom), width = *corners, column_width(grid)
     text = Text(no_wrap=True, overflow="crop")

@@ -9,7 +9,7 @@ from rich.live import Live
 from rich.text import Text
 
 from fogline.protocol import End, Scene, Spectator
-from fogline.scripts.terminal.tables import Palette, headline, standings_table
+from fogline.scripts.terminal.tables import Palette, headline, plain, standings_table
 
 _HEADLINES, _STANDINGS = 4, 8
 _TICKS_BETWEEN_PLAIN_REPORTS = 50
@@ -57,7 +57,7 @@ def _picture(
     notes += ["paused"] if match.status == "paused" else []
     top = scene.standings[:_STANDINGS]
     parts: list[RenderableType] = [
-        Text(", ".join(notes), "bold"),
+        plain(", ".join(notes), "bold"),
         standings_table(top, palette),
         *headlines,
     ]

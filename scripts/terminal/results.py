@@ -4,7 +4,7 @@ from rich.console import Console
 
 from fogline.protocol import End
 from fogline.scripts.common.runtime import print_json
-from fogline.scripts.terminal.tables import Palette, standings_table
+from fogline.scripts.terminal.tables import Palette, plain, standings_table
 
 
 def print_result(result: End, as_json: bool, palette: Palette | None = None) -> None:
@@ -14,9 +14,8 @@ def print_result(result: End, as_json: bool, palette: Palette | None = None) -> 
     if result.standings:
         console.print(standings_table(result.standings, palette), "")
     ending = f"{result.reason.capitalize()} after {result.ticks} ticks."
-    return console.print(
-        ending, f"Seed {result.seed!a}.", f"Checksum {result.checksum or 'none'}.", soft_wrap=True
-    )
+    details = f"Seed {result.seed!a}. Checksum {result.checksum or 'none'}."
+    return console.print(plain(f"{ending} {details}"), soft_wrap=True)
 
 
 def result_as_data(result: End) -> dict[str, object]:

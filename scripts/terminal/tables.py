@@ -8,6 +8,7 @@ from rich.table import Table
 from rich.text import Text
 
 from fogline.engine import Event, Standing
+from fogline.engine.text import printable
 
 _COLOURS = ("bright_cyan", "orange1", "bright_green", "orchid1", "dodger_blue1", "yellow1", "red1")
 _NEWS = {
@@ -32,14 +33,19 @@ class Palette:
         return self._colours[player]
 
 
+def plain(value: object, style: str = "") -> Text:
+    """Someone else's value as text: rich reads no markup in it, and a terminal no codes."""
+    return Text(printable(str(value)), style)
+
+
 def standings_table(standings: Sequence[Standing], palette: Palette | None = None) -> Table:
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
     for heading in ("#", "Player", "Beacon ticks", "Cores", "Damage", "Deposited"):
         table.add_column(heading, justify="left" if heading == "Player" else "right")
     for row in standings:
-        name = Text(row.name, palette[row.name] if palette else "")
+        name = plain(row.name, palette[row.name] if palette else "")
         scores = row.beacon_ticks, row.cores_destroyed, row.damage, row.deposited
-        table.add_row(str(row.rank), name, *map(str, scores))
+        table.add_row(plain(row.rank), name, *map(plain, scores))
     return table
 
 
@@ -47,7 +53,9 @@ def headline(player: str, event: Event, palette: Palette) -> Text:
     what = _NEWS.get(event.event_type, event.event_type)
     if attackers := (event.values or {}).get("destroyed_by"):
         what += f" to {', '.join(attackers)}"
-    return Text.assemble(f"tick {event.tick}: ", (player, palette[player]), f" {what}")
+    return Text.assemble(
+        plain(f"tick {event.tick}: "), plain(player, palette[player]), " ", plain(what)
+    )
 
 
 def describe(event: Event, labels: Mapping[str, str]) -> str:
@@ -60,4 +68,4 @@ def describe(event: Event, labels: Mapping[str, str]) -> str:
         event.position and f"at {list(event.position)}",
         *(f"{key}={value}" for key, value in (event.values or {}).items()),
     ]
-    return " ".join(filter(None, parts))
+    return printable(" ".join(filter(None, parts)))
