@@ -4,10 +4,15 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable
+from itertools import accumulate
 from typing import Any
 
 from fogline.engine.text import quote
 
+_DEEPEST = 64
+# The closing quote is optional, so that an unfinished string is not scanned again from each quote.
+_ALL_BUT_BRACKETS = re.compile(r'(?:"(?:[^"\\]++|\\.)*+"?|[^"\[\]{}]++)++', re.DOTALL)
+_DEPTH_CHANGE = {"[": 1, "{": 1, "]": -1, "}": -1}
 _TRAILING_COMMA = re.compile(r",\s*[]}]")
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 # Escaped backslashes and whole pairs are matched too, so that neither is taken for a lone half.
@@ -35,14 +40,19 @@ def build_map(pairs: Iterable[tuple[Any, Any]]) -> dict[str, Any]:
     return marked
 
 
-def read_json(source: bytes | str) -> Any:
-    """Parse JSON. Bytes may be UTF-8, UTF-16 or UTF-32, with or without a byte order mark.
+def read_json(source: bytes | str, encoding: str | None = None) -> Any:
+    """Parse JSON. Without an `encoding`, bytes may be UTF-8, UTF-16 or UTF-32, marked or not.
 
     Lone surrogates are refused, so every string in the result can be encoded as UTF-8.
     """
     try:
         # Given bytes, `json.loads` would let encoded surrogates through.
-        text = source if isinstance(source, str) else source.decode(json.detect_encoding(source))
+        text = (
+            source
+            if isinstance(source, str)
+            else source.decode(encoding or json.detect_encoding(source))
+        )
+        _check_depth(text)
         document = json.loads(text, object_pairs_hook=build_map)
         if (index := _find_lone_surrogate(text)) is not None:
             raise json.JSONDecodeError("a string holds half of a surrogate pair", text, index)
@@ -56,10 +66,17 @@ def read_json(source: bytes | str) -> Any:
         raise UnreadableDocument(f"{place}: {error.msg}") from None
     except UnicodeDecodeError as error:
         raise UnreadableDocument(f"byte {error.start}: not {error.encoding} text") from None
-    except RecursionError:
-        raise UnreadableDocument("nested too deeply") from None
+    except UnreadableDocument:
+        raise
     except ValueError:
         raise UnreadableDocument("a number has too many digits") from None
+
+
+def _check_depth(text: str) -> None:
+    if text.count("[") + text.count("{") > _DEEPEST:
+        changes = map(_DEPTH_CHANGE.__getitem__, _ALL_BUT_BRACKETS.sub("", text))
+        if max(accumulate(changes), default=0) > _DEEPEST:
+            raise UnreadableDocument(f"nested too deeply: more than {_DEEPEST} levels")
 
 
 def _find_lone_surrogate(text: str) -> int | None:
@@ -75,15 +92,23 @@ def _find_lone_surrogate(text: str) -> int | None:
 
 def find_repeated_key(document: Any) -> str | None:
     """Say where the first repeated key is, if there is one."""
-    pending = [("$", document)]
-    for place, value in pending:
+    # Each entry links to its parent's, so that only the place that is reported is spelt out.
+    pending: list[tuple[Any, Any, Any]] = [(document, None, None)]
+    for entry in pending:
+        value = entry[0]
         if isinstance(value, RepeatedKey):
-            return f"the key {quote(value.key)} is repeated - at `{place}`"
+            return f"the key {quote(value.key)} is repeated - at `{_place_of(entry)}`"
         if isinstance(value, dict | list):
             children = value.items() if isinstance(value, dict) else enumerate(value)
             pending += [
-                (f"{place}[{quote(key)}]", child)
-                for key, child in children
-                if isinstance(child, dict | list)
+                (child, key, entry) for key, child in children if isinstance(child, dict | list)
             ]
     return None
+
+
+def _place_of(entry: tuple[Any, Any, Any]) -> str:
+    steps = []
+    while entry[2]:
+        _, key, entry = entry
+        steps.append(f"[{quote(key)}]")
+    return "$" + "".join(reversed(steps))

@@ -37,6 +37,7 @@ class Close(IntEnum):
 
     FINISHED = 1000
     SHUTDOWN = 1001
+    INVALID_TEXT = 1007
     REFUSED = 1008
     TOO_LARGE = 1009
     SERVER_ERROR = 1011
@@ -50,15 +51,31 @@ def pack(message: object, text: bool = False) -> bytes:
 def unpack_from_client(frame: bytes, text: bool) -> dict[str, Any]:
     """Decode an untrusted frame, or raise `PlanRejected` as `MALFORMED`."""
     try:
-        message = read_json(frame) if text else _read_plan_shaped(frame) or _read_msgpack(frame)
+        message = (
+            read_json_message(frame) if text else _read_plan_shaped(frame) or _read_msgpack(frame)
+        )
     except UnreadableDocument as error:
         raise malformed(f"the frame is not JSON: {error}") from None
+    except msgpack.OutOfData:
+        raise malformed("the frame is not msgpack: it is incomplete") from None
     except msgpack.exceptions.StackError:
         raise malformed("the frame is nested too deeply") from None
     except (ValueError, OverflowError, msgpack.UnpackException) as error:
         cause = "it has a byte that starts no value" if not str(error) else str(error)[:100]
         raise malformed(f"the frame is not msgpack: {cause}") from None
     return require_map(message, "a frame")
+
+
+def read_json_message(source: bytes) -> Any:
+    """A client's JSON, in UTF-8 only. Raises `UnreadableDocument`."""
+    containers = source.count(b"[") + source.count(b"{")
+    if source.count(b",") + _VALUES_PER_CONTAINER * containers > _most_values(source):
+        raise UnreadableDocument("it holds more values than any message of its size")
+    return read_json(source, encoding="utf-8-sig")
+
+
+def _most_values(message: bytes) -> int:
+    return _FREE_VALUES + len(message) // _BYTES_PER_VALUE
 
 
 def _read_plan_shaped(frame: bytes) -> Any:
@@ -78,7 +95,11 @@ def _refuse_extension(_code: int, _data: bytes) -> NoReturn:
 
 
 def _read_msgpack(frame: bytes) -> Any:
-    values_left = _FREE_VALUES + len(frame) // _BYTES_PER_VALUE
+    # Skipping allocates nothing, and finds deep nesting and lengths that the frame cannot fill.
+    outline = msgpack.Unpacker(max_buffer_size=len(frame) + 1)
+    outline.feed(frame)
+    outline.skip()
+    values_left = _most_values(frame)
 
     def counted(items: Any) -> Any:
         nonlocal values_left

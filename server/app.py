@@ -20,11 +20,11 @@ from fogline.server.cluster.node import Node
 from fogline.server.hosting.hosted_bots import BotLauncher, HostedBots
 from fogline.server.hosting.registry import MatchRegistry
 from fogline.server.limits import Limits
-from fogline.server.listener import bind, listen
+from fogline.server.listener.port import bind, listen
 from fogline.server.logs import make_default_logging_lossy
 from fogline.server.metrics import Metrics
 from fogline.server.services import Services
-from fogline.server.sockets.routes import route_socket
+from fogline.server.sockets.routes import SocketRoutes
 from fogline.server.sockets.transport import Accepted, Handshake
 from fogline.server.storage.database import Database, StoreError
 from fogline.server.storage.group_commit import GroupCommitter
@@ -126,13 +126,13 @@ def _routes(
     registry: MatchRegistry, advertise: str | None, cluster: Cluster | None
 ) -> tuple[ASGIApp, Handshake]:
     """What answers HTTP requests, and what answers websocket handshakes."""
-    arena_hero = ArenaHeroApi(registry)
+    arena_hero, sockets = ArenaHeroApi(registry), SocketRoutes(registry)
     api = Api(registry, advertise, cluster.http_proxy.summary if cluster else None)
     routes = [*api.routes(), *arena_hero.routes(), *page_routes()]
     app = Starlette(routes=routes, exception_handlers=ERROR_HANDLERS)
 
     async def handshake(request: http11.Request) -> Accepted | http11.Response | None:
-        return route_socket(registry, request) or await arena_hero.handshake(request)
+        return sockets.route(request) or await arena_hero.handshake(request)
 
     return cluster.http_proxy.wrap(app) if cluster else app, handshake
 

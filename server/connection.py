@@ -5,6 +5,7 @@ from typing import Any
 
 from fogline.protocol.codec import Close, pack
 from fogline.protocol.server_messages import End
+from fogline.server.fairness.scheduler import Account
 
 
 class ClientConnection(ABC):
@@ -12,6 +13,8 @@ class ClientConnection(ABC):
 
     text = False
     """Whether the client speaks JSON."""
+    account: Account
+    """Who pays for the work that the client causes."""
 
     @abstractmethod
     def send(self, payload: bytes, is_snapshot: bool = False) -> None:
@@ -23,7 +26,11 @@ class ClientConnection(ABC):
 
     @abstractmethod
     def mark_authenticated(self) -> None:
-        """Lift the tighter limits that apply until a client has sent a valid hello."""
+        """The client has sent a valid hello in time."""
+
+    def mark_player(self, account: Account) -> None:
+        """The client is a player, with an account of its own and the right to large frames."""
+        self.account = account
 
     @abstractmethod
     def count_bad_message(self) -> None:

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, ValidationError, convert, structs
 
 KIB, MIB = 2**10, 2**20
 
@@ -12,17 +12,19 @@ def _about(description: str) -> Meta:
 
 
 class Limits(Struct, frozen=True, kw_only=True):
-    frame_bytes: Annotated[int, _about("A client's frame.")] = 256 * KIB
-    hello_bytes: Annotated[int, _about("A frame before hello, and an open join.")] = 4 * KIB
+    frame_bytes: Annotated[int, _about("A player's frame.")] = 256 * KIB
+    hello_bytes: Annotated[int, _about("Any other frame, and an open join.")] = 4 * KIB
     admin_body_bytes: Annotated[int, _about("An admin's request body.")] = 16 * MIB
     unsent_bytes: Annotated[int, _about("Unsent data per socket, beyond a snapshot.")] = MIB
     read_bytes_per_second: Annotated[int, _about("How fast one socket is read.")] = 4 * MIB
+    player_cpu_share: Annotated[float, _about("CPU share for one player's prompt input.")] = 0.02
+    public_cpu_share: Annotated[float, _about("CPU share for all other clients' requests.")] = 0.3
     plans_per_tick: Annotated[int, _about("Plans per player, source and tick.")] = 64
     messages_per_second: Annotated[float, _about("Other messages per socket.")] = 10
     refusals_per_second: Annotated[float, _about("Refusals and pings until a socket closes.")] = 200
     joins_per_second: Annotated[float, _about("Open joins per client address.")] = 5
     player_connections: Annotated[int, _about("Sockets per player.")] = 8
-    replay_connections: Annotated[int, _about("Replay sockets in all.")] = 32
+    replay_connections: Annotated[int, _about("Replay sockets in all.")] = 64
     connections: Annotated[int, _about("Sockets in all; kept below the file limit.")] = 50_000
     look_cells: Annotated[int, _about("The side of a spectator's region.")] = 256
     hello_seconds: Annotated[float, _about("The wait for hello, or for a request.")] = 5
@@ -31,6 +33,16 @@ class Limits(Struct, frozen=True, kw_only=True):
     lobby_seconds: Annotated[float, _about("How long a lobby lasts with no player in it.")] = 3600
     checkpoint_ticks: Annotated[int, _about("Ticks between checkpoints.")] = 100
     lease_seconds: Annotated[float, _about("PostgreSQL: silence until a node's matches move.")] = 5
+
+    def __post_init__(self) -> None:
+        for field in structs.fields(self):
+            value = getattr(self, field.name)
+            try:
+                convert(value, field.type)
+            except ValidationError as error:
+                raise ValueError(f"{field.name} cannot be {value!r}: {error}") from None
+            if field.name.endswith("_share") and value > 1:
+                raise ValueError(f"{field.name} is a share of one core, so at most 1, not {value}")
 
 
 class TokenBucket:

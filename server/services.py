@@ -2,11 +2,12 @@
 
 import asyncio
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 
+from fogline.server.fairness.scheduler import Scheduler
 from fogline.server.limits import Limits
 from fogline.server.metrics import Metrics
-from fogline.server.replay_throttle import ReplayThrottle
 from fogline.server.storage.store import Store, StoredMatch
 from fogline.server.tokens import token_matches
 
@@ -21,7 +22,10 @@ class Services:
     metrics: Metrics
     clock: Callable[[], float]
     admin_token_hash: bytes
-    replay_throttle: ReplayThrottle = field(default_factory=ReplayThrottle)
+
+    @cached_property
+    def scheduler(self) -> Scheduler:
+        return Scheduler(self.limits, self.clock)
 
     def is_admin(self, token: str | None) -> bool:
         return token_matches(token, self.admin_token_hash)

@@ -168,6 +168,7 @@ class Client(ClientConnection):
         self.messages, self.views, self.frames_at = [], {}, {}
         self.on_message = lambda message: None
         self.is_connected, self.close_code = True, None
+        self.account = registry.services.scheduler.admin  # CPU time is not virtual.
         self._handler = (PlayerHello if plays else SpectatorHello)(registry, match_id, self)
         self.say(type="hello", version=VERSION, token=token, source=source)
 

@@ -14,7 +14,7 @@ import msgpack
 from websockets.asyncio.server import ServerConnection, serve
 
 from fogline.scripts.common.runtime import loop_factory
-from fogline.server.listener import raise_file_limit
+from fogline.server.listener.port import raise_file_limit
 
 _FLEET = ("WORKER", "VANGUARD", "WORKER", "RANGER", "WORKER") * 2
 _ENVELOPE_BYTES = 36

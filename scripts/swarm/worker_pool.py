@@ -17,7 +17,7 @@ from fogline.scripts.common.runtime import Failure, collect_garbage_rarely, loop
 from fogline.scripts.swarm.behaviours import BehaviourFactory, new_behaviour
 from fogline.scripts.swarm.client import Client, ClientSpec
 from fogline.scripts.swarm.counters import Counters
-from fogline.server.listener import raise_file_limit
+from fogline.server.listener.port import raise_file_limit
 
 _UPDATE_SECONDS = 0.2
 _CONNECTIONS_PER_SECOND = 1000

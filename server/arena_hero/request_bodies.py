@@ -9,9 +9,10 @@ from starlette.requests import Request
 
 from fogline.engine.geometry.grid import INT64_MAX, INT64_MIN
 from fogline.engine.model.plan_validation import PLAN_KEYS, is_id, read_sent_actions
-from fogline.engine.strict_json import find_repeated_key, read_json
+from fogline.engine.strict_json import find_repeated_key
 from fogline.engine.text import quote
 from fogline.protocol.client_messages import PlanMessage
+from fogline.protocol.codec import read_json_message
 from fogline.server.api.json_io import read_bytes
 from fogline.server.arena_hero.errors import ArenaHeroError
 from fogline.server.errors import ApiError
@@ -64,7 +65,7 @@ async def read_command(request: Request, most_bytes: int) -> tuple[str, bytes]:
 def parse_command(body: bytes) -> PlanMessage:
     """The body as a `plan` of Fogline's own protocol. A missing tick counts as 0."""
     try:
-        document = read_json(body)
+        document = read_json_message(body)
         if repeated := find_repeated_key(document):
             raise ValueError(repeated)
         tick = msgspec.convert(document, _Body).tick

@@ -14,5 +14,7 @@ async def owner_of(node: Node, path: str, token: str | None) -> str | None:
     # The gateway's routes name no match. The token does.
     if token and path.startswith("/api/v1/"):
         holder = await node.registry.services.store.token_holder(token)
-        return await node.locate(holder.match_id) if holder else None
+        if holder and (url := await node.locate(holder.match_id)):
+            node.registry.services.scheduler.of_player(token)  # Its next requests are its own.
+            return url
     return None

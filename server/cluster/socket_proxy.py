@@ -127,7 +127,9 @@ class ProxiedSocket(_PipeEnd):
                 ssl=is_secure or None,
             )
         self.other, far.other = far, self
-        transport.write(request.replace(b"\r\n", f"\r\n{FORWARDED}: -\r\n".encode(), 1))
+        peer, *_ = self.transport.get_extra_info("peername") or ("",)
+        added = f"{FORWARDED}: -\r\nx-forwarded-for: {peer}\r\n\r\n"
+        transport.write(request.removesuffix(b"\r\n") + added.encode())
         self.transport.resume_reading()
 
 

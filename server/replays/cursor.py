@@ -1,5 +1,6 @@
 """A finished match's world, moved to any of its ticks."""
 
+import asyncio
 from bisect import bisect_right
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
@@ -71,15 +72,15 @@ class ReplayCursor:
         record = await anext(self._records, None)
         if record is None:
             raise MatchDeleted
-        async with self._services.replay_throttle.turn():
-            plans = plans_in(self.world, record)
-            advance(self.world, record, plans)
+        await asyncio.sleep(0)
+        plans = plans_in(self.world, record)
+        advance(self.world, record, plans)
         return plans
 
     async def _save_bookmark(self) -> None:
         writer = CheckpointWriter(self.world)
-        async with self._services.replay_throttle.turn():
-            await self._services.run_in_slices(writer.steps())
+        await asyncio.sleep(0)
+        await self._services.run_in_slices(writer.steps())
         self._recording.bookmark = writer.checkpoint()
 
     async def _load(self, tick: int) -> None:
@@ -89,7 +90,7 @@ class ReplayCursor:
             checkpoint = await services.store.checkpoint(match_id, tick)
         if checkpoint is None:
             raise MatchDeleted
-        async with services.replay_throttle.turn():
-            self.world = self._recording.setup.empty_world()
-            await services.build_in_slices(load_checkpoint(self.world, checkpoint))
+        await asyncio.sleep(0)
+        self.world = self._recording.setup.empty_world()
+        await services.build_in_slices(load_checkpoint(self.world, checkpoint))
         self._records = services.store.ticks(match_id, tick)

@@ -1,5 +1,6 @@
 """What a replay socket is sent for a tick: a spectator's frame, then the plans."""
 
+import asyncio
 from collections.abc import Iterator
 
 from msgspec.structs import replace
@@ -34,13 +35,13 @@ class ReplayFrames:
             await self._ahead.seek(tick)
             self._plans, self._plans_tick = await self._ahead.step(), tick
         world, services = self._shown.world, self._services
-        async with services.replay_throttle.turn():
-            if subscription.player is None:
-                await services.run_in_slices(_generate_terrain(world, subscription))
-            views = ViewBuilder(world)
-            players = [self._player_tick(views, name) for name in self._players_for(subscription)]
-            self._send_frame(views, subscription)
-            subscription.connection.send_message(TickPlans(tick, players))
+        await asyncio.sleep(0)
+        if subscription.player is None:
+            await services.run_in_slices(_generate_terrain(world, subscription))
+        views = ViewBuilder(world)
+        players = [self._player_tick(views, name) for name in self._players_for(subscription)]
+        self._send_frame(views, subscription)
+        subscription.connection.send_message(TickPlans(tick, players))
 
     def _send_frame(self, views: ViewBuilder, subscription: Subscription) -> None:
         if subscription.sent_tick != views.world.tick - 1:

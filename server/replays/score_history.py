@@ -1,5 +1,6 @@
 """One pass over a match, so that a viewer has the scores and news of ticks that it skips."""
 
+import asyncio
 from collections import deque
 
 from fogline.engine.model.standings import standings
@@ -29,8 +30,8 @@ async def send_score_history(
     await cursor.seek(first)
     world = cursor.world
     while True:
-        async with services.replay_throttle.turn():
-            news += SpectatorView(ViewBuilder(world)).news
+        await asyncio.sleep(0)
+        news += SpectatorView(ViewBuilder(world)).news
         work += len(world.entities) + _WORK_OF_AN_EMPTY_TICK
         is_done = world.tick == last or work > _MOST_WORK
         if is_done or world.tick == first or world.tick % stride == 0:

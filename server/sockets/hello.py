@@ -2,6 +2,7 @@
 
 import asyncio
 from abc import ABC, abstractmethod
+from functools import partial
 from typing import Any
 
 from fogline.protocol.client_messages import Hello, ProtocolViolation, parse_hello
@@ -81,7 +82,9 @@ class _LiveHello(HelloHandler):
         if runner and not runner.is_finished():
             self._join(runner, hello)
         else:
-            self._task = asyncio.create_task(self._send_result(hello))
+            self._task = asyncio.create_task(
+                self._connection.account.run(partial(self._send_result, hello))
+            )
 
     async def _send_result(self, hello: Hello) -> None:
         try:
@@ -108,6 +111,7 @@ class PlayerHello(_LiveHello):
         elif not runner.has_room_for(name):
             self._connection.close(Close.TRY_AGAIN, "TOO_MANY_CONNECTIONS")
         else:
+            self._connection.mark_player(self._services.scheduler.of_player(hello.token or ""))
             self._welcome(runner.stored, player=name, source=hello.source)
             slot = name, hello.source
             self._session = PlayerSession(self._services, self._connection, runner, slot)

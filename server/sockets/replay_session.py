@@ -1,6 +1,7 @@
 """A socket at `/matches/ID/replay`."""
 
 import asyncio
+from functools import partial
 
 import structlog
 
@@ -10,6 +11,7 @@ from fogline.protocol.codec import Close
 from fogline.protocol.server_messages import End
 from fogline.server.connection import ClientConnection
 from fogline.server.errors import ApiError
+from fogline.server.hosting.registry import MatchRegistry
 from fogline.server.hosting.spectator_feed import Subscription
 from fogline.server.replays.cursor import MatchDeleted, Recording
 from fogline.server.replays.frames import ReplayFrames
@@ -17,6 +19,7 @@ from fogline.server.replays.messages import Timeline
 from fogline.server.replays.score_history import send_score_history
 from fogline.server.services import Services
 from fogline.server.sockets.hello import HelloHandler
+from fogline.server.sockets.replay_places import ReplayPlaces
 from fogline.server.sockets.sessions import Session
 from fogline.server.storage.database import StoreError
 
@@ -26,15 +29,31 @@ log = structlog.get_logger()
 class ReplayHello(HelloHandler):
     """One task does all the socket's work and holds all its worlds, and ends when it closes."""
 
+    def __init__(
+        self,
+        places: ReplayPlaces,
+        registry: MatchRegistry,
+        match_id: str,
+        connection: ClientConnection,
+    ) -> None:
+        super().__init__(registry, match_id, connection)
+        self._places = places
+
+    def receive(self, frame: bytes, text: bool) -> None:
+        self._places.note_request(self._connection, self._services.clock())
+        super().receive(frame, text)
+
+    def closed(self) -> None:
+        self._places.release(self._connection)
+        super().closed()
+
     def _admit(self, hello: Hello) -> None:
-        tasks = self._services.replay_throttle.tasks
-        if len(tasks) >= self._services.limits.replay_connections:
+        if self._places.take(self._connection, self._services.clock()):
+            self._connection.mark_authenticated()  # The welcome may have to wait for its turn.
+            self._task = asyncio.create_task(self._connection.account.run(self._serve))
+        else:
             self._services.metrics.evictions.labels("TOO_MANY_REPLAYS").inc()
             self._connection.close(Close.TRY_AGAIN, "TOO_MANY_REPLAYS")
-        else:
-            self._task = asyncio.create_task(self._serve())
-            tasks.add(self._task)
-            self._task.add_done_callback(tasks.discard)
 
     async def _serve(self) -> None:
         try:
@@ -60,9 +79,10 @@ class ReplayHello(HelloHandler):
         recording = Recording(stored.id, setup, checkpoint_ticks, last_tick)
         self._welcome(stored)
         session = self._session = ReplaySession(services, self._connection, recording, result)
+        history = partial(send_score_history, services, recording, self._connection)
         async with asyncio.TaskGroup() as work:
-            work.create_task(session.answer_requests())
-            work.create_task(send_score_history(services, recording, self._connection))
+            for job in session.answer_requests, history:
+                work.create_task(self._connection.account.run(job))
         return None
 
 

@@ -19,14 +19,16 @@ from websockets.server import ServerProtocol
 
 from fogline.protocol.codec import Close
 from fogline.server.connection import ClientConnection
+from fogline.server.fairness.paced_input import PacedInput
+from fogline.server.fairness.scheduler import Account
 from fogline.server.limits import TokenBucket
 from fogline.server.services import Services
+from fogline.server.tokens import bearer_token
 
 log = structlog.get_logger()
 
 _CLOSING_SECONDS = 2
-# The protocol parses all that it is given, so a flood is fed in slices and cut off early.
-_SLICE_BYTES = 8192
+_PLAYER_HELLO_BYTES = 256
 _ERRORS_ONLY = logging.getLogger("fogline.websockets")
 _ERRORS_ONLY.setLevel(logging.ERROR)
 
@@ -47,6 +49,8 @@ class Accepted:
     """Called once the socket is open. It returns None if it has closed the socket."""
     silence_code: Close = Close.TRY_AGAIN
     """What to close with if the client stops answering pings."""
+    expects_player: bool = False
+    """If so, the hello does not wait behind other work from its address."""
 
 
 Handshake = Callable[[Request], Awaitable[Accepted | Response | None]]
@@ -60,7 +64,9 @@ class WebSocket(asyncio.Protocol, ClientConnection):
         sockets: set["WebSocket"],
         most_sockets: int,
         handshake: Handshake,
+        account: Account,
     ) -> None:
+        self.account, self._scheduler = account, services.scheduler
         self._sockets, self._most_sockets = sockets, most_sockets
         self._limits, self._metrics, self._clock = services.limits, services.metrics, services.clock
         self._protocol = ServerProtocol(max_size=self._limits.hello_bytes, logger=_ERRORS_ONLY)
@@ -78,21 +84,17 @@ class WebSocket(asyncio.Protocol, ClientConnection):
     def connection_made(self, transport: asyncio.BaseTransport) -> None:
         self._transport = cast(asyncio.Transport, transport)
         self._transport.set_write_buffer_limits(self._limits.unsent_bytes)
+        self._input = PacedInput(self._scheduler, self._transport, self._parse)
         self._sockets.add(self)
-        self._set_timer(self._limits.hello_seconds, self._evict, Close.REFUSED, "HELLO_TIMEOUT")
+        self._set_timer(self._limits.hello_seconds, self._check_hello)
 
     def data_received(self, data: bytes) -> None:
         now = self._heard_at = self._clock()
         self._metrics.received_bytes += len(data)
-        try:
-            for start in range(0, len(data), _SLICE_BYTES):
-                self._feed(data[start : start + _SLICE_BYTES])
-        except Exception:
-            log.exception("a client's frame could not be handled")
-            self.close(Close.SERVER_ERROR)
+        self._input.receive(data)
         if (seconds := self._read_rate.overdraw(now, len(data))) and not self._is_closing:
-            self._transport.pause_reading()
-            asyncio.get_running_loop().call_later(seconds, self._resume_reading)
+            self._input.pause_reading()
+            asyncio.get_running_loop().call_later(seconds, self._input.resume_reading)
 
     def pause_writing(self) -> None:
         self._is_open = False
@@ -101,6 +103,7 @@ class WebSocket(asyncio.Protocol, ClientConnection):
     def connection_lost(self, exc: Exception | None) -> None:
         self._is_open, self._is_closing = False, True
         self._sockets.discard(self)
+        self._input.stop()
         if self._timer:
             self._timer.cancel()
         # Break the reference cycles, or the buffers would stay until the next garbage collection.
@@ -128,8 +131,11 @@ class WebSocket(asyncio.Protocol, ClientConnection):
             self._start_closing()
 
     def mark_authenticated(self) -> None:
-        self._protocol.max_message_size = self._limits.frame_bytes
         self._set_timer(self._limits.ping_seconds, self._ping)
+
+    def mark_player(self, account: Account) -> None:
+        self.account = self._input.account = account
+        self._protocol.max_message_size = self._limits.frame_bytes
 
     def count_bad_message(self) -> None:
         if not self._bad_message_rate.take(self._clock()):
@@ -138,13 +144,22 @@ class WebSocket(asyncio.Protocol, ClientConnection):
     def abort(self) -> None:
         self._transport.abort()
 
+    def _parse(self, data: bytes) -> None:
+        try:
+            self._feed(data)
+        except Exception:
+            log.exception("a client's frame could not be handled")
+            self.close(Close.SERVER_ERROR)
+
     def _feed(self, data: bytes) -> None:
         protocol = self._protocol
         if self._is_closing and not self._bad_message_rate.take(self._clock()):
-            return  # A client that keeps sending after the close is not parsed any more.
+            self._input.stop()  # A client that keeps sending after the close is not parsed.
+            return
         protocol.receive_data(data)
         for event in protocol.events_received():
             if isinstance(event, Request):
+                self._input.account = self.account
                 self._handshaking = asyncio.create_task(self._answer_handshake(event))
             elif self._is_open and isinstance(event, Frame):
                 self._handle_frame(event)
@@ -176,6 +191,9 @@ class WebSocket(asyncio.Protocol, ClientConnection):
             self._evict(Close.TRY_AGAIN, "SERVER_FULL")
         else:
             self._is_open, self._silence_code = True, verdict.silence_code
+            token = bearer_token(",".join(request.headers.get_all("Authorization")))
+            self._input.account = self._scheduler.of_known_player(token) or self.account
+            self._input.prompt_bytes = _PLAYER_HELLO_BYTES if verdict.expects_player else 0
             self._handler = verdict.make_handler(self)
 
     def _handle_frame(self, frame: Frame) -> None:
@@ -189,6 +207,8 @@ class WebSocket(asyncio.Protocol, ClientConnection):
             if not frame.fin:
                 return None
             self._fragments = None
+        if opcode is Opcode.TEXT and not _is_utf8(bytes(data)):
+            return self._evict(Close.INVALID_TEXT, "INVALID_UTF8")
         assert self._handler
         return self._handler.receive(bytes(data), opcode is Opcode.TEXT)
 
@@ -207,7 +227,15 @@ class WebSocket(asyncio.Protocol, ClientConnection):
         self._metrics.sent_bytes += len(data)
         self._transport.write(data)
 
+    def _check_hello(self) -> None:
+        if self._input.is_behind:  # The hello may have come, and be waiting for its turn.
+            self._set_timer(self._limits.hello_seconds, self._check_hello)
+        else:
+            self._evict(Close.REFUSED, "HELLO_TIMEOUT")
+
     def _ping(self) -> None:
+        if self._input.is_behind:
+            self._heard_at = self._clock()
         if self._clock() - self._heard_at >= self._limits.silence_seconds:
             self._evict(self._silence_code, "SILENT")
         elif self._is_open:
@@ -232,13 +260,17 @@ class WebSocket(asyncio.Protocol, ClientConnection):
         if handler:
             handler.closed()
 
-    def _resume_reading(self) -> None:
-        if not self._transport.is_closing():
-            self._transport.resume_reading()
-
     def _set_timer(self, seconds: float, then: Callable[..., None], *args: object) -> None:
         """A socket has one timer: for the hello, its next ping, or aborting after a close."""
         if self._timer:
             self._timer.cancel()
         if not self._is_closing or then == self._transport.abort:
             self._timer = asyncio.get_running_loop().call_later(seconds, then, *args)
+
+
+def _is_utf8(data: bytes) -> bool:
+    try:
+        data.decode()
+    except UnicodeDecodeError:
+        return False
+    return True

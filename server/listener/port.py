@@ -4,19 +4,20 @@ import asyncio
 import contextlib
 import socket
 import sys
+from asyncio.proactor_events import BaseProactorEventLoop
 from collections.abc import AsyncIterator, Callable, Iterator
 from functools import partial
-from http import HTTPStatus
 from typing import Any, cast
 
 import uvicorn
 from starlette.types import ASGIApp
-from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from fogline.protocol.codec import Close
-from fogline.server.api.json_io import raw_error_response
 from fogline.server.cluster.socket_proxy import ProxiedSocket, SocketProxy
+from fogline.server.fairness.scheduler import Account
 from fogline.server.limits import KIB
+from fogline.server.listener.addresses import ClientAddresses
+from fogline.server.listener.http_connection import HttpConnection, Port
 from fogline.server.services import Services
 from fogline.server.sockets.transport import Handshake, WebSocket
 
@@ -26,7 +27,7 @@ _FILES_FOR_HTTP = 32
 """Reserved, so that the API and `SERVER_FULL` can be served when websockets are at their limit."""
 _KERNEL_SEND_BUFFER_BYTES = 256 * KIB
 _CLOSING_SECONDS = 2
-_SLOWEST_REQUEST_SECONDS = 60
+_ACCEPT_AGAIN_SECONDS = 0.01
 
 
 def bind(host: str, port: int) -> socket.socket:
@@ -54,6 +55,20 @@ def raise_file_limit() -> int:
     return soft
 
 
+async def accept(listening: socket.socket, make_protocol: Callable[[], asyncio.Protocol]) -> None:
+    """For Windows, where asyncio's own server closes the port if a client resets its connection
+    before it is accepted (cpython#93821)."""
+    loop = asyncio.get_running_loop()
+    with listening:
+        listening.setblocking(False)
+        while True:
+            try:
+                accepted, _ = await loop.sock_accept(listening)
+                await loop.connect_accepted_socket(make_protocol, accepted)
+            except OSError:
+                await asyncio.sleep(_ACCEPT_AGAIN_SECONDS)
+
+
 class _Uvicorn(uvicorn.Server):
     @contextlib.contextmanager
     def capture_signals(self) -> Iterator[None]:
@@ -78,42 +93,20 @@ async def listen(
     def files_for_sockets() -> int:
         return len(sockets) + (2 * len(socket_proxy.sockets) if socket_proxy else 0)
 
-    def upgrade(**_uvicorn_state: Any) -> asyncio.Protocol:
-        answer_here = partial(WebSocket, services, sockets, most_sockets, handshake)
+    def make_socket(account: Account) -> asyncio.Protocol:
+        answer_here = partial(WebSocket, services, sockets, most_sockets, handshake, account)
         if socket_proxy is None:
             return answer_here()
         return ProxiedSocket(socket_proxy, answer_here, has_room=files_for_sockets() < most_sockets)
 
-    class Http(H11Protocol):
-        """Adds what uvicorn lacks: a limit on connections, and a timeout for sending a request."""
-
-        def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
-            super().connection_made(transport)
-            if len(self.connections) + files_for_sockets() > most_files:
-                self._refuse(HTTPStatus.SERVICE_UNAVAILABLE, "SERVER_FULL", "try again later")
-            self.loop.call_later(limits.hello_seconds, self._check_progress, None)
-
-        def _check_progress(self, unfinished: object) -> None:
-            cycle = self.cycle
-            if self not in self.connections:
-                return  # Closed, or a websocket by now.
-            is_idle = cycle is None or cycle.response_complete
-            if cycle is unfinished and (is_idle or cycle.more_body):
-                self._refuse(HTTPStatus.REQUEST_TIMEOUT, "REQUEST_TIMEOUT", "the request is late")
-            else:
-                self.loop.call_later(_SLOWEST_REQUEST_SECONDS, self._check_progress, cycle)
-
-        def _refuse(self, status: HTTPStatus, code: str, message: str) -> None:
-            metrics.evictions.labels(code).inc()
-            if not (self.transport.is_closing() or (self.cycle and self.cycle.response_started)):
-                self.transport.write(raw_error_response(status, code, message))
-            self.transport.abort()
+    def make_connection(**uvicorn_state: Any) -> asyncio.Protocol:
+        return HttpConnection(port, **uvicorn_state)
 
     server = _Uvicorn(
         uvicorn.Config(
             app,
-            http=Http,
-            ws=cast(type[asyncio.Protocol], upgrade),
+            http=cast(type[asyncio.Protocol], make_connection),
+            ws=asyncio.Protocol,  # Allows upgrades. `HttpConnection` makes the socket.
             backlog=_BACKLOG,
             lifespan="off",
             log_config=None,
@@ -123,15 +116,29 @@ async def listen(
             timeout_graceful_shutdown=_CLOSING_SECONDS,
         )
     )
-    serving = asyncio.create_task(server.serve([listening]))
+    port = Port(
+        services,
+        ClientAddresses(server.config.forwarded_allow_ips),
+        lambda connections: connections + files_for_sockets() > most_files,
+        make_socket,
+    )
+    is_proactor = isinstance(asyncio.get_running_loop(), BaseProactorEventLoop)
+    serving = asyncio.create_task(server.serve([] if is_proactor else [listening]))
+    accepting_here = None
+    if is_proactor:
+        state = {"config": server.config, "server_state": server.server_state, "app_state": {}}
+        accepting_here = asyncio.create_task(accept(listening, partial(make_connection, **state)))
 
     def stop_accepting() -> None:
         for accepting in server.servers if server.started else ():
             accepting.close()
+        if accepting_here:
+            accepting_here.cancel()
 
     try:
         yield stop_accepting
     finally:
+        stop_accepting()
         server.should_exit = True
         await _close_all(sockets)
         await serving

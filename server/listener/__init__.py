@@ -1,0 +1,1 @@
+"""The listening port, and each HTTP connection up to the routes."""
