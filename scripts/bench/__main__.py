@@ -9,6 +9,7 @@ from rich.console import Console
 from rich.table import Table
 
 from fogline.scripts.bench import sections
+from fogline.scripts.bench.abuse import abuse
 from fogline.scripts.bench.postgres import postgres
 from fogline.scripts.common.runtime import start_logging
 
@@ -18,6 +19,7 @@ SECTIONS: dict[str, Callable[[], Iterator[sections.Row]]] = {
     "baselines": sections.baselines,
     "capacity": sections.capacity,
     "spectators": sections.spectators,
+    "abuse": abuse,
     "disk": sections.disk,
     "postgres": postgres,
 }

@@ -1,9 +1,10 @@
 import json
+import tracemalloc
 from itertools import product
 
 import pytest
 
-from fogline.engine.strict_json import UnreadableDocument, read_json
+from fogline.engine.strict_json import UnreadableDocument, find_repeated_key, read_json
 
 
 def test_a_string_is_refused_exactly_when_it_holds_a_lone_surrogate():
@@ -27,3 +28,21 @@ def test_a_lone_surrogate_is_refused_with_its_place(source):
 def test_bytes_that_encode_a_lone_surrogate_are_not_text(encoding):
     with pytest.raises(UnreadableDocument, match=f"not {encoding}"):
         read_json('"\ud800"'.encode(encoding, "surrogatepass"))
+
+
+def test_64_levels_are_read_and_brackets_in_strings_are_no_levels():
+    deepest = "[" * 64 + json.dumps('\\"' + "[" * 99) + "]" * 64
+    assert read_json(deepest) == json.loads(deepest)
+    with pytest.raises(UnreadableDocument, match="nested too deeply"):
+        read_json(f'["]]", {deepest}]')
+
+
+def test_finding_a_repeated_key_takes_memory_in_proportion_to_the_document():
+    source = f'{{"{"k" * 60}":' * 60 + "[" + "[]," * 5000 + '{"a": 1, "a": 2}]' + "}" * 60
+    document = read_json(source)
+    tracemalloc.start()
+    found = find_repeated_key(document)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert found.endswith("[5000]`")
+    assert peak < 100 * len(source)

@@ -10,8 +10,9 @@ import pytest
 import websockets
 from websockets.server import ServerProtocol
 
-from fogline.server import Server
+from fogline.server import Limits, Server
 from tests.live import clients_of, eventually, running, step
+from tests.server.arena_hero.agent import Agent
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 KIB = 1024
@@ -79,6 +80,52 @@ async def test_a_frame_may_have_256_kib_after_hello_and_4_kib_before(live):
         for wire, size in ((red, 256 * KIB), (stranger, 4 * KIB)):
             await wire.socket.send(bytes(size + 1))
             assert (await wire.closed())[0] == 1009
+
+
+@pytest.mark.parametrize("role", ["watch", "replay"])
+async def test_a_spectators_frame_may_have_4_kib(live, role):
+    match = await live.duel()
+    if role == "replay":
+        await match.post("stop")
+    wire = await match.hello(role, match.watch_token)
+    await wire.next("welcome")
+    await wire.socket.send(bytes(4 * KIB + 1))
+    assert (await wire.closed())[0] == 1009
+
+
+async def test_a_text_frame_that_is_not_utf_8_closes_the_socket(live):
+    red = await (await live.duel()).play("red")
+    await red.socket.send(b'{"type": "\xff"}', text=True)
+    assert await red.closed() == (1007, "INVALID_UTF8")
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ('{"tick": 1}'.encode("utf-16"), "not utf-8"),
+        ('{"tick": 1}'.encode("utf-16-le"), "line 1"),
+        (b'{"k":' * 70 + b"1" + b"}" * 70, "nested too deeply"),
+        (b"[" + b"{}," * 9000 + b"{}]", "more values"),
+    ],
+    ids=["UTF-16", "unmarked UTF-16", "deep", "dense"],
+)
+async def test_the_gateway_reads_only_utf_8_of_a_plausible_shape(live, body, cause):
+    answer = (await Agent(await live.duel(), "red").send(body)).json()
+    assert (answer["error"], cause in answer["message"]) == ("INVALID_JSON", True)
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [
+        {"frame_bytes": 0},
+        {"connections": "9"},
+        {"ping_seconds": float("nan")},
+        {"public_cpu_share": 30},
+    ],
+)
+async def test_limits_check_themselves(wrong):
+    with pytest.raises(ValueError, match=next(iter(wrong))):
+        Limits(**wrong)
 
 
 async def test_fragments_are_put_together_and_count_as_one_frame(live):
