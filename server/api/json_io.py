@@ -11,6 +11,7 @@ from starlette.responses import Response
 from fogline.engine.strict_json import UnreadableDocument, find_repeated_key, read_json
 from fogline.server.errors import ApiError, invalid
 from fogline.server.storage.database import StoreError
+from fogline.server.storage.rows import UnreadableMatch
 from fogline.server.tokens import bearer_token
 
 Body = TypeVar("Body")
@@ -77,6 +78,8 @@ async def error_response(_request: Request, error: Exception) -> Response:
     status, code, message = 500, "INTERNAL_ERROR", "the server failed; see its log"
     if isinstance(error, ApiError):
         status, code, message = error.status, error.code, error.message
+    elif isinstance(error, UnreadableMatch):
+        status, code, message = 409, "MATCH_UNAVAILABLE", error.public
     elif isinstance(error, StoreError):
         status, code, message = 503, "STORAGE_UNAVAILABLE", error.public
     elif isinstance(error, HTTPException):

@@ -1,7 +1,6 @@
 """The HTTP API."""
 
 import asyncio
-import contextlib
 from collections.abc import Awaitable, Callable
 from functools import lru_cache, partial
 from http import HTTPStatus
@@ -15,8 +14,9 @@ from starlette.routing import Route
 
 from fogline.engine.geometry.grid import INT64_MAX
 from fogline.engine.rulesets import RULESETS
+from fogline.server.api.health import health
 from fogline.server.api.json_io import FORWARDED, json_response, read_body, read_document, token_of
-from fogline.server.api.summaries import summarise
+from fogline.server.api.summaries import summarise, summarise_entry
 from fogline.server.errors import ApiError, invalid
 from fogline.server.hosting.hosted_bots import socket_url
 from fogline.server.hosting.registry import MatchRegistry
@@ -24,8 +24,7 @@ from fogline.server.hosting.runner import MatchRunner
 from fogline.server.limits import TokenBucket
 from fogline.server.match.settings_request import read_settings
 from fogline.server.replays.exporter import export_replay
-from fogline.server.storage.database import StoreError
-from fogline.server.storage.store import StoredMatch
+from fogline.server.storage.rows import MatchEntry
 
 _PAGE, _LARGEST_PAGE, _STANDINGS_IN_A_LIST = 50, 200, 10
 _ADDRESSES_REMEMBERED = 10_000
@@ -82,7 +81,7 @@ class Api:
         settings = read_settings(await read_document(request, self._limits.admin_body_bytes))
         runner, watch_token = await self._registry.create(settings)
         watch_url = f"{self._base_url(request)}/matches/{runner.id}/watch"
-        summary = await summarise(self._registry, runner.stored, token_of(request))
+        summary = summarise(runner, token_of(request))
         links = {"watch_token": watch_token, "watch_url": watch_url}
         return json_response(summary | links, HTTPStatus.CREATED)
 
@@ -90,32 +89,33 @@ class Api:
         query = request.query_params
         try:
             most = int(query.get("limit", _PAGE))
-            created_ms, match_id = query.get("cursor", f"{INT64_MAX}-0").split("-")
-            before = int(created_ms), match_id
-            if not (1 <= most <= _LARGEST_PAGE and before[0] <= INT64_MAX and match_id.isalnum()):
+            before = _position(query["cursor"]) if "cursor" in query else None
+            if not 1 <= most <= _LARGEST_PAGE:
                 raise ValueError
         except ValueError:
             rule = f"limit is 1 to {_LARGEST_PAGE}, and cursor is an earlier page's `next`"
             raise invalid("MALFORMED", rule) from None
         if query.get("finished") not in _FINISHED:
             raise invalid("MALFORMED", "finished is true or false")
-        found = await self._store.matches(before, most + 1, _FINISHED[query.get("finished")])
+        found = await self._store.entries(before, most + 1, _FINISHED[query.get("finished")])
         page = await asyncio.gather(
             *map(partial(self._list_entry, token_of(request)), found[:most])
         )
         last = found[most - 1] if len(found) > most else None
         return json_response({"matches": page, "next": last and f"{last.created_ms}-{last.id}"})
 
-    async def _list_entry(self, token: str | None, match: StoredMatch) -> Any:
+    async def _list_entry(self, token: str | None, match: MatchEntry) -> Any:
         ask = self._remote_summary
-        if ask and match.result is None and (summary := await ask(match.id, token)):
+        if ask and not match.is_finished and (summary := await ask(match.id, token)):
             return summary | {"standings": summary["standings"][:_STANDINGS_IN_A_LIST]}
-        return await summarise(self._registry, match, token, _STANDINGS_IN_A_LIST)
+        return summarise_entry(self._registry, match, token, _STANDINGS_IN_A_LIST)
 
     async def _show(self, request: Request) -> Response:
-        runner = self._registry.runner(request.path_params["id"])
-        stored = runner.stored if runner else await self._registry.stored(request.path_params["id"])
-        return json_response(await summarise(self._registry, stored, token_of(request)))
+        match_id, token = request.path_params["id"], token_of(request)
+        if runner := self._registry.runner(match_id):
+            return json_response(summarise(runner, token))
+        entry = await self._registry.entry(match_id)
+        return json_response(summarise_entry(self._registry, entry, token))
 
     async def _delete(self, request: Request) -> Response:
         self._require_admin(request)
@@ -167,15 +167,7 @@ class Api:
         )
 
     async def _health(self, _request: Request) -> Response:
-        runners = self._registry.runners()
-        waiting = [runner.id for runner in runners if runner.is_waiting_for_storage()]
-        if self._store.failure and not waiting:
-            with contextlib.suppress(StoreError):
-                await self._store.probe()
-        if cause := self._store.failure or (waiting and "a write has failed"):
-            failure = {"error": "STORAGE_UNAVAILABLE", "message": cause, "paused": waiting}
-            return json_response({"status": "failing"} | failure, HTTPStatus.SERVICE_UNAVAILABLE)
-        return json_response({"status": "ok", "matches": len(runners)})
+        return await health(self._registry)
 
     async def _metrics(self, _request: Request) -> Response:
         report = generate_latest(self._services.metrics.registry)
@@ -199,3 +191,11 @@ class Api:
     def _base_url(self, request: Request) -> str:
         asked = request.headers.get(FORWARDED) if self._remote_summary else None
         return (asked or self._advertise or str(request.base_url)).rstrip("/")
+
+
+def _position(cursor: str) -> tuple[int, str]:
+    """A match's time of creation and id. Raises `ValueError`."""
+    created_ms, _, match_id = cursor.rpartition("-")
+    if abs(int(created_ms)) > INT64_MAX or not (match_id and match_id.isprintable()):
+        raise ValueError
+    return int(created_ms), match_id

@@ -9,11 +9,14 @@ import structlog
 from fogline.server.hosting.registry import MatchRegistry, is_match_id
 from fogline.server.storage.database import StoreError
 from fogline.server.storage.leases import Leases, Ownership, Peer
+from fogline.server.storage.rows import StoredMatch, UnreadableMatch
 
 log = structlog.get_logger()
 
 _ROUNDS_PER_LEASE = 8
 _ROUNDS_IN_A_STALL = 6
+_RESIGNING_SECONDS = 1
+_LEASE_LOST = "this node cannot renew its lease in the database, and has given up its matches"
 
 
 class Node:
@@ -28,12 +31,14 @@ class Node:
         self._orphans: set[Ownership] = set()
         """The matches without a live owner, as of the last round."""
         self._takeovers_from, self._renewed_at = 0.0, self._clock()
+        self._rounds_unrenewed = 0
 
     @asynccontextmanager
     async def membership(self) -> AsyncIterator[None]:
         await self._require_one_admin_token()
         await self._renew()
-        loops = [asyncio.create_task(self._repeat(job)) for job in (self._renew, self._review)]
+        jobs = self._renew, self._review, self._give_up_without_lease
+        loops = [asyncio.create_task(self._repeat(job)) for job in jobs]
         try:
             # Again, for a node that was starting at the same moment.
             await self._require_one_admin_token()
@@ -44,13 +49,14 @@ class Node:
             for task in (*loops, *self._adopting.values()):
                 task.cancel()
             await asyncio.gather(*loops, *self._adopting.values(), return_exceptions=True)
-            with suppress(StoreError):
-                await self._leases.resign(self.id)
+            with suppress(StoreError, TimeoutError):
+                await asyncio.wait_for(self._leases.resign(self.id), _RESIGNING_SECONDS)
 
     async def locate(self, match_id: str) -> str | None:
         """The address of the other node that has this match. None if this node should answer."""
         if self.registry.runner(match_id) or not is_match_id(match_id):
             return None
+        self._require_lease()
         ownership = await self._leases.ownership(match_id)
         if ownership and (ownership.owner == self.id or self._is_orphaned(ownership)):
             ownership = await asyncio.shield(self._adopt(ownership))
@@ -58,9 +64,14 @@ class Node:
 
     async def least_loaded(self) -> str | None:
         """The address of another node, if one has less to do than this."""
+        self._require_lease()
         peers = await self._leases.peers()
         best = min(peers, key=lambda peer: (peer.load, peer.id != self.id), default=None)
         return best.url if best and best.id != self.id else None
+
+    def _require_lease(self) -> None:
+        if self.registry.lease_failure:
+            raise StoreError(self.registry.lease_failure)
 
     async def _require_one_admin_token(self) -> None:
         for peer in await self._leases.peers():
@@ -85,7 +96,22 @@ class Node:
         )
         if self._has_stalled():
             self._takeovers_from = self._clock() + self._lease_seconds
-        self._renewed_at = self._clock()
+        self._renewed_at, self._rounds_unrenewed = self._clock(), 0
+        if self.registry.lease_failure:
+            self.registry.lease_failure = None
+            log.info("the lease is renewed again")
+
+    async def _give_up_without_lease(self) -> None:
+        """Close every match's sockets, so that its players look for the node that has it next.
+
+        This counts rounds, not seconds: after a stall of its own, a node first tries to renew.
+        """
+        self._rounds_unrenewed += 1
+        if self._rounds_unrenewed > _ROUNDS_PER_LEASE:
+            if not self.registry.lease_failure:
+                log.error(_LEASE_LOST, cause=self.registry.services.store.failure)
+            self.registry.lease_failure = _LEASE_LOST
+            await asyncio.gather(*(runner.hand_over() for runner in self.registry.runners()))
 
     def _has_stalled(self) -> bool:
         rounds = (self._clock() - self._renewed_at) / self._lease_seconds * _ROUNDS_PER_LEASE
@@ -101,7 +127,7 @@ class Node:
             ownership.match_id: ownership for ownership in await self._leases.ownerships()
         }
         for runner in runners:
-            now = ownerships.get(runner.id) or await self.registry.services.store.match(runner.id)
+            now = ownerships.get(runner.id) or await self._stored(runner.id)
             if now is None or now.epoch != runner.stored.epoch:
                 log.warning("the match has passed to another node", match=runner.id)
                 await runner.hand_over()
@@ -112,6 +138,10 @@ class Node:
         for ownership in self._share_of(list(ownerships.values()), peers):
             if self.registry.runner(ownership.match_id) is None:
                 await self._adopt(ownership)
+
+    async def _stored(self, match_id: str) -> StoredMatch | None:
+        entry = await self.registry.services.store.entry(match_id)
+        return entry.stored if entry else None
 
     def _share_of(self, ownerships: list[Ownership], peers: list[Peer]) -> list[Ownership]:
         """The matches that this node should run. Every node assigns orphans in the same way.
@@ -150,14 +180,12 @@ class Node:
             await self._leases.release(seen)  # A newer node may be able to read it.
         if registry.is_closing or match_id in self._unreadable or registry.runner(match_id):
             return await self._leases.ownership(match_id)
+        self._require_lease()
         # Always a new epoch, so that no earlier runner of the match can write, here or elsewhere.
         ownership = await self._leases.claim(seen, self.id)
         if ownership and ownership.owner == self.id:
             try:
                 await registry.take_over(match_id, ownership.epoch)
-            except StoreError:
-                raise
-            except Exception:
+            except UnreadableMatch:
                 self._unreadable.add(match_id)
-                log.exception("the match cannot be recovered", match=match_id)
         return ownership

@@ -5,7 +5,10 @@ from collections.abc import Iterable
 from contextlib import aclosing
 from typing import NamedTuple
 
+import structlog
+
 from fogline.engine.geometry.grid import INT64_MAX
+from fogline.engine.model.serialization import NewerStateFormat
 from fogline.engine.model.world import World
 from fogline.engine.world_setup import WorldSetup
 from fogline.protocol.client_messages import SOURCES
@@ -14,6 +17,8 @@ from fogline.server.match.records import TickRecord, advance, load_checkpoint
 from fogline.server.match.state import Match, PackedSubmission
 from fogline.server.services import Services
 from fogline.server.storage.store import StoredMatch
+
+log = structlog.get_logger()
 
 
 class Recovered(NamedTuple):
@@ -53,21 +58,45 @@ async def rebuild_world(
     services: Services, match_id: str, setup: WorldSetup, tick: int = INT64_MAX
 ) -> Rebuilt | None:
     """The world at the start of `tick`, or as far as the records go. None if it never began."""
-    checkpoint = await services.store.checkpoint(match_id, tick)
-    if checkpoint is None:
+    world, last = await _newest_whole_checkpoint(services, match_id, setup, tick), None
+    if world is None:
+        async with aclosing(services.store.ticks(match_id, 0)) as records:
+            if await anext(records, None):
+                raise ValueError("the match has played ticks, but has no checkpoint")
         return None
-    world, last = setup.empty_world(), None
-    await services.build_in_slices(load_checkpoint(world, checkpoint))
+    checkpoint_tick = world.tick
     # Starts one tick early, so that there is a `last_record` even right after a checkpoint.
     async with aclosing(services.store.ticks(match_id, world.tick - 1)) as records:
         async for record in records:
             if record.tick >= tick:
                 break
-            if record.tick >= checkpoint.tick:
+            if record.tick >= checkpoint_tick:
                 advance(world, record)
                 await asyncio.sleep(0)
             last = record
-    return Rebuilt(world, checkpoint.tick, last)
+    return Rebuilt(world, checkpoint_tick, last)
+
+
+async def _newest_whole_checkpoint(
+    services: Services, match_id: str, setup: WorldSetup, tick: int
+) -> World | None:
+    """The world of a checkpoint at or before `tick`. Raises if there are only damaged ones."""
+    damage = None
+    while checkpoint := await services.store.checkpoint(match_id, tick):
+        world = setup.empty_world()
+        try:
+            await services.build_in_slices(load_checkpoint(world, checkpoint))
+            return world
+        except NewerStateFormat:
+            raise
+        except Exception as error:
+            damage, tick = error, checkpoint.tick - 1
+            log.error(
+                "a checkpoint is damaged", match=match_id, tick=checkpoint.tick, cause=str(error)
+            )
+    if damage:
+        raise damage
+    return None
 
 
 def _active_slots(

@@ -9,13 +9,13 @@ from dataclasses import replace
 import structlog
 
 from fogline.engine.text import quote
-from fogline.server.errors import conflict, not_found
+from fogline.server.errors import ApiError, conflict, not_found
 from fogline.server.hosting.hosted_bots import HostedBots
 from fogline.server.hosting.runner import MatchRunner
 from fogline.server.match.settings import Settings
 from fogline.server.services import Services
 from fogline.server.storage.database import StoreError
-from fogline.server.storage.store import StoredMatch
+from fogline.server.storage.rows import MatchEntry, StoredMatch
 from fogline.server.tokens import hash_token, new_token
 
 log = structlog.get_logger()
@@ -28,6 +28,8 @@ class MatchRegistry:
         """`node_id` is set in a cluster, and marks the matches that this server owns."""
         self.services, self.bots, self.node_id = services, bots, node_id
         self.is_closing = False
+        self.lease_failure: str | None = None
+        """In a cluster, why this node has no lease and so runs no match."""
         self._runners: dict[str, MatchRunner] = {}
         services.metrics.matches.set_function(lambda: len(self._runners))
 
@@ -66,8 +68,8 @@ class MatchRegistry:
             try:
                 if stored := await self.services.store.match_with_scenario(match_id):
                     runners.append(await self._load(stored))
-            except Exception:
-                log.exception("the match cannot be recovered", match=match_id)
+            except StoreError as error:
+                log.error("the match cannot be recovered", match=match_id, cause=str(error))
         # Launched only now, so that no deadline passes before the server accepts connections.
         for runner in runners:
             self._resume(runner)
@@ -82,7 +84,14 @@ class MatchRegistry:
         """Raises `ApiError` for an unknown id."""
         found = is_match_id(match_id) and await self.services.store.match(match_id)
         if not found:
-            raise not_found("UNKNOWN_MATCH", f"there is no match {quote(match_id)}")
+            raise _unknown(match_id)
+        return found
+
+    async def entry(self, match_id: str) -> MatchEntry:
+        """Like `stored`, but also for a match that cannot be read, or whose id is damaged."""
+        found = match_id.isprintable() and await self.services.store.entry(match_id)
+        if not found:
+            raise _unknown(match_id)
         return found
 
     async def unfinished(self, match_id: str) -> MatchRunner:
@@ -95,7 +104,7 @@ class MatchRegistry:
         raise conflict("MATCH_UNAVAILABLE", "the match could not be recovered; see the log")
 
     async def delete(self, match_id: str) -> None:
-        await self.stored(match_id)
+        await self.entry(match_id)
         if runner := self.runner(match_id):
             try:
                 await runner.stop()
@@ -116,8 +125,9 @@ class MatchRegistry:
         return MatchRunner(stored, replace(self.services, store=self.services.store.fenced(stored)))
 
     async def _load(self, stored: StoredMatch) -> MatchRunner:
-        runner = self._new_runner(stored)
-        await runner.recover()
+        with self.services.store.unreadable.noting(stored.id):
+            runner = self._new_runner(stored)
+            await runner.recover()
         return runner
 
     def _resume(self, runner: MatchRunner) -> None:
@@ -130,6 +140,10 @@ class MatchRegistry:
         if not self.is_closing:
             self._runners[runner.id] = runner
             runner.launch().add_done_callback(lambda _: self._runners.pop(runner.id, None))
+
+
+def _unknown(match_id: str) -> ApiError:
+    return not_found("UNKNOWN_MATCH", f"there is no match {quote(match_id)}")
 
 
 def is_match_id(text: str) -> bool:

@@ -34,6 +34,7 @@ class Ownership(Struct, frozen=True):
 
 _OWNERSHIPS = """SELECT m.id, m.owner, m.epoch, n.url, n.expires_ms > now_ms()
     FROM matches m LEFT JOIN nodes n ON n.id = m.owner WHERE m.result IS NULL"""
+_OWNERSHIP = f"{_OWNERSHIPS} AND m.id = ?"
 _LOAD = """(SELECT count(*) FROM matches m WHERE m.result IS NULL AND m.owner = n.id)
     + (SELECT count(*) FROM matches m JOIN players p ON p.match_id = m.id
        WHERE m.result IS NULL AND m.owner = n.id)"""
@@ -60,9 +61,7 @@ class Leases:
         return list(map(_ownership, await self._db.urgent_query(f"{_OWNERSHIPS} ORDER BY m.id")))
 
     async def ownership(self, match_id: str) -> Ownership | None:
-        return next(
-            map(_ownership, await self._db.query(f"{_OWNERSHIPS} AND m.id = ?", match_id)), None
-        )
+        return next(map(_ownership, await self._db.query(_OWNERSHIP, match_id)), None)
 
     async def claim(self, seen: Ownership, node_id: str) -> Ownership | None:
         """Try to take a match that no other node has a lease on. Returns who owns it now.
@@ -73,7 +72,7 @@ class Leases:
             AND NOT EXISTS (SELECT 1 FROM nodes n
                 WHERE n.id = matches.owner AND n.id <> ? AND n.expires_ms > now_ms())"""
         await self._db.commit([(sql, (node_id, seen.match_id, seen.epoch, node_id))])
-        return await self.ownership(seen.match_id)
+        return next(map(_ownership, await self._db.urgent_query(_OWNERSHIP, seen.match_id)), None)
 
     async def release(self, held: Ownership) -> None:
         """Leave a match to the other nodes."""

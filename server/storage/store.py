@@ -5,41 +5,36 @@ A commit that reports failure may have succeeded, so every write that is retried
 """
 
 from collections.abc import AsyncGenerator, Sequence
-from typing import Any, NamedTuple
+from copy import copy
+from typing import NamedTuple
 
 import msgspec
-from msgspec import Struct
 from msgspec.structs import replace
 
 from fogline.protocol.server_messages import End
 from fogline.server.match.records import Checkpoint, TickRecord
 from fogline.server.match.roster import Registration
-from fogline.server.match.settings import Settings, unpack_settings
 from fogline.server.match.state import PackedSubmission
 from fogline.server.storage.database import Guard, Statement
 from fogline.server.storage.group_commit import GroupCommitter
+from fogline.server.storage.rows import (
+    MATCH_COLUMNS,
+    MatchEntry,
+    UnreadableMatch,
+    UnreadableMatches,
+    match_entry,
+    stored_match,
+)
+from fogline.server.storage.rows import StoredMatch as StoredMatch
 from fogline.server.tokens import hash_token
 
 _TICKS_PER_READ = 50
-_SUMMARY_COLUMNS = (
-    "id, created_ms, revision, watch_token_hash, paused, first_tick, settings, result, owner, epoch"
-)
+_UNREADABLE_NAMED = 20
+_ENTRIES = f"""SELECT {MATCH_COLUMNS}, (SELECT group_concat(name, ',') FROM
+    (SELECT name FROM players WHERE match_id = matches.id ORDER BY number, name) AS seated)
+    FROM matches"""
+_PlayerRow = tuple[int, str, bytes, str | None]
 _encode, _decode = msgspec.msgpack.encode, msgspec.msgpack.decode
-
-
-class StoredMatch(Struct, frozen=True):
-    id: str
-    created_ms: int
-    revision: int
-    watch_token_hash: bytes
-    paused: bool
-    first_tick: int
-    settings: Settings
-    """Without the scenario, unless it comes from `Store.match_with_scenario`."""
-    result: End | None
-    owner: str | None = None
-    """A node of a cluster. See `leases`."""
-    epoch: int = 0
 
 
 class TokenHolder(NamedTuple):
@@ -48,18 +43,35 @@ class TokenHolder(NamedTuple):
 
 
 class Store:
-    def __init__(self, committer: GroupCommitter, guards: Sequence[Guard] = ()) -> None:
-        self._db, self._guards = committer, guards
+    def __init__(self, committer: GroupCommitter) -> None:
+        self.unreadable = UnreadableMatches()
+        self._db = committer
+        self._guards: list[Guard] = []
 
     def fenced(self, match: StoredMatch) -> "Store":
         """A store for the match's owner, whose writes fail once another node has claimed it."""
         sql = "SELECT 1 FROM matches WHERE id = ? AND epoch = ?"
-        return Store(self._db, [Guard(sql, (match.id, match.epoch))] if match.owner else [])
+        store = copy(self)
+        store._guards = [Guard(sql, (match.id, match.epoch))] if match.owner else []
+        return store
 
     @property
     def failure(self) -> str | None:
         """Why the last commit failed, if it did."""
         return self._db.failure
+
+    async def warnings(self) -> list[str]:
+        """Public words for each trouble that leaves the other matches working."""
+        found = [warning] if (warning := await self._db.warning()) else []
+        if known := dict(list(self.unreadable.items())[:_UNREADABLE_NAMED]):
+            sql = f"SELECT id FROM matches WHERE id IN ({','.join('?' * len(known))})"
+            remaining = {row[0] for row in await self._db.query(sql, *known)}
+            for match_id, problem in known.items():
+                if match_id in remaining:
+                    found.append(str(UnreadableMatch(match_id, problem)))
+                else:  # Deleted, perhaps through another node.
+                    self.unreadable.pop(match_id, None)
+        return found
 
     async def probe(self) -> None:
         """Find out whether writing works again, when no match is trying."""
@@ -68,9 +80,7 @@ class Store:
     async def add_match(self, match: StoredMatch) -> None:
         settings = _encode(replace(match.settings, scenario=None))
         values = match.id, match.created_ms, match.revision, match.watch_token_hash, 0
-        sql = (
-            f"INSERT INTO matches ({_SUMMARY_COLUMNS}, scenario) VALUES (?,?,?,?,?,?,?,NULL,?,?,?)"
-        )
+        sql = f"INSERT INTO matches ({MATCH_COLUMNS}, scenario) VALUES (?,?,?,?,?,?,?,NULL,?,?,?)"
         scenario = _encode(match.settings.scenario)
         await self._commit(
             [(sql, (*values, match.first_tick, settings, match.owner, match.epoch, scenario))]
@@ -99,7 +109,9 @@ class Store:
 
     async def add_checkpoint(self, match_id: str, point: Checkpoint, keep_from: int | None) -> None:
         """Also drops the history that is not needed to rebuild tick `keep_from` and later."""
-        sql = "INSERT INTO checkpoints VALUES (?,?,?,?) ON CONFLICT DO NOTHING"
+        # A checkpoint that is written again may be replacing a damaged one.
+        sql = """INSERT INTO checkpoints VALUES (?,?,?,?) ON CONFLICT (match_id, tick) DO UPDATE
+            SET checksum = excluded.checksum, state = excluded.state"""
         statements: list[Statement] = [(sql, (match_id, point.tick, point.checksum, point.rows))]
         if keep_from is not None:
             base = "SELECT max(tick) FROM checkpoints WHERE match_id = ? AND tick <= ?"
@@ -127,28 +139,42 @@ class Store:
         ]
 
     async def match(self, match_id: str) -> StoredMatch | None:
-        sql = f"SELECT {_SUMMARY_COLUMNS} FROM matches WHERE id = ?"
-        return next(map(_stored_match, await self._db.query(sql, match_id)), None)
-
-    async def match_with_scenario(self, match_id: str) -> StoredMatch | None:
-        sql = f"SELECT {_SUMMARY_COLUMNS}, scenario FROM matches WHERE id = ?"
-        for *columns, packed in await self._db.query(sql, match_id):
-            return _stored_match(columns, packed)
+        """Raises `UnreadableMatch`, as do the other reads of one match's values."""
+        for row in await self._db.query(
+            f"SELECT {MATCH_COLUMNS} FROM matches WHERE id = ?", match_id
+        ):
+            with self.unreadable.noting(match_id):
+                return stored_match(row)
         return None
 
-    async def matches(
-        self, before: tuple[int, str], most: int, finished: bool | None = None
-    ) -> list[StoredMatch]:
+    async def match_with_scenario(self, match_id: str) -> StoredMatch | None:
+        sql = f"SELECT {MATCH_COLUMNS}, scenario FROM matches WHERE id = ?"
+        for *columns, packed in await self._db.query(sql, match_id):
+            with self.unreadable.noting(match_id):
+                return stored_match(columns, packed)
+        return None
+
+    async def entry(self, match_id: str) -> MatchEntry | None:
+        rows = await self._db.query(f"{_ENTRIES} WHERE id = ?", match_id)
+        return match_entry(rows[0], self.unreadable) if rows else None
+
+    async def entries(
+        self, before: tuple[int, str] | None, most: int, finished: bool | None = None
+    ) -> list[MatchEntry]:
         """Newest first, starting after the match whose time of creation and id are `before`."""
-        only = {None: "", True: "AND result IS NOT NULL", False: "AND result IS NULL"}[finished]
-        sql = f"""SELECT {_SUMMARY_COLUMNS} FROM matches WHERE (created_ms, id) < (?, ?) {only}
-            ORDER BY created_ms DESC, id DESC LIMIT ?"""
-        return list(map(_stored_match, await self._db.query(sql, *before, most)))
+        only = {None: "TRUE", True: "result IS NOT NULL", False: "result IS NULL"}[finished]
+        after = "AND (created_ms, id) < (?, ?)" if before else ""
+        sql = f"{_ENTRIES} WHERE {only} {after} ORDER BY created_ms DESC, id DESC LIMIT ?"
+        rows = await self._db.query(sql, *before or (), most)
+        return [match_entry(row, self.unreadable) for row in rows]
 
     async def registrations(self, match_id: str) -> list[Registration]:
         sql = """SELECT number, name, token_hash, bot FROM players WHERE match_id = ?
             ORDER BY number, name"""
-        return [Registration(*row) for row in await self._db.query(sql, match_id)]
+        rows = await self._db.query(sql, match_id)
+        with self.unreadable.noting(match_id):
+            checked = msgspec.convert(rows, list[_PlayerRow], builtin_types=[bytes])
+        return [Registration(*row) for row in checked]
 
     async def token_holder(self, token: str) -> TokenHolder | None:
         sql = "SELECT match_id, name FROM players WHERE token_hash = ?"
@@ -158,12 +184,14 @@ class Store:
     async def plan_batches(self, match_id: str) -> list[list[PackedSubmission]]:
         sql = "SELECT submissions FROM plans WHERE match_id = ? ORDER BY batch"
         rows = await self._db.query(sql, match_id)
-        return [_decode(packed, type=list[PackedSubmission]) for (packed,) in rows]
+        with self.unreadable.noting(match_id):
+            return [_decode(packed, type=list[PackedSubmission]) for (packed,) in rows]
 
     async def checksums(self, match_id: str) -> dict[int, str]:
         """Of every checkpoint, by tick, oldest first."""
         sql = "SELECT tick, checksum FROM checkpoints WHERE match_id = ? ORDER BY tick"
-        return dict(await self._db.query(sql, match_id))
+        rows = await self._db.query(sql, match_id)
+        return {tick: checksum for tick, checksum in rows if isinstance(tick, int)}
 
     async def checkpoint(self, match_id: str, at_or_before: int) -> Checkpoint | None:
         sql = """SELECT tick, checksum, state FROM checkpoints WHERE match_id = ? AND tick <= ?
@@ -178,11 +206,15 @@ class Store:
         return Checkpoint(*rows[0]) if rows else None
 
     async def ticks(self, match_id: str, first: int) -> AsyncGenerator[TickRecord]:
-        """In small reads, so that writes never wait long behind a large match."""
-        sql = "SELECT record FROM ticks WHERE match_id = ? AND tick >= ? ORDER BY tick LIMIT ?"
+        """In small reads, so that other reads never wait long behind a large match."""
+        sql = """SELECT tick, record FROM ticks WHERE match_id = ? AND tick >= ?
+            ORDER BY tick LIMIT ?"""
         while rows := await self._db.query(sql, match_id, first, _TICKS_PER_READ):
-            for (packed,) in rows:
-                record = _decode(packed, type=TickRecord)
+            for tick, packed in rows:
+                with self.unreadable.noting(match_id):
+                    record = _decode(packed, type=TickRecord)
+                    if record.tick != tick:
+                        raise ValueError(f"the record of tick {record.tick} is stored as {tick!r}")
                 first = record.tick + 1
                 yield record
 
@@ -192,20 +224,3 @@ class Store:
 
 def _clear(table: str, match_id: str) -> Statement:
     return f"DELETE FROM {table} WHERE match_id = ?", (match_id,)
-
-
-def _stored_match(row: Sequence[Any], scenario: bytes | None = None) -> StoredMatch:
-    match_id, created_ms, revision, watch_token_hash, paused, first_tick, *rest = row
-    settings, result, owner, epoch = rest
-    return StoredMatch(
-        match_id,
-        created_ms,
-        revision,
-        watch_token_hash,
-        bool(paused),
-        first_tick,
-        unpack_settings(settings, scenario),
-        result and _decode(result, type=End),
-        owner,
-        epoch,
-    )

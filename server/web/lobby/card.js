@@ -40,7 +40,8 @@ export class Card {
       dateStyle: "medium",
       timeStyle: "short",
     });
-    const about = `${settings.rules} rules · ${settings.tick_seconds} s a tick · ${created}`;
+    const pace = `${settings.rules} rules · ${settings.tick_seconds} s a tick`;
+    const about = settings.rules ? `${pace} · ${created}` : "Its settings cannot be read.";
     const title = [this.#status, el("h3", {}, id), this.#progress, this.#links];
     this.element = el(
       "article",
@@ -92,13 +93,13 @@ export class Card {
 
 /** @param {Message} match */
 function progressOf({ status, reason, standings, players, tick, ticks, settings }) {
+  if (reason === "UNAVAILABLE") return "The server could not recover it.";
   if (status === "finished") return ending({ reason, standings });
   if (status === "lobby") {
     const lacksPlayers = players.length < settings.min_players;
     const awaited = lacksPlayers ? `${settings.min_players} to start` : "not all connected";
     return `${players.length} seated, ${awaited}`;
   }
-  if (reason === "UNAVAILABLE") return "The server could not recover it.";
   return settings.ticks ? `Tick ${ticks + 1} of ${settings.ticks}` : `Tick ${tick}`;
 }
 

@@ -19,6 +19,7 @@ from fogline.server import Replay, serve
 from fogline.server.hosting.registry import MatchRegistry
 from fogline.server.limits import Limits
 from fogline.server.storage.database import StoreError
+from fogline.server.storage.rows import UnreadableMatch
 from fogline.server.storage.store import Store
 from tests.commands import PATIENCE_SECONDS, ServerProcess
 from tests.server.cluster.test_cluster import TOKEN, Game, events, owner_first, until
@@ -142,7 +143,7 @@ async def test_a_match_that_one_node_cannot_read_goes_to_another(start_node, mon
     async def all_but_the_first_can(registry, *arguments):
         tried.append(registry)
         if registry is tried[0]:
-            raise ValueError("a newer format")
+            raise UnreadableMatch(arguments[0], "NEWER")
         await take_over(registry, *arguments)
         hosting.extend(registry.runners())
 

@@ -70,8 +70,8 @@ async def test_a_match_comes_back_as_it_went_in(store):
 async def test_matches_are_paged_newest_first(store):
     await store.add_match(stored("two", 5))
     await store.add_match(stored("three", 5))
-    assert [match.id for match in await store.matches((9, ""), 2)] == ["two", "three"]
-    assert [match.id for match in await store.matches((5, "three"), 2)] == ["one"]
+    assert [match.id for match in await store.entries((9, ""), 2)] == ["two", "three"]
+    assert [match.id for match in await store.entries((5, "three"), 2)] == ["one"]
 
 
 async def test_a_repeated_write_changes_nothing(store):
