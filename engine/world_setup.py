@@ -72,7 +72,9 @@ class WorldSetup:
         if self.scenario is None:
             yield from place_initial_players(world, names)
         else:
+            yield
             check_map(world, self.scenario)
+            yield
             yield from place_scenario(world, self.scenario)
             world.admit_missing(names)
 

@@ -78,7 +78,9 @@ class Api:
 
     async def _create(self, request: Request) -> Response:
         self._require_admin(request)
-        settings = read_settings(await read_document(request, self._limits.admin_body_bytes))
+        document = await read_document(request, self._limits.admin_body_bytes)
+        # Checking a scenario that names many cells takes seconds.
+        settings = await asyncio.to_thread(read_settings, document)
         runner, watch_token = await self._registry.create(settings)
         watch_url = f"{self._base_url(request)}/matches/{runner.id}/watch"
         summary = summarise(runner, token_of(request))
