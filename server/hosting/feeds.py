@@ -5,7 +5,7 @@ from fogline.protocol.server_messages import End
 from fogline.server.connection import ClientConnection
 from fogline.server.hosting.delayed_feed import DelayedFeed
 from fogline.server.hosting.player_feed import PlayerConnection, PlayerFeed, trim_standings
-from fogline.server.hosting.spectator_feed import SpectatorFeed
+from fogline.server.hosting.spectator_feed import SpectatorFeed, Subscription
 from fogline.server.match.state import Match
 from fogline.server.services import Services
 
@@ -17,6 +17,9 @@ class Feeds:
         delay = match.settings.spectator_delay
         self.delayed = DelayedFeed(match_id, match, delay, services) if delay else None
         self._services = services
+
+    def feed_of(self, subscription: Subscription) -> SpectatorFeed:
+        return self.delayed.spectators if self.delayed and subscription.is_delayed else self.live
 
     def broadcast(self, message: object) -> None:
         for connection in self._connections():

@@ -23,7 +23,7 @@ from fogline.server.hosting.plan_acks import IncomingPlan, PlanAcknowledger
 from fogline.server.hosting.player_feed import PlayerConnection, trim_standings
 from fogline.server.hosting.record_writer import RecordWriter
 from fogline.server.hosting.recovery import Recovered, recover_match
-from fogline.server.hosting.spectator_feed import SpectatorFeed, Subscription
+from fogline.server.hosting.spectator_feed import Subscription
 from fogline.server.hosting.tick_loop import TickLoop
 from fogline.server.match.roster import Registration, numbered
 from fogline.server.match.state import Match, PauseReason
@@ -235,14 +235,14 @@ class MatchRunner:
         self._send_status_unless_running(connection)
         has_standings = self._match.settings.public_standings or not is_public
         subscription = Subscription(connection, is_delayed=is_public, has_standings=has_standings)
-        self._feed_of(subscription).add(subscription)
+        self._feeds.feed_of(subscription).add(subscription)
         return subscription
 
     def disconnect_spectator(self, subscription: Subscription) -> None:
-        self._feed_of(subscription).remove(subscription)
+        self._feeds.feed_of(subscription).remove(subscription)
 
     def resync_spectator(self, subscription: Subscription) -> None:
-        self._feed_of(subscription).resend(subscription)
+        self._feeds.feed_of(subscription).resend(subscription)
 
     def look(self, subscription: Subscription, look: Look) -> None:
         """Change what a spectator sees, or raise `PlanRejected`."""
@@ -277,10 +277,6 @@ class MatchRunner:
             stats.planned(plan.slot[0], plan.arrived_at)
         if self._match.pacer.is_lockstep:
             self._loop.wake()
-
-    def _feed_of(self, subscription: Subscription) -> SpectatorFeed:
-        delayed = self._feeds.delayed
-        return delayed.spectators if delayed and subscription.is_delayed else self._feeds.live
 
     def _send_status_unless_running(self, connection: PlayerConnection | ClientConnection) -> None:
         status = self._match.status(self._clock())

@@ -167,6 +167,14 @@ def test_a_newer_file_says_so(recorded, read, field):
     assert caught.value.problem == "NEWER"
 
 
+def test_a_file_with_a_later_setting_is_newer(recorded, read):
+    values = values_in(recorded[0])
+    values[0]["settings"]["teams"] = 2
+    with pytest.raises(ReplayError, match=r"teams.* needs a newer Fogline") as caught:
+        read(sealed(values))
+    assert caught.value.problem == "NEWER"
+
+
 FORGERIES = {
     "plans dropped": lambda values: values[2][1][2].clear(),
     "tick dropped": lambda values: values.pop(3),
