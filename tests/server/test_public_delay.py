@@ -7,12 +7,13 @@ differently has leaked, whichever field holds it.
 import asyncio
 import contextlib
 import re
+from types import SimpleNamespace
 
 import pytest
 import websockets
 from starlette.routing import Route, Router
 
-from fogline.server.sockets.routes import _HANDLERS
+from fogline.server.sockets.routes import SocketRoutes
 from tests.boards import act, piece, plan, scenario, uid
 from tests.live import LiveMatch, running, step
 
@@ -36,15 +37,21 @@ CLOCKS_AND_ADDRESSES = re.compile(r"""(_ms['"]: ?)\d+|127\.0\.0\.1:\d+""")
 
 @pytest.fixture
 def routes(monkeypatch):
-    """The method and path of every HTTP route, once a server has started."""
-    found, original = set(), Router.__init__
+    """Every HTTP route's method and path, and every socket's role, once a server has started."""
+    found = SimpleNamespace(http=set(), sockets=set())
+    make_router, make_sockets = Router.__init__, SocketRoutes.__init__
 
-    def recording(self, *arguments, **options):
-        original(self, *arguments, **options)
+    def note_http(self, *arguments, **options):
+        make_router(self, *arguments, **options)
         endpoints = [route for route in self.routes if isinstance(route, Route)]
-        found.update((method, route.path) for route in endpoints for method in route.methods)
+        found.http.update((method, route.path) for route in endpoints for method in route.methods)
 
-    monkeypatch.setattr(Router, "__init__", recording)
+    def note_sockets(self, *arguments):
+        make_sockets(self, *arguments)
+        found.sockets.update(self._handlers)
+
+    monkeypatch.setattr(Router, "__init__", note_http)
+    monkeypatch.setattr(SocketRoutes, "__init__", note_sockets)
     return found
 
 
@@ -62,7 +69,7 @@ async def play(live, recent_plans, **settings):
 
 async def over_http(match, routes, token):
     answers, headers = {}, {"Authorization": f"Bearer {token}"} if token else {}
-    for method, template in sorted(routes):
+    for method, template in sorted(routes.http):
         path = template.format(id=match.id, name="red")
         answer = await match.live.public.request(method, path, headers=headers)
         # Its samples measure the process, so only their names and labels can be compared.
@@ -71,9 +78,9 @@ async def over_http(match, routes, token):
     return answers
 
 
-async def over_sockets(match, token):
+async def over_sockets(match, routes, token):
     answers = {}
-    for role in _HANDLERS:
+    for role in routes.sockets:
         wire = await match.hello(role, token)
         with contextlib.suppress(websockets.ConnectionClosed):
             await wire.next("snapshot")
@@ -95,7 +102,7 @@ async def everything(match, routes):
     answers = {}
     tokens = {"stranger": None, "rival": match.tokens["blue"], "watcher": match.watch_token}
     for who, token in tokens.items():
-        found = await over_http(match, routes, token) | await over_sockets(match, token)
+        found = await over_http(match, routes, token) | await over_sockets(match, routes, token)
         for where, answer in found.items():
             text = repr(answer).replace(match.id, "ID")
             answers[who, where] = CLOCKS_AND_ADDRESSES.sub("", text)
