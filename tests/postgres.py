@@ -46,10 +46,10 @@ class PostgresServer:
         """As a crash would: the next start has to recover."""
         self._run("pg_ctl", "stop", "--mode=immediate", check=check)
 
-    def new_database(self):
+    def new_database(self, options=""):
         server, name = f"postgresql://fogline@127.0.0.1:{self._port}", f"test_{next(self._numbers)}"
         with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} {options}")
         return f"{server}/{name}"
 
     def _run(self, program, *arguments, check=True):

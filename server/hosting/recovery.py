@@ -8,12 +8,12 @@ from typing import NamedTuple
 import structlog
 
 from fogline.engine.geometry.grid import INT64_MAX
-from fogline.engine.model.serialization import NewerStateFormat
+from fogline.engine.model.serialization import FORMAT, NewerStateFormat
 from fogline.engine.model.world import World
 from fogline.engine.world_setup import WorldSetup
 from fogline.protocol.client_messages import SOURCES
 from fogline.server.match.pacing import Slot
-from fogline.server.match.records import TickRecord, advance, load_checkpoint
+from fogline.server.match.records import Checkpoint, TickRecord, advance, load_checkpoint
 from fogline.server.match.state import Match, PackedSubmission
 from fogline.server.services import Services
 from fogline.server.storage.store import StoredMatch
@@ -83,6 +83,7 @@ async def _newest_whole_checkpoint(
     """The world of a checkpoint at or before `tick`. Raises if there are only damaged ones."""
     damage = None
     while checkpoint := await services.store.checkpoint(match_id, tick):
+        _require_known_format(checkpoint)
         world = setup.empty_world()
         try:
             await services.build_in_slices(load_checkpoint(world, checkpoint))
@@ -97,6 +98,13 @@ async def _newest_whole_checkpoint(
     if damage:
         raise damage
     return None
+
+
+def _require_known_format(checkpoint: Checkpoint) -> None:
+    """A checksum begins with its format. A later format's would not fit, and look like damage."""
+    version, colon, _ = str(checkpoint.checksum).partition(":")
+    if colon and version.isdecimal() and int(version) > FORMAT:
+        raise NewerStateFormat(f"checkpoint format {version} needs a newer Fogline")
 
 
 def _active_slots(

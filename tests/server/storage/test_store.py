@@ -1,6 +1,7 @@
 import asyncio
 import sqlite3
 import stat
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -72,6 +73,27 @@ async def test_matches_are_paged_newest_first(store):
     await store.add_match(stored("three", 5))
     assert [match.id for match in await store.entries((9, ""), 2)] == ["two", "three"]
     assert [match.id for match in await store.entries((5, "three"), 2)] == ["one"]
+
+
+async def test_a_page_names_its_players_in_one_query(store, committer, monkeypatch):
+    await store.add_match(stored("two", 5))
+    for number, name in enumerate(["red", "blue"]):
+        await store.save_registration("one", Registration(number, name, b"hash", None))
+    query, asked = committer.query, []
+    monkeypatch.setattr(committer, "query", lambda *sql: asked.append(sql) or query(*sql))
+    assert [entry.players for entry in await store.entries(None, 9)] == [[], ["red", "blue"]]
+    assert len(asked) == 1
+
+
+async def test_a_commit_does_not_wait_for_a_read(store, database, monkeypatch):
+    committed, query = threading.Event(), type(database).query
+    monkeypatch.setattr(
+        type(database), "query", lambda *sql: query(*sql) if committed.wait(20) else []
+    )
+    reading = asyncio.create_task(ticks_of(store, "one"))
+    await add_ticks(store, "one", 1)
+    committed.set()
+    assert await reading == [1]
 
 
 async def test_a_repeated_write_changes_nothing(store):
@@ -196,6 +218,11 @@ def test_a_second_server_is_refused_until_the_first_lets_go(tmp_path):
             with pytest.raises(StoreError, match=f"{name.name} is in use by another Fogline"):
                 Sqlite(str(name))
     Sqlite(str(path)).close()
+
+
+def test_a_commit_asks_macos_to_flush_the_drive(tmp_path):
+    with closing(Sqlite(str(tmp_path / "a.db"))) as database:
+        assert database.query("PRAGMA fullfsync") == [(1,)]
 
 
 def test_a_new_file_is_for_its_owner_alone(tmp_path):
