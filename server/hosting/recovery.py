@@ -58,7 +58,7 @@ async def rebuild_world(
     services: Services, match_id: str, setup: WorldSetup, tick: int = INT64_MAX
 ) -> Rebuilt | None:
     """The world at the start of `tick`, or as far as the records go. None if it never began."""
-    world, last = await _newest_whole_checkpoint(services, match_id, setup, tick), None
+    world, last = await newest_whole_checkpoint(services, match_id, setup, tick), None
     if world is None:
         async with aclosing(services.store.ticks(match_id, 0)) as records:
             if await anext(records, None):
@@ -77,7 +77,7 @@ async def rebuild_world(
     return Rebuilt(world, checkpoint_tick, last)
 
 
-async def _newest_whole_checkpoint(
+async def newest_whole_checkpoint(
     services: Services, match_id: str, setup: WorldSetup, tick: int
 ) -> World | None:
     """The world of a checkpoint at or before `tick`. Raises if there are only damaged ones."""

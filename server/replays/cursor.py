@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from fogline.engine.model.world import World
 from fogline.engine.world_setup import WorldSetup
+from fogline.server.hosting.recovery import newest_whole_checkpoint
 from fogline.server.match.records import (
     Checkpoint,
     CheckpointWriter,
@@ -84,13 +85,15 @@ class ReplayCursor:
         self._recording.bookmark = writer.checkpoint()
 
     async def _load(self, tick: int) -> None:
-        services, match_id = self._services, self._recording.match_id
-        checkpoint = self._recording.bookmark
-        if checkpoint is None or checkpoint.tick != tick:
-            checkpoint = await services.store.checkpoint(match_id, tick)
-        if checkpoint is None:
+        services, recording = self._services, self._recording
+        if recording.bookmark and recording.bookmark.tick == tick:
+            await asyncio.sleep(0)
+            self.world = recording.setup.empty_world()
+            await services.build_in_slices(load_checkpoint(self.world, recording.bookmark))
+        elif world := await newest_whole_checkpoint(
+            services, recording.match_id, recording.setup, tick
+        ):
+            self.world = world
+        else:
             raise MatchDeleted
-        await asyncio.sleep(0)
-        self.world = self._recording.setup.empty_world()
-        await services.build_in_slices(load_checkpoint(self.world, checkpoint))
-        self._records = services.store.ticks(match_id, tick)
+        self._records = services.store.ticks(recording.match_id, self.world.tick)

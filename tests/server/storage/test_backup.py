@@ -26,7 +26,8 @@ async def back_up_and_restore(folder, db, back_up, restore):
     async def ticks_after(least):
         async def played():
             summary = (await live.public.get(path)).json()
-            return summary["ticks"] > least and summary["ticks"]
+            # 503, until the lease that is in the backup has run out.
+            return summary.get("ticks", 0) > least and summary["ticks"]
 
         return await eventually(played)
 

@@ -8,6 +8,7 @@ from contextlib import closing
 import pytest
 
 from fogline.engine.model import serialization
+from fogline.server.replays.cursor import Recording, ReplayCursor
 from fogline.server.storage.sqlite import Sqlite
 from tests.live import running
 from tests.simulation import Simulation, simulated
@@ -91,6 +92,19 @@ async def test_a_damaged_checkpoint_gives_way_to_an_older_one_and_the_log(change
     sim.database.commit([(f"UPDATE checkpoints SET {change} WHERE tick = 7", ())])
     await sim.restart()
     assert sim.connect("red").views == {8: red.views[8]}
+
+
+@simulated
+async def test_a_replay_seeks_past_a_damaged_checkpoint():
+    sim = await Simulation(checkpoint_ticks=3).boot()
+    await sim.duel(ticks=8)
+    await sleep(10)
+    sim.database.commit([("UPDATE checkpoints SET state = x'00' WHERE tick = 7", ())])
+    stored = await sim.store.match_with_scenario(sim.match_id)
+    recording = Recording(stored.id, stored.settings.setup(), [1, 4, 7], last_tick=9)
+    cursor = ReplayCursor(sim.registry.services, recording)
+    await cursor.seek(9)
+    assert serialization.checksum(cursor.world) == stored.result.checksum
 
 
 @simulated
