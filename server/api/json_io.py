@@ -40,20 +40,22 @@ def token_of(request: Request) -> str | None:
 
 
 async def read_bytes(request: Request, most_bytes: int) -> bytes:
-    too_large = ApiError(
-        HTTPStatus.REQUEST_ENTITY_TOO_LARGE, "TOO_LARGE", f"the body exceeds {most_bytes} bytes"
-    )
     if int(request.headers.get("content-length", 0)) > most_bytes:
-        raise too_large
+        raise _too_large(most_bytes)
     body = bytearray()
     try:
         async for part in request.stream():
             body += part
             if len(body) > most_bytes:
-                raise too_large
+                raise _too_large(most_bytes)
     except ClientDisconnect:
         raise invalid("MALFORMED", "the body ended early") from None
     return bytes(body)
+
+
+def _too_large(most_bytes: int) -> ApiError:
+    cause = f"the body exceeds {most_bytes} bytes"
+    return ApiError(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, "TOO_LARGE", cause)
 
 
 async def read_document(request: Request, most_bytes: int) -> Any:

@@ -58,7 +58,10 @@ class Commands:
             failure = ArenaHeroError("INTERNAL_ERROR")
         if player and player.runner:
             player.runner.count_rejection(player.name, failure.as_rejection())
-        raise failure
+        try:
+            raise failure
+        finally:
+            del failure  # Or its traceback would keep the body until a garbage collection.
 
     async def _authorize(self, request: Request) -> AuthorizedPlayer:
         authorization = request.headers.get("authorization")
