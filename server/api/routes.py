@@ -100,17 +100,27 @@ class Api:
         if query.get("finished") not in _FINISHED:
             raise invalid("MALFORMED", "finished is true or false")
         found = await self._store.entries(before, most + 1, _FINISHED[query.get("finished")])
-        page = await asyncio.gather(
-            *map(partial(self._list_entry, token_of(request)), found[:most])
-        )
+        token = token_of(request)
+        remote = await self._remote_entries(token, found[:most])
+        page = [
+            remote.get(match.id)
+            or summarise_entry(self._registry, match, token, _STANDINGS_IN_A_LIST)
+            for match in found[:most]
+        ]
         last = found[most - 1] if len(found) > most else None
         return json_response({"matches": page, "next": last and f"{last.created_ms}-{last.id}"})
 
-    async def _list_entry(self, token: str | None, match: MatchEntry) -> Any:
-        ask = self._remote_summary
-        if ask and not match.is_finished and (summary := await ask(match.id, token)):
-            return summary | {"standings": summary["standings"][:_STANDINGS_IN_A_LIST]}
-        return summarise_entry(self._registry, match, token, _STANDINGS_IN_A_LIST)
+    async def _remote_entries(self, token: str | None, page: list[MatchEntry]) -> dict[str, Any]:
+        """Only these get tasks of their own, because a task's work is charged to nobody."""
+        if (ask := self._remote_summary) is None:
+            return {}
+        ids = [match.id for match in page if not match.is_finished]
+        summaries = await asyncio.gather(*(ask(match_id, token) for match_id in ids))
+        return {
+            match_id: summary | {"standings": summary["standings"][:_STANDINGS_IN_A_LIST]}
+            for match_id, summary in zip(ids, summaries, strict=True)
+            if summary
+        }
 
     async def _show(self, request: Request) -> Response:
         match_id, token = request.path_params["id"], token_of(request)
