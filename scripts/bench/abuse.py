@@ -71,14 +71,14 @@ async def _play(admin: Admin, target: Target) -> float:
     acknowledged = 0
     async with target.socket(match_id, "play") as socket:
         await greet(socket, token)
-        await receive(socket, "diff")
+        last_tick = (await receive(socket, "diff"))["tick"] + _TICKS
         with suppress(TimeoutError):
             async with asyncio.timeout((_TICKS + 0.5) * _TICK_SECONDS):
                 while True:
                     message = await receive(socket, "diff", "ack")
                     if message["type"] == "ack":
                         acknowledged += 1
-                    else:
+                    elif message["tick"] <= last_tick:
                         await send(socket, "plan", tick=message["tick"])
     return acknowledged / _TICKS
 
