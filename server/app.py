@@ -128,7 +128,7 @@ def _routes(
     """What answers HTTP requests, and what answers websocket handshakes."""
     arena_hero, sockets = ArenaHeroApi(registry), SocketRoutes(registry)
     api = Api(registry, advertise, cluster.http_proxy.summary if cluster else None)
-    routes = [*api.routes(), *arena_hero.routes(), *page_routes()]
+    routes = [*api.routes(), *arena_hero.routes(), *page_routes(advertise)]
     app = Starlette(routes=routes, exception_handlers=ERROR_HANDLERS)
 
     async def handshake(request: http11.Request) -> Accepted | http11.Response | None:

@@ -1,10 +1,12 @@
 """The browser's pages: one HTML file, and the modules that it loads."""
 
 import mimetypes
+from html import escape
 from pathlib import Path
+from string import Template
 
 from starlette.requests import Request
-from starlette.responses import FileResponse, Response
+from starlette.responses import HTMLResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
@@ -28,12 +30,20 @@ class _StaticFilesWithHeaders(StaticFiles):
         return response
 
 
-async def _page(_request: Request) -> Response:
-    return FileResponse(_FOLDER / "page.html", headers=_HEADERS, media_type="text/html")
+def _page_route(path: str, advertise: str | None) -> Route:
+    # A proxy may serve the pages under a path of its own, so the way to the root is relative.
+    root = "../" * (path.count("/") - 1)
+    template = Template((_FOLDER / "page.html").read_text(encoding="utf-8"))
+    html = template.substitute(root=root, advertise=escape(advertise or ""))
+
+    async def page(_request: Request) -> Response:
+        return HTMLResponse(html, headers=_HEADERS)
+
+    return Route(path, page)
 
 
-def page_routes() -> list[BaseRoute]:
+def page_routes(advertise: str | None) -> list[BaseRoute]:
     # Windows' registry may call .js text/plain, and browsers refuse to run such a module.
     mimetypes.add_type("text/javascript", ".js")
     static = Mount("/static", _StaticFilesWithHeaders(directory=_FOLDER))
-    return [*(Route(path, _page) for path in _PAGES), static]
+    return [*(_page_route(path, advertise) for path in _PAGES), static]

@@ -1,6 +1,6 @@
 import { Board } from "./board/board.js";
 import { el } from "./dom.js";
-import { linkTo } from "./lobby/api.js";
+import { linkTo, urlOf } from "./links.js";
 import { Palette } from "./palette.js";
 import { describeRefusal, ending } from "./text/status.js";
 
@@ -10,8 +10,8 @@ import { describeRefusal, ending } from "./text/status.js";
 export function header(...items) {
   const home = el(
     "a",
-    { href: "/", className: "brand" },
-    el("img", { src: "/static/icon.svg", alt: "" }),
+    { href: urlOf(), className: "brand" },
+    el("img", { src: urlOf("static/icon.svg"), alt: "" }),
     "Fogline",
   );
   return el("header", {}, home, ...items);
@@ -82,7 +82,7 @@ export class MatchLayout {
             : "The connection is lost. Trying again…",
         ),
       onRefused: (reason) =>
-        this.notify(describeRefusal(reason), " ", el("a", { href: "/" }, "Go to the lobby")),
+        this.notify(describeRefusal(reason), " ", el("a", { href: urlOf() }, "Go to the lobby")),
     };
   }
 

@@ -1,6 +1,8 @@
 // Every address gets the same HTML. This picks the page that it names.
 
-const [, , matchId = "", page = "lobby"] = location.pathname.split("/");
+import { currentPage } from "./links.js";
+
+const { matchId, page } = currentPage();
 
 /** @type {{open: (matchId: string) => void}} */
 const module = await import(`./pages/${page}.js`);

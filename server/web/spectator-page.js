@@ -1,5 +1,6 @@
 import { el, section } from "./dom.js";
 import { MatchLayout } from "./layout.js";
+import { urlOf } from "./links.js";
 import { Chart } from "./panels/chart.js";
 import { Feed } from "./panels/feed.js";
 import { groundLegend, legend } from "./panels/legend.js";
@@ -120,7 +121,7 @@ export class SpectatorPage {
    * @param {string} matchId
    */
   async #offerEveryPlayer(matchId) {
-    const answer = await fetch(`/api/matches/${matchId}`).catch(() => null);
+    const answer = await fetch(urlOf(`api/matches/${matchId}`)).catch(() => null);
     if (answer?.ok) this.#offer((await answer.json()).players);
   }
 

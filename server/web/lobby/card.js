@@ -1,6 +1,7 @@
 import { el } from "../dom.js";
 import { ending, ticksInWords } from "../text/status.js";
-import { call, linkTo } from "./api.js";
+import { linkTo } from "../links.js";
+import { call } from "./api.js";
 import { copyable, form } from "./forms.js";
 import { botForm, playerForm } from "./join-forms.js";
 import { tokensOf } from "./tokens.js";

@@ -1,7 +1,8 @@
 // The forms that add a player to a match.
 
 import { el } from "../dom.js";
-import { call, linkTo } from "./api.js";
+import { linkTo } from "../links.js";
+import { call } from "./api.js";
 import { choice, copyable, form } from "./forms.js";
 import { saveTokens } from "./tokens.js";
 

@@ -32,7 +32,7 @@ async function enter() {
   const linked = fragment().get("token");
   if (linked) {
     saveAdminToken(linked);
-    history.replaceState(null, "", "/");
+    history.replaceState(null, "", location.pathname);
   }
   try {
     await show(await call("server"));

@@ -1,4 +1,5 @@
 import { el, fragment, section } from "../dom.js";
+import { urlOf } from "../links.js";
 import { Controls } from "../replay/controls.js";
 import { drawPlayerTick } from "../replay/marks.js";
 import { PlansPanel } from "../replay/plans-panel.js";
@@ -33,7 +34,7 @@ class ReplayPage {
     sidebar.prepend(section("Plans", plans.element));
     extras.prepend(
       el("span", { className: "badge" }, "Replay"),
-      el("a", { href: `/api/matches/${matchId}/replay` }, "Download"),
+      el("a", { href: urlOf(`api/matches/${matchId}/replay`) }, "Download"),
     );
     playhead.onChange = () => controls.update();
     board.overlay = (context) => {

@@ -1,5 +1,5 @@
 import { el, fragment } from "../dom.js";
-import { linkTo } from "../lobby/api.js";
+import { linkTo } from "../links.js";
 import { adminToken } from "../lobby/tokens.js";
 import { SpectatorPage } from "../spectator-page.js";
 import { ticksInWords } from "../text/status.js";

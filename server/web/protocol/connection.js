@@ -1,3 +1,5 @@
+import { socketUrlOf } from "../links.js";
+
 /** @import { Message } from "./types.js" */
 
 const VERSION = 1;
@@ -25,7 +27,7 @@ export class Connection {
    * @param {Listener} listener
    */
   constructor(path, hello, listener) {
-    this.#open(location.origin.replace("http", "ws") + path, hello, listener);
+    this.#open(socketUrlOf(path), hello, listener);
   }
 
   /**

@@ -1,0 +1,52 @@
+// Every address that the pages use. A proxy may serve them under a path, so none starts with "/".
+
+/** Where this browser reaches the server, with a final slash. This module is in its `static/`. */
+const ROOT = new URL("../", import.meta.url).href;
+
+/** Where other people reach it. */
+const ADVERTISED = document.querySelector("meta[name=advertise]")?.getAttribute("content");
+
+/** @typedef {"" | "watch" | "play" | "replay"} MatchPage The empty one is the match's own page. */
+
+/**
+ * An address for this browser. With no path, it is the lobby's.
+ * @param {string} [path] Such as `api/matches`.
+ */
+export const urlOf = (path = "") => ROOT + path.replace(/^\//, "");
+
+/** @param {string} path */
+export const socketUrlOf = (path) => urlOf(path).replace(/^http/, "ws");
+
+/** The server's address for other people, with no final slash. */
+export const publicAddress = () => (ADVERTISED || ROOT).replace(/\/+$/, "");
+
+/**
+ * A link for this browser to follow.
+ * @param {string} matchId
+ * @param {MatchPage} [page]
+ * @param {string} [token]
+ */
+export const linkTo = (matchId, page, token) => urlOf(pathOf(matchId, page, token));
+
+/**
+ * A link to give to other people.
+ * @param {string} matchId
+ * @param {MatchPage} [page]
+ * @param {string} [token]
+ */
+export const publicLinkTo = (matchId, page, token) =>
+  `${publicAddress()}/${pathOf(matchId, page, token)}`;
+
+/** The page that the address bar names, and its match. */
+export function currentPage() {
+  const [, matchId = "", page] = location.pathname.slice(new URL(ROOT).pathname.length).split("/");
+  return { matchId, page: page ?? (matchId ? "match" : "lobby") };
+}
+
+/**
+ * @param {string} matchId
+ * @param {MatchPage} [page]
+ * @param {string} [token]
+ */
+const pathOf = (matchId, page, token) =>
+  `matches/${matchId}${page ? `/${page}` : ""}${token ? `#${new URLSearchParams({ token })}` : ""}`;
