@@ -6,7 +6,7 @@ from fogline.engine.model.events import Event
 from fogline.engine.model.pieces import Beacon, Migration, Order, Piece
 from fogline.engine.model.plans import Action, Plan
 from fogline.engine.model.rules import Kind, Pricing, Rules, Storage
-from fogline.engine.model.standings import Standing
+from fogline.engine.model.standings import Scores, Standing
 from fogline.engine.navigation.astar import Budget, CanEnter
 from fogline.engine.navigation.exploration import exploration_target
 from fogline.engine.navigation.knowledge import Knowledge
@@ -40,6 +40,7 @@ __all__ = [
     "Reason",
     "Route",
     "Rules",
+    "Scores",
     "Standing",
     "Step",
     "Storage",

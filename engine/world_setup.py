@@ -33,6 +33,8 @@ class WorldSetup:
     """For a bounded map. None sizes it to the number of initial players."""
     most_chunks: int | None = None
     """For a world from someone else's file: terrain past this raises `TooLarge`."""
+    last_tick: int | None = None
+    """The last tick to be played. None if the match has no set end."""
 
     @classmethod
     def of_scenario(cls, scenario: Scenario) -> "WorldSetup":
@@ -47,7 +49,7 @@ class WorldSetup:
     def empty_world(self) -> World:
         """For `populate` or `serialization.restore` to fill. Both set a bounded map's terrain."""
         kind = self.rules.map
-        world = World(self.rules, Dice(self.seed), Terrain(flat_chunk), self.starting_units)
+        world = self._world_on(Terrain(flat_chunk))
         if isinstance(kind, BoundedMap):
             world.terrain_within = partial(self._bounded_terrain, kind)
         else:
@@ -56,7 +58,7 @@ class WorldSetup:
 
     def empty_world_on(self, terrain: Terrain) -> World:
         """An `empty_world` that need not generate again what `terrain`, of this setup, has."""
-        world = World(self.rules, Dice(self.seed), terrain.as_generated(), self.starting_units)
+        world = self._world_on(terrain.as_generated())
         if isinstance(self.rules.map, BoundedMap):
             copy = world.terrain
             world.terrain_within = lambda _radius: copy
@@ -83,6 +85,10 @@ class WorldSetup:
         for _ in self.populate(world, names):
             pass
         return world
+
+    def _world_on(self, terrain: Terrain) -> World:
+        dice = Dice(self.seed)
+        return World(self.rules, dice, terrain, self.starting_units, last_tick=self.last_tick)
 
     def _radius(self, bounded: BoundedMap, player_count: int) -> int:
         scenario = self.scenario

@@ -5,9 +5,18 @@ from operator import attrgetter
 
 from msgspec import Struct
 
-from fogline.engine.model.world import World
+from fogline.engine.model.world import Player, World
 
 _score = attrgetter("beacon_ticks", "cores_destroyed", "damage", "deposited")
+
+
+class Scores(Struct, frozen=True, gc=False):
+    """What a player has scored so far. Players are ranked by these, in this order."""
+
+    beacon_ticks: int = 0
+    cores_destroyed: int = 0
+    damage: int = 0
+    deposited: int = 0
 
 
 class Standing(Struct, frozen=True):
@@ -19,6 +28,10 @@ class Standing(Struct, frozen=True):
     cores_destroyed: int
     damage: int
     deposited: int
+
+
+def scores_of(player: Player) -> Scores:
+    return Scores(*_score(player))
 
 
 def standings(world: World, most: int | None = None) -> list[Standing]:

@@ -18,6 +18,7 @@ from fogline.engine.geometry.chunks import (
 )
 from fogline.engine.geometry.grid import Cell
 from fogline.engine.model.pieces import Beacon, Piece
+from fogline.engine.model.standings import scores_of
 from fogline.engine.model.world import Entity, Player, World
 from fogline.engine.terrain.line_of_sight import SightTable, sight_table
 from fogline.engine.terrain.terrain import ChunkMasks
@@ -92,6 +93,8 @@ class ViewBuilder:
             map_radius=world.map_radius,
             explored=player.explored,
             newly_explored=tuple(sorted(player.newly_explored)) if player.newly_explored else (),
+            last_tick=world.last_tick,
+            scores=scores_of(player),
         )
 
     def _surroundings(self, player: Player) -> dict[ChunkKey, tuple[ChunkMasks, int]]:

@@ -12,6 +12,7 @@ from fogline.engine.geometry.grid import Cell
 from fogline.engine.model.events import Event
 from fogline.engine.model.pieces import Beacon, Piece
 from fogline.engine.model.rules import Rules
+from fogline.engine.model.standings import Scores
 from fogline.engine.terrain.ground import EMPTY, GROUNDS, OBSTACLE, Ground
 from fogline.engine.terrain.line_of_sight import SEEN_OBSTACLE, SEEN_RESOURCE, sight_table
 
@@ -35,6 +36,10 @@ class View(Struct, frozen=True, dict=True):
     """With standing orders: all ground ever seen, as codes per chunk. `ground` reads it."""
     newly_explored: tuple[Cell, ...] = ()
     """With standing orders: the cells first seen during the last tick, sorted."""
+    last_tick: int | None = None
+    """The last tick that the match will play. None if it has no set end."""
+    scores: Scores = Scores()
+    """The player's own. There is no rank, which would tell of what the fog hides."""
 
     @cached_property
     def core(self) -> Piece | None:

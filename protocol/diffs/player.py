@@ -9,10 +9,11 @@ from fogline.engine.geometry.chunks import chunk_of, index_of
 from fogline.engine.model.explored import Explored, edited_chunks
 from fogline.engine.model.pieces import Beacon
 from fogline.engine.model.rules import Rules
+from fogline.engine.model.standings import Scores
 from fogline.engine.views.player_view import View, in_view_order
 from fogline.protocol.diffs.objects import ChangeDecoder, ChangeEncoder
 
-_SENT_WHEN_CHANGED = ("resources", "respawn_at_tick", "beacon")
+_SENT_WHEN_CHANGED = ("resources", "respawn_at_tick", "beacon", "last_tick", "scores")
 
 
 class ViewEncoder:
@@ -85,4 +86,6 @@ class ViewDecoder:
             map_radius=last.get("map_radius"),
             explored=self._explored,
             newly_explored=tuple(fresh),
+            last_tick=last.get("last_tick"),
+            scores=msgspec.convert(last.get("scores", {}), Scores),
         )

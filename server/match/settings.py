@@ -51,12 +51,23 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, om
         return self.scenario.tick if self.scenario else 1
 
     @property
+    def last_tick(self) -> int | None:
+        return self.first_tick + self.ticks - 1 if self.ticks else None
+
+    @property
     def scenario_players(self) -> list[str]:
         return list(self.scenario.players) if self.scenario else []
 
     def setup(self, revision: int | None = None) -> WorldSetup:
         rules = rules_named(self.rules, revision)
-        return WorldSetup(rules, self.seed, self.starting_units, self.scenario, self.map_radius)
+        return WorldSetup(
+            rules,
+            self.seed,
+            self.starting_units,
+            self.scenario,
+            self.map_radius,
+            last_tick=self.last_tick,
+        )
 
     def public(self) -> dict[str, Any]:
         """Without the seed and the scenario, which would give away the map."""

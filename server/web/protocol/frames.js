@@ -22,6 +22,8 @@ import { bytesOf, EMPTY, OBSTACLE, Terrain } from "./terrain.js";
  * @property {number} [resources]
  * @property {number | null} [respawnAtTick]
  * @property {number} [mapRadius]
+ * @property {number} [lastTick] The last that the match will play. Only under a fog.
+ * @property {Omit<Standing, "rank" | "name">} [scores] Those of `player`.
  */
 
 const [SEEN_OBSTACLE, SEEN_RESOURCE, HIDDEN] = [1, 2, 3];
@@ -78,6 +80,8 @@ export class FrameReader {
       resources: last.resources,
       respawnAtTick: last.respawn_at_tick,
       mapRadius: last.map_radius,
+      lastTick: last.last_tick,
+      scores: last.scores,
       ...(frame.chunks ? this.#withoutFog(frame.chunks) : this.#underFog(frame, pieces)),
     };
   }

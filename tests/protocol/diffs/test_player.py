@@ -2,12 +2,14 @@ import random
 
 import pytest
 
+from fogline.engine import Scores
 from fogline.engine.model.pieces import Order
 from fogline.engine.rulesets import FRONTIER
 from fogline.engine.views.fog import ViewBuilder
 from fogline.protocol.codec import pack
 from fogline.protocol.diffs.objects import WORDS
 from fogline.protocol.diffs.player import ViewDecoder, ViewEncoder
+from fogline.server.match.settings_request import read_settings
 from tests.boards import (
     act,
     board,
@@ -18,6 +20,7 @@ from tests.boards import (
     plan,
     play,
     random_plans,
+    scenario,
     under_every_ruleset,
 )
 from tests.protocol.reader import Objects, binary, by_id, parse, plain
@@ -54,12 +57,31 @@ def test_the_documented_layout_carries_every_view(seed, text, rules):
         assert by_id(objects.by_handle.values()) == by_id(view.objects)
         assert (latest["resources"], latest["beacon"]) == (view.resources, plain(view.beacon))
         assert latest.get("respawn_at_tick") == view.respawn_at_tick
+        assert latest["scores"] == plain(view.scores)
 
 
 def test_a_tick_in_which_nothing_happens_has_an_empty_diff():
     world, encoder = board({"red": [piece(1, "WORKER", (0, 0))]}), ViewEncoder()
     encoder.frame(play(world)["red"], 5)
     assert encoder.frame(play(world)["red"], 5) == {"type": "diff", "tick": 3, "left_ms": 5}
+
+
+@pytest.mark.parametrize(("ticks", "last_tick"), [(10, 24), (0, None)])
+def test_a_client_learns_the_last_tick_and_its_own_scores(ticks, last_tick):
+    fleet = [piece(1, "CORE", (0, 2)), piece(2, "WORKER", (0, 2), cargo=1)]
+    settings = read_settings({"ticks": ticks, "scenario": scenario({"red": fleet}, tick=15)})
+    world = settings.setup().new_world()
+    encoder, decoder = ViewEncoder(), ViewDecoder(world.rules, WORDS)
+    told = []
+    for actions in {}, {2: act("DEPOSIT")}, {}:
+        frame = parse(pack(encoder.frame(play(world, {"red": plan(actions)})["red"], 0)), False)
+        view = decoder.view(frame)
+        told.append((view.last_tick, view.scores, "scores" in frame))
+    assert told == [
+        (last_tick, Scores(), True),
+        (last_tick, Scores(deposited=1), True),
+        (last_tick, Scores(deposited=1), False),
+    ]
 
 
 def disturb_the_unseen(rng, world, view):
