@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
+from fogline.engine.model.events import failure_of
 from fogline.engine.model.plan_validation import PlanRejected
 from fogline.engine.model.world import World
 
@@ -46,8 +47,5 @@ class StatsRecorder:
             stats, has_missed = self.players[name], name not in self._planned
             stats.missed_ticks += has_missed
             stats.timeouts_in_a_row = stats.timeouts_in_a_row + timed_out if has_missed else 0
-            stats.failed_actions.update(
-                event.reason_code or event.event_type
-                for event in (world.players[name].events if name in world.players else ())
-                if event.event_type.endswith(("_FAILED", "_MISSED"))
-            )
+            events = world.players[name].events if name in world.players else ()
+            stats.failed_actions.update(filter(None, map(failure_of, events)))

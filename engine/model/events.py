@@ -17,3 +17,10 @@ class Event(Struct, frozen=True, omit_defaults=True, gc=False):
     target_id: str | None = None
     position: Cell | None = None
     values: dict[str, Any] | None = None
+
+
+def failure_of(event: Event) -> str | None:
+    """Why an order failed or a shot missed, as a code. None for any other event."""
+    if event.event_type.endswith(("_FAILED", "_MISSED")):
+        return event.reason_code or event.event_type
+    return None

@@ -2,6 +2,7 @@
 
 from msgspec import Struct
 
+from fogline.engine.geometry.grid import Cell
 from fogline.engine.model.events import Event
 from fogline.engine.model.pieces import Piece
 from fogline.engine.model.plans import Plan
@@ -9,12 +10,14 @@ from fogline.engine.model.standings import Standing
 from fogline.engine.views.spectator_view import News
 from fogline.protocol.client_messages import Source
 from fogline.protocol.codec import Message
+from fogline.server.replays.key_moments import KeyMoment
 
 
 class Timeline(Message, tag="timeline"):
     first_tick: int
     last_tick: int
     reason: str
+    checksum: str | None
 
 
 class PlayerTick(Struct):
@@ -38,3 +41,15 @@ class ScoreSample(Message, tag="history"):
     standings: list[Standing]
     news: list[News]
     """Since the sample before."""
+    moments: list[KeyMoment]
+    """Since the sample before."""
+    is_last: bool
+
+
+class SeenGround(Message, tag="seen"):
+    """The cells that a player saw for the first time at the start of a tick."""
+
+    player: str
+    tick: int
+    passable: list[Cell]
+    obstacles: list[Cell]

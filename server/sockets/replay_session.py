@@ -1,6 +1,7 @@
 """A socket at `/matches/ID/replay`."""
 
 import asyncio
+from contextlib import aclosing
 from functools import partial
 
 import structlog
@@ -15,8 +16,8 @@ from fogline.server.hosting.registry import MatchRegistry
 from fogline.server.hosting.spectator_feed import Subscription
 from fogline.server.replays.cursor import MatchDeleted, Recording
 from fogline.server.replays.frames import ReplayFrames
+from fogline.server.replays.history import seen_ground, send_history
 from fogline.server.replays.messages import Timeline
-from fogline.server.replays.score_history import send_score_history
 from fogline.server.services import Services
 from fogline.server.sockets.hello import HelloHandler
 from fogline.server.sockets.replay_places import ReplayPlaces
@@ -79,9 +80,9 @@ class ReplayHello(HelloHandler):
         recording = Recording(stored.id, setup, checkpoint_ticks, last_tick)
         self._welcome(stored)
         session = self._session = ReplaySession(services, self._connection, recording, result)
-        history = partial(send_score_history, services, recording, self._connection)
+        history = partial(send_history, services, recording, self._connection)
         async with asyncio.TaskGroup() as work:
-            for job in session.answer_requests, history:
+            for job in session.answer_requests, history, session.tell_seen_ground:
                 work.create_task(self._connection.account.run(job))
         return None
 
@@ -98,7 +99,9 @@ class ReplaySession(Session):
         self._recording, self._players = recording, {row.name for row in result.standings}
         self._tick, self._subscription = recording.first_tick, Subscription(connection)
         self._has_request = asyncio.Event()
-        connection.send_message(Timeline(recording.first_tick, recording.last_tick, result.reason))
+        self._has_new_player = asyncio.Event()
+        ticks = recording.first_tick, recording.last_tick
+        connection.send_message(Timeline(*ticks, result.reason, result.checksum))
 
     async def answer_requests(self) -> None:
         frames = ReplayFrames(self._services, self._recording)
@@ -106,8 +109,22 @@ class ReplaySession(Session):
             self._has_request.clear()
             await frames.send(self._subscription, self._tick)
 
+    async def tell_seen_ground(self) -> None:
+        """Of the player looked at, where its frames hold only the ground that is in sight."""
+        while await self._has_new_player.wait():
+            self._has_new_player.clear()
+            player = self._subscription.player
+            if player is None or self._recording.setup.rules.has_standing_orders:
+                continue
+            async with aclosing(seen_ground(self._services, self._recording, player)) as ticks:
+                async for seen in ticks:
+                    if self._has_new_player.is_set():
+                        break
+                    if seen.passable or seen.obstacles:
+                        self._connection.send_message(seen)
+
     def closed(self) -> None:
-        """`ReplayHello` cancels the task that runs `answer_requests`."""
+        """`ReplayHello` cancels the tasks that do this session's work."""
 
     def _handle(self, message: ClientMessage) -> None:
         if isinstance(message, Seek):
@@ -120,6 +137,8 @@ class ReplaySession(Session):
             if isinstance(message, Look):
                 new.apply_look(message, self._services.limits, self._players.__contains__)
             self._subscription = new
+            if new.player != old.player:
+                self._has_new_player.set()
         self._has_request.set()
 
     def _seek(self, tick: int) -> None:

@@ -225,3 +225,45 @@ async def test_closing_frees_the_worlds():
         assert worlds() > before
         await viewer.wire.socket.close()
         await eventually(are_freed)
+
+
+async def whole_history(wire):
+    samples = [await wire.next("history")]
+    while not samples[-1]["is_last"]:
+        samples.append(await wire.next("history"))
+    return samples
+
+
+async def test_history_brings_the_key_moments():
+    plans = [plan({2: act("PICKUP_BEACON")}), {}, plan({2: act("HARVEST")})]
+    async with running() as live:
+        match = await duel_of(live, plans, scenario=DUEL | {"beacon": {"position": [10, 11]}})
+        history = await whole_history((await Viewer.of(match)).wire)
+    assert [moment for sample in history for moment in sample["moments"]] == [
+        [1, "BEACON", "red", "BEACON_PICKED_UP", 1, [10, 11]],
+        [3, "FAILURE", "red", "NOT_RESOURCE_CELL", 1, [10, 11]],
+    ]
+
+
+async def test_the_history_of_a_match_that_is_too_large_says_where_it_stops(monkeypatch):
+    monkeypatch.setattr("fogline.server.replays.history._MOST_WORK", 50)
+    async with running() as live:
+        viewer = await Viewer.of(await duel_of(live, [{}] * 6))
+        assert (await whole_history(viewer.wire))[-1]["tick"] == 3
+        assert (await viewer.ask("seek", tick=7)).tick == 7
+
+
+async def test_a_look_at_a_player_brings_all_ground_that_it_ever_saw():
+    replay = Replay(FIXTURES[0])
+    async with running(replay=replay) as live:
+        wire = (await Viewer.of(LiveMatch(live, IMPORTED_ID, None, {}))).wire
+        for name in next(iter(replay)).players[:2]:
+            await wire.send("look", player=name)
+            known = set()
+            for view in (moment.view(name) for moment in replay):
+                if new := view.visible - known:
+                    seen = await wire.next("seen")
+                    assert (seen["player"], seen["tick"]) == (name, view.tick)
+                    assert set(map(tuple, seen["obstacles"])) == new & view.obstacles
+                    assert set(map(tuple, seen["passable"])) == new - view.obstacles
+                    known |= new

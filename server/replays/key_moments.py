@@ -1,0 +1,43 @@
+"""What is worth finding in a match: Beacon changes, lost Cores and orders that failed."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from msgspec import Struct
+
+from fogline.engine.geometry.grid import Cell
+from fogline.engine.model.events import Event, failure_of
+
+Kind = Literal["BEACON", "CORE_LOST", "FAILURE"]
+
+_KINDS: dict[str, Kind] = {
+    "BEACON_PICKED_UP": "BEACON",
+    "BEACON_DROPPED": "BEACON",
+    "BEACON_DROPPED_ON_DEATH": "BEACON",
+    "CORE_DESTROYED": "CORE_LOST",
+}
+
+
+class KeyMoment(Struct, array_like=True):
+    tick: int
+    kind: Kind
+    player: str
+    cause: str
+    """A failure's reason code, and otherwise the event's type."""
+    count: int
+    """How many of the player's events in the tick had this cause."""
+    position: Cell | None
+    """Of the first of them."""
+
+
+def key_moments(player: str, events: Iterable[Event]) -> list[KeyMoment]:
+    """The moments among a player's events, such as `View.events`: one for each tick and cause."""
+    found: dict[tuple[int, str], KeyMoment] = {}
+    for event in events:
+        failure = failure_of(event)
+        cause = failure or event.event_type
+        kind: Kind | None = "FAILURE" if failure else _KINDS.get(cause)
+        if kind:
+            first = KeyMoment(event.tick, kind, player, cause, 0, event.position)
+            found.setdefault((event.tick, cause), first).count += 1
+    return list(found.values())
