@@ -16,6 +16,7 @@ from fogline.engine.geometry.grid import INT64_MAX
 from fogline.engine.rulesets import RULESETS
 from fogline.server.api.health import health
 from fogline.server.api.json_io import FORWARDED, json_response, read_body, read_document, token_of
+from fogline.server.api.overview import overview
 from fogline.server.api.summaries import summarise, summarise_entry
 from fogline.server.errors import ApiError, invalid
 from fogline.server.hosting.hosted_bots import socket_url
@@ -62,7 +63,10 @@ class Api:
             ("GET", "/api/matches", self._list),
             ("GET", one, self._show),
             ("DELETE", one, self._delete),
+            ("GET", f"{one}/overview", self._overview),
+            ("POST", f"{one}/watch-token", self._renew_watch_token),
             ("POST", f"{one}/players", self._join),
+            ("DELETE", f"{one}/players/{{name}}", self._remove_seat),
             ("POST", f"{one}/players/{{name}}/token", self._renew_token),
             ("POST", f"{one}/bots", self._add_bot),
             ("POST", f"{one}/start", partial(self._control, MatchRunner.start)),
@@ -82,9 +86,8 @@ class Api:
         # Checking a scenario that names many cells takes seconds.
         settings = await asyncio.to_thread(read_settings, document)
         runner, watch_token = await self._registry.create(settings)
-        watch_url = f"{self._base_url(request)}/matches/{runner.id}/watch"
         summary = summarise(runner, token_of(request))
-        links = {"watch_token": watch_token, "watch_url": watch_url}
+        links = self._watch_links(request, runner.id, watch_token)
         return json_response(summary | links, HTTPStatus.CREATED)
 
     async def _list(self, request: Request) -> Response:
@@ -129,6 +132,9 @@ class Api:
         entry = await self._registry.entry(match_id)
         return json_response(summarise_entry(self._registry, entry, token))
 
+    async def _overview(self, request: Request) -> Response:
+        return json_response(await overview(self._registry, request))
+
     async def _delete(self, request: Request) -> Response:
         self._require_admin(request)
         await self._registry.delete(request.path_params["id"])
@@ -149,6 +155,16 @@ class Api:
     async def _renew_token(self, request: Request) -> Response:
         runner, name = await self._runner_for_admin(request), request.path_params["name"]
         return self._seat_response(request, name, await runner.renew_token(name), HTTPStatus.OK)
+
+    async def _remove_seat(self, request: Request) -> Response:
+        runner = await self._runner_for_admin(request)
+        await runner.remove_seat(request.path_params["name"])
+        return Response(status_code=HTTPStatus.NO_CONTENT)
+
+    async def _renew_watch_token(self, request: Request) -> Response:
+        runner = await self._runner_for_admin(request)
+        token = await runner.renew_watch_token()
+        return json_response(self._watch_links(request, runner.id, token))
 
     async def _add_bot(self, request: Request) -> Response:
         runner = await self._runner_for_admin(request)
@@ -199,6 +215,10 @@ class Api:
     ) -> Response:
         url = socket_url(self._base_url(request), request.path_params["id"], "play")
         return json_response({"name": name, "token": token, "url": url}, status)
+
+    def _watch_links(self, request: Request, match_id: str, token: str) -> dict[str, str]:
+        url = f"{self._base_url(request)}/matches/{match_id}/watch"
+        return {"watch_token": token, "watch_url": url}
 
     def _base_url(self, request: Request) -> str:
         asked = request.headers.get(FORWARDED) if self._remote_summary else None

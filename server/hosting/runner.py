@@ -6,18 +6,15 @@ from collections.abc import Callable
 from functools import partial
 
 import structlog
-from msgspec import Struct
-from msgspec.structs import replace
 
 from fogline.engine.model.plan_validation import PlanRejected
 from fogline.engine.model.standings import Standing, standings
 from fogline.engine.scenarios.schema import ScenarioError
-from fogline.engine.text import quote
 from fogline.protocol.client_messages import Look
 from fogline.protocol.codec import Close
-from fogline.protocol.server_messages import End, Status
 from fogline.server.connection import ClientConnection
-from fogline.server.errors import conflict, invalid, not_found
+from fogline.server.errors import conflict, invalid
+from fogline.server.hosting.access import Access, Seat
 from fogline.server.hosting.feeds import Feeds
 from fogline.server.hosting.plan_acks import IncomingPlan, PlanAcknowledger
 from fogline.server.hosting.player_feed import PlayerConnection, trim_standings
@@ -25,32 +22,22 @@ from fogline.server.hosting.record_writer import RecordWriter
 from fogline.server.hosting.recovery import Recovered, recover_match
 from fogline.server.hosting.spectator_feed import Subscription
 from fogline.server.hosting.tick_loop import TickLoop
-from fogline.server.match.roster import Registration, numbered
-from fogline.server.match.state import Match, PauseReason
+from fogline.server.match.roster import Registration
+from fogline.server.match.state import Match, PauseReason, Progress
 from fogline.server.player_stats import StatsRecorder
 from fogline.server.services import Services
 from fogline.server.storage.database import StoreError
 from fogline.server.storage.store import StoredMatch
-from fogline.server.tokens import hash_token, new_token
+from fogline.server.tokens import token_matches
 
 log = structlog.get_logger()
 
 _LAST_WRITES_SECONDS = 5
 
 
-class Progress(Struct, frozen=True):
-    """How far a match has come."""
-
-    status: Status
-    tick: int
-    """The open tick, or 0 in the lobby."""
-    ticks_played: int
-    result: End | None
-
-
 class MatchRunner:
     def __init__(self, stored: StoredMatch, services: Services) -> None:
-        self._stored, self._services, self._clock = stored, services, services.clock
+        self._services, self._clock = services, services.clock
         match = self._match = Match(
             stored.settings, stored.revision, services.limits.plans_per_tick
         )
@@ -58,8 +45,7 @@ class MatchRunner:
         self._writer = RecordWriter(stored, services, partial(self._set_paused, "STORAGE"))
         self._plans = PlanAcknowledger(match, self._writer, self._feeds.players, self._on_accepted)
         self._loop = TickLoop(stored.id, match, services, self._writer, self._feeds, self._plans)
-        self._admin_lock = asyncio.Lock()
-        """Keeps registrations and pauses in the same order in the store and in memory."""
+        self._access = Access(stored, services.store, match, self._feeds.players, self._loop)
         self._recovered: Recovered | None = None
         self._task: asyncio.Task[None] | None = None
         self._is_closed = False
@@ -68,17 +54,15 @@ class MatchRunner:
 
     @property
     def id(self) -> str:
-        return self._stored.id
+        return self.stored.id
 
     @property
     def stored(self) -> StoredMatch:
-        """The match's row as this runner found it. `progress` is up to date."""
-        return self._stored
+        """The match's row as this runner found it, but for a renewed watch token."""
+        return self._access.stored
 
     def progress(self) -> Progress:
-        match = self._match
-        tick = match.world.tick if match.world else 0
-        return Progress(match.status(self._clock()), tick, match.ticks_played, match.result)
+        return self._match.progress(self._clock())
 
     def is_finished(self) -> bool:
         return self._match.result is not None
@@ -96,6 +80,13 @@ class MatchRunner:
     def registrations(self) -> list[Registration]:
         return list(self._match.roster.registrations.values())
 
+    def seats(self) -> list[Seat]:
+        return self._access.seats()
+
+    def unclaimed_players(self) -> list[str]:
+        """The scenario's players that nobody has registered as."""
+        return list(self._match.roster.unclaimed)
+
     def player_with_token(self, token: str | None) -> str | None:
         return self._match.roster.holder_of(token)
 
@@ -104,7 +95,7 @@ class MatchRunner:
         match = self._match
         if match.result:
             return match.result.standings[:most]
-        if not self._services.may_watch_live(self._stored, token):
+        if not self._services.may_watch_live(self.stored, token):
             if not match.settings.public_standings:
                 return []
             if self._feeds.delayed:
@@ -115,7 +106,7 @@ class MatchRunner:
 
     async def place_scenario(self) -> None:
         """Call this for a new match, before storing it. Raises `ApiError` for a bad position."""
-        if self._stored.settings.scenario:
+        if self.stored.settings.scenario:
             try:
                 await self._loop.place_scenario()
             except ScenarioError as error:
@@ -123,7 +114,7 @@ class MatchRunner:
 
     async def recover(self) -> None:
         """Load the match from the store. Call this before `launch`."""
-        self._recovered = await recover_match(self._services, self._stored, self._match)
+        self._recovered = await recover_match(self._services, self.stored, self._match)
         if self._recovered:
             self._writer.continue_tick(self._recovered.plan_batches)
             if self._feeds.delayed:
@@ -159,31 +150,27 @@ class MatchRunner:
 
     async def register(self, name: str) -> str:
         """Give `name` a seat, and return its token."""
-        async with self._admin_lock:
-            return await self._register(name, bot=None)
+        return await self._access.register(name)
 
     async def register_bot(self, bot: str) -> tuple[str, str]:
         """Give a built-in bot a seat, and return its name and token."""
-        async with self._admin_lock:
-            roster = self._match.roster
-            name = roster.unclaimed[0] if roster.unclaimed else numbered(bot, roster.registrations)
-            return name, await self._register(name, bot)
+        return await self._access.register_bot(bot)
 
     async def renew_token(self, name: str) -> str:
-        async with self._admin_lock:
-            registration = self._match.roster.registrations.get(name)
-            if registration is None:
-                raise not_found("UNKNOWN_PLAYER", f"the match has no player {quote(name)}")
-            token = await self._save_with_new_token(registration)
-        for connection in self._feeds.players.connections_of(name):
-            connection.close(Close.REFUSED, "UNAUTHORIZED")
-        return token
+        return await self._access.renew_token(name)
+
+    async def renew_watch_token(self) -> str:
+        return await self._access.renew_watch_token()
+
+    async def remove_seat(self, name: str) -> None:
+        await self._access.remove_seat(name)
 
     async def start(self) -> None:
         match = self._match
-        if not (match.roster.registrations or match.settings.scenario):
-            raise conflict("NO_PLAYERS", "register at least one player first")
-        self._loop.request_start()
+        async with self._access.lock:
+            if not (match.roster.registrations or match.settings.scenario):
+                raise conflict("NO_PLAYERS", "register at least one player first")
+            self._loop.request_start()
         await self._wait_until(lambda: bool(match.world or match.result))
 
     async def stop(self) -> None:
@@ -231,7 +218,10 @@ class MatchRunner:
 
     # Spectators.
 
-    def connect_spectator(self, connection: ClientConnection, is_public: bool) -> Subscription:
+    def connect_spectator(self, connection: ClientConnection, token: str | None) -> Subscription:
+        is_public = not self._services.may_watch_live(self.stored, token)
+        if token_matches(token, self.stored.watch_token_hash):
+            self._access.watch_token_users.add(connection)
         self._send_status_unless_running(connection)
         has_standings = self._match.settings.public_standings or not is_public
         subscription = Subscription(connection, is_delayed=is_public, has_standings=has_standings)
@@ -239,6 +229,7 @@ class MatchRunner:
         return subscription
 
     def disconnect_spectator(self, subscription: Subscription) -> None:
+        self._access.watch_token_users.discard(subscription.connection)
         self._feeds.feed_of(subscription).remove(subscription)
 
     def resync_spectator(self, subscription: Subscription) -> None:
@@ -292,23 +283,9 @@ class MatchRunner:
     async def _save_admin_pause(self, paused: bool) -> None:
         if self._match.world is None:
             raise conflict("MATCH_NOT_STARTED", "the match is still in its lobby")
-        async with self._admin_lock:
+        async with self._access.lock:
             await self._services.store.save_pause(self.id, paused)
             self._set_paused("ADMIN", paused)
-
-    async def _register(self, name: str, bot: str | None) -> str:
-        roster = self._match.roster
-        roster.check_newcomer(name, in_lobby=self._match.world is None)
-        number = len(roster.registrations)
-        return await self._save_with_new_token(Registration(number, name, b"", bot))
-
-    async def _save_with_new_token(self, registration: Registration) -> str:
-        token = new_token()
-        registration = replace(registration, token_hash=hash_token(token))
-        await self._services.store.save_registration(self.id, registration)
-        self._match.register(registration)
-        self._loop.wake()
-        return token
 
     async def _wait_until(self, is_done: Callable[[], bool]) -> None:
         while not is_done():

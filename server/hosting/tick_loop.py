@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+from collections.abc import Iterator
 
 import structlog
 
@@ -9,6 +10,7 @@ from fogline.engine.model.serialization import checksum_of, state_rows
 from fogline.engine.model.world import World
 from fogline.engine.views.fog import ViewBuilder
 from fogline.protocol.server_messages import End
+from fogline.server.errors import conflict
 from fogline.server.hosting.feeds import Feeds
 from fogline.server.hosting.plan_acks import PlanAcknowledger
 from fogline.server.hosting.record_writer import RecordWriter
@@ -40,7 +42,7 @@ class TickLoop:
         self._writer, self._feeds, self._plans = writer, feeds, plans
         self._clock = services.clock
         self._woken = asyncio.Event()
-        self._start_requested = self._stop_requested = False
+        self._start_requested = self._stop_requested = self._is_lobby_held = False
         self._checkpoint_tick = 0
         self._scenario_world: World | None = None
 
@@ -55,6 +57,18 @@ class TickLoop:
     def request_stop(self) -> None:
         self._stop_requested = True
         self.wake()
+
+    @contextlib.contextmanager
+    def holding_lobby(self) -> Iterator[None]:
+        """Keep the match from starting. Raises `ApiError` if it is too late for that."""
+        if self._start_requested or self._match.world:
+            raise conflict("MATCH_STARTED", "the match has started, so its seats stay")
+        self._is_lobby_held = True
+        try:
+            yield
+        finally:
+            self._is_lobby_held = False
+            self.wake()
 
     def wake(self) -> None:
         """Something happened that may end the lobby or the window."""
@@ -102,18 +116,24 @@ class TickLoop:
 
     async def _wait_in_lobby(self) -> str | None:
         """Returns None when the match should start, or else the reason why it ends unplayed."""
-        match, lobby_seconds = self._match, self._services.limits.lobby_seconds
+        lobby_seconds = self._services.limits.lobby_seconds
         expires_at = self._clock() + lobby_seconds
         while not self._stop_requested:
-            registered = len(match.roster.registrations)
             connected = self._feeds.players.connected_players
-            if self._start_requested or match.settings.min_players <= registered == connected:
+            if self._start_requested or (self._is_everyone_here() and not self._is_lobby_held):
+                self._start_requested = True
                 return None
             if not connected and self._clock() >= expires_at:
                 return "ABANDONED"
             if await self._sleep(None if connected else expires_at - self._clock()):
                 expires_at = self._clock() + lobby_seconds
         return "STOPPED"
+
+    def _is_everyone_here(self) -> bool:
+        names, players = self._match.roster.registrations, self._feeds.players
+        # The count alone is not enough: it includes a removed seat until its socket has closed.
+        is_enough = self._match.settings.min_players <= len(names) <= players.connected_players
+        return is_enough and all(map(players.connections_of, names))
 
     async def _build_world(self, names: list[str]) -> World:
         world = self._match.setup.empty_world()

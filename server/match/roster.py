@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from msgspec import Struct
 
 from fogline.engine.text import quote
-from fogline.server.errors import conflict, invalid
+from fogline.server.errors import conflict, invalid, not_found
 from fogline.server.tokens import hash_token
 
 NAME_RULE = "a name is 3 to 24 of a-z, 0-9 and _"
@@ -35,13 +35,24 @@ class Roster:
     def __init__(self, most: int, scenario_players: Iterable[str]) -> None:
         self.registrations: dict[str, Registration] = {}
         """In the order of registration."""
-        self.unclaimed = list(scenario_players)
+        self._scenario_players = list(scenario_players)
+        self.unclaimed = list(self._scenario_players)
         """A scenario's players that nobody has registered as."""
         self._most = most
         self._by_token: dict[bytes, str] = {}
 
     def has_player(self, name: str) -> bool:
         return name in self.registrations or name in self.unclaimed
+
+    def registration_of(self, name: str) -> Registration:
+        if name not in self.registrations:
+            raise not_found("UNKNOWN_PLAYER", f"the match has no player {quote(name)}")
+        return self.registrations[name]
+
+    def next_number(self) -> int:
+        """Higher than any in use, since a removed seat leaves a gap."""
+        last = next(reversed(self.registrations.values()), None)
+        return last.number + 1 if last else 0
 
     def check_newcomer(self, name: str, in_lobby: bool) -> None:
         if not is_player_name(name):
@@ -62,6 +73,10 @@ class Roster:
             self.unclaimed.remove(registration.name)
         self.registrations[registration.name] = registration
         self._by_token[registration.token_hash] = registration.name
+
+    def remove(self, name: str) -> None:
+        del self._by_token[self.registrations.pop(name).token_hash]
+        self.unclaimed = [n for n in self._scenario_players if n not in self.registrations]
 
     def holder_of(self, token: str | None) -> str | None:
         # Safe from timing attacks: the look-up's time depends only on the token's hash.

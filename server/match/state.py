@@ -57,6 +57,16 @@ class Submission(Struct, frozen=True, gc=False):
         return self.name, self.source, self.final, self.packed
 
 
+class Progress(Struct, frozen=True):
+    """How far a match has come."""
+
+    status: Status
+    tick: int
+    """The open tick, or 0 in the lobby."""
+    ticks_played: int
+    result: End | None
+
+
 class Match:
     """After `begin`, each tick is `open`, `frames_sent`, `lock` and `resolve`. Then comes `end`.
 
@@ -111,6 +121,10 @@ class Match:
         if self.pauses:
             return Status("paused", min(self.pauses))
         return Status("running", left_ms=self.left_ms(now) if self.is_open else None)
+
+    def progress(self, now: float) -> Progress:
+        tick = self.world.tick if self.world else 0
+        return Progress(self.status(now), tick, self.ticks_played, self.result)
 
     def left_ms(self, now: float) -> int:
         return int(self._seconds_left(now) * 1000)

@@ -132,7 +132,7 @@ class SpectatorHello(_LiveHello):
         elif hello.token or delay is None:
             return self._refuse("UNAUTHORIZED")
         self._welcome(runner.stored, delay_ticks=delay)
-        self._session = SpectatorSession(self._services, self._connection, runner, is_public)
+        self._session = SpectatorSession(self._services, self._connection, runner, hello.token)
         return None
 
     async def _authorize_late(self, stored: StoredMatch, hello: Hello) -> None:

@@ -120,11 +120,11 @@ class SpectatorSession(Session):
         services: Services,
         connection: ClientConnection,
         runner: MatchRunner,
-        is_public: bool,
+        token: str | None,
     ) -> None:
         super().__init__(services, connection)
         self._runner = runner
-        self._subscription = runner.connect_spectator(connection, is_public)
+        self._subscription = runner.connect_spectator(connection, token)
 
     def closed(self) -> None:
         self._runner.disconnect_spectator(self._subscription)

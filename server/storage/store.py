@@ -94,6 +94,14 @@ class Store:
         values = player.name, player.number, player.token_hash, player.bot, match_id
         await self._commit([(sql, values)])
 
+    async def delete_registration(self, match_id: str, name: str) -> None:
+        sql = "DELETE FROM players WHERE match_id = ? AND name = ?"
+        await self._commit([(sql, (match_id, name))])
+
+    async def save_watch_token(self, match_id: str, token_hash: bytes) -> None:
+        sql = "UPDATE matches SET watch_token_hash = ? WHERE id = ?"
+        await self._commit([(sql, (token_hash, match_id))])
+
     async def save_pause(self, match_id: str, paused: bool) -> None:
         sql = "UPDATE matches SET paused = ? WHERE id = ?"
         await self._commit([(sql, (int(paused), match_id))])

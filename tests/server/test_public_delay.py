@@ -136,6 +136,7 @@ async def test_no_public_route_or_socket_tells_what_is_newer_than_the_delay(rout
         assert {key for key in busy if busy[key] != idle[key]} == {
             ("watcher", ("GET", "/api/matches")),
             ("watcher", ("GET", "/api/matches/{id}")),
+            ("watcher", ("GET", "/api/matches/{id}/overview")),
             ("watcher", ("GET", "/matches/{id}" + LEADERBOARD)),
             ("watcher", "watch"),
         }

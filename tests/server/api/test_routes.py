@@ -9,6 +9,7 @@ from tests.live import DUEL, running
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 CONTROLS = ["start", "pause", "resume", "stop", "players", "players/red/token", "bots"]
+CONTROLS += ["watch-token"]
 
 
 def refusal(response):
@@ -63,6 +64,7 @@ async def test_admin_routes_refuse_everyone_else(live):
     match = await live.duel()
     one = f"/api/matches/{match.id}"
     routes = [("POST", "/api/matches"), ("DELETE", one), ("GET", f"{one}/replay")]
+    routes.append(("DELETE", f"{one}/players/red"))
     for method, path in routes + [("POST", f"{one}/{action}") for action in CONTROLS]:
         for token in (None, match.watch_token, match.tokens["red"]):
             headers = {"Authorization": f"Bearer {token}"} if token else {}

@@ -123,6 +123,20 @@ async def test_matches_are_spread_and_any_node_answers_for_any(nodes):
         await game.check(second)
 
 
+async def test_seats_and_the_watch_token_change_through_any_node(nodes):
+    async with Admin(nodes[0].url, TOKEN) as admin:
+        match = await admin.create({})
+    one = f"/api/matches/{match['id']}"
+    for node in nodes:
+        async with Admin(node.url, TOKEN) as admin:
+            await admin.register(match["id"], "red")
+            await admin.request("DELETE", f"{one}/players/red")
+            renewed = (await admin.request("POST", f"{one}/watch-token")).json()
+            assert renewed["watch_url"].startswith(node.url)
+            shown = (await admin.request("GET", f"{one}/overview")).json()
+            assert (shown["status"], shown["seats"]) == ("lobby", [])
+
+
 async def test_a_gateway_bot_plays_through_the_wrong_node(nodes):
     async with Admin(nodes[0].url, TOKEN) as admin:
         match = await admin.create({"min_players": 1, "pacing": "lockstep", "tick_seconds": 600})
