@@ -49,6 +49,10 @@ class Resync(Message, tag="resync", forbid_unknown_fields=True):
     pass
 
 
+class Ping(Message, tag="ping", forbid_unknown_fields=True):
+    """For browsers, which cannot send the websocket's own ping."""
+
+
 class Look(Message, tag="look", forbid_unknown_fields=True):
     region: Region | None = None
     player: str | None = None
@@ -58,12 +62,13 @@ class Seek(Message, tag="seek", forbid_unknown_fields=True):
     tick: int
 
 
-ClientMessage = Hello | PlanMessage | Resync | Look | Seek
+ClientMessage = Hello | PlanMessage | Resync | Ping | Look | Seek
 
 _TYPES: dict[str, type[ClientMessage]] = {
     "hello": Hello,
     "plan": PlanMessage,
     "resync": Resync,
+    "ping": Ping,
     "look": Look,
     "seek": Seek,
 }

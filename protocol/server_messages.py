@@ -20,6 +20,13 @@ class Welcome(Message, tag="welcome"):
     player: str | None = None
     source: Source | None = None
     delay_ticks: int | None = None
+    limits: dict[str, int] | None = None
+    """For players: `plans_per_tick` and `frame_bytes`."""
+
+
+class Pong(Message, tag="pong"):
+    plans_left: int | None = None
+    """For players: how many more plans this source may send in the open tick."""
 
 
 class Ack(Message, tag="ack"):

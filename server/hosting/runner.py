@@ -22,6 +22,7 @@ from fogline.server.hosting.record_writer import RecordWriter
 from fogline.server.hosting.recovery import Recovered, recover_match
 from fogline.server.hosting.spectator_feed import Subscription
 from fogline.server.hosting.tick_loop import TickLoop
+from fogline.server.match.pacing import Slot
 from fogline.server.match.roster import Registration
 from fogline.server.match.state import Match, PauseReason, Progress
 from fogline.server.player_stats import StatsRecorder
@@ -210,6 +211,9 @@ class MatchRunner:
         """A closing runner gives no answer. The client sends the plan again on reconnecting."""
         if not self._is_closed:
             self._plans.receive(plan)
+
+    def plans_left(self, slot: Slot) -> int:
+        return self._match.plans_left(slot)
 
     def count_rejection(self, name: str, rejection: PlanRejected) -> None:
         self._services.metrics.plans.labels(rejection.error).inc()

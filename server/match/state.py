@@ -170,6 +170,9 @@ class Match:
         self._fill_slot(submission, now)
         return submission
 
+    def plans_left(self, slot: Slot) -> int:
+        return max(0, self._plans_per_tick - self._attempts.get(slot, 0))
+
     def resubmit(self, stored: Iterable[PackedSubmission], now: float) -> list[Submission]:
         """Put back the plans that were stored before a restart."""
         world, submissions = self.running_world, []

@@ -112,7 +112,9 @@ class PlayerHello(_LiveHello):
             self._connection.close(Close.TRY_AGAIN, "TOO_MANY_CONNECTIONS")
         else:
             self._connection.mark_player(self._services.scheduler.of_player(hello.token or ""))
-            self._welcome(runner.stored, player=name, source=hello.source)
+            limits = self._services.limits
+            told = {"plans_per_tick": limits.plans_per_tick, "frame_bytes": limits.frame_bytes}
+            self._welcome(runner.stored, player=name, source=hello.source, limits=told)
             slot = name, hello.source
             self._session = PlayerSession(self._services, self._connection, runner, slot)
 

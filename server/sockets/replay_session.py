@@ -1,6 +1,7 @@
 """A socket at `/matches/ID/replay`."""
 
 import asyncio
+from collections.abc import Callable
 from contextlib import aclosing
 from functools import partial
 
@@ -40,10 +41,6 @@ class ReplayHello(HelloHandler):
         super().__init__(registry, match_id, connection)
         self._places = places
 
-    def receive(self, frame: bytes, text: bool) -> None:
-        self._places.note_request(self._connection, self._services.clock())
-        super().receive(frame, text)
-
     def closed(self) -> None:
         self._places.release(self._connection)
         super().closed()
@@ -80,6 +77,7 @@ class ReplayHello(HelloHandler):
         recording = Recording(stored.id, setup, checkpoint_ticks, last_tick)
         self._welcome(stored)
         session = self._session = ReplaySession(services, self._connection, recording, result)
+        session.on_request = partial(self._places.note_request, self._connection)
         history = partial(send_history, services, recording, self._connection)
         async with asyncio.TaskGroup() as work:
             for job in session.answer_requests, history, session.tell_seen_ground:
@@ -99,6 +97,8 @@ class ReplaySession(Session):
         self._recording, self._players = recording, {row.name for row in result.standings}
         self._tick, self._subscription = recording.first_tick, Subscription(connection)
         self._has_request = asyncio.Event()
+        self.on_request: Callable[[float], None] = lambda now: None
+        """Not called for a ping, so that an idle viewer still counts as idle."""
         self._has_new_player = asyncio.Event()
         ticks = recording.first_tick, recording.last_tick
         connection.send_message(Timeline(*ticks, result.reason, result.checksum))
@@ -127,6 +127,7 @@ class ReplaySession(Session):
         """`ReplayHello` cancels the tasks that do this session's work."""
 
     def _handle(self, message: ClientMessage) -> None:
+        self.on_request(self._clock())
         if isinstance(message, Seek):
             self._seek(message.tick)
         else:

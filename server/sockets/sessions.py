@@ -10,6 +10,7 @@ from fogline.protocol.client_messages import (
     ClientMessage,
     Look,
     MalformedPlan,
+    Ping,
     PlanMessage,
     ProtocolViolation,
     Ref,
@@ -18,7 +19,7 @@ from fogline.protocol.client_messages import (
 )
 from fogline.protocol.codec import Close
 from fogline.protocol.diffs.player import ViewEncoder
-from fogline.protocol.server_messages import Ack, Rejected
+from fogline.protocol.server_messages import Ack, Pong, Rejected
 from fogline.server.connection import ClientConnection
 from fogline.server.hosting.plan_acks import IncomingPlan, PlanOutcome
 from fogline.server.hosting.runner import MatchRunner
@@ -40,7 +41,12 @@ class Session(ABC):
 
     def receive(self, frame: bytes, text: bool) -> None:
         try:
-            self._handle(parse_client_message(frame, text, self.ALLOWED_MESSAGES))
+            message = parse_client_message(frame, text, (Ping, *self.ALLOWED_MESSAGES))
+            if isinstance(message, Ping):
+                self._connection.send_message(self._pong())
+                self._connection.count_bad_message()  # Limited like the websocket's own pings.
+            else:
+                self._handle(message)
         except PlanRejected as rejection:
             self._reject(rejection)
         except ProtocolViolation as violation:
@@ -52,6 +58,9 @@ class Session(ABC):
     @abstractmethod
     def _handle(self, message: ClientMessage) -> None:
         """Raises `PlanRejected` to refuse the message."""
+
+    def _pong(self) -> Pong:
+        return Pong()
 
     def _check_message_rate(self) -> None:
         if not self._message_rate.take(self._clock()):
@@ -95,6 +104,9 @@ class PlayerSession(Session):
             self._check_message_rate()
             self._encoder = ViewEncoder()
             self._runner.resync_player(self)
+
+    def _pong(self) -> Pong:
+        return Pong(self._runner.plans_left(self.slot))
 
     def _answer_plan(self, ref: Ref, outcome: PlanOutcome) -> None:
         if not isinstance(outcome, Exception):

@@ -212,3 +212,23 @@ async def test_the_end_of_a_large_match_gives_the_top_and_ones_own_row(live):
     await match.post("start")
     end = await (await match.play(names[-1])).next("end")
     assert [row["name"] for row in end["standings"]] == [*names[:100], names[-1]]
+
+
+async def test_a_pong_tells_how_much_of_the_welcomes_limit_is_left(live):
+    match = await live.duel()
+    red = await match.play("red")
+    await red.plan(1, step("DOWN"), final=False)
+    again = await match.play("red")
+    await again.send("ping")
+    pong = await again.next("pong")
+    assert again.heard[0]["limits"] == {"plans_per_tick": 64, "frame_bytes": 256 * 1024}
+    assert [message["type"] for message in again.heard[-2:]] == ["received", "pong"]
+    assert pong["plans_left"] == 63
+
+
+async def test_a_spectator_may_ping(live):
+    match = await live.duel()
+    await match.play("red")
+    spectator = await match.watch()
+    await spectator.send("ping")
+    assert await spectator.next("pong") == {"type": "pong"}
