@@ -56,6 +56,10 @@ class Ping(Message, tag="ping", forbid_unknown_fields=True):
 class Look(Message, tag="look", forbid_unknown_fields=True):
     region: Region | None = None
     player: str | None = None
+    follow: str | None = None
+    """A player whose place and standing every frame should tell."""
+    recap: bool = False
+    """Asks for the news and scores so far."""
 
 
 class Seek(Message, tag="seek", forbid_unknown_fields=True):

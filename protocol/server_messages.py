@@ -3,10 +3,13 @@
 from dataclasses import asdict
 from typing import Any
 
+from msgspec import Struct
+
 from fogline.engine.model.plans import Plan
 from fogline.engine.model.rules import CELL_CAPACITY, Rules
 from fogline.engine.model.standings import Standing
 from fogline.engine.terrain.ground import BASE_COSTS, FEATURES
+from fogline.engine.views.spectator_view import News
 from fogline.protocol.client_messages import Ref, Source
 from fogline.protocol.codec import Message
 
@@ -56,6 +59,20 @@ class Status(Message, tag="status"):
     left_ms: int | None = None
 
 
+class ScoresAtTick(Struct, frozen=True):
+    tick: int
+    standings: list[Standing]
+
+
+class Recap(Message, tag="recap"):
+    """What a spectator has missed by coming late."""
+
+    since_tick: int
+    """The match's first tick, or the one at which this server took the match over."""
+    scores: list[ScoresAtTick]
+    news: list[News]
+
+
 class End(Message, tag="end"):
     """How a match ended."""
 
@@ -66,6 +83,8 @@ class End(Message, tag="end"):
     standings: list[Standing]
     seed: str
     checksum: str | None = None
+    deleted: bool = False
+    """The match was stopped in order to delete it, so it has no replay."""
 
 
 def rules_as_data(rules: Rules) -> dict[str, Any]:

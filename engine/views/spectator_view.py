@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from functools import cached_property
+from itertools import islice, product
 
 from msgspec import Struct
 
@@ -10,7 +11,7 @@ from fogline.engine.geometry.grid import Cell
 from fogline.engine.model.events import Event
 from fogline.engine.model.pieces import Piece
 from fogline.engine.model.world import Entity
-from fogline.engine.views.fog import ViewBuilder
+from fogline.engine.views.fog import ViewBuilder, beacon_in_sight
 
 _NOTABLE = frozenset(
     {
@@ -22,6 +23,7 @@ _NOTABLE = frozenset(
     }
 )
 _MOST_NEWS = 20
+_CELLS_AROUND_THE_BEACON = 16
 
 
 class News(Struct, frozen=True):
@@ -33,7 +35,7 @@ class News(Struct, frozen=True):
 
 class ChunkView(Struct, frozen=True):
     ground: bytes | None
-    """None if the chunk is not generated at present. Spectators never cause generation."""
+    """None if the chunk is not generated at present."""
     resources: list[Cell]
     pieces: list[Piece]
     events: list[Event]
@@ -56,21 +58,34 @@ class SpectatorView:
         pieces = [_spectator_piece(entity) for cell in cells for entity in occupants[cell]]
         made = self._world.terrain.chunk_if_made(key)
         resources = list(cells_in(key, self._world.terrain.resources(key))) if made else []
-        events = self._events[0].get(key, [])
+        events = self._events.get(key, [])
         return ChunkView(made.ground if made else None, resources, pieces, events)
 
-    @property
+    @cached_property
     def news(self) -> list[News]:
-        return self._events[1][:_MOST_NEWS]
+        notable = (
+            News(player.name, event)
+            for player in self._world.players.values()
+            for event in player.events
+            if event.event_type in _NOTABLE
+        )
+        return list(islice(notable, _MOST_NEWS))
+
+    @cached_property
+    def chunks_around_beacon(self) -> set[ChunkKey]:
+        """Shown even while no object is near, because everyone looks there."""
+        x, y = beacon_in_sight(self._world).position
+        offsets = product((-_CELLS_AROUND_THE_BEACON, _CELLS_AROUND_THE_BEACON), repeat=2)
+        return {chunk_of((x + dx, y + dy)) for dx, dy in offsets}
 
     @cached_property
     def _chunks_with_content(self) -> set[ChunkKey]:
-        return self._world.terrain.made_chunks().union(self._occupied, self._events[0])
+        made = self._world.terrain.made_chunks()
+        return made.union(self._occupied, self._events, self.chunks_around_beacon)
 
     @cached_property
-    def _events(self) -> tuple[dict[ChunkKey, list[Event]], list[News]]:
+    def _events(self) -> dict[ChunkKey, list[Event]]:
         by_chunk: dict[ChunkKey, list[Event]] = defaultdict(list)
-        news = []
         for player in self._world.players.values():
             for event in player.events:
                 # A plain step shows in the positions already.
@@ -78,9 +93,7 @@ class SpectatorView:
                     continue
                 if event.position:
                     by_chunk[chunk_of(event.position)].append(event)
-                if event.event_type in _NOTABLE:
-                    news.append(News(player.name, event))
-        return by_chunk, news
+        return by_chunk
 
 
 def _spectator_piece(e: Entity) -> Piece:

@@ -101,17 +101,18 @@ class SceneDecoder:
 
     def scene(self, frame: dict[str, Any]) -> Scene:
         standings = msgspec.convert(frame["standings"], list[Standing])
+        news = msgspec.convert(frame.get("news", []), list[News])
         if "chunks" not in frame:
             v = self._player.view(frame)
             seen = v.objects, v.events, v.resource_cells
-            return Scene(self._rules, v.tick, v.beacon, standings, [], *seen, v, {})
+            return Scene(self._rules, v.tick, v.beacon, standings, news, *seen, v, {})
         events = [event for part in frame["chunks"] for event in self._apply(part, frame["tick"])]
         return Scene(
             self._rules,
             frame["tick"],
             msgspec.convert(frame["beacon"], Beacon),
             standings,
-            msgspec.convert(frame["news"], list[News]),
+            news,
             tuple(piece for chunk in self._chunks.values() for piece in chunk.pieces.values()),
             tuple(events),
             frozenset(cell for cells in self._resources.values() for cell in cells),

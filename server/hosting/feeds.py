@@ -1,5 +1,7 @@
 """Everyone who is connected to one match: players, live spectators and delayed ones."""
 
+from msgspec.structs import replace
+
 from fogline.protocol.codec import Close
 from fogline.protocol.server_messages import End
 from fogline.server.connection import ClientConnection
@@ -16,6 +18,7 @@ class Feeds:
         self.live = SpectatorFeed(lambda: match.left_ms(services.clock()))
         delay = match.settings.spectator_delay
         self.delayed = DelayedFeed(match_id, match, delay, services) if delay else None
+        self.is_being_deleted = False
         self._services = services
 
     def feed_of(self, subscription: Subscription) -> SpectatorFeed:
@@ -31,9 +34,10 @@ class Feeds:
 
     async def send_result(self, result: End) -> None:
         """Spectators get the final position first, and delayed ones every tick up to it."""
+        result = replace(result, deleted=self.is_being_deleted)
         await self._services.run_in_slices(self.players.send_result(result))
         result = trim_standings(result)
-        if result.reason != "ERROR":
+        if result.reason != "ERROR" and not result.deleted:
             await self._services.run_in_slices(self.live.publish())
             for connection in self.live.connections():
                 connection.send_message(result)

@@ -107,7 +107,7 @@ class MatchRegistry:
         await self.entry(match_id)
         if runner := self.runner(match_id):
             try:
-                await runner.stop()
+                await runner.stop_for_deletion()
             except StoreError:
                 # On a full disk, deleting may be the only write that succeeds.
                 await self.services.store.delete(match_id)

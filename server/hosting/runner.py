@@ -135,11 +135,20 @@ class MatchRunner:
         await self._stop_running(finish_writes=False)
         self._close_sockets(Close.SHUTDOWN)
 
+    async def stop_for_deletion(self) -> None:
+        """Like `stop`, but the clients are told that there will be no replay."""
+        self._feeds.is_being_deleted = True
+        try:
+            await self.stop()
+        except StoreError:
+            self._feeds.is_being_deleted = False
+            raise
+
     async def close_for_deletion(self) -> None:
         """Like `close`, but tell the clients that the match is over, so that none reconnects."""
         result = self._match.result or self._match.make_result("STOPPED", checksum=None)
         await self._stop_running(finish_writes=not self.is_waiting_for_storage())
-        self._feeds.broadcast(trim_standings(result))
+        self._feeds.broadcast(trim_standings(replace(result, deleted=True)))
         self._close_sockets(Close.SHUTDOWN)
 
     def record_stats(self) -> StatsRecorder:

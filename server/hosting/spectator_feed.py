@@ -17,6 +17,7 @@ from fogline.protocol.codec import pack
 from fogline.protocol.diffs.player import ViewEncoder
 from fogline.protocol.diffs.spectator import DEFAULT_REGION, ChunkEncoder, chunks_in
 from fogline.server.connection import ClientConnection
+from fogline.server.hosting.match_history import MatchHistory
 from fogline.server.limits import Limits
 
 _STANDINGS_IN_A_FRAME = 20
@@ -30,6 +31,9 @@ class Subscription:
     chunks: tuple[ChunkKey, ...] = chunks_in(DEFAULT_REGION)
     player: str | None = None
     """If set, the spectator gets this player's view in place of `chunks`."""
+    followed: str | None = None
+    """The player whose place and standing each frame tells."""
+    wants_recap: bool = False
     is_delayed: bool = False
     has_standings: bool = True
     sent_tick: int | None = None
@@ -37,6 +41,9 @@ class Subscription:
 
     def apply_look(self, look: Look, limits: Limits, has_player: Callable[[str], bool]) -> None:
         """Raises `PlanRejected`, and then changes nothing."""
+        for name in look.player, look.follow:
+            if name is not None and not has_player(name):
+                raise PlanRejected("UNKNOWN_PLAYER", f"the match has no player {quote(name)}")
         if look.player is None:
             most = limits.look_cells
             x0, y0, x1, y1 = region = look.region or DEFAULT_REGION
@@ -46,9 +53,8 @@ class Subscription:
             self.chunks = chunks_in(region)
         elif look.region:
             raise malformed("look takes a region or a player, not both")
-        elif not has_player(look.player):
-            raise PlanRejected("UNKNOWN_PLAYER", f"the match has no player {quote(look.player)}")
-        self.player = look.player
+        self.player, self.followed = look.player, look.follow
+        self.wants_recap |= look.recap
 
 
 class SpectatorFeed:
@@ -56,6 +62,7 @@ class SpectatorFeed:
         self._subscriptions: dict[Subscription, None] = {}
         self._left_ms = left_ms
         self._frames: _TickFrames | None = None
+        self._history = MatchHistory()
 
     def connections(self) -> list[ClientConnection]:
         return [subscription.connection for subscription in self._subscriptions]
@@ -73,6 +80,7 @@ class SpectatorFeed:
         if last is None or last.tick != views.world.tick:
             follows = last is not None and last.tick + 1 == views.world.tick
             self._frames = _TickFrames(views, last.encoders if last and follows else {})
+            self._history.add_tick(views.world, self._frames.unfogged.news)
 
     def publish(self) -> Iterator[None]:
         """Send the present tick to everyone, yielding after each spectator."""
@@ -92,13 +100,17 @@ class SpectatorFeed:
             return
         is_snapshot = subscription.sent_tick != frames.tick - 1
         subscription.sent_tick = frames.tick
+        if subscription.wants_recap:
+            subscription.wants_recap = False
+            recap = self._history.recap(subscription.has_standings)
+            connection.send(pack(recap, connection.text), is_snapshot=True)
         if subscription.player is None:
             connection.send(frames.region(subscription, is_snapshot, self._left_ms), is_snapshot)
             return
         if is_snapshot:
             subscription.encoder = ViewEncoder()
         of_player = subscription.encoder.frame(frames.view(subscription.player), self._left_ms())
-        connection.send_frame(of_player | {"standings": frames.standings_for(subscription)})
+        connection.send_frame(of_player | frames.overview(subscription))
 
 
 class _TickFrames:
@@ -108,7 +120,7 @@ class _TickFrames:
         self.tick = views.world.tick
         self.encoders: dict[ChunkKey, ChunkEncoder] = {}
         """Of the chunks that somebody has looked at in this tick. The next tick drops the rest."""
-        self._builder, self._unfogged, self._earlier = views, SpectatorView(views), earlier
+        self._builder, self.unfogged, self._earlier = views, SpectatorView(views), earlier
         self._diffs: dict[object, bytes] = {}
         self._views: dict[str, View] = {}
 
@@ -120,8 +132,26 @@ class _TickFrames:
     def _standings(self) -> list[Standing]:
         return standings(self._builder.world, _STANDINGS_IN_A_FRAME)
 
-    def standings_for(self, subscription: Subscription) -> list[Standing]:
-        return self._standings if subscription.has_standings else []
+    @cached_property
+    def _standing_by_name(self) -> dict[str, Standing]:
+        return {row.name: row for row in standings(self._builder.world)}
+
+    def overview(self, subscription: Subscription) -> dict[str, Any]:
+        """The fields about the whole match, which a frame has whatever it shows."""
+        fields: dict[str, Any] = {
+            "standings": self._standings if subscription.has_standings else [],
+            "news": self.unfogged.news,
+        }
+        if name := subscription.followed:
+            core = self._builder.world.player_or_stand_in(name).core
+            fields["followed"] = {
+                "name": name,
+                "core": core.position if core else None,
+                "standing": self._standing_by_name.get(name)
+                if subscription.has_standings
+                else None,
+            }
+        return fields
 
     def view(self, name: str) -> View:
         if name not in self._views:
@@ -132,19 +162,19 @@ class _TickFrames:
         self, subscription: Subscription, is_snapshot: bool, left_ms: Callable[[], int]
     ) -> bytes:
         chunks, text = subscription.chunks, subscription.connection.text
-        key = chunks[0], chunks[-1], is_snapshot, text, subscription.has_standings
+        overview = subscription.has_standings, subscription.followed
+        key = chunks[0], chunks[-1], is_snapshot, text, overview
         payload = self._diffs.get(key)
         if payload is None:
             # Blank chunks get no encoder, so looks cannot cache more than the world holds.
-            shown = (c for c in chunks if c in self._earlier or self._unfogged.has_content(c))
+            shown = (c for c in chunks if c in self._earlier or self.unfogged.has_content(c))
             parts = (self._encoder(chunk).part(is_snapshot, text) for chunk in shown)
             frame: dict[str, Any] = {
                 "type": "snapshot" if is_snapshot else "diff",
                 "tick": self.tick,
                 "left_ms": left_ms(),
                 "beacon": beacon_in_sight(self._builder.world),
-                "standings": self.standings_for(subscription),
-                "news": self._unfogged.news,
+                **self.overview(subscription),
                 "chunks": [part for part in parts if part is not None],
             }
             payload = pack(frame, text)
@@ -155,9 +185,12 @@ class _TickFrames:
 
     def _encoder(self, key: ChunkKey) -> ChunkEncoder:
         if key not in self.encoders:
-            if key in self._builder.occupied:
+            is_new_by_beacon = (
+                key in self.unfogged.chunks_around_beacon and key not in self._earlier
+            )
+            if key in self._builder.occupied or is_new_by_beacon:
                 # The world makes terrain only once a rule or a view needs it.
                 self._builder.world.terrain.chunk(key)
             self.encoders[key] = self._earlier.get(key) or ChunkEncoder(key)
-            self.encoders[key].advance(self._unfogged.chunk(key))
+            self.encoders[key].advance(self.unfogged.chunk(key))
         return self.encoders[key]

@@ -134,7 +134,7 @@ class ReplaySession(Session):
             self._check_message_rate()
             # A new subscription, because a frame for the old one may be under way.
             old = self._subscription
-            new = Subscription(self._connection, old.chunks, old.player)
+            new = Subscription(self._connection, old.chunks, old.player, old.followed)
             if isinstance(message, Look):
                 new.apply_look(message, self._services.limits, self._players.__contains__)
             self._subscription = new

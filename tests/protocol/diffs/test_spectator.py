@@ -102,7 +102,7 @@ def test_the_ground_under_an_object_is_shown_even_if_the_cache_has_lost_it(monke
     world, feed = board({"red": [piece(1, "CORE", (0, 0))]}), SpectatorFeed(lambda: 0)
     monkeypatch.setattr(world.terrain, "_chunks", {})
     feed.start_tick(ViewBuilder(world))
-    [part] = admit(feed)[0]["chunks"]
+    [part] = [part for part in admit(feed)[0]["chunks"] if "objects" in part]
     assert part["ground"] == bytes(1024)
 
 
