@@ -106,9 +106,9 @@ export class MatchLayout {
     } else if (type === "end") {
       const replay = el("a", { href: linkTo(this.#matchId, "replay") }, "Watch the replay");
       this.notify(
-        ending({ reason, standings: message.standings }),
+        ending({ reason, standings: message.standings, deleted: message.deleted }),
         " ",
-        message.ticks ? replay : "",
+        message.ticks && !message.deleted ? replay : "",
       );
     }
   }

@@ -1,14 +1,18 @@
 import { el, section } from "./dom.js";
+import { keyOf } from "./grid.js";
 import { MatchLayout } from "./layout.js";
-import { urlOf } from "./links.js";
 import { Chart } from "./panels/chart.js";
 import { Feed } from "./panels/feed.js";
+import { Following } from "./panels/following.js";
 import { groundLegend, legend } from "./panels/legend.js";
-import { standingsTable } from "./panels/standings.js";
+import { PlayerFinder } from "./panels/player-finder.js";
+import { StandingsPanel } from "./panels/standings.js";
 import { Connection } from "./protocol/connection.js";
 import { FrameReader } from "./protocol/frames.js";
 import { CHUNK_SIDE } from "./protocol/terrain.js";
 
+/** @import { Cell } from "./grid.js" */
+/** @import { Followed } from "./panels/following.js" */
 /** @import { Scene } from "./protocol/frames.js" */
 /** @import { Message, Standing } from "./protocol/types.js" */
 
@@ -20,12 +24,20 @@ const MOST_CORES_FRAMED = 8;
 export class SpectatorPage {
   /** @type {(message: Message) => void} Called after this class has handled a message. */
   onMessage = () => {};
+  /** Called when `player` or `followed` has changed. */
+  onChoice = () => {};
   /** Whose fog is shown; nobody's if empty. */
   player = "";
 
   /** @type {FrameReader | null} */
   #reader = null;
-  #standings = el("div");
+  #standings;
+  /** @type {Standing[]} */
+  #rows = [];
+  #following;
+  #finder;
+  #newsSince = Number.POSITIVE_INFINITY;
+  #newsNote = el("div", { className: "quiet" });
   #groundLegend = el("div");
   #fog = el("select", { id: "fog" }, el("option", { value: "" }, "Everything"));
   #lastLook = "";
@@ -40,28 +52,58 @@ export class SpectatorPage {
    */
   constructor(matchId, role, token) {
     this.layout = new MatchLayout(matchId);
-    const { board, palette, sidebar, extras } = this.layout;
+    const { board, palette, sidebar, stage, extras } = this.layout;
     this.chart = new Chart(palette);
     this.feed = new Feed(palette, (cell) => board.centreOn(cell));
-    extras.append(el("label", {}, "Show ", this.#fog));
+    this.#standings = new StandingsPanel(palette, (name) => this.follow(name));
+    this.#following = new Following(board, palette, () => this.follow(""));
+    const finder = new PlayerFinder(matchId, (name) => this.follow(name));
+    this.#finder = finder;
+    finder.onNames = (names) => this.#offer(names);
+    stage.prepend(this.#following.element);
+    extras.append(finder.element, el("label", {}, "Show ", this.#fog));
     sidebar.append(
-      section("Standings", this.#standings, this.chart.element),
-      section("News", this.feed.element),
+      section("Standings", this.#standings.element, this.chart.element),
+      section("News", this.feed.element, this.#newsNote),
       section("Legend", legend(), this.#groundLegend),
     );
     this.#fog.onchange = () => this.showFogOf(this.#fog.value);
-    this.#fog.onfocus = () => this.#offerEveryPlayer(matchId);
+    this.#fog.onfocus = () => finder.loadNames();
     board.onCameraMove = () => this.#lookSoon();
+    board.onPan = (target) => this.#onPan(target);
     const listener = this.layout.listener((message) => this.#handle(message));
+    const { onRefused } = listener;
+    listener.onRefused = (reason) =>
+      onRefused(reason === "UNAUTHORIZED" && !token ? "PRIVATE_MATCH" : reason);
     this.connection = new Connection(`/matches/${matchId}/${role}`, { token }, listener);
   }
 
-  /** @param {string} player Empty for no fog. */
+  /** The player whose row is pinned and whose Core the camera follows; nobody if empty. */
+  get followed() {
+    return this.#following.name;
+  }
+
+  /** @param {string} name Empty for nobody. A fog that is shown becomes this player's. */
+  follow(name) {
+    this.#following.start(name);
+    this.#choose(this.player && name);
+  }
+
+  /** @param {string} player Empty for no fog. Otherwise this player is followed too. */
   showFogOf(player) {
-    this.#offer(player ? [player] : []);
+    if (player && player !== this.followed) this.#following.start(player);
+    this.#choose(player);
+  }
+
+  /** @param {string} player */
+  #choose(player) {
+    this.#offer(this.followed ? [this.followed] : []);
     this.player = player;
     this.#fog.value = player;
+    this.chart.followed = this.followed;
+    if (this.#rows.length) this.#standings.show(this.#rows, this.followed);
     this.#lookSoon();
+    this.onChoice();
   }
 
   /** @param {Message} message */
@@ -70,13 +112,19 @@ export class SpectatorPage {
       this.#reader = new FrameReader(message);
       this.#groundLegend.replaceChildren(groundLegend(message.rules));
       this.#lastLook = "";
+      // Only a live match has `delay_ticks`. A replay sends its history unasked.
+      if ("delay_ticks" in message) this.connection.send({ type: "look", recap: true });
       this.#lookSoon();
+    } else if (message.type === "recap") {
+      this.#catchUp(message);
     } else if (this.#reader && (message.type === "snapshot" || message.type === "diff")) {
-      this.#show(this.#reader.read(message));
+      this.#show(this.#reader.read(message), message.followed);
     } else if (message.type === "end") {
-      this.#showStandings(message.standings);
+      this.#showFinalStandings(message.standings);
     } else if (message.error === "UNKNOWN_PLAYER") {
-      this.showFogOf("");
+      this.#finder.complain(`This match has no player “${this.followed}”.`);
+      [...this.#fog.options].find(({ value }) => value && value === this.followed)?.remove();
+      this.follow("");
     } else if (message.error === "INVALID_REGION" && this.#mostChunksAcross > 1) {
       this.#mostChunksAcross -= 1;
       this.#lastLook = "";
@@ -85,19 +133,32 @@ export class SpectatorPage {
     this.onMessage(message);
   }
 
-  /** @param {Scene} scene */
-  #show(scene) {
+  /** @param {Message} recap The news and scores from before this page connected. */
+  #catchUp({ since_tick: since, scores, news }) {
+    for (const { tick, standings } of scores) this.chart.insert(tick, standings);
+    this.feed.show({ news, tick: Number.POSITIVE_INFINITY });
+    this.#newsSince = Math.min(this.#newsSince, since);
+    this.#newsNote.textContent = this.#newsSince > 1 ? `Since tick ${this.#newsSince}.` : "";
+  }
+
+  /**
+   * @param {Scene} scene
+   * @param {Followed} [followed]
+   */
+  #show(scene, followed) {
     const { board } = this.layout;
     const isNewSubject = !board.scene || (scene.player && scene.player !== board.scene.player);
-    const areHidden = !scene.standings.length;
-    if (areHidden) this.#standings.replaceChildren("Hidden until the end.");
-    else this.#showStandings(scene.standings);
-    this.chart.element.hidden = areHidden;
+    const own = followed?.standing;
+    const isListed = scene.standings.some((row) => row.name === own?.name);
+    const standings = own && !isListed ? [...scene.standings, own] : scene.standings;
+    this.#showStandings(standings);
+    this.chart.element.hidden = !standings.length;
     this.layout.showTick(scene.tick);
-    this.chart.add(scene.tick, scene.standings);
+    this.chart.add(scene.tick, standings);
     this.feed.show(scene);
     board.show(scene);
-    if (isNewSubject) board.frame(subjectOf(scene));
+    if (isNewSubject && !this.#following.isCameraFree) board.frame(subjectOf(scene));
+    if (followed?.name === this.followed) this.#following.show(followed, Boolean(isNewSubject));
   }
 
   /** @param {Standing[]} standings */
@@ -105,7 +166,23 @@ export class SpectatorPage {
     const names = standings.map((row) => row.name);
     this.layout.palette.assign(names);
     this.#offer(names);
-    this.#standings.replaceChildren(standingsTable(standings, this.layout.palette));
+    this.#rows = standings;
+    this.#standings.show(standings, this.followed);
+  }
+
+  /** @param {Standing[]} final The end lists only the leaders, so a pinned row is kept. */
+  #showFinalStandings(final) {
+    const isListed = final.some((row) => row.name === this.followed);
+    const pinned = isListed ? [] : this.#rows.filter((row) => row.name === this.followed);
+    this.#showStandings([...final, ...pinned]);
+  }
+
+  /** @param {Cell} [target] Where ★ or a line of news leads. A fog would show nothing there. */
+  #onPan(target) {
+    this.#following.freeCamera();
+    if (target && this.layout.board.scene?.visible?.has(keyOf(target)) === false) {
+      this.showFogOf("");
+    }
   }
 
   /** @param {string[]} players */
@@ -114,15 +191,6 @@ export class SpectatorPage {
     for (const value of players.filter((name) => !offered.has(name)).sort()) {
       this.#fog.append(el("option", { value }, `What ${value} sees`));
     }
-  }
-
-  /**
-   * Fetch all names for the fog menu, because frames list only the leading players.
-   * @param {string} matchId
-   */
-  async #offerEveryPlayer(matchId) {
-    const answer = await fetch(urlOf(`api/matches/${matchId}`)).catch(() => null);
-    if (answer?.ok) this.#offer((await answer.json()).players);
   }
 
   #lookSoon() {
@@ -134,7 +202,8 @@ export class SpectatorPage {
       if (!this.#reader || !(this.layout.board.scene || this.player)) return;
       const onScreen = this.layout.board.camera.region(this.#reader.grid);
       const region = wholeChunks(onScreen, this.#mostChunksAcross);
-      const look = { type: "look", ...(this.player ? { player: this.player } : { region }) };
+      const subject = this.player ? { player: this.player } : { region };
+      const look = { type: "look", ...subject, follow: this.followed || undefined };
       if (JSON.stringify(look) !== this.#lastLook) this.connection.send(look);
       this.#lastLook = JSON.stringify(look);
     }, LOOK_PAUSE_MS);

@@ -71,13 +71,13 @@ def test_a_spectator_sees_the_match_advance_and_end(site, page, rules, ground):
     expect(page.get_by_role("link", name="Watch the replay")).to_be_visible()
 
 
-def test_a_link_opened_after_the_end_leads_to_the_replay(site, page):
+def test_a_link_opened_after_the_end_leads_to_the_end_of_the_replay(site, page):
     match = site.match("idle", ticks=2, pacing="lockstep")
     page.goto("/")
     expect(page.locator(f"#match-{match['id']}")).to_contain_text("idle wins")
     page.goto(f"{match['watch_url']}#token={match['watch_token']}")
     expect(page).to_have_url(re.compile(f"/matches/{match['id']}/replay"))
-    expect(page.locator("#tick")).to_have_text("Tick 1 of 2")
+    expect(page.locator("#tick")).to_have_text("Final position")
 
 
 def test_the_fog_switch_shows_what_one_player_sees(site, page):
@@ -96,6 +96,16 @@ def test_a_delayed_view_shows_its_delay(site, page):
     expect(page.locator(".notice")).to_be_hidden()
     tick = site.post(f"/api/matches/{match['id']}/pause")["tick"]
     expect(page.locator("#tick")).to_have_text(f"Tick {tick - 5}")
+    with page.expect_websocket() as opened:
+        received = []
+        page.on("websocket", lambda socket: socket.on("framereceived", received.append))
+        page.reload()
+    if not any('"recap"' in frame for frame in received):
+        opened.value.wait_for_event("framereceived", lambda frame: '"recap"' in frame)
+    until(page, "true")
+    [recap] = [json.loads(frame) for frame in received if '"recap"' in frame]
+    assert recap["since_tick"] == 1 <= recap["scores"][-1]["tick"] <= tick - 5
+    expect(page.locator(".notice")).to_contain_text("Paused by the organiser.")
 
 
 def test_a_delayed_view_explains_why_it_is_still_empty(site, page):
@@ -152,11 +162,13 @@ def test_any_player_of_a_crowded_world_can_be_watched(site, page):
     until(page, f"{own} && board.camera.shows(board.pixelOf({own}.position))")
 
 
-@pytest.mark.parametrize("fragment", ["", "#token=wrong"])
-def test_a_wrong_token_gets_plain_words_and_the_right_one_gets_in(site, page, fragment):
+@pytest.mark.parametrize(
+    ("fragment", "words"), [("", "This match is private"), ("#token=wrong", "has no valid token")]
+)
+def test_a_wrong_token_gets_plain_words_and_the_right_one_gets_in(site, page, fragment, words):
     match = site.match("idle", tick_seconds=600)
     page.goto(match["watch_url"] + fragment)
-    expect(page.locator(".notice")).to_contain_text("This link has no valid token.")
+    expect(page.locator(".notice")).to_contain_text(words)
     page.goto(f"{match['watch_url']}#token={match['watch_token']}")
     expect(page.locator("#tick")).to_have_text("Tick 1 of 1000")
 

@@ -7,7 +7,7 @@ import { drawGround } from "./ground.js";
 import { Minimap } from "./minimap.js";
 import { pointOf, spritesOf } from "./motion.js";
 import { drawBeacon, drawPiece } from "./pieces.js";
-import { drawLabel } from "./shapes.js";
+import { drawLabel, freePlaceForLabel } from "./shapes.js";
 import { describeCell } from "./tooltip.js";
 
 /** @import { Cell, Point } from "../grid.js" */
@@ -18,6 +18,8 @@ import { describeCell } from "./tooltip.js";
 const LONGEST_ANIMATION_MS = 450;
 const SMALLEST_PIECE_PX = 11;
 const ZOOM_STEP = 1.3;
+/** @type {Record<string, number>} On many keyboards, = is the + key without Shift. */
+const ZOOM_KEYS = { "+": ZOOM_STEP, "=": ZOOM_STEP, "-": 1 / ZOOM_STEP };
 
 /** The map. It draws the scenes that it is shown, and decides nothing. */
 export class Board {
@@ -27,6 +29,8 @@ export class Board {
   /** @type {(cell: Cell) => void} */
   onClick = () => {};
   onCameraMove = () => {};
+  /** @type {(target?: Cell) => void} The camera was sent elsewhere, by anything but `track`. */
+  onPan = () => {};
   /** @type {(context: CanvasRenderingContext2D) => void} Draws a page's own marks on top. */
   overlay = () => {};
 
@@ -34,9 +38,10 @@ export class Board {
   #top = el("canvas", { role: "img", ariaLabel: "The map" });
   #tools;
   #tooltip = el("output", { className: "tooltip" });
-  #minimap = new Minimap(this.camera, (point) =>
-    this.#move(() => Object.assign(this.camera, { centre: point })),
-  );
+  #minimap = new Minimap(this.camera, (point) => {
+    this.#move(() => Object.assign(this.camera, { centre: point }));
+    this.onPan();
+  });
   #palette;
   /** @type {Map<string, Sprite>} */
   #sprites = new Map();
@@ -76,8 +81,17 @@ export class Board {
       this.#tooltip,
     );
     new ResizeObserver(() => this.#move(() => this.#measure())).observe(this.element);
+    addEventListener("keydown", ({ key, target, ctrlKey, metaKey, altKey }) => {
+      const isTyping = target instanceof HTMLInputElement && target.type !== "range";
+      if (key in ZOOM_KEYS && !(isTyping || ctrlKey || metaKey || altKey)) {
+        this.#move(() => this.camera.zoom(ZOOM_KEYS[key]));
+      }
+    });
     listenForGestures(this.#top, {
-      drag: (pixels) => this.#move(() => this.camera.drag(pixels)),
+      drag: (pixels) => {
+        this.#move(() => this.camera.drag(pixels));
+        this.onPan();
+      },
       zoom: (factor, pixel) => this.#move(() => this.camera.zoom(factor, pixel)),
       click: (pixel) =>
         this.scene && this.onClick(this.scene.grid.cellAt(this.camera.toPlane(pixel))),
@@ -115,6 +129,12 @@ export class Board {
 
   /** @param {Cell} cell */
   centreOn(cell) {
+    this.track(cell);
+    this.onPan(cell);
+  }
+
+  /** @param {Cell} cell Where something that the camera follows is. */
+  track(cell) {
     this.#move(() =>
       Object.assign(this.camera, { centre: this.scene?.grid.centreOf(cell) ?? cell }),
     );
@@ -180,6 +200,16 @@ export class Board {
     const placed = [...this.#sprites.values()]
       .map((sprite) => ({ ...sprite, pixel: this.camera.toScreen(pointOf(sprite, progress)) }))
       .filter(({ pixel }) => this.camera.shows(pixel));
+    // Names too, so that nobody depends on colour alone. They go first, to cover no piece.
+    for (const { piece, pixel } of placed.filter(({ piece }) => piece.type === "CORE")) {
+      const owner = ownerOf(scene, piece);
+      drawLabel(
+        context,
+        owner ?? "enemy",
+        freePlaceForLabel(context, owner ?? "enemy", pixel, sizePx, placed),
+        `color-mix(in srgb, ${this.#palette.of(owner)} 55%, white)`,
+      );
+    }
     for (const { piece, pixel, size } of placed) {
       drawPiece(
         context,
@@ -188,16 +218,6 @@ export class Board {
         pixel,
         sizePx * size,
         this.#palette.of(ownerOf(scene, piece)),
-      );
-    }
-    // Names too, so that nobody depends on colour alone.
-    for (const { piece, pixel } of placed.filter(({ piece }) => piece.type === "CORE")) {
-      const owner = ownerOf(scene, piece);
-      drawLabel(
-        context,
-        owner ?? "enemy",
-        [pixel[0], pixel[1] - sizePx * 0.75 - 8],
-        `color-mix(in srgb, ${this.#palette.of(owner)} 55%, white)`,
       );
     }
     const carrier = placed.find(({ piece }) => piece.id === scene.beacon.carrier_id);

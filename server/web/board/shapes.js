@@ -2,6 +2,9 @@
 
 /** @import { Point } from "../grid.js" */
 
+const LABEL_FONT = "600 12px system-ui, sans-serif";
+const LABEL_HALF_HEIGHT_PX = 7;
+
 export const INK = "#0b0e14";
 export const GOLD = "#ffd75e";
 export const CRYSTAL = "#c9fff1";
@@ -110,11 +113,33 @@ export function drawRing(context, [x, y], radiusPx, colour, widthPx, share = 1) 
  */
 export function drawLabel(context, text, pixel, colour) {
   Object.assign(context, {
-    font: "600 12px system-ui, sans-serif",
+    font: LABEL_FONT,
     textAlign: "center",
     textBaseline: "middle",
   });
   Object.assign(context, { fillStyle: colour, strokeStyle: INK, lineWidth: 4, lineJoin: "round" });
   context.strokeText(text, ...pixel);
   context.fillText(text, ...pixel);
+}
+
+/**
+ * Above a piece or below it, wherever its label meets the fewest other pieces.
+ * @param {CanvasRenderingContext2D} context
+ * @param {string} text
+ * @param {Point} pixel
+ * @param {number} sizePx Of a piece.
+ * @param {{pixel: Point}[]} pieces
+ * @returns {Point}
+ */
+export function freePlaceForLabel(context, text, [x, y], sizePx, pieces) {
+  context.font = LABEL_FONT;
+  const reach = (context.measureText(text).width + sizePx) / 2;
+  const inLine = pieces.filter(({ pixel }) => Math.abs(pixel[0] - x) < reach);
+  /** @param {number} row */
+  const crowdAt = (row) =>
+    inLine.filter(({ pixel }) => Math.abs(pixel[1] - row) < sizePx / 2 + LABEL_HALF_HEIGHT_PX)
+      .length;
+  const gap = sizePx * 0.75 + LABEL_HALF_HEIGHT_PX + 1;
+  const rows = [y - gap, y + gap, y - gap - sizePx, y + gap + sizePx];
+  return [x, rows.reduce((best, row) => (crowdAt(row) < crowdAt(best) ? row : best))];
 }

@@ -4,32 +4,90 @@ import { adminToken } from "../lobby/tokens.js";
 import { SpectatorPage } from "../spectator-page.js";
 import { ticksInWords } from "../text/status.js";
 
+/** @import { Message } from "../protocol/types.js" */
+
+// A replay that is asked for a tick past its end opens on its final position.
+const THE_END = Number.MAX_SAFE_INTEGER;
+
+class WatchPage {
+  #badge = el("span", { id: "delay", className: "badge" });
+  #delayTicks = 0;
+  #status = "running";
+  /** @type {Message | null} */
+  #end = null;
+  #matchId;
+  #spectator;
+
+  /** @param {string} matchId */
+  constructor(matchId) {
+    const link = fragment();
+    const token = link.has("admin") ? adminToken() : link.get("token");
+    const spectator = new SpectatorPage(matchId, "watch", token);
+    this.#matchId = matchId;
+    this.#spectator = spectator;
+    spectator.layout.extras.prepend(this.#badge);
+    spectator.follow(link.get("follow") ?? "");
+    spectator.showFogOf(link.get("player") ?? "");
+    spectator.onMessage = (message) => this.#handle(message);
+    spectator.onChoice = () => this.#keepChoice();
+    // Browsers do not reload for a link that differs only after the #.
+    addEventListener("hashchange", () => location.reload());
+  }
+
+  /** @param {Message} message */
+  #handle(message) {
+    const { layout } = this.#spectator;
+    if (message.type === "welcome") {
+      this.#delayTicks = message.delay_ticks ?? 0;
+      this.#status = "running";
+      this.#badge.textContent = this.#delayTicks
+        ? `${ticksInWords(this.#delayTicks)} behind`
+        : "Live";
+    } else if (message.type === "status") {
+      this.#status = message.status;
+    } else if (message.type === "end") {
+      this.#end = message;
+      this.#badge.textContent = message.deleted ? "Deleted" : "Finished";
+      // A spectator who arrives after the end gets no frame, so show the replay instead.
+      if (this.#hasReplay() && !layout.board.scene) location.replace(this.#linkToTheEnd());
+    }
+    // The lobby, a pause and the end have notices of their own.
+    if (this.#end || this.#status !== "running" || !this.#delayTicks) return;
+    if (message.type === "snapshot") layout.notify();
+    else if (!layout.board.scene) {
+      layout.notify(
+        `This view is ${this.#badge.textContent}, and begins when the match is that old.`,
+      );
+    }
+  }
+
+  #hasReplay() {
+    return Boolean(this.#end?.ticks && !this.#end.deleted);
+  }
+
+  #keepChoice() {
+    history.replaceState(null, "", `#${this.#withChoice(fragment())}`);
+    // The socket closes with the match, so only the replay can show anything else.
+    if (this.#hasReplay()) location.assign(this.#linkToTheEnd());
+  }
+
+  #linkToTheEnd() {
+    const link = this.#withChoice(new URLSearchParams({ tick: `${THE_END}` }));
+    return `${linkTo(this.#matchId, "replay")}#${link}`;
+  }
+
+  /** @param {URLSearchParams} link */
+  #withChoice(link) {
+    const { followed: follow, player } = this.#spectator;
+    for (const [key, name] of Object.entries({ follow, player })) {
+      if (name) link.set(key, name);
+      else link.delete(key);
+    }
+    return link;
+  }
+}
+
 /** @param {string} matchId */
 export function open(matchId) {
-  const token = fragment().has("admin") ? adminToken() : fragment().get("token");
-  const spectator = new SpectatorPage(matchId, "watch", token);
-  // Browsers do not reload for a link that differs only in its token.
-  addEventListener("hashchange", () => location.reload());
-  const { layout } = spectator;
-  const delay = el("span", { id: "delay", className: "badge" });
-  layout.extras.prepend(delay);
-  let isWaitingOutTheDelay = false;
-
-  spectator.onMessage = (message) => {
-    if (message.type === "welcome") {
-      const ticks = message.delay_ticks;
-      delay.textContent = ticks ? `${ticksInWords(ticks)} behind` : "Live";
-      isWaitingOutTheDelay = Boolean(ticks);
-    } else if (message.type === "end") {
-      delay.textContent = "Finished";
-      // A spectator who arrives after the end gets no frame, so show the replay instead.
-      if (message.ticks && !layout.board.scene) location.replace(linkTo(matchId, "replay"));
-    } else if (message.type === "snapshot" && isWaitingOutTheDelay) {
-      isWaitingOutTheDelay = false;
-      layout.notify();
-    }
-    if (isWaitingOutTheDelay && (message.type === "welcome" || message.status === "running")) {
-      layout.notify(`This view is ${delay.textContent}, and begins when the match is that old.`);
-    }
-  };
+  new WatchPage(matchId);
 }

@@ -12,10 +12,13 @@ const [HEIGHT, LEFT, TOP, BOTTOM, RIGHT] = [120, 34, 8, 18, 6];
 
 /** One score over time, for the leaders. */
 export class Chart {
+  /** A player to chart even if it is not a leader. */
+  followed = "";
+
   #canvas = el("canvas", { className: "chart", role: "img", ariaLabel: "Scores over time" });
   #score = el(
     "select",
-    { ariaLabel: "Score to chart" },
+    { className: "chart-score", ariaLabel: "Score to chart" },
     ...SCORES.map(({ title }) => el("option", {}, title)),
   );
   /** @type {Map<number, Standing[]>} */
@@ -51,7 +54,7 @@ export class Chart {
   }
 
   /**
-   * Add a sample from the replay's history, without moving the chart's end.
+   * Add a sample of an earlier tick, without moving the chart's end.
    * @param {number} tick
    * @param {Standing[]} standings
    */
@@ -66,7 +69,9 @@ export class Chart {
     const samples = [...this.#samples]
       .filter(([tick]) => tick <= this.#tick)
       .sort((a, b) => a[0] - b[0]);
-    const leaders = this.#samples.get(this.#tick)?.slice(0, MOST_LINES) ?? [];
+    const leaders = (this.#samples.get(this.#tick) ?? []).filter(
+      (row, place) => place < MOST_LINES || row.name === this.followed,
+    );
     const { field } = SCORES[this.#score.selectedIndex];
     const [first, most] = [samples[0]?.[0] ?? 0, Math.max(1, ...leaders.map((row) => row[field]))];
     /** @type {(tick: number, score: number) => Point} */

@@ -28,7 +28,6 @@ export function nameTag(player, palette) {
  * @param {Palette} palette
  */
 export function standingsTable(standings, palette) {
-  const headings = SCORES.map(({ heading, title }) => el("th", { title }, heading));
   const rows = standings.slice(0, ROWS_SHOWN).map((row) => {
     const scores = SCORES.map(({ field }) => el("td", {}, String(row[field])));
     return el(
@@ -39,6 +38,60 @@ export function standingsTable(standings, palette) {
       ...scores,
     );
   });
-  const head = el("tr", {}, el("th", {}, "#"), el("th", {}, "Player"), ...headings);
-  return el("table", { className: "standings" }, el("thead", {}, head), el("tbody", {}, ...rows));
+  return el("table", { className: "standings" }, tableHead(), el("tbody", {}, ...rows));
+}
+
+/** The leaders and the followed player. A click on a row picks its player. */
+export class StandingsPanel {
+  element = el("div");
+  #body = el("tbody");
+  #table = el("table", { className: "standings" }, tableHead(), this.#body);
+  #palette;
+  #pick;
+
+  /**
+   * @param {Palette} palette
+   * @param {(name: string) => void} pick
+   */
+  constructor(palette, pick) {
+    this.#palette = palette;
+    this.#pick = pick;
+  }
+
+  /**
+   * Rows are updated in place, because replacing one would swallow a click and drop the focus.
+   * @param {Standing[]} standings Empty while they are hidden.
+   * @param {string} followed
+   */
+  show(standings, followed) {
+    if (!standings.length) return this.element.replaceChildren("Hidden until the end.");
+    if (!this.#table.isConnected) this.element.replaceChildren(this.#table);
+    const shown = standings.filter((row, place) => place < ROWS_SHOWN || row.name === followed);
+    while (this.#body.rows.length > shown.length) this.#body.deleteRow(-1);
+    for (const [place, standing] of shown.entries()) {
+      const row = this.#body.rows[place] ?? this.#addRow();
+      const [rank, player, ...scores] = row.cells;
+      rank.textContent = String(standing.rank);
+      for (const [column, { field }] of SCORES.entries()) {
+        scores[column].textContent = String(standing[field]);
+      }
+      if (player.textContent !== standing.name) {
+        player.children[0].replaceChildren(nameTag(standing.name, this.#palette));
+      }
+      row.ariaCurrent = String(standing.name === followed);
+    }
+  }
+
+  #addRow() {
+    const player = el("td", {}, el("button"));
+    const scores = SCORES.map(() => el("td"));
+    const row = el("tr", { className: "pickable" }, el("td"), player, ...scores);
+    row.onclick = () => this.#pick(player.textContent ?? "");
+    return this.#body.appendChild(row);
+  }
+}
+
+function tableHead() {
+  const headings = SCORES.map(({ heading, title }) => el("th", { title }, heading));
+  return el("thead", {}, el("tr", {}, el("th", {}, "#"), el("th", {}, "Player"), ...headings));
 }

@@ -31,6 +31,8 @@ export function headline(event) {
 const REFUSALS = {
   MATCH_NOT_FINISHED: "This match has not finished, so it has no replay yet.",
   MATCH_NOT_STARTED: "This match ended before it began, so it has no replay.",
+  PRIVATE_MATCH:
+    "This match is private: watching it live takes a link from its organiser. Anyone can see its replay once it has ended.",
   UNAUTHORIZED: "This link has no valid token. Ask the match's organiser for a new one.",
   UNKNOWN_MATCH: "This server has no such match.",
   UNSUPPORTED_VERSION: "The server has been updated. Reload the page.",
@@ -40,8 +42,9 @@ const REFUSALS = {
 export const describeRefusal = (reason) =>
   REFUSALS[reason] ?? `The server refused this page: ${plain(reason)}.`;
 
-/** @param {{reason: string, standings: {rank: number, name: string}[]}} end */
-export function ending({ reason, standings }) {
+/** @param {{reason: string, standings: {rank: number, name: string}[], deleted?: boolean}} end */
+export function ending({ reason, standings, deleted }) {
+  if (deleted) return "The organiser deleted this match.";
   const winners = standings.filter((row) => row.rank === 1).map((row) => row.name);
   if (reason === "ERROR") return "The match failed, and was stopped.";
   if (winners.length === 0) return "The match ended before it began.";

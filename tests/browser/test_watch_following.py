@@ -1,0 +1,138 @@
+"""Following one player on the watch page, and arriving late."""
+
+import json
+import re
+
+import pytest
+from playwright.sync_api import expect
+from websockets.sync.client import connect
+
+from tests.browser.test_watch import STILL, _stop_the_matches, until, watch  # noqa: F401
+
+PINNED = ".standings tr[aria-current=true]"
+
+
+def crowd(site, **settings):
+    match = site.match(min_players=200, **STILL | settings)
+    for number in range(30):
+        site.post(f"/api/matches/{match['id']}/players", name=f"player_{number}")
+    site.post(f"/api/matches/{match['id']}/start")
+    return match
+
+
+def centred_on(name):
+    core = f"board.scene.pieces.find((p) => p.type === 'CORE' && p.owner === '{name}')"
+    point = f"board.scene.grid.centreOf({core}.position)"
+    return f"{core} && String({point}) === String(board.camera.centre)"
+
+
+def find(page, typed):
+    page.get_by_label("Find a player").fill(typed)
+    page.keyboard.press("Enter")
+
+
+def test_a_player_is_found_by_name_pinned_and_kept_in_the_address(site, page):
+    watch(page, crowd(site)["watch_url"])
+    find(page, "nobody")
+    expect(page.locator(".finder output")).to_contain_text("No player's name has “nobody”")
+    find(page, "er_2")
+    expect(page.locator(".finder output")).to_contain_text("11 players match")
+    find(page, " ER_29 ")
+    for _ in "before", "after":
+        expect(page.locator(PINNED)).to_contain_text("player_29")
+        expect(page.locator(".following")).to_contain_text("Following player_29 · rank 1")
+        until(page, centred_on("player_29"))
+        page.reload()
+    page.get_by_role("button", name="player_3", exact=True).click()
+    until(page, centred_on("player_3"))
+    page.get_by_label("Stop following").click()
+    expect(page.locator(PINNED)).to_have_count(0)
+    assert "follow" not in page.url
+
+
+def test_the_star_shows_ground_even_from_a_fog_and_the_camera_can_go_back(site, page):
+    watch(page, crowd(site)["watch_url"] + "#player=player_29")
+    until(page, "board.scene.player")
+    page.get_by_label("Go to the Beacon").click()
+    until(page, "!board.scene.visible && board.scene.terrain.chunks.has('-1,-1')")
+    expect(page.locator(PINNED)).to_contain_text("player_29")
+    page.get_by_role("button", name="Go back").click()
+    until(page, centred_on("player_29"))
+
+
+def test_a_link_to_an_unknown_player_says_so(site, page):
+    watch(page, site.match("idle", **STILL)["watch_url"] + "#follow=Лена")
+    expect(page.locator(".finder output")).to_have_text("This match has no player “Лена”.")
+    expect(page.locator(".following")).to_be_hidden()
+
+
+@pytest.fixture
+def duel(site):
+    """A lockstep match, and a function that plays one tick of it with an action for red's Core."""
+    match = site.match(min_players=9, rules="modern", pacing="lockstep", **STILL)
+    api = f"/api/matches/{match['id']}"
+    token = site.post(f"{api}/players", name="red")["token"]
+    site.post(f"{api}/players", name="blue")
+    site.post(f"{api}/start")
+    address = f"{site.server.url.replace('http', 'ws')}/matches/{match['id']}/play"
+    with connect(address, proxy=None, max_queue=None) as socket:
+
+        def next_tick():
+            frames = (json.loads(frame) for frame in socket)
+            return next(frame["tick"] for frame in frames if frame["type"] in ("snapshot", "diff"))
+
+        socket.send(json.dumps({"type": "hello", "version": 1, "token": token}))
+        ticks = [next_tick()]
+
+        def play(action):
+            plan = {"type": "plan", "tick": ticks[-1], "core_action": {"type": action}}
+            socket.send(json.dumps(plan))
+            ticks.append(next_tick())
+
+        yield match, play
+
+
+def test_the_camera_follows_a_respawn_and_news_comes_late_and_through_a_fog(duel, new_page):
+    match, play = duel
+    follower, fogged, late = new_page(), new_page(), new_page()
+    watch(follower, match["watch_url"] + "#follow=red")
+    watch(fogged, match["watch_url"] + "#player=blue")
+    until(follower, centred_on("red"))
+    until(fogged, "board.scene.player")
+    follower.evaluate("window.home = `${board.camera.centre}`")
+    for action in "SELF_DESTRUCT", "WAIT", "WAIT":
+        play(action)
+    until(follower, f"`${{board.camera.centre}}` !== home && {centred_on('red')}")
+    watch(late, match["watch_url"])
+    for page in fogged, late:
+        expect(page.locator(".feed")).to_contain_text("red loses its Core")
+
+
+def test_a_fog_picked_after_the_end_is_shown_on_the_final_position(site, page, duel):
+    match, play = duel
+    play("WAIT")
+    watch(page, match["watch_url"])
+    site.post(f"/api/matches/{match['id']}/stop")
+    expect(page.locator("#delay")).to_have_text("Finished")
+    page.select_option("#fog", "blue")
+    expect(page).to_have_url(re.compile("/replay"))
+    page.wait_for_load_state()
+    until(page, "board.scene.player === 'blue' && board.scene.tick === 2")
+
+
+def test_a_deleted_match_says_so_and_offers_no_replay(site, page, duel):
+    match, play = duel
+    play("WAIT")
+    watch(page, match["watch_url"])
+    site.admin.delete(f"/api/matches/{match['id']}").raise_for_status()
+    expect(page.locator(".notice")).to_have_text("The organiser deleted this match.")
+
+
+def test_plus_and_minus_zoom_except_while_typing(site, page):
+    watch(page, site.match("idle", **STILL)["watch_url"])
+    sizes = [page.evaluate("board.camera.cellPx")]
+    for key in "+-":
+        page.keyboard.press(key)
+        sizes.append(page.evaluate("board.camera.cellPx"))
+    page.get_by_label("Find a player").press("-")
+    assert sizes[1] > sizes[2] == pytest.approx(sizes[0]) == page.evaluate("board.camera.cellPx")
