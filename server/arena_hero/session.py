@@ -30,6 +30,9 @@ class ArenaHeroSession:
         self._send("tick", view.tick)
         self._send("state", state)
 
+    def send_final_view(self, view: View) -> None:
+        """Arena Hero's protocol has no such message."""
+
     def send_message(self, message: object) -> None:
         """The SDK fails on a type that it does not know, so a `Status` is not passed on."""
         if isinstance(message, End):

@@ -6,6 +6,7 @@ from typing import Protocol
 from msgspec.structs import replace
 
 from fogline.engine.model.standings import Standing
+from fogline.engine.views.fog import ViewBuilder
 from fogline.engine.views.player_view import View
 from fogline.protocol.client_messages import Source
 from fogline.protocol.codec import Close
@@ -22,6 +23,8 @@ class PlayerConnection(Protocol):
     slot: Slot
 
     def send_view(self, view: View, left_ms: int) -> None: ...
+
+    def send_final_view(self, view: View) -> None: ...
 
     def send_message(self, message: object) -> None: ...
 
@@ -87,8 +90,13 @@ class PlayerFeed:
 
     def send_result(self, result: End) -> Iterator[None]:
         rows = {row.name: row for row in result.standings}
+        views = ViewBuilder(self._match.running_world) if result.reason == "COMPLETED" else None
         for connection in self.all_connections():
-            connection.send_message(trim_standings(result, rows.get(connection.slot[0])))
+            name, source = connection.slot
+            # A person wants to see how the last tick came out. A bot has nothing left to decide.
+            if views and source == "MANUAL":
+                connection.send_final_view(views.view(views.world.player_or_stand_in(name)))
+            connection.send_message(trim_standings(result, rows.get(name)))
             yield
 
     def _send_view(self, name: str, connections: list[PlayerConnection]) -> None:

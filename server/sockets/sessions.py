@@ -87,6 +87,9 @@ class PlayerSession(Session):
     def send_view(self, view: View, left_ms: int) -> None:
         self._connection.send_frame(self._encoder.frame(view, left_ms))
 
+    def send_final_view(self, view: View) -> None:
+        self._connection.send_frame({"type": "final", "frame": self._encoder.frame(view, 0)})
+
     def send_message(self, message: object) -> None:
         self._connection.send_message(message)
 

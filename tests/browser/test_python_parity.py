@@ -8,8 +8,11 @@ import pytest
 from fogline.engine.geometry.grid import disc
 from fogline.engine.navigation.astar import Budget
 from fogline.engine.navigation.knowledge import Knowledge
+from fogline.engine.navigation.long_routes import head_for
 from fogline.engine.navigation.routes import route
+from fogline.engine.rulesets import FRONTIER
 from fogline.engine.views.fog import ViewBuilder
+from fogline.engine.world_setup import WorldSetup
 from fogline.protocol.codec import pack
 from fogline.protocol.diffs.objects import WORDS
 from fogline.protocol.diffs.player import ViewEncoder
@@ -162,6 +165,35 @@ def test_the_page_plans_the_routes_that_python_plans(in_browser, rules):
         reasons |= {planned.reason for planned in expected}
     assert reasons >= {None, "IMPASSABLE", "UNKNOWN_DESTINATION", "NO_ROUTE", "SEARCH_LIMIT"}
     assert ("OUT_OF_BOUNDS" in reasons) == rules.has_standing_orders
+
+
+_PREVIEW = """async (text) => {
+  const { FrameReader } = await import("/static/protocol/frames.js");
+  const { headFor } = await import("/static/play/routes.js");
+  const { welcome, frame, id, targets } = JSON.parse(text);
+  const scene = new FrameReader(welcome).read(frame);
+  const mover = scene.pieces.find((piece) => piece.id === id);
+  return targets.map((target) => headFor(scene, mover, target).steps.map(({ cell }) => cell));
+}"""
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_preview_of_a_standing_order_is_the_way_that_the_server_takes(page, seed):
+    rng, world = random.Random(seed), WorldSetup(FRONTIER, str(seed), 3, None, 45).new_world(["a"])
+    explore = {"unit_actions": {unit: {"type": "EXPLORE"} for unit in world.players["a"].units}}
+    for _ in range(15):
+        view = play(world, {"a": explore})["a"]
+    mover, knowledge = view.units[0], Knowledge.of_ground(view)
+    targets = [
+        t for reach in (6, 15, 50) for t in rng.sample(around(FRONTIER, mover.position, reach), 15)
+    ]
+    welcome = {"rules": rules_as_data(FRONTIER), "words": WORDS}
+    game = {"welcome": welcome, "frame": ViewEncoder().frame(view, 0), "id": mover.id}
+    previews = page.evaluate(_PREVIEW, pack(game | {"targets": targets}, text=True).decode())
+    ways = [[list(step.cell) for step in head_for(knowledge, mover, t).steps] for t in targets]
+    # The server's way ends where the deep fog begins, and the preview goes on through it.
+    assert [cells[: len(way) or None] for cells, way in zip(previews, ways, strict=True)] == ways
+    assert max(map(len, ways)) > 8
 
 
 @under_every_ruleset

@@ -1,6 +1,5 @@
-import { fragment, section } from "../dom.js";
+import { fragment } from "../dom.js";
 import { MatchLayout } from "../layout.js";
-import { standingsTable } from "../panels/standings.js";
 import { Clock } from "../play/clock.js";
 import { Controls } from "../play/controls.js";
 import { Game } from "../play/game.js";
@@ -8,6 +7,7 @@ import { handlerFor } from "../play/keyboard.js";
 import { Log } from "../play/log.js";
 import { drawMarks } from "../play/marks.js";
 import { Panels } from "../play/panels.js";
+import { finalStandings } from "../play/score.js";
 import { Connection } from "../protocol/connection.js";
 
 /** @import { Scene } from "../protocol/frames.js" */
@@ -38,6 +38,7 @@ class PlayPage {
   #layout;
   #controls;
   #panels;
+  #player;
 
   /**
    * @param {MatchLayout} layout
@@ -50,6 +51,7 @@ class PlayPage {
     const game = new Game(welcome, send, this.#clock, log);
     const controls = new Controls(game);
     this.game = game;
+    this.#player = welcome.player;
     this.#layout = layout;
     this.#controls = controls;
     layout.extras.append(this.#clock.element);
@@ -86,7 +88,8 @@ class PlayPage {
     }
     if (message.type === "end") {
       document.body.classList.add("over");
-      sidebar.prepend(section("Standings", standingsTable(message.standings, palette)));
+      board.overlay = () => {};
+      sidebar.prepend(finalStandings(message.standings, this.#player, palette));
     }
     this.#update();
   }

@@ -1,5 +1,7 @@
 // What the rules let each kind of object be told, and on which key.
 
+import { sameCell } from "../grid.js";
+import { OBSTACLE } from "../protocol/terrain.js";
 import { describeAction } from "../text/events.js";
 import { plain } from "../text/status.js";
 import { directionTo } from "./orders.js";
@@ -91,9 +93,42 @@ export function reachOf({ grid, rules }, { position: [x, y] }, { aim }) {
  * @param {Scene} scene
  * @param {Cell} cell
  */
-export function enemiesNearest({ pieces, grid }, cell) {
+function enemiesNearest({ pieces, grid }, cell) {
   const away = (/** @type {Piece} */ piece) => grid.distance(piece.position, cell);
   return pieces.filter((p) => !p.controlled).sort((a, b) => away(a) - away(b) || a.hp - b.hp);
+}
+
+/**
+ * Whether a shot from the piece would reach the cell, if nothing moved.
+ * @param {Scene} scene
+ * @param {Piece} piece
+ * @param {Cell} cell
+ */
+export function isInLine({ rules, terrain, pieces }, { position: [x, y] }, cell) {
+  /** @param {Cell} between */
+  const stopsShots = (between) =>
+    terrain.code(between) === OBSTACLE ||
+    (rules.objects_block_shots && pieces.some(({ position }) => sameCell(position, between)));
+  return rules.shot_directions.some((/** @type {Cell} */ [dx, dy]) => {
+    for (let range = 1; range <= rules.shot_range; range++) {
+      /** @type {Cell} */
+      const reached = [x + dx * range, y + dy * range];
+      if (sameCell(reached, cell)) return true;
+      if (stopsShots(reached)) break;
+    }
+    return false;
+  });
+}
+
+/**
+ * The enemies in sight: those in line first, and among equals the nearest.
+ * @param {Scene} scene
+ * @param {Piece} piece
+ */
+export function enemiesToShoot(scene, piece) {
+  const enemies = enemiesNearest(scene, piece.position);
+  const inLine = enemies.filter(({ position }) => isInLine(scene, piece, position));
+  return [...new Set([...inLine, ...enemies])];
 }
 
 /**
@@ -101,15 +136,21 @@ export function enemiesNearest({ pieces, grid }, cell) {
  * @param {Piece} piece
  * @param {Command} command One that takes a direction or a cell to shoot at.
  * @param {Cell} cell
+ * @param {string} [chosenId] The enemy that the player picked to shoot at.
  * @returns {Action | null} Null if the cell gives no direction.
  */
-export function aimedAction(scene, piece, { type, aim }, cell) {
+export function aimedAction(scene, piece, { type, aim }, cell, chosenId) {
   if (aim === "direction") {
     const direction = directionTo(scene, piece.position, cell);
     return direction ? { type, direction } : null;
   }
-  // Where a shot must name its target, that is the enemy most likely to be in the cell.
+  const enemies = enemiesNearest(scene, cell);
+  const away = (/** @type {Piece} */ enemy) => scene.grid.distance(enemy.position, cell);
+  const nearest = enemies.filter((enemy) => away(enemy) === away(enemies[0]));
+  const chosen = nearest.find(({ id }) => id === chosenId);
+  // A shot that names nobody hits whoever is in the cell, so it is best unless there is a choice.
   const isBlind = scene.rules.optional_fields.includes("target_id");
-  const target_id = isBlind ? undefined : enemiesNearest(scene, cell)[0]?.id;
-  return { type, target_id, expected_cell: cell };
+  if (isBlind && !(chosen && nearest.length > 1 && away(chosen) === 0))
+    return { type, expected_cell: cell };
+  return { type, target_id: (chosen ?? nearest.at(0))?.id, expected_cell: cell };
 }

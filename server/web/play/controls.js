@@ -1,5 +1,5 @@
 import { sameCell } from "../grid.js";
-import { aimedAction, commandsOf, enemiesNearest } from "./commands.js";
+import { aimedAction, commandsOf, enemiesToShoot } from "./commands.js";
 import { headFor } from "./routes.js";
 
 /** @import { Action } from "../text/events.js" */
@@ -18,6 +18,8 @@ export class Controls {
   cursor = null;
   /** @type {Route | null} To the cursor. */
   preview = null;
+  /** @type {string | undefined} The enemy that a pending shot is meant for. */
+  targetId;
   /** @type {string | undefined} */
   #selectedId;
   #game;
@@ -40,6 +42,7 @@ export class Controls {
   select(piece) {
     this.#selectedId = piece?.id;
     this.pending = this.cursor = this.preview = null;
+    this.targetId = undefined;
   }
 
   /** @param {number} places Down the list of own objects. */
@@ -78,7 +81,10 @@ export class Controls {
     const { selected } = this;
     const here = this.#game.own.filter((piece) => sameCell(piece.position, cell));
     const isSecondClick = this.preview && this.cursor && sameCell(this.cursor, cell);
-    if (isSecondClick || !this.#isRouting) this.confirm(scene, cell);
+    const enemies = scene.pieces.filter((p) => !p.controlled && sameCell(p.position, cell));
+    // `Prompt` asks which of them is meant.
+    if (this.pending?.aim === "expected_cell" && enemies.length > 1) this.point(scene, cell);
+    else if (isSecondClick || !this.#isRouting) this.confirm(scene, cell);
     else if (here.length && !this.pending && !this.#isBoundFor(here)) {
       // Units first, since a newcomer's first click is meant for the Worker on the Core.
       const inTurn = here.toReversed();
@@ -88,17 +94,28 @@ export class Controls {
 
   /**
    * @param {Scene} scene
-   * @param {Cell} cell
+   * @param {Cell | null} cell
    */
-  confirm(scene, cell) {
+  confirm(scene, cell = this.cursor) {
     const { selected, pending } = this;
     if (!selected) return;
+    if (pending && !pending.aim) return this.#give(scene, selected, { type: pending.type });
+    if (!cell) return;
     if (this.#isRouting) {
       this.#give(scene, selected, { type: "MOVE_TO", target: cell });
     } else if (pending?.aim) {
-      const action = aimedAction(scene, selected, pending, cell);
+      const action = aimedAction(scene, selected, pending, cell, this.targetId);
       if (action) this.#give(scene, selected, action);
     }
+  }
+
+  /**
+   * @param {Scene} scene
+   * @param {Piece} enemy
+   */
+  shoot(scene, enemy) {
+    this.targetId = enemy.id;
+    this.confirm(scene, enemy.position);
   }
 
   /**
@@ -106,18 +123,18 @@ export class Controls {
    * @param {Command} command
    */
   choose(scene, command) {
-    const { selected, cursor } = this;
+    const { selected, targetId } = this;
     if (!selected) return;
-    const isRepeated = this.pending?.type === command.type;
-    if (!command.aim && (command.type !== "SELF_DESTRUCT" || isRepeated)) {
+    if (!command.aim && command.type !== "SELF_DESTRUCT") {
       return this.#give(scene, selected, { type: command.type });
     }
     this.select(selected);
     this.pending = command;
     if (command.aim === "expected_cell") {
-      const all = enemiesNearest(scene, selected.position).map((enemy) => enemy.position);
-      const place = all.findLastIndex((cell) => isRepeated && cursor && sameCell(cell, cursor));
-      this.cursor = all[(place + 1) % all.length] ?? null;
+      const all = enemiesToShoot(scene, selected);
+      const next = all.at((all.findIndex(({ id }) => id === targetId) + 1) % all.length);
+      this.targetId = next?.id;
+      this.cursor = next?.position ?? null;
     }
   }
 

@@ -1,5 +1,5 @@
 import { FrameReader } from "../protocol/frames.js";
-import { describeEvent, describeRejection, isFailure } from "../text/events.js";
+import { describeRejection } from "../text/events.js";
 import { Orders, planKeyOf } from "./orders.js";
 import { actionsOf, Outbox } from "./outbox.js";
 import { SavedState } from "./saved-state.js";
@@ -8,9 +8,6 @@ import { SavedState } from "./saved-state.js";
 /** @import { Message, Piece } from "../protocol/types.js" */
 /** @import { Clock } from "./clock.js" */
 /** @import { Log } from "./log.js" */
-
-/** Events left out of the log, because the board already shows them. */
-const ROUTINE = ["UNIT_MOVE_SUCCEEDED", "CORE_MOVE_PROGRESS", "CORE_MOVE_SUCCEEDED"];
 
 /** One player's side of a match, across connections. */
 export class Game {
@@ -45,6 +42,7 @@ export class Game {
   handle(message) {
     const { type, source } = message;
     if (type === "snapshot" || type === "diff") this.#open(message);
+    else if (type === "final") this.#showFinal(message.frame);
     else if (type === "ack") this.outbox.confirm(message);
     else if (type === "rejected") this.#refuse(message);
     else if (type === "end") this.outbox.suspend();
@@ -55,10 +53,9 @@ export class Game {
   }
 
   /** @param {Message} frame */
-  #open(frame) {
-    const isNewTick = frame.tick !== this.scene?.tick;
+  #read(frame) {
     const scene = this.#reader.read(frame);
-    const { savedState, outbox, orders } = this;
+    const { savedState } = this;
     savedState.assignNames(scene.pieces);
     this.scene = scene;
     this.own = scene.pieces
@@ -66,6 +63,14 @@ export class Game {
       .sort((a, b) =>
         savedState.nameOf(a.id).localeCompare(savedState.nameOf(b.id), "en", { numeric: true }),
       );
+    return scene;
+  }
+
+  /** @param {Message} frame */
+  #open(frame) {
+    const isNewTick = frame.tick !== this.scene?.tick;
+    const scene = this.#read(frame);
+    const { outbox, orders } = this;
     const before = isNewTick ? outbox.stored : new Map();
     if (outbox.open(frame, new Set(this.own.map(planKeyOf)))) {
       this.#warn("Your last orders before the connection was lost may not have arrived.");
@@ -80,16 +85,13 @@ export class Game {
   }
 
   /** @param {Scene} scene */
-  #report({ events }) {
-    for (const event of events.filter(({ event_type }) => !ROUTINE.includes(event_type))) {
-      const isBad = isFailure(event) || /_(DAMAGED|DESTROYED)$/.test(event.event_type);
-      this.#log.add(
-        event.tick,
-        describeEvent(event, this.savedState.nameOf),
-        isBad,
-        event.position,
-      );
-    }
+  #report(scene) {
+    this.#log.addEvents(scene, this.savedState.nameOf, (piece) => this.orders.targetOf(piece));
+  }
+
+  /** @param {Message} frame The position after the last tick, which takes no orders. */
+  #showFinal(frame) {
+    this.#report(this.#read(frame));
   }
 
   /** @param {Message} rejection */

@@ -1,8 +1,11 @@
 // One line that says what to do next.
 
+import { describePiece } from "../board/tooltip.js";
 import { keyOf, sameCell } from "../grid.js";
 import { UNEXPLORED } from "../protocol/terrain.js";
 import { describeReason } from "../text/events.js";
+import { isInLine } from "./commands.js";
+import { capacity } from "./economy.js";
 
 /** @import { Cell } from "../grid.js" */
 /** @import { Scene } from "../protocol/frames.js" */
@@ -27,15 +30,21 @@ export const inTicks = (ticks) => `${ticks} ${ticks === 1 ? "tick" : "ticks"}`;
  * @param {Game} game
  * @param {Controls} controls
  */
-export function hint(scene, game, { selected, pending, preview, cursor }) {
+export function hint(scene, game, { selected, pending, preview, cursor, targetId }) {
   if (!game.core) {
     const ticks = Math.max(1, (scene.respawnAtTick ?? 0) - scene.tick + 1);
     return `You have no Core. A new one comes in ${inTicks(ticks)}.`;
   }
   if (!selected) return "Hold the Beacon ★ longest to win. Click one of your objects, or press N.";
   if (preview && cursor) return describePreview(scene, preview, cursor);
-  if (pending)
-    return AIMING[pending.aim ?? ""] ?? "Really self-destruct? Say it again, or press Esc.";
+  const enemy = scene.pieces.find(({ id }) => id === targetId);
+  if (enemy && cursor && sameCell(enemy.position, cursor)) {
+    const line = isInLine(scene, selected, cursor) ? "" : ", out of the line of fire";
+    return `Aiming at ${describePiece(scene, enemy)}${line}. Enter shoots, and F picks the next enemy.`;
+  }
+  if (pending) return AIMING[pending.aim ?? ""] ?? "Enter confirms the self-destruct. Esc cancels.";
+  const reason = game.orders.routes.get(selected.id)?.reason;
+  if (reason) return `It is held up: ${describeReason(reason)}.`;
   if (game.orders.routes.get(selected.id)?.steps.length && selected.type !== "CORE") {
     return selected.type === "WORKER"
       ? "On its way. Harvest, Deposit or Pick up now, and it does so on arrival."
@@ -64,7 +73,11 @@ function describePreview({ terrain }, { steps, reason }, target) {
  * @param {Piece} piece
  * @param {Piece} core
  */
-function advice({ terrain, beacon }, { type, position, cargo }, core) {
+function advice(
+  { terrain, beacon, rules, resources = 0, pieces },
+  { type, position, cargo },
+  core,
+) {
   if (beacon.status === "GROUND" && sameCell(position, beacon.position)) {
     return "The Beacon lies here. Pick it up, and you score in every tick.";
   }
@@ -73,10 +86,12 @@ function advice({ terrain, beacon }, { type, position, cargo }, core) {
   if (type !== "WORKER")
     return "Click a cell to see the way there. The Beacon ★ is worth guarding.";
   if (cargo) {
-    const isHome = sameCell(position, core.position);
-    return isHome
+    if (!sameCell(position, core.position)) return "Click the Core twice to bring the cargo home.";
+    if (core.migration) return "The Core takes no cargo while it migrates. Stop it, or follow it.";
+    const units = pieces.filter((piece) => piece.controlled && piece.type !== "CORE").length;
+    return resources < (capacity(rules, units) ?? Infinity)
       ? "Deposit the cargo, to spend it."
-      : "Click the Core twice to bring the cargo home.";
+      : "The Core's storage is full. Step off its cell, and build a Unit to make room.";
   }
   return terrain.resources.has(keyOf(position))
     ? "There is a resource here: Harvest it."

@@ -20,14 +20,14 @@ export function handlerFor(event, scene, game, controls) {
   const key = event.key.length === 1 ? event.key.toUpperCase() : event.key;
   const isForAButton = event.target !== document.body && (key === "Enter" || key === " ");
   if (event.ctrlKey || event.metaKey || event.altKey || isForAButton) return;
-  // A key that is held must not end turn after turn, or confirm a self-destruct.
-  if (event.repeat && (key === " " || key === "Delete")) return () => {};
+  // A key that is held must not end turn after turn.
+  if (event.repeat && key === " ") return () => {};
   const { selected, cursor } = controls;
   /** @type {Record<string, () => void>} */
   const keys = {
     N: () => controls.selectNext(event.shiftKey ? -1 : 1),
     C: () => controls.select(game.core),
-    Enter: () => cursor && controls.confirm(scene, cursor),
+    Enter: () => controls.confirm(scene),
     Escape: () => controls.cancel(),
     Backspace: () => controls.takeBack(),
     " ": () => game.outbox.endTurn(),

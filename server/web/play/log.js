@@ -1,9 +1,15 @@
 import { el } from "../dom.js";
+import { sameCell } from "../grid.js";
+import { describeEvent, isFailure } from "../text/events.js";
 
 /** @import { Cell } from "../grid.js" */
+/** @import { Scene } from "../protocol/frames.js" */
+/** @import { Piece } from "../protocol/types.js" */
 
 const MOST_KEPT = 100;
 const ALERT_MS = 4000;
+/** Events left out of the log, because the board already shows them. */
+const ROUTINE = ["UNIT_MOVE_SUCCEEDED", "CORE_MOVE_PROGRESS", "CORE_MOVE_SUCCEEDED"];
 
 /** What came of the player's orders, newest first. A click goes to where it happened. */
 export class Log {
@@ -11,11 +17,37 @@ export class Log {
   /** Shows the latest failure over the board, for a few seconds. */
   alert = el("p", { className: "notice alert bad", role: "alert" });
   #timer = 0;
+  /** @type {Set<string>} The Units that stood beside a taken target in the last tick. */
+  #queueing = new Set();
   #goTo;
 
   /** @param {(cell: Cell) => void} goTo */
   constructor(goTo) {
     this.#goTo = goTo;
+  }
+
+  /**
+   * @param {Scene} scene
+   * @param {(id: string) => string} nameOf
+   * @param {(piece: Piece) => Cell | undefined} targetOf Where the piece was sent.
+   */
+  addEvents({ events, pieces }, nameOf, targetOf) {
+    const told = this.#queueing;
+    this.#queueing = new Set();
+    for (const event of events.filter(({ event_type }) => !ROUTINE.includes(event_type))) {
+      const { tick, event_type: type, position } = event;
+      const unit = type === "ROUTE_COMPLETED" && pieces.find(({ id }) => id === event.actor_id);
+      const target = unit && targetOf(unit);
+      // The server calls an order complete beside a taken cell, and again each time it is resent.
+      if (target && !sameCell(target, unit.position)) {
+        this.#queueing.add(unit.id);
+        const words = `${nameOf(unit.id)} stopped next to [${target.join(", ")}]: that cell is taken.`;
+        if (!told.has(unit.id)) this.add(tick, words, true, position);
+      } else {
+        const isBad = isFailure(event) || /_(DAMAGED|DESTROYED)$/.test(type);
+        this.add(tick, describeEvent(event, nameOf), isBad, position);
+      }
+    }
   }
 
   /**

@@ -4,7 +4,7 @@ import { drawPlan } from "../board/orders.js";
 import { drawLabel, drawLine, drawRing, GOLD, INK, trace } from "../board/shapes.js";
 import { reachOf } from "./commands.js";
 import { inTicks } from "./hints.js";
-import { planOf } from "./outbox.js";
+import { CORE, planOf } from "./outbox.js";
 
 /** @import { Board } from "../board/board.js" */
 /** @import { Cell } from "../grid.js" */
@@ -26,6 +26,8 @@ export function drawMarks(context, board, { scene, own, orders, outbox }, contro
   const [manual, standing] = [outbox.actions, new Map()];
   const bots = new Map([...orders.bot].filter(([key]) => !manual.has(key)));
   for (const piece of own) {
+    // A migration goes on while the Core waits, so "Wait" would mislead.
+    if (piece.migration && manual.get(CORE)?.type === "WAIT") manual.delete(CORE);
     const way = orders.routes.get(piece.id);
     if (way?.steps.length) {
       drawRoute(context, board, piece, way, STANDING);

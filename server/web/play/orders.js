@@ -20,7 +20,7 @@ import { headFor } from "./routes.js";
 
 /** Given during a route, these run on arrival. A route given after one starts a tick later. */
 const WORK = ["HARVEST", "DEPOSIT", "PICKUP_BEACON"];
-const PERMANENT_FAILURES = ["IMPASSABLE", "OUT_OF_BOUNDS"];
+const PERMANENT_FAILURES = ["IMPASSABLE", "OUT_OF_BOUNDS", "WALLED_IN"];
 const WAIT = { type: "WAIT" };
 
 /** @param {Piece} piece */
@@ -76,6 +76,15 @@ export class Orders {
     } else {
       this.#finish(piece, action);
     }
+  }
+
+  /**
+   * The cell that the object has been sent to, if any.
+   * @param {Piece} piece
+   * @returns {Cell | undefined}
+   */
+  targetOf(piece) {
+    return this.#goals.get(piece.id)?.order.target;
   }
 
   /** @param {Piece} piece Control returns to the player's bot, or to its standing order. */

@@ -7,6 +7,8 @@ import { plain } from "../text/status.js";
 import { commandsOf, DIRECTION_KEYS, unitTypesOf } from "./commands.js";
 import { capacity, price, upkeep } from "./economy.js";
 import { hint } from "./hints.js";
+import { Prompt } from "./prompt.js";
+import { Score } from "./score.js";
 
 /** @import { MatchLayout } from "../layout.js" */
 /** @import { Scene } from "../protocol/frames.js" */
@@ -30,6 +32,8 @@ export class Panels {
   #saved = el("span", { id: "saved", className: "quiet" });
   #endTurn = el("button", { id: "end-turn", className: "primary", disabled: true });
   #endTurnWords = el("span", {}, "End turn");
+  #score = new Score();
+  #prompt;
   #game;
   #controls;
   #colour;
@@ -48,6 +52,8 @@ export class Panels {
     this.#controls = controls;
     this.#colour = layout.palette.of(player);
     this.#act = act;
+    this.#prompt = new Prompt(game, controls, act);
+    layout.board.element.after(el("div", { className: "prompt-anchor" }, this.#prompt.element));
     unitTypesOf(rules).forEach((type, place) => {
       const onclick = () => act((scene) => controls.build(scene, type));
       const parts = [icon(type, this.#colour), plain(type), el("small"), kbd(String(place + 1))];
@@ -61,6 +67,7 @@ export class Panels {
     layout.stage.append(el("div", { className: "deck" }, line, this.#commands));
     layout.sidebar.append(
       section(`Playing as ${player}`, this.#stock, this.#builds),
+      section("Your score", this.#score.element),
       section("Your objects", this.#roster),
       section("What happened", log),
       section("Keys", keyTable(rules)),
@@ -73,6 +80,8 @@ export class Panels {
     const { outbox, savedState } = this.#game;
     const { selected } = this.#controls;
     this.#showStock(scene);
+    this.#score.show(scene);
+    this.#prompt.show(scene);
     this.#showRoster(scene);
     this.#showCommands(scene.rules, selected?.type ?? "");
     this.#subject.textContent = selected ? savedState.nameOf(selected.id) : "";

@@ -3,6 +3,10 @@
 import { keyOf, sameCell } from "../grid.js";
 import { UNEXPLORED } from "../protocol/terrain.js";
 import { FOG_REACH, Search } from "./astar.js";
+import { distantPath, isWalledIn } from "./long-routes.js";
+
+/** The budget of the short search that the server tries first for a standing order. */
+const NEARBY_CELLS = 40;
 
 /** @import { Cell } from "../grid.js" */
 /** @import { Scene } from "../protocol/frames.js" */
@@ -44,11 +48,20 @@ export function route(scene, mover, target, limits) {
  * @param {Scene} scene
  * @param {Piece} mover
  * @param {Cell} target
+ * @returns {Route}
  */
 export function headFor(scene, mover, target) {
-  const known = route(scene, mover, target);
-  const isGood = !known.reason && !straysFromItsFog(scene, known);
-  return isGood ? known : route(scene, mover, target, { fogReach: Infinity });
+  const isByServer = scene.rules.kinds[mover.type].actions.includes("MOVE_TO");
+  if (!isByServer || scene.grid.distance(mover.position, target) <= NEARBY_CELLS / 2) {
+    const known = route(scene, mover, target, isByServer ? { budgetCells: NEARBY_CELLS } : {});
+    if (!known.reason && !straysFromItsFog(scene, known)) return known;
+  }
+  const search = new Search(scene, mover, { fogReach: Infinity });
+  const reason = reasonUnreachable(search, target) ?? (isWalledIn(search, target) && "WALLED_IN");
+  if (reason) return { steps: [], reason };
+  if (!isByServer) return route(scene, mover, target, { fogReach: Infinity });
+  const path = distantPath(search, target);
+  return path ? routeAlong(search, path) : { steps: [], reason: "NO_ROUTE" };
 }
 
 /**

@@ -33,7 +33,7 @@ const REASONS = {
   ALREADY_CARRIED: "the Beacon is being carried already",
   BEACON_NOT_PRESENT: "the Beacon does not lie on its cell",
   CARGO_FULL: "it is carrying something already",
-  CELL_UNIT_LIMIT: "the cell is full",
+  CELL_UNIT_LIMIT: "the cell is full. Move one of your Units out of it first",
   CORE_ALREADY_MOVING: "it is migrating",
   CORE_DESTINATION_OCCUPIED: "an enemy is there",
   CORE_DESTINATION_OUT_OF_BOUNDS: "the world ends there",
@@ -41,7 +41,7 @@ const REASONS = {
   CORE_MOVING: "the Core is migrating",
   CORE_NOT_MOVING: "it is not migrating",
   CORE_NOT_PRESENT: "it is not on the Core's cell",
-  CORE_RESOURCE_FULL: "the Core's storage is full",
+  CORE_RESOURCE_FULL: "the Core's storage is full. Build a Unit to make room",
   HP_FULL: "it is not hurt",
   IMPASSABLE: "that ground is impassable",
   INSUFFICIENT_RESOURCES: "there are not enough resources",
@@ -63,11 +63,20 @@ const REASONS = {
   TARGET_ID_REQUIRED: "a shot needs an enemy to aim at",
   UNIT_NOT_OWNED: "it is not one of your living Units",
   UNKNOWN_DESTINATION: "that cell is unexplored",
+  WALLED_IN: "impassable ground shuts it off",
   WORKER_EMPTY: "it carries nothing",
 };
 
 /** @param {string} code A reason code. The result is a clause that can follow a colon. */
 export const describeReason = (code) => REASONS[code] ?? lower(code);
+
+/**
+ * @param {GameEvent} failure
+ */
+const describeCause = ({ event_type: type, reason_code: reason }) =>
+  type === "CORE_SPAWN_FAILED" && reason === "CELL_UNIT_LIMIT"
+    ? "a Unit stands on its cell. Move that Unit off, and build again"
+    : describeReason(reason ?? type);
 
 /** @type {Record<string, string>} What could not be done. */
 const FAILURES = {
@@ -150,7 +159,7 @@ export function describeEvent(event, nameOf) {
   const { event_type: type, reason_code: reason, values = {} } = event;
   const [actor, target] = [event.actor_id, event.target_id].map((id) => (id ? nameOf(id) : ""));
   const words = isFailure(event)
-    ? `${actor} could not ${FAILURES[type]}: ${describeReason(reason ?? type)}`
+    ? `${actor} could not ${FAILURES[type]}: ${describeCause(event)}`
     : (OUTCOMES[type]?.({ actor, target, values, reason }) ?? plain(type));
   return `${words.charAt(0).toUpperCase()}${words.slice(1)}.`;
 }
