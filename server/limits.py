@@ -42,7 +42,8 @@ class Limits(Struct, frozen=True, kw_only=True):
             except ValidationError as error:
                 raise ValueError(f"{field.name} cannot be {value!r}: {error}") from None
             if field.name.endswith("_share") and value > 1:
-                raise ValueError(f"{field.name} is a share of one core, so at most 1, not {value}")
+                rule = f"is a share of one core, so at most 1, not {value}"
+                raise ValueError(f"`{field.name}` {rule}")
 
 
 class TokenBucket:

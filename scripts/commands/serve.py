@@ -51,7 +51,7 @@ def command(admin_token: str | None, **flags: Any) -> None:
     try:
         limits = msgspec.convert(options.given(**flags), Limits)
     except msgspec.ValidationError as error:
-        raise Failure(f"a limit will not do: {error}") from None
+        raise Failure(f"a limit will not do: {options.with_flags(str(error))}") from None
     with contextlib.suppress(KeyboardInterrupt):
         run(_serve(admin_token, limits=limits, **settings))
     log.info("stopped")

@@ -8,6 +8,7 @@ import msgspec
 
 from fogline.protocol.client.reconnecting import is_loopback
 from fogline.scripts.common.files import file_errors
+from fogline.scripts.common.options import with_flags
 from fogline.scripts.common.runtime import Failure
 
 TOKEN_FILE = Path("fogline.admin-token")
@@ -77,6 +78,9 @@ class Admin:
             return response
         try:
             api_error = response.json()
-            raise Failure(f"{api_error['error']}: {api_error['message']}")
+            code, message = api_error["error"], api_error["message"]
+            if code == "INVALID_SETTINGS":
+                message = with_flags(message)
+            raise Failure(f"{code}: {message}")
         except (ValueError, KeyError, TypeError):
             raise Failure(f"{self.url} answered {response.status_code}, unlike Fogline") from None

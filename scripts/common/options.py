@@ -1,6 +1,7 @@
 """Flags that several commands share, and flags made from a struct's fields."""
 
 import math
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -37,8 +38,8 @@ class Number(click.FloatRange):
 
     name = "number"
 
-    def __init__(self, most: float | None = None) -> None:
-        super().__init__(0, most)
+    def __init__(self, most: float | None = None, above_zero: bool = False) -> None:
+        super().__init__(0, most, min_open=above_zero)
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         number = super().convert(value, param, ctx)
@@ -81,6 +82,14 @@ def flags_of(
     return decorate
 
 
+def with_flags(message: str) -> str:
+    """Replace the fields that an error names in backticks with the running command's flags."""
+    context = click.get_current_context(silent=True)
+    params = context.command.params if context else []
+    flags = {param.name: param.opts[0] for param in params if isinstance(param, click.Option)}
+    return re.sub(r"`(\w+)`", lambda field: flags.get(field[1], field[0]), message)
+
+
 def given(**flags: Any) -> dict[str, Any]:
     return {name: value for name, value in flags.items() if value is not None}
 
@@ -90,4 +99,7 @@ def _parsing(kind: inspect.Type) -> dict[str, Any]:
         return {"is_flag": True, "default": None}
     if isinstance(kind, inspect.LiteralType):
         return {"type": click.Choice(kind.values)}
-    return {"type": int if isinstance(kind, inspect.IntType) else Number()}
+    assert isinstance(kind, inspect.IntType | inspect.FloatType)
+    if isinstance(kind, inspect.IntType):
+        return {"type": click.IntRange(1) if kind.gt == 0 else int}
+    return {"type": Number(above_zero=kind.gt == 0)}

@@ -4,8 +4,8 @@ import secrets
 from typing import Annotated, Any, Literal
 
 import msgspec
-from msgspec import Meta, Struct
-from msgspec.structs import asdict, replace
+from msgspec import Meta, Struct, inspect
+from msgspec.structs import asdict, fields, replace
 
 from fogline.engine.rulesets import CLASSIC, UnknownRules
 from fogline.engine.scenarios.schema import Scenario, ScenarioError, scenario_from
@@ -70,21 +70,48 @@ class SettingsRequest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
 def read_settings(data: object) -> Settings:
     """Check settings as they were sent, and fill in the defaults. Raises `ApiError`.
 
+    An error puts a setting's name in backticks, where a form or a command puts its own word.
     A scenario's position is checked by building its world, in `MatchRunner.place_scenario`.
     """
     if not isinstance(data, dict):
         raise invalid("INVALID_SETTINGS", f"settings are a map, not {quote(data)}")
     try:
-        settings = Settings(**asdict(msgspec.convert(_with_defaults(data), SettingsRequest)))
+        filled = _with_defaults(data)
+        _check_ranges(filled)
+        settings = Settings(**asdict(msgspec.convert(filled, SettingsRequest)))
         _check_radius(settings.setup())
     except (msgspec.ValidationError, UnknownRules) as error:
         raise invalid("INVALID_SETTINGS", str(error)[:300]) from None
     except ScenarioError as error:
         raise invalid("INVALID_SCENARIO", str(error)) from None
     if settings.min_players > settings.max_players:
-        counts = f"{settings.min_players} exceeds max_players {settings.max_players}"
-        raise invalid("INVALID_SETTINGS", f"min_players {counts}")
+        counts = f"{settings.min_players} exceeds `max_players` {settings.max_players}"
+        raise invalid("INVALID_SETTINGS", f"`min_players` {counts}")
     return settings
+
+
+def _check_ranges(data: dict[str, Any]) -> None:
+    """msgspec would name only the bound that was crossed."""
+    for field in fields(SettingsRequest):
+        if field.name in data and (allowed := _range_in_words(inspect.type_info(field.type))):
+            try:
+                msgspec.convert(data[field.name], field.type)
+            except msgspec.ValidationError:
+                rule = f"must be {allowed}, not {quote(data[field.name])}"
+                raise invalid("INVALID_SETTINGS", f"`{field.name}` {rule}") from None
+
+
+def _range_in_words(kind: inspect.Type) -> str | None:
+    match kind:
+        case inspect.UnionType(types=(inner, *_)) | inspect.Metadata(type=inner):
+            return _range_in_words(inner)
+        case inspect.IntType(ge=int(least), le=int(most)):
+            return f"a whole number from {least:,} to {most:,}"
+        case inspect.FloatType(ge=float(least) | int(least), le=float(most) | int(most)):
+            return f"a number from {least:,g} to {most:,g}"
+        case inspect.StrType(min_length=int(least), max_length=int(most)):
+            return f"text of {least} to {most} characters"
+    return None
 
 
 def _check_radius(setup: WorldSetup) -> None:
@@ -92,10 +119,10 @@ def _check_radius(setup: WorldSetup) -> None:
         return
     if not isinstance(setup.rules.map, BoundedMap):
         endless = f"the {setup.rules.name} rules have an endless one"
-        raise invalid("INVALID_SETTINGS", f"map_radius needs a bounded map, and {endless}")
+        raise invalid("INVALID_SETTINGS", f"`map_radius` needs a bounded map, and {endless}")
     if setup.scenario and setup.scenario.map_radius not in (None, setup.map_radius):
         radii = f"{setup.map_radius} differs from the scenario's {setup.scenario.map_radius}"
-        raise invalid("INVALID_SETTINGS", f"map_radius {radii}")
+        raise invalid("INVALID_SETTINGS", f"`map_radius` {radii}")
 
 
 def _with_defaults(data: dict[str, Any]) -> dict[str, Any]:

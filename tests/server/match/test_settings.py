@@ -19,9 +19,9 @@ def test_the_map_radius_setting_sizes_the_world(data):
 @pytest.mark.parametrize(
     ("data", "message"),
     [
-        ({"map_radius": 40}, "map_radius needs a bounded map, and the classic rules"),
-        ({"rules": "frontier", "map_radius": 19}, ">= 20.*map_radius"),
-        ({"rules": "frontier", "map_radius": 8193}, "<= 8192.*map_radius"),
+        ({"map_radius": 40}, "`map_radius` needs a bounded map, and the classic rules"),
+        ({"rules": "frontier", "map_radius": 19}, "`map_radius`.* from 20 to 8,192, not 19"),
+        ({"rules": "frontier", "map_radius": 8193}, "`map_radius`.* from 20 to 8,192"),
         ({"scenario": small_scenario(map_radius=5), "map_radius": 40}, "40 differs.*scenario's 5"),
     ],
 )
