@@ -12,13 +12,13 @@ from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 
-from fogline.engine.geometry.grid import INT64_MAX
 from fogline.engine.rulesets import RULESETS
 from fogline.server.api.health import health
 from fogline.server.api.json_io import FORWARDED, json_response, read_body, read_document, token_of
+from fogline.server.api.list_query import read_list_query
 from fogline.server.api.overview import overview
 from fogline.server.api.summaries import summarise, summarise_entry
-from fogline.server.errors import ApiError, invalid
+from fogline.server.errors import ApiError
 from fogline.server.hosting.hosted_bots import socket_url
 from fogline.server.hosting.registry import MatchRegistry
 from fogline.server.hosting.runner import MatchRunner
@@ -27,9 +27,8 @@ from fogline.server.match.settings_request import read_settings
 from fogline.server.replays.exporter import export_replay
 from fogline.server.storage.rows import MatchEntry
 
-_PAGE, _LARGEST_PAGE, _STANDINGS_IN_A_LIST = 50, 200, 10
+_STANDINGS_IN_A_LIST = 10
 _ADDRESSES_REMEMBERED = 10_000
-_FINISHED = {None: None, "true": True, "false": False}
 
 
 class _NewPlayer(Struct, forbid_unknown_fields=True):
@@ -91,18 +90,8 @@ class Api:
         return json_response(summary | links, HTTPStatus.CREATED)
 
     async def _list(self, request: Request) -> Response:
-        query = request.query_params
-        try:
-            most = int(query.get("limit", _PAGE))
-            before = _position(query["cursor"]) if "cursor" in query else None
-            if not 1 <= most <= _LARGEST_PAGE:
-                raise ValueError
-        except ValueError:
-            rule = f"limit is 1 to {_LARGEST_PAGE}, and cursor is an earlier page's `next`"
-            raise invalid("MALFORMED", rule) from None
-        if query.get("finished") not in _FINISHED:
-            raise invalid("MALFORMED", "finished is true or false")
-        found = await self._store.entries(before, most + 1, _FINISHED[query.get("finished")])
+        most, before, only = read_list_query(request.query_params)
+        found, total = await self._store.entries(before, most + 1, only)
         token = token_of(request)
         remote = await self._remote_entries(token, found[:most])
         page = [
@@ -111,7 +100,8 @@ class Api:
             for match in found[:most]
         ]
         last = found[most - 1] if len(found) > most else None
-        return json_response({"matches": page, "next": last and f"{last.created_ms}-{last.id}"})
+        cursor = last and f"{last.created_ms}-{last.id}"
+        return json_response({"matches": page, "next": cursor, "total": total})
 
     async def _remote_entries(self, token: str | None, page: list[MatchEntry]) -> dict[str, Any]:
         """Only these get tasks of their own, because a task's work is charged to nobody."""
@@ -223,11 +213,3 @@ class Api:
     def _base_url(self, request: Request) -> str:
         asked = request.headers.get(FORWARDED) if self._remote_summary else None
         return (asked or self._advertise or str(request.base_url)).rstrip("/")
-
-
-def _position(cursor: str) -> tuple[int, str]:
-    """A match's time of creation and id. Raises `ValueError`."""
-    created_ms, _, match_id = cursor.rpartition("-")
-    if abs(int(created_ms)) > INT64_MAX or not (match_id and match_id.isprintable()):
-        raise ValueError
-    return int(created_ms), match_id

@@ -17,6 +17,7 @@ from fogline.server.match.roster import Registration
 from fogline.server.match.state import PackedSubmission
 from fogline.server.storage.database import Guard, Statement
 from fogline.server.storage.group_commit import GroupCommitter
+from fogline.server.storage.match_filter import MatchFilter
 from fogline.server.storage.rows import (
     MATCH_COLUMNS,
     MatchEntry,
@@ -30,6 +31,7 @@ from fogline.server.tokens import hash_token
 
 _TICKS_PER_READ = 50
 _UNREADABLE_NAMED = 20
+_MOST_COUNTED = 1000
 _ENTRIES = f"""SELECT {MATCH_COLUMNS}, (SELECT group_concat(name, ',') FROM
     (SELECT name FROM players WHERE match_id = matches.id ORDER BY number, name) AS seated)
     FROM matches"""
@@ -167,14 +169,23 @@ class Store:
         return match_entry(rows[0], self.unreadable) if rows else None
 
     async def entries(
-        self, before: tuple[int, str] | None, most: int, finished: bool | None = None
-    ) -> list[MatchEntry]:
-        """Newest first, starting after the match whose time of creation and id are `before`."""
-        only = {None: "TRUE", True: "result IS NOT NULL", False: "result IS NULL"}[finished]
+        self, before: tuple[int, str] | None, most: int, only: MatchFilter
+    ) -> tuple[list[MatchEntry], int]:
+        """Newest first, starting after the match whose time of creation and id are `before`.
+
+        The number says how many pass the filter on all pages, up to `_MOST_COUNTED`.
+        """
+        condition, values = only.sql()
         after = "AND (created_ms, id) < (?, ?)" if before else ""
-        sql = f"{_ENTRIES} WHERE {only} {after} ORDER BY created_ms DESC, id DESC LIMIT ?"
-        rows = await self._db.query(sql, *before or (), most)
-        return [match_entry(row, self.unreadable) for row in rows]
+        order = "ORDER BY created_ms DESC, id DESC"
+        counted = f"SELECT 1 FROM matches WHERE {condition} LIMIT {_MOST_COUNTED}"
+        # The outer join gives the count a row to travel in when the page is empty.
+        sql = f"""SELECT total, page.* FROM (SELECT count(*) AS total FROM ({counted}) AS c) AS t
+            LEFT JOIN ({_ENTRIES} WHERE {condition} {after} {order} LIMIT ?) AS page ON TRUE
+            {order}"""
+        rows = await self._db.query(sql, *values, *values, *before or (), most)
+        page = [match_entry(row[1:], self.unreadable) for row in rows if row[1] is not None]
+        return page, rows[0][0]
 
     async def registrations(self, match_id: str) -> list[Registration]:
         sql = """SELECT number, name, token_hash, bot FROM players WHERE match_id = ?

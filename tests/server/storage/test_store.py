@@ -14,6 +14,7 @@ from fogline.server.match.settings_request import read_settings
 from fogline.server.storage.database import StaleEpoch, StoreError
 from fogline.server.storage.group_commit import GroupCommitter
 from fogline.server.storage.leases import Leases
+from fogline.server.storage.match_filter import MatchFilter
 from fogline.server.storage.postgres import Postgres
 from fogline.server.storage.schema import MIGRATIONS
 from fogline.server.storage.sqlite import Sqlite
@@ -21,6 +22,7 @@ from fogline.server.storage.store import Store, StoredMatch
 from tests.commands import free_port
 from tests.simulation import DUEL
 
+ALL = MatchFilter()
 PLAN = ("red", "AGENT", True, b"\x90")
 
 
@@ -71,8 +73,8 @@ async def test_a_match_comes_back_as_it_went_in(store):
 async def test_matches_are_paged_newest_first(store):
     await store.add_match(stored("two", 5))
     await store.add_match(stored("three", 5))
-    assert [match.id for match in await store.entries((9, ""), 2)] == ["two", "three"]
-    assert [match.id for match in await store.entries((5, "three"), 2)] == ["one"]
+    assert [match.id for match in (await store.entries((9, ""), 2, ALL))[0]] == ["two", "three"]
+    assert [match.id for match in (await store.entries((5, "three"), 2, ALL))[0]] == ["one"]
 
 
 async def test_a_page_names_its_players_in_one_query(store, committer, monkeypatch):
@@ -81,7 +83,8 @@ async def test_a_page_names_its_players_in_one_query(store, committer, monkeypat
         await store.save_registration("one", Registration(number, name, b"hash", None))
     query, asked = committer.query, []
     monkeypatch.setattr(committer, "query", lambda *sql: asked.append(sql) or query(*sql))
-    assert [entry.players for entry in await store.entries(None, 9)] == [[], ["red", "blue"]]
+    entries, _ = await store.entries(None, 9, ALL)
+    assert [entry.players for entry in entries] == [[], ["red", "blue"]]
     assert len(asked) == 1
 
 
