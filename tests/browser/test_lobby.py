@@ -1,4 +1,4 @@
-import re
+import signal
 
 import pytest
 from playwright.sync_api import expect
@@ -15,6 +15,7 @@ def _delete_the_matches(site):
 @pytest.fixture
 def as_admin(site, page):
     page.goto(f"/#token={site.server.admin_token}")
+    expect(page.get_by_text("New match")).to_be_visible()
     return page
 
 
@@ -22,7 +23,7 @@ def press(scope, name):
     scope.get_by_role("button", name=name, exact=True).click()
 
 
-def card_of(page, match):
+def row_of(page, match):
     return page.locator(f"#match-{match['id']}")
 
 
@@ -31,83 +32,98 @@ def forgive(console_errors, status):
     console_errors[:] = [line for line in console_errors if f"status of {status}" not in line]
 
 
+def ids_in(page):
+    return page.eval_on_selector_all(".matches li", "all => all.map(row => row.id.slice(6))")
+
+
 def test_an_empty_lobby_says_what_to_do_until_a_match_appears(site, page):
     page.goto("/")
     expect(page.get_by_text(f"fogline new --server {site.server.url}")).to_be_visible()
-    expect(card_of(page, site.match())).to_contain_text("0 seated, 1 to start")
+    expect(row_of(page, site.match())).to_contain_text("0 seated, 1 to start")
     expect(page.get_by_text("No matches yet")).to_be_hidden()
 
 
-def test_a_full_lobby_says_that_it_waits_for_connections(site, page):
+def test_search_and_state_narrow_the_list_and_stay_in_the_address(site, page):
+    waiting, playing = site.match(), site.match("idle", tick_seconds=600)
+    played = site.match("idle", ticks=2, pacing="lockstep")
+    site.post(f"/api/matches/{waiting['id']}/players", name="absent")
+    page.goto("/")
+    expect(row_of(page, waiting)).to_contain_text("1 seated, not all connected")
+    expect(row_of(page, played)).to_contain_text("idle wins")
+    page.get_by_label("Player or match id").fill("IDL")
+    expect(page.locator(".count")).to_have_text("2 matches found")
+    page.get_by_label("State").select_option("In play")
+    expect(page.locator(".count")).to_have_text("1 match found")
+    page.reload()
+    expect(page.locator(".matches code")).to_have_text([playing["id"]])
+    page.go_back()
+    expect(page.locator(".matches code")).to_have_text([playing["id"], played["id"]])
+    page.get_by_label("Player or match id").fill(MARKUP)
+    expect(page.locator(".count")).to_have_text("0 matches found")
+
+
+@pytest.mark.parametrize("live", [1, 20, 21])
+def test_pages_begin_with_live_matches_and_do_not_repeat(site, page, live):
+    ids = [site.match()["id"] for _ in range(23)]
+    for match_id in ids[live:]:
+        site.post(f"/api/matches/{match_id}/stop")
+    page.goto("/")
+    expect(page.locator(".count")).to_have_text("23 matches")
+    first = ids_in(page)
+    page.get_by_role("button", name="Next").click()
+    expect(page.locator(".matches li")).to_have_count(3)
+    page.reload()
+    expect(page.locator(".matches li")).to_have_count(3)
+    listed = first + ids_in(page)
+    assert (set(listed[:live]), set(listed[live:])) == (set(ids[:live]), set(ids[live:]))
+    expect(page.get_by_role("button", name="Next")).to_be_hidden()
+    press(page, "Previous")
+    expect(page.locator(".matches code")).to_have_text(first)
+
+
+def test_rows_hold_still_under_the_pointer(site, page):
+    kept, deleted = site.match(), site.match()
+    page.goto("/")
+    row_of(page, kept).hover()
+    before = row_of(page, kept).bounding_box()
+    added = site.match()
+    site.post(f"/api/matches/{kept['id']}/stop")
+    site.admin.delete(f"/api/matches/{deleted['id']}")
+    expect(row_of(page, deleted)).to_contain_text("Gone")
+    expect(row_of(page, kept)).to_contain_text("Finished")
+    assert row_of(page, kept).bounding_box() == before
+    page.get_by_role("button", name="Update the list").press("Enter")
+    expect(page.locator(".matches code")).to_have_text([added["id"], kept["id"]])
+
+
+def test_the_list_says_when_a_frozen_server_has_left_it_stale(site, page):
     match = site.match()
-    site.post(f"/api/matches/{match['id']}/players", name="absent")
     page.goto("/")
-    expect(card_of(page, match)).to_contain_text("1 seated, not all connected")
+    expect(row_of(page, match)).to_be_visible()
+    site.server.process.send_signal(signal.SIGSTOP)
+    try:
+        expect(page.get_by_text("does not answer. This list is from")).to_be_in_viewport()
+    finally:
+        site.server.process.send_signal(signal.SIGCONT)
+    expect(page.locator(".stale-notice")).to_be_hidden()
 
 
-def test_a_visitor_is_offered_only_what_will_work(site, page):
-    private, late = site.match(), site.match(spectator_delay=9)
-    unplayed, played = site.match(), site.match("idle", ticks=2, pacing="lockstep")
-    site.post(f"/api/matches/{unplayed['id']}/stop")
+def test_a_row_says_why_its_match_is_paused(site, page):
+    match = site.match()
     page.goto("/")
-    expect(card_of(page, played).get_by_role("link")).to_have_text(["Replay"])
-    expect(card_of(page, played)).to_contain_text("idle wins")
-    expect(card_of(page, late).get_by_role("link")).to_have_text(["Watch 9 ticks behind"])
-    for match in (private, unplayed):
-        expect(card_of(page, match).locator("a, button")).to_have_count(0)
-
-
-def test_matches_come_in_pages(site, page):
-    for _ in range(23):
-        site.match()
-    page.goto("/")
-    cards = page.locator("article[id]")
-    expect(cards).to_have_count(20)
-    press(page, "Older")
-    expect(cards).to_have_count(3)
-    expect(page.get_by_role("button", name="Older")).to_be_hidden()
-    press(page, "Newer")
-    expect(cards).to_have_count(20)
-
-
-def test_a_live_match_stays_on_the_first_page(site, page):
-    live = site.match()
-    for _ in range(21):
-        site.post(f"/api/matches/{site.match()['id']}/stop")
-    page.goto("/")
-    expect(page.locator("article[id]")).to_have_count(21)
-    expect(card_of(page, live)).to_contain_text("Waiting")
-
-
-def test_a_visitor_joins_an_open_match_and_can_resume(site, page):
-    match = site.match(open=True, tick_seconds=600)
-    page.goto("/")
-    page.get_by_label("Player name").fill("visitor")
-    press(page, "Join and play")
-    expect(page.locator("#tick")).to_contain_text("Tick 1")
-    link = page.url
-    assert link.startswith(f"{site.server.url}/matches/{match['id']}/play#token=")
-    page.goto("/")
-    expect(page.get_by_role("link", name="Resume as visitor")).to_have_attribute("href", link)
-
-
-def test_a_refresh_keeps_what_is_being_typed(site, page):
-    site.match(open=True)
-    page.goto("/")
-    page.get_by_label("Player name").fill("half")
-    expect(card_of(page, site.match())).to_be_visible()
-    page.keyboard.type("way")
-    expect(page.get_by_label("Player name")).to_have_value("halfway")
-
-
-def test_a_refused_name_is_explained_beside_its_form_as_text(site, page, console_errors):
-    card = card_of(page, site.match(open=True))
-    page.goto("/")
-    card.get_by_label("Player name").fill(MARKUP)
-    press(card, "Join and play")
-    expect(card.get_by_role("alert")).to_contain_text(MARKUP)
-    expect(card.locator("img")).to_have_count(0)
-    forgive(console_errors, 400)
+    expect(row_of(page, match)).to_be_visible()
+    texts = page.evaluate(
+        """async match => {
+            const row = new (await import("/static/lobby/row.js")).Row(match);
+            return ["STORAGE", "ADMIN", "UNAVAILABLE"].map(reason => {
+                row.show({...match, status: "paused", reason}, "");
+                return row.element.textContent;
+            });
+        }""",
+        match,
+    )
+    for text, why in zip(texts, ["cannot save", "organiser", "not recover"], strict=True):
+        assert why in text
 
 
 def test_only_the_admin_token_signs_in(site, page):
@@ -122,49 +138,51 @@ def test_only_the_admin_token_signs_in(site, page):
     expect(page.get_by_label("Admin token")).to_be_visible()
 
 
-def test_an_admin_creates_and_runs_a_match(site, as_admin):
+def test_a_wrong_link_keeps_the_admin_signed_in_and_a_stale_token_does_not(site, as_admin):
+    page = as_admin
+    expect(page).to_have_url(f"{site.server.url}/")
+    page.goto("/#token=wrong")
+    expect(page.get_by_text("The token in that link is not")).to_be_visible()
+    expect(page.get_by_role("button", name="Create match")).to_be_visible()
+    page.evaluate("import('/static/lobby/tokens.js').then(m => m.saveAdminToken('outdated'))")
+    expect(page.get_by_text("Sign in again")).to_be_visible()
+    expect(page.get_by_label("Admin token")).to_be_visible()
+
+
+def test_a_double_click_creates_one_match_and_opens_its_page(site, as_admin):
     page = as_admin
     page.get_by_label("Rules").select_option("frontier")
-    page.get_by_label("Players to start").fill("3")
     page.get_by_label("Public standings").uncheck()
-    press(page, "Create match")
-    page.get_by_label("Bot", exact=True).select_option("farmer")
-    press(page, "Seat bot")
-    expect(page.locator("article[id]")).to_contain_text("1 seated, 3 to start")
-    page.on("dialog", lambda question: question.accept())
-    steps = {"Start": "Running", "Pause": "Paused", "Resume": "Running", "Stop": "Finished"}
-    for button, status in steps.items():
-        press(page, button)
-        expect(page.locator(".badge")).to_have_text(status)
+    page.get_by_role("button", name="Create match").dblclick(delay=60)
+    page.wait_for_url("**/matches/*")
     [match] = site.admin.get("/api/matches").json()["matches"]
-    assert (match["settings"]["rules"], match["players"]) == ("frontier", ["farmer"])
-    assert match["settings"]["public_standings"] is False
+    assert page.url.endswith(match["id"])
+    assert (match["settings"]["rules"], match["settings"]["public_standings"]) == (
+        "frontier",
+        False,
+    )
 
 
-def test_bad_settings_are_explained_beside_their_form(as_admin, console_errors):
-    as_admin.get_by_label("Seconds per tick").fill("0")
+def test_a_bad_setting_is_explained_in_the_forms_words_until_it_is_changed(
+    as_admin, console_errors
+):
+    as_admin.get_by_label("Players to start").fill("0")
     press(as_admin, "Create match")
-    expect(as_admin.locator("aside").get_by_role("alert")).to_contain_text("tick_seconds")
+    expect(as_admin.get_by_role("alert")).to_have_text(
+        "“Players to start” must be a whole number from 1 to 1,000,000, not 0."
+    )
+    as_admin.get_by_label("Players to start").fill("1")
+    expect(as_admin.get_by_role("alert")).to_be_hidden()
     forgive(console_errors, 400)
 
 
-def test_an_admin_gets_working_links_for_others(as_admin, new_page):
-    as_admin.get_by_label("Players to start").fill("1")
-    press(as_admin, "Create match")
-    as_admin.get_by_label("Player name").fill("friend")
-    press(as_admin, "Get their links")
-    for label in ("To play in a browser", "To watch live"):
-        other = new_page()
-        other.goto(as_admin.get_by_label(label).input_value())
-        expect(other.locator("#tick")).to_have_text(re.compile(r"Tick \d+ of 300"))
-
-
-def test_an_admin_watches_a_private_match_with_no_token_in_any_address(site, page):
-    site.match("idle", tick_seconds=600)
-    addresses = []
-    page.on("request", lambda request: addresses.append(request.url))
+def test_on_a_phone_a_new_match_is_in_view_and_controls_fit_a_finger(site, page):
+    row = row_of(page, site.match())
+    page.set_viewport_size({"width": 390, "height": 800})
     page.goto(f"/#token={site.server.admin_token}")
-    expect(page).to_have_url(f"{site.server.url}/")
-    page.get_by_role("link", name="Watch live").click()
-    expect(page.locator("#tick")).to_have_text("Tick 1 of 1000")
-    assert not any(site.server.admin_token in address for address in [*addresses, page.url])
+    expect(page.get_by_text("New match")).to_be_in_viewport()
+    expect(row).to_be_in_viewport()
+    page.get_by_text("New match").click()
+    targets = page.locator("a, button, summary, select, .check, input:not(.check *)")
+    assert min(t.bounding_box()["height"] for t in targets.filter(visible=True).all()) >= 44
+    assert page.evaluate("document.documentElement.scrollWidth") == 390

@@ -1,133 +1,154 @@
-import { el, section } from "../dom.js";
-import { call } from "./api.js";
-import { Card } from "./card.js";
+import { el } from "../dom.js";
+import { publicAddress } from "../links.js";
+import { field } from "./forms.js";
+import { Row } from "./row.js";
+import { fetchPage, placeInUrl, STATES, urlOfPlace } from "./search.js";
 
-/** @import { Message } from "../protocol/types.js" */
-/** @import { ServerInfo } from "./api.js" */
+/** @import { Page, Place } from "./search.js" */
 
-const PAGE_SIZE = 20;
+const TYPING_PAUSE_MS = 200;
+const LONGEST_SEARCH = 64;
 
-/** One page of the server's matches. */
+/** One page of the server's matches. The address says which. */
 export class Listing {
-  /** @type {Map<string, Card>} */
-  #cards = new Map();
-  /** @type {string[]} The cursors of the pages that led here. */
-  #cursors = [];
+  /** @type {Map<string, Row>} */
+  #rows = new Map();
   #next = "";
   #requests = 0;
   #shownRequest = 0;
-  #error = el("p", { className: "bad", role: "status" });
-  #live = el("div");
-  #finished = el("div");
-  #newer = el("button", { hidden: true, onclick: () => this.#turnTo(this.#cursors.slice(0, -1)) });
-  #older = el("button", {
-    hidden: true,
-    onclick: () => this.#turnTo([...this.#cursors, this.#next]),
-  });
-  #empty;
-  #serverInfo;
+  /** The user has asked for a change, so the next answer may move the rows. */
+  #mayMove = true;
+  #shownAt = "";
+  #typing = 0;
+  #search = el("input", { type: "search", maxLength: LONGEST_SEARCH, autocapitalize: "none" });
+  #state = el("select", {}, ...Object.entries(STATES).map(([key, text]) => new Option(text, key)));
+  #count = el("span", { className: "count quiet", role: "status" });
+  #update = el("button", { hidden: true, onclick: () => this.#reload() }, "Update the list");
+  #list = el("ul", { className: "matches" });
+  #empty = emptyState();
+  #stale = el("p", { className: "stale-notice", role: "status" });
+  #newer = el("button", { hidden: true }, "Previous");
+  #older = el("button", { hidden: true, className: "next" }, "Next");
 
-  /** @param {ServerInfo} serverInfo */
-  constructor(serverInfo) {
-    this.#serverInfo = serverInfo;
-    this.#empty = emptyState(serverInfo.admin);
-    this.#newer.append("Newer");
-    this.#older.append("Older");
+  constructor() {
+    const filters = [field("Player or match id", this.#search), field("State", this.#state)];
+    filters[1].className = "state";
     this.element = el(
       "div",
       { className: "listing" },
-      this.#error,
+      el("search", {}, ...filters),
+      el("div", { className: "summary" }, this.#count, this.#update),
       this.#empty,
-      section("Live", this.#live),
-      section("Finished", this.#finished),
+      this.#list,
       el("nav", {}, this.#newer, this.#older),
+      this.#stale,
     );
-  }
-
-  showNewest() {
-    return this.#turnTo([]);
+    this.#search.oninput = () => {
+      clearTimeout(this.#typing);
+      this.#typing = setTimeout(() => this.#filter("replaceState"), TYPING_PAUSE_MS);
+    };
+    this.#state.onchange = () => this.#filter("pushState");
+    this.#older.onclick = ({ detail }) =>
+      detail > 1 || this.#turnTo(this.#next, [...earlierPages(), placeInUrl().from]);
+    this.#newer.onclick = ({ detail }) =>
+      detail > 1 || this.#turnTo(earlierPages().at(-1) ?? "", earlierPages().slice(0, -1));
+    addEventListener("popstate", () => {
+      this.#fillFilters();
+      this.#reload();
+    });
+    this.#fillFilters();
   }
 
   async refresh() {
-    const [request, cursor] = [++this.#requests, this.#cursors.at(-1)];
-    try {
-      const page = await call(`matches?limit=${PAGE_SIZE}${cursor ? `&cursor=${cursor}` : ""}`);
-      const olderLive = page.next && !cursor ? await unfinishedBeyond(page.matches) : [];
-      if (request < this.#shownRequest) return;
-      this.#shownRequest = request;
-      this.#show([...page.matches, ...olderLive], page.next);
-      this.#error.textContent = "";
-    } catch (error) {
-      this.#error.textContent = `${/** @type {Error} */ (error).message} Trying again…`;
+    const [request, place] = [++this.#requests, placeInUrl()];
+    const answer = await fetchPage(place).catch((/** @type {Error} */ error) => error);
+    if (request < this.#shownRequest) return;
+    this.#shownRequest = request;
+    this.element.classList.toggle("stale", answer instanceof Error);
+    if (answer instanceof Error) {
+      const age = this.#shownAt && ` This list is from ${this.#shownAt}.`;
+      this.#stale.textContent = `${answer.message}${age} Trying again…`;
+    } else {
+      this.#stale.textContent = "";
+      this.#shownAt = new Date().toLocaleTimeString();
+      this.#show(answer, place);
     }
   }
 
-  /** @param {string[]} cursors */
-  #turnTo(cursors) {
-    this.#cursors = cursors;
-    this.#older.disabled = true;
+  #fillFilters() {
+    ({ search: this.#search.value, state: this.#state.value } = placeInUrl());
+  }
+
+  /** @param {"pushState" | "replaceState"} record */
+  #filter(record) {
+    const place = { search: this.#search.value.trim(), state: this.#state.value, from: "" };
+    history[record](null, "", urlOfPlace(place));
+    this.#reload();
+  }
+
+  /**
+   * @param {string} from
+   * @param {string[]} earlier
+   */
+  async #turnTo(from, earlier) {
+    if (this.#mayMove) return; // The last turn has not arrived, so `#next` is out of date.
+    history.pushState({ earlier }, "", urlOfPlace({ ...placeInUrl(), from }));
+    await this.#reload();
+    this.#list.querySelector("a")?.focus({ preventScroll: true });
+    scrollTo(0, 0);
+  }
+
+  #reload() {
+    this.#mayMove = true;
     this.#shownRequest = this.#requests + 1;
     return this.refresh();
   }
 
   /**
-   * @param {Message[]} matches
-   * @param {string | null} next
+   * @param {Page} page
+   * @param {Place} place
    */
-  #show(matches, next) {
-    const before = this.#cards;
-    this.#cards = new Map();
-    /** @type {HTMLElement[][]} */
-    const [live, finished] = [[], []];
-    for (const match of matches) {
-      const card = before.get(match.id) ?? new Card(match, this.#serverInfo, () => this.refresh());
-      this.#cards.set(match.id, card);
-      card.show(match);
-      (match.status === "finished" ? finished : live).push(card.element);
+  #show({ matches, next, total, isCapped }, { search, state, from }) {
+    const fresh = new Map(matches.map((match) => [match.id, match]));
+    const hasChanged = String([...fresh.keys()]) !== String([...this.#rows.keys()]);
+    const isHeld = hasChanged && !this.#mayMove && this.#isInUse();
+    if (hasChanged && !isHeld) {
+      this.#rows = new Map([...fresh].map(([id, m]) => [id, this.#rows.get(id) ?? new Row(m)]));
+      this.#list.replaceChildren(...[...this.#rows.values()].map((row) => row.element));
     }
-    arrange(this.#live, live);
-    arrange(this.#finished, finished);
-    this.#next = next ?? "";
-    this.#empty.hidden = matches.length + this.#cursors.length > 0;
-    this.#newer.hidden = this.#cursors.length === 0;
-    Object.assign(this.#older, { hidden: !next, disabled: false });
+    for (const [id, row] of this.#rows) {
+      const match = fresh.get(id);
+      if (match) row.show(match, search);
+      else row.showGone();
+    }
+    if (!isHeld) this.#next = next;
+    this.#mayMove = false;
+    this.#update.hidden = !isHeld;
+    this.#empty.hidden = Boolean(this.#rows.size || search || state || from);
+    this.#newer.hidden = !from;
+    this.#newer.textContent = earlierPages().length ? "Previous" : "First page";
+    this.#older.hidden = !this.#next;
+    const amount = `${total.toLocaleString()}${isCapped ? " or more" : ""}`;
+    const found = search || state ? " found" : "";
+    this.#count.textContent = `${amount} ${total === 1 ? "match" : "matches"}${found}`;
+  }
+
+  /** A finger gives no warning of where it will land, so on a touch screen rows always hold. */
+  #isInUse() {
+    const isPointedAt = this.element.querySelector(":is(.matches, nav):hover, a:focus-visible");
+    return this.#rows.size > 0 && (isPointedAt !== null || matchMedia("(hover: none)").matches);
   }
 }
 
-/**
- * A long match belongs on the first page, however many short ones have come and gone since.
- * @param {Message[]} listed
- * @returns {Promise<Message[]>}
- */
-async function unfinishedBeyond(listed) {
-  const ids = new Set(listed.map((match) => match.id));
-  const { matches } = await call(`matches?limit=${PAGE_SIZE}&finished=false`);
-  return matches.filter((/** @type {Message} */ match) => !ids.has(match.id));
-}
+/** @returns {string[]} Where each page that led here starts. A link from elsewhere has none. */
+const earlierPages = () => history.state?.earlier ?? [];
 
-/**
- * Like `replaceChildren`, but those that stay are not moved, which would take their focus.
- * @param {HTMLElement} parent
- * @param {Element[]} children
- */
-function arrange(parent, children) {
-  for (const child of [...parent.children]) if (!children.includes(child)) child.remove();
-  children.forEach((child, place) => {
-    if (parent.children[place] !== child)
-      parent.insertBefore(child, parent.children[place] ?? null);
-  });
-}
-
-/** @param {boolean} isAdmin */
-function emptyState(isAdmin) {
-  const how = isAdmin
-    ? "Create one under New match, and seat bots or yourself."
-    : "If this is your server, enter its admin token to create one.";
+function emptyState() {
   return el(
     "article",
     { className: "empty", hidden: true },
     el("h3", {}, "No matches yet"),
-    el("p", {}, `${how} Or, in the server's folder, run:`),
-    el("code", {}, `fogline new --server ${location.origin} --open --spectator-delay 0`),
+    el("p", {}, "The server's admin can create one on this page, or run in the server's folder:"),
+    el("code", {}, `fogline new --server ${publicAddress()} --open --spectator-delay 0`),
   );
 }

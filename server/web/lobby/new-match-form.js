@@ -1,4 +1,5 @@
 import { el } from "../dom.js";
+import { linkTo } from "../links.js";
 import { call } from "./api.js";
 import { choice, field, form } from "./forms.js";
 import { saveTokens } from "./tokens.js";
@@ -6,9 +7,8 @@ import { saveTokens } from "./tokens.js";
 /**
  * The form for a new match. Only the server validates, so that the limits are in one place.
  * @param {string[]} rulesets
- * @param {() => Promise<void>} onCreated
  */
-export function newMatchForm(rulesets, onCreated) {
+export function newMatchForm(rulesets) {
   /** @type {(value: string, placeholder?: string) => HTMLInputElement} */
   const number = (value, placeholder = "") =>
     el("input", { type: "number", step: "any", value, placeholder, required: !placeholder });
@@ -19,8 +19,9 @@ export function newMatchForm(rulesets, onCreated) {
     starting_units: number("1"),
     spectator_delay: number("", "private"),
   };
+  for (const [name, input] of Object.entries(numbers)) input.name = name;
   const [rules, pacing] = [choice(rulesets), choice(["deadline", "lockstep"])];
-  const seed = el("input", { placeholder: "random" });
+  const seed = el("input", { name: "seed", placeholder: "random" });
   const open = el("input", { type: "checkbox" });
   const publicStandings = el("input", { type: "checkbox", checked: true });
 
@@ -35,7 +36,9 @@ export function newMatchForm(rulesets, onCreated) {
       public_standings: publicStandings.checked,
     });
     saveTokens(match.id, { watchToken: match.watch_token });
-    await onCreated();
+    location.assign(linkTo(match.id));
+    // The form stays busy until the page has gone, or a second Enter would make a second match.
+    await new Promise((left) => addEventListener("pagehide", left, { once: true }));
   }
 
   /** @type {(title: string, label: HTMLElement) => HTMLElement} */
