@@ -120,7 +120,7 @@ export class SpectatorPage {
     } else if (this.#reader && (message.type === "snapshot" || message.type === "diff")) {
       this.#show(this.#reader.read(message), message.followed);
     } else if (message.type === "end") {
-      this.#showFinalStandings(message.standings);
+      if (message.standings.length) this.#showFinalStandings(message.standings);
     } else if (message.error === "UNKNOWN_PLAYER") {
       this.#finder.complain(`This match has no player “${this.followed}”.`);
       [...this.#fog.options].find(({ value }) => value && value === this.followed)?.remove();

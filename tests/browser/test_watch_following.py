@@ -136,3 +136,20 @@ def test_plus_and_minus_zoom_except_while_typing(site, page):
         sizes.append(page.evaluate("board.camera.cellPx"))
     page.get_by_label("Find a player").press("-")
     assert sizes[1] > sizes[2] == pytest.approx(sizes[0]) == page.evaluate("board.camera.cellPx")
+
+
+def test_a_long_name_is_shown_whole_and_a_label_avoids_the_unit_above(site, page):
+    match = site.match(min_players=9, **STILL)
+    site.post(f"/api/matches/{match['id']}/players", name="w" * 24)
+    site.post(f"/api/matches/{match['id']}/start")
+    watch(page, match["watch_url"])
+    cell = page.locator(".standings td").nth(1)
+    assert cell.evaluate("cell => cell.scrollWidth <= cell.clientWidth")
+    assert page.locator("aside").evaluate("aside => aside.scrollWidth <= aside.clientWidth")
+    alone, under_a_unit = page.evaluate("""async () => {
+        const { freePlaceForLabel } = await import("/static/board/shapes.js");
+        const context = document.createElement("canvas").getContext("2d");
+        return [[], [{ pixel: [0, -30] }]].map(
+            (pieces) => freePlaceForLabel(context, "red", [0, 0], 30, pieces)[1]);
+    }""")
+    assert alone < 0 < under_a_unit

@@ -90,7 +90,7 @@ async def test_through_a_players_eyes_the_frames_are_that_players(live):
     await advance(red, 1)
     for own in (red.heard[1], red.heard[-1]):
         frame = await spectator.next()
-        assert frame == own | {"left_ms": frame["left_ms"], "standings": frame["standings"]}
+        assert frame == own | {key: frame[key] for key in ("left_ms", "standings", "news")}
 
 
 async def test_a_spectator_may_not_plan(live):
