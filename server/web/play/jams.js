@@ -31,9 +31,16 @@ export function findJam(scene, game, selected) {
   if (!core) return;
   const ordered = (/** @type {Piece} */ piece) =>
     game.outbox.actionOf(planKeyOf(piece)) ?? orders.bot.get(planKeyOf(piece)) ?? piece.order;
+  /** @param {Piece} piece */
+  const isLeaving = (piece) => {
+    const type = ordered(piece)?.type ?? "";
+    // A route may start after this tick's work, but a Unit that waits on its route is held up.
+    const setsOutLater = piece !== core && orders.targetOf(piece) && type !== "WAIT";
+    return LEAVING.includes(type) || setsOutLater;
+  };
   /** @type {Map<string, Piece[]>} By cell. */
   const staying = new Map();
-  for (const piece of own.filter((piece) => !LEAVING.includes(ordered(piece)?.type ?? ""))) {
+  for (const piece of own.filter((piece) => !isLeaving(piece))) {
     staying.set(keyOf(piece.position), [...(staying.get(keyOf(piece.position)) ?? []), piece]);
   }
   /** @type {(stuck: Piece, way: Cell[]) => Jam | undefined} */
@@ -72,19 +79,19 @@ function wayIgnoringObjects(scene, mover, target) {
 }
 
 /**
- * The step to the emptiest neighbouring cell that has room, if there is one.
+ * The emptiest neighbouring cell that has room, if there is one.
  * @param {Scene} scene
  * @param {Jam} jam
  */
-export function directionAside(scene, { blocker, keepClear }) {
+export function cellAside(scene, { blocker, keepClear }) {
   const search = new Search(scene, blocker);
   const steps = Object.keys(scene.grid.directions).flatMap((direction) => {
     const cell = scene.grid.step(blocker.position, direction);
     if (search.blocked.has(keyOf(cell)) || !search.entryCost(cell)) return [];
     const load = scene.pieces.filter((piece) => sameCell(piece.position, cell)).length;
-    return { direction, load: load + Number(keepClear.some((kept) => sameCell(kept, cell))) };
+    return { cell, load: load + Number(keepClear.some((kept) => sameCell(kept, cell))) };
   });
-  return steps.sort((a, b) => a.load - b.load).at(0)?.direction;
+  return steps.sort((a, b) => a.load - b.load).at(0)?.cell;
 }
 
 /**

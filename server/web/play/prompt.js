@@ -3,7 +3,7 @@
 import { describePiece } from "../board/tooltip.js";
 import { el } from "../dom.js";
 import { sameCell } from "../grid.js";
-import { describeJam, directionAside, findJam } from "./jams.js";
+import { cellAside, describeJam, findJam } from "./jams.js";
 
 /** @import { Scene } from "../protocol/frames.js" */
 /** @import { Command } from "./commands.js" */
@@ -100,9 +100,10 @@ export class Prompt {
     const jam = findJam(scene, this.#game, this.#controls.selected);
     if (!jam) return [""];
     const words = describeJam(scene, jam, savedState.nameOf);
-    const direction = directionAside(scene, jam);
-    if (!direction) return [`${words} First make room beside it.`];
+    const target = cellAside(scene, jam);
+    if (!target) return [`${words} First make room beside it.`];
     const label = `Move ${savedState.nameOf(jam.blocker.id)} aside`;
-    return [words, [label, (now) => orders.give(now, jam.blocker, { type: "MOVE", direction })]];
+    // Unlike a step, a route lets the blocker finish this tick's work first.
+    return [words, [label, (now) => orders.give(now, jam.blocker, { type: "MOVE_TO", target })]];
   }
 }
