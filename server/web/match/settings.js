@@ -1,0 +1,40 @@
+import { el, section } from "../dom.js";
+import { ticksInWords } from "../text/status.js";
+import { update } from "./context.js";
+
+/** @import { Message } from "../protocol/types.js" */
+
+export class Settings {
+  #list = el("dl");
+  element = section("Settings", this.#list);
+
+  /** @param {Message} match */
+  show(match) {
+    // A damaged match may have none.
+    this.element.hidden = !match.settings.rules;
+    if (this.element.hidden) return;
+    const rows = Object.entries(described(match)).filter(([, value]) => value);
+    update(this.#list, ...rows.flatMap(([k, v]) => [el("dt", {}, k), el("dd", {}, String(v))]));
+  }
+}
+
+/** @param {Message} match */
+function described({ settings, created_ms, seed }) {
+  const { ticks, tick_seconds, spectator_delay: delay, keep_ticks } = settings;
+  const isLockstep = settings.pacing === "lockstep";
+  const publicView = delay ? `Anyone, ${ticksInWords(delay)} behind` : "Anyone, live";
+  return {
+    Rules: settings.rules,
+    Length: ticks ? ticksInWords(ticks) : "No end",
+    "A tick": `${tick_seconds} s${isLockstep ? ", or until all have moved" : ""}`,
+    Players: `${settings.min_players} to start, ${settings.max_players} at most`,
+    "Starting Units": settings.starting_units,
+    "Map radius": settings.map_radius,
+    Joining: settings.open ? "Anyone" : "By invitation",
+    Watching: delay === null ? "With the watch link" : publicView,
+    Standings: settings.public_standings ? "Public" : "Hidden until the end",
+    "History kept": keep_ticks && ticksInWords(keep_ticks),
+    Created: new Date(created_ms).toLocaleString([], { dateStyle: "medium", timeStyle: "short" }),
+    Seed: seed,
+  };
+}
