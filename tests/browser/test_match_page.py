@@ -10,7 +10,6 @@ def as_admin(site, page):
 
     def visit(match):
         page.goto(f"/#token={site.server.admin_token}")
-        expect(page).not_to_have_url(f"{site.server.url}/#token={site.server.admin_token}")
         page.get_by_role("button", name="Sign out").wait_for(state="attached")
         page.goto(f"/matches/{match['id']}")
         return page

@@ -58,7 +58,9 @@ export class Ending {
   show(match) {
     this.element.hidden = !match.viewer.admin;
     this.#stop.hidden = !isLive(match);
-    const stopping = isLive(match) ? "Stop ends the match and keeps its standings and replay. " : "";
+    const stopping = isLive(match)
+      ? "Stop ends the match and keeps its standings and replay. "
+      : "";
     update(this.#about, `${stopping}Delete leaves nothing of it.`);
   }
 }

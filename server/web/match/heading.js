@@ -64,7 +64,8 @@ function progressOf(match) {
  */
 function linksOf(match) {
   const { id, status, ticks, settings, viewer } = match;
-  if (!isLive(match)) return status === "finished" && ticks ? [["Replay", linkTo(id, "replay")]] : [];
+  if (!isLive(match))
+    return status === "finished" && ticks ? [["Replay", linkTo(id, "replay")]] : [];
   const links = Object.entries(tokensOf(id).seats).map(([name, token]) => [
     `Resume as ${name}`,
     linkTo(id, "play", token),

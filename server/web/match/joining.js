@@ -64,7 +64,8 @@ export class Joining {
     if (isFull) about = "This match is full: every seat is taken.";
     else if (isInvitedOnly) about = "This match is private. Ask its organiser for a link to play.";
     else if (status !== "lobby") about += " A newcomer enters with the next tick.";
-    else if (unclaimed.length) about = `Its scenario has these names free: ${unclaimed.join(", ")}.`;
+    else if (unclaimed.length)
+      about = `Its scenario has these names free: ${unclaimed.join(", ")}.`;
     update(this.#about, about);
   }
 }

@@ -22,7 +22,7 @@ export async function open(matchId) {
   document.title = `Match ${matchId} · Fogline`;
   document.body.className = "match-page";
   const page = new MatchPage(matchId);
-  await borrowAdminToken();
+  borrowAdminToken().then(() => page.refresh());
   addEventListener("visibilitychange", () => document.hidden || page.refresh());
   do {
     await page.refresh();

@@ -1,6 +1,6 @@
 import { el, fragment } from "../dom.js";
 import { linkTo } from "../links.js";
-import { adminToken } from "../lobby/tokens.js";
+import { adminToken, borrowAdminToken } from "../lobby/tokens.js";
 import { SpectatorPage } from "../spectator-page.js";
 import { ticksInWords } from "../text/status.js";
 
@@ -88,6 +88,7 @@ class WatchPage {
 }
 
 /** @param {string} matchId */
-export function open(matchId) {
+export async function open(matchId) {
+  if (fragment().has("admin")) await borrowAdminToken();
   new WatchPage(matchId);
 }
