@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import partial
 
 import structlog
+from msgspec.structs import replace
 
 from fogline.engine.model.plan_validation import PlanRejected
 from fogline.engine.model.standings import Standing, standings
