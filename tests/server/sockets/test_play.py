@@ -210,7 +210,7 @@ async def test_the_end_of_a_large_match_gives_the_top_and_ones_own_row(live):
     names = [f"player_{number}" for number in range(102)]
     match = await live.match(*names, ticks=1, tick_seconds=0.01)
     await match.post("start")
-    end = await (await match.play(names[-1])).next("end")
+    end = await (await match.play(names[-1], until="welcome")).next("end")
     assert [row["name"] for row in end["standings"]] == [*names[:100], names[-1]]
 
 
