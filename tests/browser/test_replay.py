@@ -1,7 +1,10 @@
 import json
+import re
 import signal
 import subprocess
+from contextlib import contextmanager
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect
@@ -13,6 +16,8 @@ from tests.commands import FOGLINE, PATIENCE_SECONDS, environment, error_of, fog
 from tests.live import DUEL, step
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "replay-1-frontier-1.fogline"
+TAKE_THE_BEACON = plan({2: act("PICKUP_BEACON")})
+UNEXPLORED = 14
 STATE = """() => {
   const { tick, pieces, beacon, standings, terrain, visible, grid } = board.scene;
   const [x0, y0, x1, y1] = board.camera.region(grid);
@@ -52,19 +57,33 @@ def bot_match(site, request):
     return f"/matches/{match['id']}/replay"
 
 
-@pytest.fixture(scope="module")
-def duel(site):
-    """Red takes the Beacon, steps, and harvests where there is nothing. Blue never comes."""
-    plans = [plan({2: act("PICKUP_BEACON")}), step("DOWN"), plan({2: act("HARVEST")})]
-    scenario = DUEL | {"beacon": {"position": [10, 11]}}
-    match = site.match(scenario=scenario, ticks=len(plans), pacing="lockstep", tick_seconds=600)
+def play_duel(site, plans, first_tick=1, is_stopped=False):
+    """Red sends the plans, and blue never comes. Returns the replay's address."""
+    scenario = DUEL | {"beacon": {"position": [10, 11]}, "tick": first_tick}
+    ticks = 100 if is_stopped else len(plans)
+    match = site.match(scenario=scenario, ticks=ticks, pacing="lockstep", tick_seconds=600)
     with socket_of(site, match, "play") as socket:
         hello(socket, site.post(f"/api/matches/{match['id']}/players", name="red")["token"])
-        for tick, body in enumerate(plans, 1):
+        for tick, body in enumerate(plans, first_tick):
             read_until(socket, "snapshot", "diff")
             socket.send(json.dumps({"type": "plan", "tick": tick} | body))
+        if is_stopped:
+            read_until(socket, "diff")
+            site.post(f"/api/matches/{match['id']}/stop")
         read_until(socket, "end")
     return f"/matches/{match['id']}/replay"
+
+
+@pytest.fixture(scope="module")
+def duel(site):
+    """Red takes the Beacon, steps, and harvests where there is nothing."""
+    return play_duel(site, [TAKE_THE_BEACON, step("DOWN"), plan({2: act("HARVEST")})])
+
+
+@pytest.fixture(scope="module")
+def late_duel(site):
+    """It starts at tick 15, and is stopped in tick 19."""
+    return play_duel(site, [{}, TAKE_THE_BEACON, {}, {}], first_tick=15, is_stopped=True)
 
 
 def shows(page, tick, player=None):
@@ -109,7 +128,7 @@ def test_the_address_links_to_the_tick_and_the_player(page, duel):
     shows(page, 3, "blue")
     page.keyboard.press("ArrowLeft")
     page.select_option("#fog", "red")
-    page.wait_for_url("**#tick=2&player=red")
+    page.wait_for_url(re.compile("#tick=2&player=red&"))
     page.goto(f"{duel}#tick=999")
     shows(page, 4)
 
@@ -127,11 +146,79 @@ def test_a_plan_is_shown_with_its_outcome_and_a_missed_tick_as_missed(page, duel
     expect(worker).to_contain_text("It moved.")
 
 
-def test_the_news_is_that_of_the_ticks_before_the_one_on_show(page, duel):
-    page.goto(f"{duel}#tick=4")
-    expect(page.locator(".feed li")).to_have_text(["1red picks up the Beacon"])
+def test_the_news_ends_at_the_tick_on_show_and_a_click_goes_to_its_tick(page, late_duel):
+    page.goto(f"{late_duel}#tick=19&plans=red")
+    news = page.locator(".feed li")
+    expect(news).to_have_text(["16red picks up the Beacon"])
+    news.get_by_role("button").click()
+    shows(page, 16)
+    expect(page.locator("#plan")).to_contain_text("Pick up the Beacon")
     page.keyboard.press("Home")
-    expect(page.locator(".feed li")).to_have_count(0)
+    expect(news).to_have_count(0)
+
+
+def test_marks_lead_to_the_beacon_and_to_the_chosen_players_failures(page, duel):
+    page.goto(f"{duel}#tick=2&plans=blue")
+    marks, menu = page.locator(".moment-marks i"), page.get_by_label("What to mark")
+    expect(marks).to_have_text(["★"])
+    page.locator(".plan-tabs").get_by_role("button", name="red").click()
+    expect(marks).to_have_text(["★", "✕"])
+    page.get_by_label("Next mark").click()
+    shows(page, 3)
+    expect(page.locator("#moment")).to_contain_text("red failed: there is no resource")
+    page.keyboard.press("p")
+    shows(page, 1)
+    menu.select_option(label="✕ NOT_RESOURCE_CELL (1)")
+    expect(marks).to_have_text(["✕"])
+    marks.click()
+    shows(page, 3)
+    expect(page.get_by_label("Previous mark")).to_be_disabled()
+
+
+def test_space_plays_after_a_click_on_a_button(page, duel):
+    page.goto(f"{duel}#tick=3")
+    page.get_by_label("Step back").click()
+    shows(page, 2)
+    page.keyboard.press("Space")
+    shows(page, 4)
+
+
+@pytest.mark.parametrize("fog", ["", "red"])
+def test_the_address_gives_the_same_picture(page, new_page, duel, fog):
+    page.goto(f"{duel}#tick=2&player={fog}")
+    shows(page, 2, fog or None)
+    page.locator(".plan-tabs").get_by_role("button", name="red").click()
+    page.get_by_label("Zoom out").click()
+    page.mouse.move(400, 300)
+    page.mouse.down()
+    page.mouse.move(523, 351)
+    page.mouse.up()
+    camera = "[...board.camera.centre, board.camera.cellPx].map((n) => +n.toFixed(2)).join('_')"
+    page.wait_for_function(f"() => location.hash.endsWith({camera})")
+    other = new_page()
+    other.goto(page.url)
+    shows(other, 2, fog or None)
+    expect(other.locator("#plan-summary")).to_contain_text("red sent 1 order in tick 2")
+    assert other.evaluate(camera) == page.evaluate(camera)
+
+
+def test_a_fog_remembers_the_ground_seen_up_to_the_tick_on_show(page, site):
+    replay = play_duel(site, [step("DOWN")] * 8)
+    page.goto(f"{replay}#tick=9&player=red")
+    shows(page, 9, "red")
+    passed = "[12, 15]"  # Beside the Worker's way, and too far from the Core.
+    page.wait_for_function(f"() => board.scene.terrain.code({passed}) === 0")
+    assert not page.evaluate("board.scene.visible.has('12,15')")
+    page.keyboard.press("Home")
+    shows(page, 1, "red")
+    assert page.evaluate(f"board.scene.terrain.code({passed})") == UNEXPLORED
+
+
+def test_the_header_counts_the_ticks_that_were_played(page, late_duel):
+    page.goto(late_duel)
+    expect(page.locator("#tick")).to_have_text("Tick 15 of 18")
+    page.keyboard.press("End")
+    expect(page.locator("#tick")).to_have_text("Final position")
 
 
 def test_an_unfinished_match_says_that_it_has_no_replay_yet(page, site):
@@ -152,6 +239,26 @@ def test_replay_view_serves_a_file_and_leaves_nothing(page, tmp_path):
         finally:
             process.send_signal(signal.SIGINT)
     assert (process.returncode, list(tmp_path.iterdir())) == (0, [])
+
+
+def test_a_tab_starts_afresh_when_its_port_serves_another_file(page, console_errors):
+    @contextmanager
+    def viewing(file, port):
+        command = [*FOGLINE, "replay", "view", file, "--no-browser", "--port", str(port)]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, env=environment()) as process:
+            try:
+                yield process.stdout.readline().decode().strip()
+            finally:
+                process.send_signal(signal.SIGINT)
+
+    with viewing(FIXTURE, 0) as link:
+        page.goto(f"{link}#tick=5")
+        shows(page, 5)
+        page.evaluate("window.isOfTheFirstFile = true")
+    with viewing(FIXTURE.with_name("replay-1-classic-1.fogline"), urlsplit(link).port):
+        page.wait_for_function("() => !window.isOfTheFirstFile && window.board?.scene?.tick === 1")
+        page.close()
+    console_errors[:] = [line for line in console_errors if "WebSocket connection" not in line]
 
 
 def test_replay_view_gives_the_readers_message_for_a_bad_file(tmp_path):

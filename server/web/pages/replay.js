@@ -1,92 +1,198 @@
-import { el, fragment, section } from "../dom.js";
+import { el, section } from "../dom.js";
+import { keyOf } from "../grid.js";
 import { urlOf } from "../links.js";
 import { Controls } from "../replay/controls.js";
+import { KeyMoments } from "../replay/key-moments.js";
+import { readLink, writeLink } from "../replay/link.js";
 import { drawPlayerTick } from "../replay/marks.js";
 import { PlansPanel } from "../replay/plans-panel.js";
 import { Playhead } from "../replay/playhead.js";
+import { SeenGround } from "../replay/seen-ground.js";
 import { SpectatorPage } from "../spectator-page.js";
 import { ending } from "../text/status.js";
 
+/** @import { Cell } from "../grid.js" */
 /** @import { Scene } from "../protocol/frames.js" */
 /** @import { Message } from "../protocol/types.js" */
+/** @import { Link } from "../replay/link.js" */
 
-const linkedTick = () => Math.round(Number(fragment().get("tick"))) || 0;
-const linkedPlayer = () => fragment().get("player") ?? "";
+// Browsers limit how often the address may change.
+const LINK_PAUSE_MS = 150;
 
 class ReplayPage {
   /** @type {Scene["news"]} Of the whole match, as far as the server has told it. */
   #news = [];
-  #endReason = "";
+  /** @type {Message | null} */
+  #timeline = null;
+  /** @type {Link | null} The link that is being opened, until its picture is on show. */
+  #opening = null;
+  /** @type {{tick: number, cell: Cell} | null} Where to look once that tick is on show. */
+  #target = null;
+  #linkTimer = 0;
+  #followed = "";
+  #seenGround = new SeenGround();
   #spectator;
+  #board;
   #playhead;
   #plans;
+  #moments;
 
   /** @param {string} matchId */
   constructor(matchId) {
     const spectator = new SpectatorPage(matchId, "replay", null);
     const { board, palette, sidebar, stage, extras } = spectator.layout;
     const playhead = new Playhead((message) => spectator.connection.send(message));
-    const [controls, plans] = [new Controls(playhead), new PlansPanel(spectator.layout)];
+    const moments = new KeyMoments(playhead, (tick, cell) => this.#goTo(tick, cell));
+    const [controls, plans] = [new Controls(playhead, moments), new PlansPanel(spectator.layout)];
     this.#spectator = spectator;
+    this.#board = board;
     this.#playhead = playhead;
     this.#plans = plans;
+    this.#moments = moments;
     stage.append(controls.element);
     sidebar.prepend(section("Plans", plans.element));
     extras.prepend(
       el("span", { className: "badge" }, "Replay"),
       el("a", { href: urlOf(`api/matches/${matchId}/replay`) }, "Download"),
     );
-    playhead.onChange = () => controls.update();
+    playhead.onChange = () => {
+      controls.update();
+      moments.update();
+    };
+    plans.onChoose = () => {
+      moments.showFailuresOf(plans.player);
+      this.#updateLinkSoon();
+    };
+    moments.onFilter = () => this.#updateLinkSoon();
     board.overlay = (context) => {
       if (plans.tick !== board.scene?.tick) return;
       for (const playerTick of plans.playerTicks)
         drawPlayerTick(context, board, playerTick, palette.of(playerTick.name));
     };
+    spectator.onCameraMove = () => this.#updateLinkSoon();
+    spectator.onChoice = () => this.#showPlansOfTheFollowed();
     spectator.onMessage = (message) => this.#handle(message);
-    spectator.showFogOf(linkedPlayer());
-    addEventListener("hashchange", () => {
-      spectator.showFogOf(linkedPlayer());
-      playhead.stopAt(linkedTick());
-    });
+    spectator.feed.onPick = ({ tick, position }) => this.#goTo(tick, position ?? null);
+    this.#open(readLink());
+    addEventListener("hashchange", () => this.#open(readLink()));
+  }
+
+  /** @param {Link} link */
+  #open(link) {
+    this.#opening = link;
+    this.#spectator.follow(link.follow);
+    this.#spectator.showFogOf(link.player);
+    if (link.plans && !link.player) this.#plans.choose(link.plans);
+    this.#moments.mark(link.marks);
+    if (this.#timeline) this.#playhead.stopAt(link.tick);
+  }
+
+  /**
+   * @param {number} tick
+   * @param {Cell | null} cell
+   */
+  #goTo(tick, cell) {
+    this.#target = cell && { tick, cell };
+    this.#playhead.stopAt(tick);
   }
 
   /** @param {Message} message */
   #handle(message) {
+    const { scene } = this.#board;
     if (message.type === "timeline") {
-      [this.#news, this.#endReason] = [[], message.reason];
-      this.#playhead.start(message, this.#playhead.tick || linkedTick());
+      this.#start(message);
     } else if (message.type === "history") {
       this.#news.push(...message.news);
       this.#spectator.chart.insert(message.tick, message.standings);
+      this.#moments.add(message);
       this.#showNews();
+    } else if (message.type === "seen") {
+      this.#seenGround.add(message);
+      if (!scene || message.tick > scene.tick) return;
+      this.#seenGround.fillIn(scene, [message]);
+      this.#board.show(scene);
+    } else if (scene && (message.type === "snapshot" || message.type === "diff")) {
+      this.#seenGround.fillIn(scene);
+      this.#showNews();
+      this.#placeCamera(scene, message.followed?.name ?? "");
     } else if (message.type === "plans") {
       this.#plans.show(message.tick, message.players);
-      this.#spectator.layout.board.redraw();
-      this.#showNews();
+      if (!this.#plans.player) this.#plans.choose(message.players[0]?.name ?? this.#leader());
+      this.#board.redraw();
       this.#showEnding();
       this.#playhead.arrived(message.tick);
-      this.#updateLink(message.tick);
+      this.#updateLinkSoon();
     }
   }
 
+  /** @param {Message} timeline It comes on each connection. */
+  #start(timeline) {
+    // `fogline replay view` serves every file under one id.
+    if (this.#timeline && JSON.stringify(timeline) !== JSON.stringify(this.#timeline)) {
+      clearTimeout(this.#linkTimer);
+      this.#spectator.onMessage = () => {};
+      return location.replace(location.pathname);
+    }
+    [this.#news, this.#timeline] = [[], timeline];
+    this.#spectator.layout.lastTick = timeline.last_tick - 1;
+    this.#playhead.start(timeline, this.#opening?.tick ?? this.#playhead.tick);
+  }
+
+  #leader() {
+    return this.#board.scene?.standings[0]?.name ?? "";
+  }
+
+  #showPlansOfTheFollowed() {
+    const { followed, player } = this.#spectator;
+    // An empty choice, after an unknown name too, falls to the first player on offer.
+    if (player || followed !== this.#followed) this.#plans.choose(followed);
+    this.#followed = followed;
+    this.#updateLinkSoon();
+  }
+
+  /**
+   * @param {Scene} scene
+   * @param {string} followed Whom the frame follows.
+   */
+  #placeCamera(scene, followed) {
+    const [board, spectator, camera] = [this.#board, this.#spectator, this.#opening?.camera];
+    // The first frames may answer requests from before the link's fog and player.
+    const isAsLinked = (scene.player ?? "") === spectator.player && followed === spectator.followed;
+    if (camera) {
+      const isOffTheCore = camera.centre.some((n, i) => Math.abs(n - board.camera.centre[i]) > 0.01);
+      board.place(camera);
+      if (isAsLinked && isOffTheCore) board.onPan();
+    }
+    if (isAsLinked) this.#opening = null;
+    if (this.#target?.tick !== scene.tick) return;
+    const { cell } = this.#target;
+    this.#target = null;
+    const isWellOnScreen = board.camera.shows(board.pixelOf(cell), -2 * board.camera.cellPx);
+    if (!isWellOnScreen || scene.visible?.has(keyOf(cell)) === false) board.centreOn(cell);
+  }
+
+  /** With that of the tick on show, as its plans come with their outcomes. */
   #showNews() {
-    const tick = this.#spectator.layout.board.scene?.tick ?? 0;
+    const tick = (this.#board.scene?.tick ?? 0) + 1;
     this.#spectator.feed.show({ news: this.#news.filter(({ event }) => event.tick < tick), tick });
   }
 
   #showEnding() {
     const { layout } = this.#spectator;
-    const { tick, standings = [] } = layout.board.scene ?? {};
-    if (tick === this.#playhead.last) layout.notify(ending({ reason: this.#endReason, standings }));
+    const { tick, standings = [] } = this.#board.scene ?? {};
+    const reason = this.#timeline?.reason;
+    if (tick === this.#playhead.last) layout.notify(ending({ reason, standings }));
     else layout.notify();
   }
 
-  /** @param {number} tick Only while paused: browsers limit how often the address may change. */
-  #updateLink(tick) {
-    if (this.#playhead.isPlaying || tick !== this.#playhead.tick) return;
-    const { player } = this.#spectator;
-    const link = new URLSearchParams({ tick: `${tick}`, ...(player && { player }) });
-    history.replaceState(null, "", `#${link}`);
+  #updateLinkSoon() {
+    clearTimeout(this.#linkTimer);
+    this.#linkTimer = setTimeout(() => {
+      const [{ tick, isPlaying }, { player, followed }] = [this.#playhead, this.#spectator];
+      if (isPlaying || this.#opening) return;
+      const [plans, marks, { camera }] = [this.#plans.player, this.#moments.filter, this.#board];
+      writeLink({ tick, player, follow: followed, plans, marks, camera });
+    }, LINK_PAUSE_MS);
   }
 }
 

@@ -1,5 +1,6 @@
 import { el } from "../dom.js";
 
+/** @import { KeyMoments } from "./key-moments.js" */
 /** @import { Playhead } from "./playhead.js" */
 
 const SPEEDS = [1, 2, 5, 10, 20, 50];
@@ -14,19 +15,28 @@ export class Controls {
   #number = el("input", { type: "number", ariaLabel: "Go to tick", title: "Go to tick" });
   #speed = el(
     "select",
-    { ariaLabel: "Speed", title: "Speed (+ and −)" },
+    { ariaLabel: "Speed", title: "Speed (< and >)" },
     ...SPEEDS.map((n) => el("option", { value: `${n}` }, n === 1 ? "1 tick/s" : `${n} ticks/s`)),
   );
-  element = el(
-    "div",
-    { className: "playback", inert: true },
-    ...[this.#back, this.#play, this.#on, this.#slider, this.#number, this.#speed],
-  );
+  element = el("div", { className: "playback", inert: true });
   #playhead;
+  #moments;
 
-  /** @param {Playhead} playhead */
-  constructor(playhead) {
+  /**
+   * @param {Playhead} playhead
+   * @param {KeyMoments} moments
+   */
+  constructor(playhead, moments) {
     this.#playhead = playhead;
+    this.#moments = moments;
+    const timeline = el("div", { className: "timeline" }, moments.strip, this.#slider);
+    this.element.append(
+      ...[this.#back, this.#play, this.#on, timeline, this.#number, this.#speed, moments.bar],
+    );
+    // A click leaves the focus on its button, where Space would only repeat the click.
+    addEventListener("click", ({ detail, target }) => {
+      if (detail && target instanceof Element) target.closest("button")?.blur();
+    });
     this.#play.onclick = () => playhead.toggle();
     this.#back.onclick = () => playhead.stopAt(playhead.tick - 1);
     this.#on.onclick = () => playhead.stopAt(playhead.tick + 1);
@@ -57,7 +67,8 @@ export class Controls {
 
   /** @param {KeyboardEvent} event */
   #press(event) {
-    const [playhead, { key, target }] = [this.#playhead, event];
+    const [playhead, { target }] = [this.#playhead, event];
+    const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
     const stride = event.shiftKey ? LEAP_TICKS : 1;
     /** @type {Record<string, () => void>} */
     const keys = {
@@ -66,12 +77,15 @@ export class Controls {
       ArrowRight: () => playhead.stopAt(playhead.tick + stride),
       Home: () => playhead.stopAt(playhead.first),
       End: () => playhead.stopAt(playhead.last),
-      "+": () => this.#changeSpeed(1),
-      "-": () => this.#changeSpeed(-1),
+      ">": () => this.#changeSpeed(1),
+      "<": () => this.#changeSpeed(-1),
+      n: () => this.#moments.goOn(1),
+      p: () => this.#moments.goOn(-1),
     };
     const isTheBrowsers = event.altKey || event.ctrlKey || event.metaKey;
     const isTheTargets =
-      target === this.#number || (key === " " && target instanceof HTMLButtonElement);
+      (target instanceof HTMLInputElement && target !== this.#slider) ||
+      (key === " " && target instanceof HTMLButtonElement);
     if (this.element.inert || isTheBrowsers || isTheTargets || !keys[key]) return;
     event.preventDefault();
     keys[key]();

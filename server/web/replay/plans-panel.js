@@ -20,8 +20,10 @@ export class PlansPanel {
   /** @type {PlayerTick[]} */
   playerTicks = [];
   tick = 0;
+  /** Whose plans are listed. */
+  player = "";
+  onChoose = () => {};
 
-  #chosen = "";
   #layout;
 
   /** @param {MatchLayout} layout */
@@ -43,18 +45,21 @@ export class PlansPanel {
     this.#draw();
   }
 
+  /** @param {string} player */
+  choose(player) {
+    this.player = player;
+    this.#draw();
+    this.onChoose();
+  }
+
   /** @param {string} name */
   #tab(name) {
-    const onclick = () => {
-      this.#chosen = name;
-      this.#draw();
-    };
+    const onclick = () => this.choose(name);
     return el("button", { onclick }, nameTag(name, this.#layout.palette));
   }
 
   #draw() {
-    const playerTick =
-      this.playerTicks.find(({ name }) => name === this.#chosen) ?? this.playerTicks[0];
+    const playerTick = this.playerTicks.find(({ name }) => name === this.player);
     this.playerTicks.forEach((each, place) => {
       const [tab, failures] = [
         this.#tabs.children[place],
@@ -68,7 +73,9 @@ export class PlansPanel {
     });
     this.#summary.textContent = playerTick
       ? summaryOf(playerTick, this.tick)
-      : "No plans for this position.";
+      : this.playerTicks.length
+        ? `${this.player} is not among the leaders in this tick. Follow it to see its plans.`
+        : "No plans for this position.";
     this.#summary.className = playerTick && isMissed(playerTick) ? "bad" : "quiet";
     this.#rows.replaceChildren(...(playerTick ? this.#rowsOf(playerTick) : []));
   }
