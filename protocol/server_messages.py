@@ -25,6 +25,7 @@ class Welcome(Message, tag="welcome"):
     delay_ticks: int | None = None
     limits: dict[str, int] | None = None
     """For players: `plans_per_tick` and `frame_bytes`."""
+    last_tick: int | None = None
 
 
 class Pong(Message, tag="pong"):

@@ -15,7 +15,7 @@ from fogline.server.replays.messages import PlayerTick, TickPlans
 from fogline.server.services import Services
 
 _PLAYERS_WITH_PLANS = 8
-"""How many of the leading players have their plans sent to a spectator who follows nobody."""
+"""How many of the leading players have their plans sent to a spectator without a fog."""
 
 
 class ReplayFrames:
@@ -56,7 +56,10 @@ class ReplayFrames:
             return []
         if subscription.player:
             return [subscription.player] if subscription.player in world.players else []
-        return sorted(row.name for row in standings(world, _PLAYERS_WITH_PLANS))
+        names = {row.name for row in standings(world, _PLAYERS_WITH_PLANS)}
+        if subscription.followed in world.players:
+            names.add(subscription.followed)
+        return sorted(names)
 
     def _player_tick(self, views: ViewBuilder, name: str) -> PlayerTick:
         seen = views.view(views.world.players[name]).objects

@@ -59,6 +59,8 @@ class HelloHandler(ABC):
 
     def _welcome(self, stored: StoredMatch, **role: Any) -> None:
         rules = rules_as_data(stored.settings.setup(stored.revision).rules)
+        if ticks := stored.settings.ticks:
+            role["last_tick"] = stored.first_tick + ticks - 1
         welcome = Welcome(VERSION, stored.id, rules, stored.settings.public(), WORDS, **role)
         self._connection.mark_authenticated()
         self._connection.send_message(welcome)

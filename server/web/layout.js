@@ -30,8 +30,8 @@ export class MatchLayout {
   #tick = el("b", { id: "tick" });
   #notice = el("p", { className: "notice", role: "status" }, "Connecting…");
   #matchId;
-  /** @type {Message} */
-  #settings = {};
+  /** @type {number | null} The last that is played; null if the match has no set end. */
+  lastTick = null;
 
   /** @param {string} matchId */
   constructor(matchId) {
@@ -54,14 +54,10 @@ export class MatchLayout {
 
   /** @param {number} tick */
   showTick(tick) {
-    const { ticks } = this.#settings;
+    const last = this.lastTick;
     // The position after the last tick has the next one's number.
     this.#tick.textContent =
-      ticks && tick <= ticks
-        ? `Tick ${tick} of ${ticks}`
-        : tick === ticks + 1
-          ? "Final position"
-          : `Tick ${tick}`;
+      last === null ? `Tick ${tick}` : tick > last ? "Final position" : `Tick ${tick} of ${last}`;
   }
 
   /**
@@ -90,7 +86,7 @@ export class MatchLayout {
   #handle(message) {
     const { type, status, reason } = message;
     if (type === "welcome") {
-      this.#settings = message.settings;
+      this.lastTick = message.last_tick ?? null;
       this.#about.textContent = `${message.rules.name} rules · match ${this.#matchId}`;
       this.notify();
     } else if (type === "status" && status === "lobby") {

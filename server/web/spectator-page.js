@@ -26,6 +26,7 @@ export class SpectatorPage {
   onMessage = () => {};
   /** Called when `player` or `followed` has changed. */
   onChoice = () => {};
+  onCameraMove = () => {};
   /** Whose fog is shown; nobody's if empty. */
   player = "";
 
@@ -54,7 +55,7 @@ export class SpectatorPage {
     this.layout = new MatchLayout(matchId);
     const { board, palette, sidebar, stage, extras } = this.layout;
     this.chart = new Chart(palette);
-    this.feed = new Feed(palette, (cell) => board.centreOn(cell));
+    this.feed = new Feed(palette, ({ position }) => position && board.centreOn(position));
     this.#standings = new StandingsPanel(palette, (name) => this.follow(name));
     this.#following = new Following(board, palette, () => this.follow(""));
     const finder = new PlayerFinder(matchId, (name) => this.follow(name));
@@ -69,7 +70,10 @@ export class SpectatorPage {
     );
     this.#fog.onchange = () => this.showFogOf(this.#fog.value);
     this.#fog.onfocus = () => finder.loadNames();
-    board.onCameraMove = () => this.#lookSoon();
+    board.onCameraMove = () => {
+      this.#lookSoon();
+      this.onCameraMove();
+    };
     board.onPan = (target) => this.#onPan(target);
     const listener = this.layout.listener((message) => this.#handle(message));
     const { onRefused } = listener;

@@ -140,6 +140,11 @@ export class Board {
     );
   }
 
+  /** @param {{centre: Point, cellPx: number}} camera */
+  place({ centre, cellPx }) {
+    this.#move(() => Object.assign(this.camera, { centre, cellPx }).zoom(1));
+  }
+
   /** @param {Cell} cell */
   pixelOf(cell) {
     return this.camera.toScreen(this.scene?.grid.centreOf(cell) ?? cell);

@@ -2,9 +2,9 @@ import { el } from "../dom.js";
 import { headline } from "../text/status.js";
 import { nameTag } from "./standings.js";
 
-/** @import { Cell } from "../grid.js" */
 /** @import { Palette } from "../palette.js" */
 /** @import { Scene } from "../protocol/frames.js" */
+/** @import { GameEvent } from "../protocol/types.js" */
 
 const MOST_KEPT = 200;
 
@@ -14,15 +14,14 @@ export class Feed {
   /** @type {Map<string, {tick: number, row: HTMLElement}>} */
   #items = new Map();
   #palette;
-  #goTo;
 
   /**
    * @param {Palette} palette
-   * @param {(cell: Cell) => void} goTo
+   * @param {(event: GameEvent) => void} onPick
    */
-  constructor(palette, goTo) {
+  constructor(palette, onPick) {
     this.#palette = palette;
-    this.#goTo = goTo;
+    this.onPick = onPick;
   }
 
   /** @param {Pick<Scene, "news" | "tick">} scene Later events are dropped, for a replay that went back. */
@@ -30,7 +29,7 @@ export class Feed {
     for (const { player, event } of news.slice(-MOST_KEPT)) {
       const [what, key] = [headline(event), `${event.tick} ${player} ${event.event_type}`];
       if (!what || this.#items.has(key)) continue;
-      const onclick = () => event.position && this.#goTo(event.position);
+      const onclick = () => this.onPick(event);
       const words = el("button", { onclick }, nameTag(player, this.#palette), ` ${what}`);
       const row = el("li", {}, el("time", { title: "Tick" }, String(event.tick)), words);
       this.#items.set(key, { tick: event.tick, row });
