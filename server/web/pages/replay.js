@@ -159,7 +159,9 @@ class ReplayPage {
     // The first frames may answer requests from before the link's fog and player.
     const isAsLinked = (scene.player ?? "") === spectator.player && followed === spectator.followed;
     if (camera) {
-      const isOffTheCore = camera.centre.some((n, i) => Math.abs(n - board.camera.centre[i]) > 0.01);
+      const isOffTheCore = camera.centre.some(
+        (n, i) => Math.abs(n - board.camera.centre[i]) > 0.01,
+      );
       board.place(camera);
       if (isAsLinked && isOffTheCore) board.onPan();
     }

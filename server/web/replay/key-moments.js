@@ -27,7 +27,14 @@ export class KeyMoments {
   #next = el("button", { ariaLabel: "Next mark", title: "Next mark (N)" }, "Mark ›");
   #menu = el("select", { ariaLabel: "What to mark" });
   #caption = el("output", { id: "moment", className: "quiet" });
-  bar = el("div", { className: "moment-bar" }, this.#previous, this.#next, this.#menu, this.#caption);
+  bar = el(
+    "div",
+    { className: "moment-bar" },
+    this.#previous,
+    this.#next,
+    this.#menu,
+    this.#caption,
+  );
   /** A kind, or a failure's cause. Everything is marked if it is empty. */
   filter = "";
   onFilter = () => {};
