@@ -105,15 +105,17 @@ export class KeyMoments {
     const here = this.#marked.filter(({ tick }) => tick === this.#playhead.tick);
     const told = here.slice(0, MOST_DESCRIBED).map(describe);
     if (here.length > told.length) told.push(`And ${here.length - told.length} more.`);
-    this.#caption.textContent = told.join(" ") || this.#progress();
+    this.#caption.textContent = told.join(" ") || this.#note();
     this.#caption.className = here.length ? "" : "quiet";
   }
 
-  #progress() {
+  #note() {
     const { tick, isDone } = this.#searched;
     if (!isDone) return "Finding the marks…";
     if (tick < this.#playhead.last) return `This match is too large to mark past tick ${tick - 1}.`;
-    return this.#marked.length ? "" : "Nothing to mark.";
+    if (!this.#marked.length) return "Nothing to mark.";
+    const { BEACON, CORE_LOST, FAILURE } = SIGNS;
+    return `${BEACON} Beacon · ${CORE_LOST} lost Core · ${FAILURE} failure of ${this.#player}`;
   }
 
   /** @param {1 | -1} direction */
@@ -169,8 +171,7 @@ export class KeyMoments {
     const options = [...counts].map(([value, count]) =>
       el("option", { value }, `${names[value] ?? `${SIGNS.FAILURE} ${value}`} (${count})`),
     );
-    const all = `${SIGNS.BEACON} Beacon, ${SIGNS.CORE_LOST} Cores, ${SIGNS.FAILURE} failures`;
-    this.#menu.replaceChildren(el("option", { value: "" }, all), ...options);
+    this.#menu.replaceChildren(el("option", { value: "" }, "All marks"), ...options);
     this.#menu.value = this.filter;
   }
 }

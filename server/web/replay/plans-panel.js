@@ -83,7 +83,10 @@ export class PlansPanel {
   /** @param {PlayerTick} playerTick */
   #rowsOf(playerTick) {
     const [plan, ids] = [playedPlan(playerTick), new Set(playerTick.objects.map(({ id }) => id))];
-    const rows = playerTick.objects.map((piece) => {
+    // Failures first: the list may be longer than its box.
+    const failed = new Set(playerTick.events.filter(isFailedOrMissed).map(subjectOf));
+    const objects = playerTick.objects.toSorted((a, b) => +failed.has(b.id) - +failed.has(a.id));
+    const rows = objects.map((piece) => {
       const action = actionOf(plan, piece);
       const isByHand = playerTick.sent.AGENT && actionOf(playerTick.sent.MANUAL, piece);
       const order = action
