@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from fogline.engine.model.standings import Standing, standings
 from fogline.protocol.codec import Close
 from fogline.protocol.server_messages import End
 from fogline.server.connection import ClientConnection
@@ -19,10 +20,26 @@ class Feeds:
         delay = match.settings.spectator_delay
         self.delayed = DelayedFeed(match_id, match, delay, services) if delay else None
         self.is_being_deleted = False
-        self._services = services
+        self._match, self._services = match, services
 
     def feed_of(self, subscription: Subscription) -> SpectatorFeed:
         return self.delayed.spectators if self.delayed and subscription.is_delayed else self.live
+
+    def standings(self, may_watch_live: bool, most: int | None) -> list[Standing]:
+        match = self._match
+        if match.result:
+            return match.result.standings[:most]
+        if not may_watch_live:
+            if not match.settings.public_standings:
+                return []
+            if self.delayed:
+                return self.delayed.standings(most)
+        return standings(match.world, most) if match.world else []
+
+    def send_status_unless_running(self, connection: PlayerConnection | ClientConnection) -> None:
+        status = self._match.status(self._services.clock())
+        if status.status != "running":
+            connection.send_message(status)
 
     def broadcast(self, message: object) -> None:
         for connection in self._connections():

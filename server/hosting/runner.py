@@ -9,7 +9,7 @@ import structlog
 from msgspec.structs import replace
 
 from fogline.engine.model.plan_validation import PlanRejected
-from fogline.engine.model.standings import Standing, standings
+from fogline.engine.model.standings import Standing
 from fogline.engine.scenarios.schema import ScenarioError
 from fogline.protocol.client_messages import Look
 from fogline.protocol.codec import Close
@@ -94,15 +94,7 @@ class MatchRunner:
 
     def standings(self, token: str | None, most: int | None = None) -> list[Standing]:
         """What the holder of `token`, or the public, may know of them."""
-        match = self._match
-        if match.result:
-            return match.result.standings[:most]
-        if not self._services.may_watch_live(self.stored, token):
-            if not match.settings.public_standings:
-                return []
-            if self._feeds.delayed:
-                return self._feeds.delayed.standings(most)
-        return standings(match.world, most) if match.world else []
+        return self._feeds.standings(self._services.may_watch_live(self.stored, token), most)
 
     # Its life on this server.
 
@@ -204,7 +196,7 @@ class MatchRunner:
         return False
 
     def connect_player(self, connection: PlayerConnection) -> None:
-        self._send_status_unless_running(connection)
+        self._feeds.send_status_unless_running(connection)
         self._feeds.players.add(connection)
         if stats := self._loop.stats:
             stats.connected(connection.slot[0])
@@ -236,7 +228,7 @@ class MatchRunner:
         is_public = not self._services.may_watch_live(self.stored, token)
         if token_matches(token, self.stored.watch_token_hash):
             self._access.watch_token_users.add(connection)
-        self._send_status_unless_running(connection)
+        self._feeds.send_status_unless_running(connection)
         has_standings = self._match.settings.public_standings or not is_public
         subscription = Subscription(connection, is_delayed=is_public, has_standings=has_standings)
         self._feeds.feed_of(subscription).add(subscription)
@@ -282,11 +274,6 @@ class MatchRunner:
             stats.planned(plan.slot[0], plan.arrived_at)
         if self._match.pacer.is_lockstep:
             self._loop.wake()
-
-    def _send_status_unless_running(self, connection: PlayerConnection | ClientConnection) -> None:
-        status = self._match.status(self._clock())
-        if status.status != "running":
-            connection.send_message(status)
 
     def _set_paused(self, reason: PauseReason, paused: bool) -> None:
         if paused != (reason in self._match.pauses):
