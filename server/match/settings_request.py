@@ -103,7 +103,7 @@ def _check_ranges(data: dict[str, Any]) -> None:
 
 def _range_in_words(kind: inspect.Type) -> str | None:
     match kind:
-        case inspect.UnionType(types=(inner, *_)) | inspect.Metadata(type=inner):
+        case inspect.UnionType(types=(inner, _)) | inspect.Metadata(type=inner):
             return _range_in_words(inner)
         case inspect.IntType(ge=int(least), le=int(most)):
             return f"a whole number from {least:,} to {most:,}"
