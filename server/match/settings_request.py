@@ -103,8 +103,10 @@ def _check_ranges(data: dict[str, Any]) -> None:
 
 def _range_in_words(kind: inspect.Type) -> str | None:
     match kind:
-        case inspect.UnionType(types=(inner, _)) | inspect.Metadata(type=inner):
-            return _range_in_words(inner)
+        case inspect.UnionType():
+            return _range_in_words(kind.types[0])
+        case inspect.Metadata():
+            return _range_in_words(kind.type)
         case inspect.IntType(ge=int(least), le=int(most)):
             return f"a whole number from {least:,} to {most:,}"
         case inspect.FloatType(ge=float(least) | int(least), le=float(most) | int(most)):

@@ -65,8 +65,8 @@ function progressOf(match) {
   const notes = [
     reason === "STORAGE" && "The server cannot save it",
     reason === "ADMIN" && "By the organiser",
+    seats.length ? `You are ${seats.join(", ")}` : hasRoom && "Open to join",
     stageOf(match),
-    seats.length ? `you are ${seats.join(", ")}` : hasRoom && "open to join",
   ];
   return notes.filter(Boolean).join(" · ");
 }

@@ -2,6 +2,7 @@ import { el } from "../dom.js";
 import { header } from "../layout.js";
 import { AdminPanel } from "../lobby/admin-panel.js";
 import { Listing } from "../lobby/listing.js";
+import { borrowAdminToken } from "../lobby/tokens.js";
 
 const REFRESH_MS = 2000;
 
@@ -16,6 +17,7 @@ export async function open() {
   );
   addEventListener("hashchange", refresh);
   document.addEventListener("visibilitychange", () => document.hidden || refresh());
+  borrowAdminToken().then(() => admin.refresh());
   await refresh();
   for (;;) {
     await new Promise((wake) => setTimeout(wake, REFRESH_MS));
