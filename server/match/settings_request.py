@@ -109,8 +109,8 @@ def _range_in_words(kind: inspect.Type) -> str | None:
             return _range_in_words(kind.type)
         case inspect.IntType(ge=int(least), le=int(most)):
             return f"a whole number from {least:,} to {most:,}"
-        case inspect.FloatType(ge=float(least) | int(least), le=float(most) | int(most)):
-            return f"a number from {least:,g} to {most:,g}"
+        case inspect.FloatType(ge=float() | int(), le=float() | int()):
+            return f"a number from {kind.ge:,g} to {kind.le:,g}"
         case inspect.StrType(min_length=int(least), max_length=int(most)):
             return f"text of {least} to {most} characters"
     return None

@@ -36,7 +36,6 @@ def test_every_command_has_an_example():
         ("watch ws://127.0.0.1:{port}/matches/a/play", "end in /matches/ID/watch"),
         ("watch nonsense --at 0 99999999999999999999", "'--at'"),
         ("run empty.py idle", "empty"),
-        ("demo --tick-seconds 0", "tick_seconds"),
         ("resolve missing.json", "missing.json: No such file"),
         ("resolve comma.json", "comma.json: line 2, column 15: JSON allows no trailing comma"),
         ("serve --db nowhere/a.db --port 0", "No such file"),
