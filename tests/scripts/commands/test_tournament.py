@@ -50,5 +50,5 @@ def test_ctrl_c_keeps_the_results_so_far(tmp_path):
 
 def test_a_tournament_that_played_nothing_can_be_tried_again_in_its_folder(tmp_path):
     arguments = "tournament", "idle", "idle", "--ticks", 1, "--seeds", 1, "--out", "cup"
-    assert "tick_seconds" in error_of(fogline(*arguments, "--tick-seconds", 0, cwd=tmp_path))
+    assert "--tick-seconds" in error_of(fogline(*arguments, "--tick-seconds", 0, cwd=tmp_path))
     assert len(fogline_json(*arguments, cwd=tmp_path)["matches"]) == 2
