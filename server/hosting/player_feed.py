@@ -67,10 +67,7 @@ class PlayerFeed:
         """Send the open tick's view, and the plans that are stored for it."""
         self._sent_tick[connection] = 0
         if self._match.has_views:
-            name = connection.slot[0]
-            self._send_view(name, [connection])
-            for submission in self._stored_plans.get(name, {}).values():
-                connection.send_message(_received(submission))
+            self._send_view(connection.slot[0], [connection])
 
     def start_tick(self) -> None:
         self._stored_plans = {}
@@ -85,7 +82,8 @@ class PlayerFeed:
         """Show a plan to its player's other connections, and to those that open later."""
         self._stored_plans.setdefault(submission.name, {})[submission.source] = submission
         for connection in self.connections_of(submission.name):
-            if connection is not sender:
+            # One that has yet to get this tick's view is sent the plan after it.
+            if connection is not sender and self._sent_tick[connection] == submission.tick:
                 connection.send_message(_received(submission))
 
     def send_result(self, result: End) -> Iterator[None]:
@@ -108,6 +106,8 @@ class PlayerFeed:
                 self._sent_tick[connection] = tick
                 view = view or match.view(name)
                 connection.send_view(view, match.left_ms(self._clock()))
+                for submission in self._stored_plans.get(name, {}).values():
+                    connection.send_message(_received(submission))
 
 
 def trim_standings(result: End, own: Standing | None = None) -> End:

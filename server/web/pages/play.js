@@ -6,6 +6,7 @@ import { Game } from "../play/game.js";
 import { handlerFor } from "../play/keyboard.js";
 import { Log } from "../play/log.js";
 import { drawMarks } from "../play/marks.js";
+import { OrderStatus } from "../play/order-status.js";
 import { Panels } from "../play/panels.js";
 import { finalStandings } from "../play/score.js";
 import { Connection } from "../protocol/connection.js";
@@ -24,10 +25,18 @@ export function open(matchId) {
   });
   const onLost = (/** @type {string | undefined} */ reason) => {
     listener.onLost(reason);
-    page?.game.outbox.suspend();
+    page?.disconnected();
+  };
+  const onRefused = (/** @type {string} */ reason) => {
+    listener.onRefused(reason);
+    page?.disconnected();
   };
   const hello = { token: fragment().get("token"), source: "MANUAL" };
-  const connection = new Connection(`/matches/${matchId}/play`, hello, { ...listener, onLost });
+  const connection = new Connection(`/matches/${matchId}/play`, hello, {
+    ...listener,
+    onLost,
+    onRefused,
+  });
   // The fragment holds the token, so a new fragment means another player.
   addEventListener("hashchange", () => location.reload());
 }
@@ -35,6 +44,7 @@ export function open(matchId) {
 /** Joins the game to the board, the panels, the mouse and the keyboard. */
 class PlayPage {
   #clock = new Clock();
+  #status = new OrderStatus();
   #layout;
   #controls;
   #panels;
@@ -55,6 +65,7 @@ class PlayPage {
     this.#layout = layout;
     this.#controls = controls;
     layout.extras.append(this.#clock.element);
+    layout.stage.append(this.#status.element);
     this.#panels = new Panels(layout, welcome, game, controls, log.element, (handler) =>
       this.#act(handler),
     );
@@ -66,6 +77,10 @@ class PlayPage {
       if (!handler) return;
       event.preventDefault();
       this.#act(handler);
+    });
+    addEventListener("storage", () => {
+      game.checkCharge();
+      this.#update();
     });
     // A button that kept the focus after a click would take Enter and Space for itself.
     addEventListener("mousedown", (event) => {
@@ -94,11 +109,17 @@ class PlayPage {
     this.#update();
   }
 
+  disconnected() {
+    this.game.outbox.suspend();
+    this.#update();
+  }
+
   /** @param {(scene: Scene) => void} handler What a click or a key press does. */
   #act(handler) {
     const { board } = this.#layout;
     const controls = this.#controls;
     const [selected, cursor] = [controls.selected, controls.cursor];
+    this.game.takeCharge();
     if (this.game.scene) handler(this.game.scene);
     const focus =
       (controls.cursor !== cursor && controls.cursor) ||
@@ -111,6 +132,8 @@ class PlayPage {
   #update() {
     const { outbox, scene } = this.game;
     outbox.flush();
+    this.game.save();
+    this.#status.show(this.game);
     if (scene) this.#panels.show(scene);
     this.#layout.board.redraw();
   }

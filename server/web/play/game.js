@@ -1,13 +1,18 @@
 import { FrameReader } from "../protocol/frames.js";
-import { describeRejection } from "../text/events.js";
-import { Orders, planKeyOf } from "./orders.js";
-import { actionsOf, Outbox } from "./outbox.js";
+import { describeAction, describeRejection } from "../text/events.js";
+import { DROPPED } from "./order-status.js";
+import { OrderStorage } from "./order-storage.js";
+import { isWork, Orders, planKeyOf } from "./orders.js";
+import { Outbox } from "./outbox.js";
+import { actionsOf, CORE } from "./plans.js";
 import { SavedState } from "./saved-state.js";
 
 /** @import { Scene } from "../protocol/frames.js" */
 /** @import { Message, Piece } from "../protocol/types.js" */
+/** @import { Action } from "../text/events.js" */
 /** @import { Clock } from "./clock.js" */
 /** @import { Log } from "./log.js" */
+/** @import { DropReason } from "./outbox.js" */
 
 /** One player's side of a match, across connections. */
 export class Game {
@@ -15,6 +20,13 @@ export class Game {
   scene = null;
   /** @type {Piece[]} The Core, and then the Units by name. */
   own = [];
+  /** False while another tab of this browser gives the seat's orders. */
+  isInCharge = false;
+  #isOver = false;
+  /** Of this connection. */
+  #hasSnapshot = false;
+  #storage;
+  #send;
   #reader;
   #log;
 
@@ -25,13 +37,22 @@ export class Game {
    * @param {Log} log
    */
   constructor(welcome, send, clock, log) {
-    this.savedState = new SavedState(`fogline ${welcome.match} ${welcome.player}`);
-    this.outbox = new Outbox(send, clock);
-    this.orders = new Orders(this.outbox, this.savedState.goals);
-    this.orders.onNoRoute = ({ id }, reason) =>
-      this.#warn(`${this.savedState.nameOf(id)} gave up its route: ${reason}.`);
+    const seat = `fogline ${welcome.match} ${welcome.player}`;
+    this.savedState = new SavedState(seat);
+    this.#storage = new OrderStorage(seat);
+    this.#send = send;
+    this.outbox = new Outbox((plan) => {
+      // First, so that a page that closes at once still knows that the plan may have arrived.
+      this.save();
+      send(plan);
+    }, clock);
+    this.outbox.onDropped = (key, action, reason) => this.#reportDropped(key, action, reason);
+    this.orders = new Orders(this.outbox);
+    this.orders.onGivenUp = ({ id }, words) =>
+      this.#warn(`${this.savedState.nameOf(id)} ${words}.`);
     this.#reader = new FrameReader(welcome, this.savedState.terrain);
     this.#log = log;
+    this.takeCharge();
   }
 
   get core() {
@@ -41,15 +62,46 @@ export class Game {
   /** @param {Message} message */
   handle(message) {
     const { type, source } = message;
+    this.checkCharge();
+    if (type === "welcome" || type === "snapshot") this.#hasSnapshot = type === "snapshot";
     if (type === "snapshot" || type === "diff") this.#open(message);
     else if (type === "final") this.#showFinal(message.frame);
     else if (type === "ack") this.outbox.confirm(message);
     else if (type === "rejected") this.#refuse(message);
-    else if (type === "end") this.outbox.suspend();
+    else if (type === "welcome" && message.limits) this.outbox.setLimits(message.limits);
+    else if (type === "pong") this.#sync(message);
+    else if (type === "end") this.#end();
     else if (type === "received" && message.tick === this.scene?.tick) {
       if (source === "MANUAL") this.outbox.restore(message);
       else this.orders.bot = actionsOf(message.plan);
     }
+  }
+
+  /** Go on from where the last tab on this seat left off. */
+  takeCharge() {
+    this.checkCharge();
+    if (this.isInCharge || this.#isOver) return;
+    const { goals = [], names = [], edits = [], unanswered = [] } = this.#storage.claim();
+    for (const [id, name] of names) this.savedState.names.set(id, name);
+    this.orders.goals = new Map(goals);
+    this.outbox.unconfirmed = { edits, unanswered };
+    this.isInCharge = true;
+    if (this.outbox.isSynced) this.#planTick(new Map());
+  }
+
+  /** If another tab has taken charge, the goals and the drafts are its own to send. */
+  checkCharge() {
+    if (!this.isInCharge || !this.#storage.isClaimedByAnother) return;
+    this.isInCharge = false;
+    this.orders.goals.clear();
+    this.orders.routes.clear();
+    this.outbox.unconfirmed = { edits: [], unanswered: [] };
+  }
+
+  save() {
+    if (!this.isInCharge || this.#isOver) return;
+    const [goals, names] = [[...this.orders.goals], [...this.savedState.names]];
+    this.#storage.write({ goals, names, ...this.outbox.unconfirmed });
   }
 
   /** @param {Message} frame */
@@ -72,16 +124,50 @@ export class Game {
     const scene = this.#read(frame);
     const { outbox, orders } = this;
     const before = isNewTick ? outbox.stored : new Map();
-    if (outbox.open(frame, new Set(this.own.map(planKeyOf)))) {
-      this.#warn("Your last orders before the connection was lost may not have arrived.");
-    }
+    outbox.open(frame);
     if (isNewTick) {
       orders.bot = new Map();
       this.#report(scene);
     }
-    orders.advance(scene, before);
+    // The stored plans follow a snapshot, so they are all here by the time of the answer.
+    if (frame.type === "snapshot") this.#send({ type: "ping" });
+    else this.#planTick(before);
+  }
+
+  /** @param {Message} pong */
+  #sync(pong) {
+    if (this.outbox.isSynced || !this.#hasSnapshot) return;
+    this.outbox.sync(pong);
+    this.#planTick(new Map());
+  }
+
+  /** @param {Map<string, Action>} before The plan of the tick just resolved, if it is known. */
+  #planTick(before) {
+    if (!this.scene) return;
+    this.outbox.dropOutdated(new Set(this.own.map(planKeyOf)));
+    this.orders.advance(this.scene, before);
     // Nobody should wait for a player who has nothing to command.
-    if (!this.core) outbox.endTurn();
+    if (!this.core) this.outbox.endTurn();
+  }
+
+  #end() {
+    this.#isOver = true;
+    this.outbox.end();
+    this.#storage.clear();
+  }
+
+  /**
+   * @param {string} key
+   * @param {Action | null} action
+   * @param {DropReason} reason
+   */
+  #reportDropped(key, action, reason) {
+    const piece = this.own.find((piece) => planKeyOf(piece) === key);
+    const isRouteStep = piece && this.orders.goals.has(piece.id) && !isWork(action);
+    // The route is planned again from wherever the object is, so nothing is lost.
+    if (isRouteStep && (reason === "UNSURE" || reason === "STALE")) return;
+    const name = key === CORE ? "Core" : this.savedState.nameOf(key);
+    this.#warn(`${name}: “${action ? describeAction(action) : "Take back"}” ${DROPPED[reason]}.`);
   }
 
   /** @param {Scene} scene */

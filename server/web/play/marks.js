@@ -4,7 +4,7 @@ import { drawPlan } from "../board/orders.js";
 import { drawLabel, drawLine, drawRing, GOLD, INK, trace } from "../board/shapes.js";
 import { reachOf } from "./commands.js";
 import { inTicks } from "./hints.js";
-import { CORE, planOf } from "./outbox.js";
+import { CORE, planOf } from "./plans.js";
 
 /** @import { Board } from "../board/board.js" */
 /** @import { Cell } from "../grid.js" */
@@ -13,6 +13,7 @@ import { CORE, planOf } from "./outbox.js";
 /** @import { Game } from "./game.js" */
 /** @import { Route } from "./routes.js" */
 
+const UNSAVED = "#ffb347";
 const [OWN, BOT, STANDING, BARRED] = ["#ffffff", "#b79cff", "#9fd8ff", "#ff8080"];
 
 /**
@@ -38,7 +39,10 @@ export function drawMarks(context, board, { scene, own, orders, outbox }, contro
   }
   drawPlan(context, board, planOf(standing), STANDING);
   drawPlan(context, board, planOf(bots), BOT);
-  drawPlan(context, board, planOf(manual), OWN);
+  const stored = new Map([...manual].filter(([key]) => outbox.stateOf(key) === "stored"));
+  const unsaved = new Map([...manual].filter(([key]) => !stored.has(key)));
+  drawPlan(context, board, planOf(stored), OWN);
+  drawPlan(context, board, planOf(unsaved), UNSAVED);
 
   const { selected, pending, preview, cursor } = controls;
   if (!selected) return;

@@ -1,6 +1,6 @@
 import { sameCell } from "../grid.js";
 import { describeAction, describeReason } from "../text/events.js";
-import { CORE } from "./outbox.js";
+import { CORE, sameAction } from "./plans.js";
 import { headFor } from "./routes.js";
 
 /** @import { Action } from "../text/events.js" */
@@ -19,15 +19,16 @@ import { headFor } from "./routes.js";
  */
 
 /** Given during a route, these run on arrival. A route given after one starts a tick later. */
-const WORK = ["HARVEST", "DEPOSIT", "PICKUP_BEACON"];
+const WORK = ["HARVEST", "DEPOSIT", "PICKUP_BEACON", "SPAWN", "HEAL", "REPAIR_SHIELD"];
 const PERMANENT_FAILURES = ["IMPASSABLE", "OUT_OF_BOUNDS", "WALLED_IN"];
 const WAIT = { type: "WAIT" };
+const STATES = { draft: "not sent yet", sent: "sending", stored: "saved" };
 
 /** @param {Piece} piece */
 export const planKeyOf = (piece) => (piece.type === "CORE" ? CORE : piece.id);
 
 /** @param {Action | null} action */
-const isWork = (action) => WORK.includes(action?.type ?? "");
+export const isWork = (action) => WORK.includes(action?.type ?? "");
 
 /**
  * @param {Scene} scene
@@ -43,18 +44,17 @@ export class Orders {
   routes = new Map();
   /** @type {Map<string, Action>} What the player's own bot has planned for this tick. */
   bot = new Map();
-  /** @type {(piece: Piece, reason: string) => void} */
-  onNoRoute = () => {};
+  /** @type {Map<string, Goal>} By id. */
+  goals = new Map();
+  /** @type {(piece: Piece, words: string) => void} The words follow the object's name. */
+  onGivenUp = () => {};
+  /** @type {Scene | null} */
+  #scene = null;
   #outbox;
-  #goals;
 
-  /**
-   * @param {Outbox} outbox
-   * @param {Map<string, Goal>} goals By id.
-   */
-  constructor(outbox, goals) {
+  /** @param {Outbox} outbox */
+  constructor(outbox) {
     this.#outbox = outbox;
-    this.#goals = goals;
   }
 
   /**
@@ -64,16 +64,22 @@ export class Orders {
    */
   give(scene, piece, action) {
     const planned = this.#outbox.actionOf(planKeyOf(piece));
+    const [route, goal] = [this.#routeOf(piece), this.goals.get(piece.id)];
     const target =
-      this.#goals.get(piece.id)?.order.target ??
+      route?.target ??
       (planned?.type === "MOVE" && scene.grid.step(piece.position, planned.direction));
     if (isWork(action) && target) {
-      const goal = this.#goals.get(piece.id) ?? { order: { type: "MOVE_TO", target }, fromTick: 0 };
-      this.#goals.set(piece.id, { ...goal, onArrival: action });
+      if (!sameAction(goal?.onArrival, action))
+        this.#tellCancelled(piece, [goal?.onArrival], action);
+      const way = goal ?? { order: { type: "MOVE_TO", target }, fromTick: 0 };
+      this.goals.set(piece.id, { ...way, onArrival: action });
     } else if (action.type === "MOVE_TO" || action.type === "EXPLORE") {
-      this.#goals.set(piece.id, { order: action, fromTick: scene.tick + Number(isWork(planned)) });
+      const replaced = sameAction(route, action) ? null : route;
+      this.#tellCancelled(piece, [replaced, goal?.onArrival], action);
+      this.goals.set(piece.id, { order: action, fromTick: scene.tick + Number(isWork(planned)) });
       this.#steer(scene, piece);
     } else {
+      this.#tellCancelled(piece, [route, goal?.onArrival], action);
       this.#finish(piece, action);
     }
   }
@@ -84,17 +90,20 @@ export class Orders {
    * @returns {Cell | undefined}
    */
   targetOf(piece) {
-    return this.#goals.get(piece.id)?.order.target;
+    return this.goals.get(piece.id)?.order.target;
   }
 
   /** @param {Piece} piece Control returns to the player's bot, or to its standing order. */
   takeBack(piece) {
+    const goal = this.goals.get(piece.id);
+    const goesOn = sameAction(goal?.order, piece.order);
+    this.#tellCancelled(piece, [goesOn ? null : goal?.order, goal?.onArrival]);
     this.#finish(piece, null);
   }
 
   /** @param {Piece} piece */
   forgetGoal({ id }) {
-    this.#goals.delete(id);
+    this.goals.delete(id);
     this.routes.delete(id);
   }
 
@@ -105,18 +114,30 @@ export class Orders {
    */
   advance(scene, before) {
     const own = new Map(scene.pieces.filter((p) => p.controlled).map((p) => [p.id, p]));
+    this.#scene = scene;
     this.routes.clear();
-    for (const [id, { order, onArrival }] of this.#goals) {
+    for (const [id, { order, onArrival }] of this.goals) {
       const piece = own.get(id);
       const ending = scene.events.find((e) => e.actor_id === id && /^ROUTE_/.test(e.event_type));
       // A Unit with an `onArrival` action keeps its goal, and so queues beside a full cell.
       const isOver =
         (ending?.event_type === "ROUTE_FAILED" || (ending && !onArrival)) &&
-        JSON.stringify(before.get(id)) === JSON.stringify(order);
-      if (!piece) this.#goals.delete(id);
-      else if (isOver) this.#finish(piece, null);
-      else this.#steer(scene, piece);
+        sameAction(before.get(id), order);
+      if (!piece) this.goals.delete(id);
+      else if (isOver) {
+        this.#tellCancelled(piece, [onArrival]);
+        this.#finish(piece, null);
+      } else this.#steer(scene, piece);
     }
+  }
+
+  /** @param {Piece} piece Whether some of its orders wait in this page for a later tick. */
+  needsTab(piece) {
+    const goal = this.goals.get(piece.id);
+    if (!goal) return false;
+    const isKeptByServer = this.#scene?.rules.kinds[piece.type].actions.includes(goal.order.type);
+    const current = this.#outbox.actionOf(planKeyOf(piece)) ?? piece.order;
+    return Boolean(goal.onArrival) || !isKeptByServer || !sameAction(current, goal.order);
   }
 
   /**
@@ -125,7 +146,7 @@ export class Orders {
    * @returns {{by: "you" | "bot" | "server" | "nobody", words: string}}
    */
   describe(piece) {
-    const [key, goal] = [planKeyOf(piece), this.#goals.get(piece.id)];
+    const [key, goal] = [planKeyOf(piece), this.goals.get(piece.id)];
     const [own, bots] = [this.#outbox.actionOf(key), this.bot.get(key)];
     const actions = goal ? [isWork(own) && own, goal.order, goal.onArrival] : [own];
     const words = actions
@@ -134,11 +155,35 @@ export class Orders {
     const isHeldUp = goal && own?.type === "WAIT" && !piece.migration;
     if (words) {
       const overridden = bots ? ` (overrides the bot's ${describeAction(bots)})` : "";
-      return { by: "you", words: words + (isHeldUp ? " (held up)" : "") + overridden };
+      const state = this.#outbox.stateOf(key);
+      const notes = [state && STATES[state], this.needsTab(piece) && "later steps need this tab"];
+      const what = words + (isHeldUp ? " (held up)" : "") + overridden;
+      return { by: "you", words: [what, ...notes].filter(Boolean).join(" · ") };
     }
     if (bots) return { by: "bot", words: `Bot: ${describeAction(bots)}` };
     if (!piece.order) return { by: "nobody", words: piece.migration ? "Migrating" : "Idle" };
     return { by: "server", words: `Standing order: ${describeAction(piece.order)}` };
+  }
+
+  /**
+   * @param {Piece} piece
+   * @returns {Action | null} The route that it follows, whether the page or the server keeps it.
+   */
+  #routeOf(piece) {
+    const planned = this.#outbox.actionOf(planKeyOf(piece));
+    const current = this.goals.get(piece.id)?.order ?? planned ?? piece.order;
+    return current && ["MOVE_TO", "EXPLORE"].includes(current.type) ? current : null;
+  }
+
+  /**
+   * @param {Piece} piece
+   * @param {(Action | null | undefined)[]} actions
+   * @param {Action} [replacement]
+   */
+  #tellCancelled(piece, actions, replacement) {
+    const what = actions.flatMap((action) => (action ? [describeAction(action)] : []));
+    const why = replacement ? ` for “${describeAction(replacement)}”` : "";
+    if (what.length) this.onGivenUp(piece, `cancelled “${what.join(", then ")}”${why}`);
   }
 
   /**
@@ -155,7 +200,7 @@ export class Orders {
    * @param {Piece} piece
    */
   #steer(scene, piece) {
-    const [key, goal] = [planKeyOf(piece), this.#goals.get(piece.id)];
+    const [key, goal] = [planKeyOf(piece), this.goals.get(piece.id)];
     if (!goal) return;
     const { order, onArrival, fromTick } = goal;
     const found = order.target ? headFor(scene, piece, order.target) : { steps: [] };
@@ -168,7 +213,7 @@ export class Orders {
       this.#outbox.set(key, order);
     } else if (found.reason && PERMANENT_FAILURES.includes(found.reason)) {
       this.#finish(piece, null);
-      this.onNoRoute(piece, describeReason(found.reason));
+      this.onGivenUp(piece, `gave up its route: ${describeReason(found.reason)}`);
     } else {
       this.#outbox.set(key, firstStep(scene, piece, found));
     }

@@ -29,7 +29,6 @@ export class Panels {
   #hint = el("span", { id: "hint" });
   #commands = el("div", { id: "commands" });
   #commandsKind = "";
-  #saved = el("span", { id: "saved", className: "quiet" });
   #endTurn = el("button", { id: "end-turn", className: "primary", disabled: true });
   #endTurnWords = el("span", {}, "End turn");
   #score = new Score();
@@ -61,7 +60,6 @@ export class Panels {
     });
     this.#endTurn.append(this.#endTurnWords, kbd("Space"));
     this.#endTurn.onclick = () => act(() => game.outbox.endTurn());
-    layout.extras.prepend(this.#saved);
     if (settings.pacing === "lockstep") layout.extras.append(this.#endTurn);
     const line = el("p", {}, this.#subject, this.#hint);
     layout.stage.append(el("div", { className: "deck" }, line, this.#commands));
@@ -86,11 +84,6 @@ export class Panels {
     this.#showCommands(scene.rules, selected?.type ?? "");
     this.#subject.textContent = selected ? savedState.nameOf(selected.id) : "";
     this.#hint.textContent = hint(scene, this.#game, this.#controls);
-    this.#saved.textContent = outbox.isSaved
-      ? outbox.stored.size
-        ? "Orders saved"
-        : ""
-      : "Sending…";
     this.#endTurn.disabled = outbox.isFinal;
     this.#endTurnWords.textContent = outbox.isFinal ? "Waiting for the others" : "End turn";
   }

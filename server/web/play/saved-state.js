@@ -3,25 +3,20 @@ import { bytesOf, Terrain } from "../protocol/terrain.js";
 import { plain } from "../text/status.js";
 
 /** @import { Piece } from "../protocol/types.js" */
-/** @import { Goal } from "./orders.js" */
 
-/** The explored map, goals and Unit names, kept in `sessionStorage` to survive a reload. */
+/** The objects' names, and the explored map, which `sessionStorage` keeps for a reload. */
 export class SavedState {
   terrain = new Terrain();
-  /** @type {Map<string, Goal>} */
-  goals;
   /** @type {Map<string, string>} Of own objects, dead ones too, by id. */
-  #names;
+  names = new Map();
   /** @type {Map<string, string>} Of the enemies seen since the page was loaded. */
   #enemies = new Map();
 
   /** @param {string} key Names the match and the player. */
   constructor(key) {
-    const { chunks = [], resources = [], goals = [], names = [] } = load(key);
+    const { chunks = [], resources = [] } = load(key);
     for (const [chunk, codes] of chunks) this.terrain.chunks.set(chunk, bytesOf(codes));
     for (const cell of resources) this.terrain.resources.set(keyOf(cell), cell);
-    this.goals = new Map(goals);
-    this.#names = new Map(names);
     addEventListener("pagehide", () => this.#save(key));
     // A browser may discard a background tab without firing `pagehide`.
     addEventListener("visibilitychange", () => document.hidden && this.#save(key));
@@ -32,15 +27,15 @@ export class SavedState {
     for (const { id, type, controlled } of pieces) {
       const kind = plain(type);
       if (!controlled) this.#enemies.set(id, `an enemy ${kind}`);
-      else if (!this.#names.has(id)) {
-        const earlier = [...this.#names.values()].filter((name) => name.startsWith(kind));
-        this.#names.set(id, type === "CORE" ? kind : `${kind} ${earlier.length + 1}`);
+      else if (!this.names.has(id)) {
+        const earlier = [...this.names.values()].filter((name) => name.startsWith(kind));
+        this.names.set(id, type === "CORE" ? kind : `${kind} ${earlier.length + 1}`);
       }
     }
   }
 
   /** @param {string} id */
-  nameOf = (id) => this.#names.get(id) ?? this.#enemies.get(id) ?? "an unseen object";
+  nameOf = (id) => this.names.get(id) ?? this.#enemies.get(id) ?? "an unseen object";
 
   /** @param {string} key */
   #save(key) {
@@ -50,8 +45,6 @@ export class SavedState {
         btoa(String.fromCharCode(...codes)),
       ]),
       resources: [...this.terrain.resources.values()],
-      goals: [...this.goals],
-      names: [...this.#names],
     };
     try {
       sessionStorage.setItem(key, JSON.stringify(saved));
