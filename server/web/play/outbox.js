@@ -123,7 +123,10 @@ export class Outbox {
    */
   open({ tick, type }) {
     if (type === "diff") {
-      for (const edit of this.#edits.values()) edit.sentIn = undefined;
+      // This connection saw only the last tick end. An edit sent before that stays in doubt.
+      for (const edit of this.#edits.values()) {
+        if (edit.sentIn === this.#tick) edit.sentIn = undefined;
+      }
       this.#unanswered.clear();
       this.#lost = [];
     }
@@ -179,7 +182,8 @@ export class Outbox {
     for (const key of new Set([...wanted.keys(), ...theirs.keys(), ...this.#edits.keys()])) {
       const edit = this.#edits.get(key);
       if (edit) {
-        if (!inFlight && sameAction(edit.action, theirs.get(key))) this.#edits.delete(key);
+        const holds = (/** @type {Map<string, Action>} */ p) => sameAction(edit.action, p.get(key));
+        if (holds(theirs) && holds(inFlight ?? theirs)) this.#edits.delete(key);
       } else if (isOwnButLate) {
         this.set(key, wanted.get(key) ?? null);
       } else if (inFlight && !sameAction(before.get(key), theirs.get(key))) {
