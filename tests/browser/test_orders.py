@@ -133,3 +133,26 @@ def test_a_socket_closed_for_too_large_a_message_is_not_opened_again(play):
     red = play()
     red.page.evaluate("wire.socket.send(' '.repeat(300_000))")
     red.reads("[role=status].notice", "Message too large")
+
+
+def test_an_order_in_doubt_is_not_repeated_when_a_tick_ends_before_the_page_is_in_sync(play):
+    red = play()
+    red.reads("#saved", "No orders")
+    with red.bot() as bot:
+        red.page.evaluate("wire.socket.onmessage = null")  # The ack and the next tick are lost.
+        red.press("c", "n", "s", "Space")
+        bot.submit(1, {})
+        bot.submit(2, {"final": False})
+        # The next connection plays tick 2 out, but its ping goes nowhere.
+        red.page.evaluate("""() => {
+          const send = WebSocket.prototype.send;
+          WebSocket.prototype.send = function (data) {
+            if (!data.includes('"ping"') || board.scene.tick > 2) return send.call(this, data);
+            send.call(this, JSON.stringify({type: "plan", tick: 2}));
+          };
+          wire.socket.close(4000);
+        }""")
+        red.await_tick(2)
+        bot.socket.send('{"type": "plan", "tick": 2}')
+        red.reads("#log", "Worker 1: “Step down” may not have arrived")
+    assert red.piece(2)["position"] == [1, 3]
