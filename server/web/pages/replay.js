@@ -135,6 +135,8 @@ class ReplayPage {
     }
     [this.#news, this.#timeline] = [[], timeline];
     this.#spectator.layout.lastTick = timeline.last_tick - 1;
+    // A large match's first picture takes seconds.
+    if (!this.#board.scene) this.#spectator.layout.notify("Loading the replay…");
     this.#playhead.start(timeline, this.#opening?.tick ?? this.#playhead.tick);
   }
 
