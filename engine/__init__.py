@@ -1,9 +1,11 @@
 """The game. Only the names in `__all__` are public; the submodules may change."""
 
+from fogline.engine.game import Game
 from fogline.engine.geometry.chunks import ChunkKey
 from fogline.engine.geometry.grid import Cell, Grid
 from fogline.engine.model.events import Event
 from fogline.engine.model.pieces import Beacon, Migration, Order, Piece
+from fogline.engine.model.plan_validation import PlanRejected
 from fogline.engine.model.plans import Action, Plan
 from fogline.engine.model.rules import Kind, Pricing, Rules, Storage
 from fogline.engine.model.standings import Scores, Standing
@@ -27,6 +29,7 @@ __all__ = [
     "ChunkKey",
     "EndlessMap",
     "Event",
+    "Game",
     "Grid",
     "Ground",
     "Kind",
@@ -36,6 +39,7 @@ __all__ = [
     "Order",
     "Piece",
     "Plan",
+    "PlanRejected",
     "Pricing",
     "Reason",
     "Route",

@@ -9,6 +9,7 @@ from functools import cache
 from itertools import permutations, product
 from typing import Any
 
+import msgspec
 from msgspec import Struct
 
 from fogline.engine.geometry.grid import INT64_MAX, INT64_MIN
@@ -77,6 +78,23 @@ def read_sent_actions(body: object, keys: frozenset[str] = PLAN_KEYS) -> SentAct
         {} if units is None else require_map(units, "unit_actions"),
         None if core is None else require_map(core, "the action of core_action"),
     )
+
+
+def as_sent(plan: object, depth: int = 4) -> object:
+    """A `Plan` or a mapping as a server would receive it: plain maps, and lists for tuples.
+
+    A valid plan has nothing below `depth`, so what lies there is left for validation to refuse.
+    """
+    if isinstance(plan, Plan | Action):
+        try:
+            return msgspec.json.decode(msgspec.json.encode(plan))
+        except (TypeError, ValueError) as error:
+            raise malformed(f"the plan cannot be sent: {error}") from None
+    if isinstance(plan, tuple):
+        return list(plan)
+    if depth and isinstance(plan, Mapping) and not isinstance(plan, RepeatedKey):
+        return {key: as_sent(value, depth - 1) for key, value in plan.items()}
+    return plan
 
 
 def check_plan(rules: Rules, player: Player, body: object, *, tick: int) -> Plan:

@@ -1,0 +1,145 @@
+"""A match as a library: synchronous, with no socket, file or clock.
+
+`Game`'s methods are public. The functions below it are for the rest of Fogline, which builds
+worlds in slices, admits players late and validates plans as they arrive.
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from fogline.engine.game_arguments import checked_names, checked_setup, last_tick_of
+from fogline.engine.model.plan_validation import PlanRejected, as_sent, check_plan
+from fogline.engine.model.plans import Plan
+from fogline.engine.model.rules import Rules
+from fogline.engine.model.serialization import checksum
+from fogline.engine.model.standings import Standing, standings
+from fogline.engine.model.world import Player, World
+from fogline.engine.phases.tick import resolve
+from fogline.engine.scenarios.schema import scenario_from
+from fogline.engine.text import quote
+from fogline.engine.views.fog import ViewBuilder
+from fogline.engine.views.player_view import View
+from fogline.engine.world_setup import WorldSetup
+
+
+class Game:
+    """One match, played a tick at a time. Equal arguments and plans give equal games."""
+
+    def __init__(
+        self,
+        players: Iterable[str],
+        rules: str = "classic",
+        seed: int | str = 0,
+        ticks: int = 1000,
+        *,
+        starting_units: int = 1,
+        map_radius: int | None = None,
+    ) -> None:
+        """The arguments are a match's settings. With `ticks=0` the game has no end."""
+        setup = checked_setup(rules, seed, ticks, starting_units, map_radius)
+        self._begin(setup.new_world(checked_names(players)), setup)
+
+    def _begin(self, world: World, setup: WorldSetup | None) -> None:
+        self._world = world
+        self._setup = setup
+        """What makes the world's terrain. None if no settings could, as for a forward model."""
+        self._view_builder: ViewBuilder | None = None
+
+    @staticmethod
+    def from_scenario(scenario: Mapping[str, Any], *, ticks: int = 1000) -> "Game":
+        """Start from a scenario's position. Its `plans` are not played."""
+        parsed = scenario_from(scenario)
+        setup = replace(WorldSetup.of_scenario(parsed), last_tick=last_tick_of(parsed.tick, ticks))
+        return game_on(setup.new_world(), setup)
+
+    @property
+    def players(self) -> tuple[str, ...]:
+        """The names, in the order of joining."""
+        return tuple(self._world.players)
+
+    @property
+    def rules(self) -> Rules:
+        return self._world.rules
+
+    @property
+    def tick(self) -> int:
+        """The tick that the next `step` plays."""
+        return self._world.tick
+
+    @property
+    def is_over(self) -> bool:
+        last_tick = self._world.last_tick
+        return last_tick is not None and self.tick > last_tick
+
+    @property
+    def standings(self) -> list[Standing]:
+        """The table as it stands, from the top."""
+        return standings(self._world)
+
+    @property
+    def checksum(self) -> str:
+        """Of the whole state, as in a server's result and in replays."""
+        return checksum(self._world)
+
+    def view(self, player: str) -> View:
+        """What the player knows now. There is a view after the last tick too."""
+        return view_builder_of(self).view(self._player(player))
+
+    def step(self, plans: Mapping[str, Plan | Mapping[str, Any] | None]) -> dict[str, PlanRejected]:
+        """Play one tick, and return the refusals by name.
+
+        A player whose plan is refused, None or left out does nothing in this tick.
+        """
+        if not isinstance(plans, Mapping):
+            raise TypeError(f"step takes plans by player name, not a {type(plans).__name__}")
+        if self.is_over:
+            raise ValueError(f"the game is over: its last tick was {self._world.last_tick}")
+        accepted, rejected = {}, {}
+        for name, plan in plans.items():
+            player = self._player(name)
+            if plan is not None:
+                try:
+                    accepted[name] = check_plan(self.rules, player, as_sent(plan), tick=self.tick)
+                except PlanRejected as rejection:
+                    rejected[name] = rejection.with_traceback(None)
+        step_validated(self, accepted)
+        return rejected
+
+    def __repr__(self) -> str:
+        return f"<Game of {len(self.players)} under {self.rules.name}, at tick {self.tick}>"
+
+    def _player(self, name: str) -> Player:
+        if name not in self._world.players:
+            known = ", ".join(self.players[:10])
+            raise ValueError(f"the game has no player {quote(name)}; choose from {known}")
+        return self._world.players[name]
+
+
+def game_on(world: World, setup: WorldSetup | None = None) -> Game:
+    """A game that takes over `world`, which was built from `setup`."""
+    game = Game.__new__(Game)
+    game._begin(world, setup)
+    return game
+
+
+def world_of(game: Game) -> World:
+    """For reading only: a game's world changes in `step_validated` alone."""
+    return game._world
+
+
+def view_builder_of(game: Game) -> ViewBuilder:
+    """Makes the views of the game's current tick."""
+    if game._view_builder is None:
+        game._view_builder = ViewBuilder(game._world)
+    return game._view_builder
+
+
+def step_validated(game: Game, plans: Mapping[str, Plan], joins: Iterable[str] = ()) -> None:
+    """Admit the players in `joins`, and play one tick. Every tick anywhere is played here."""
+    world, game._view_builder = game._world, None
+    for name in joins:
+        if name in world.players:
+            raise ValueError(f"{name} joins a second time in tick {world.tick}")
+        world.admit(name)
+    resolve(world, plans)

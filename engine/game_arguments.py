@@ -1,0 +1,59 @@
+"""Checking the arguments of a `Game`, which have the bounds of a match's settings."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from fogline.engine.rulesets import rules_named
+from fogline.engine.terrain.terrain import LARGEST_RADIUS, BoundedMap
+from fogline.engine.text import quote
+from fogline.engine.world_setup import WorldSetup
+
+MOST_TICKS = 2**53
+MOST_STARTING_UNITS = 200
+LONGEST_SEED = 256
+SMALLEST_RADIUS = 20
+"""A smaller map may have no land as far from the Beacon as a Core must start."""
+
+
+def checked_names(players: Iterable[str]) -> list[str]:
+    if isinstance(players, str | set | frozenset) or not isinstance(players, Iterable):
+        raise TypeError(f"`players` must be a list of names, not {quote(players)}")
+    names = list(players)
+    if not names:
+        raise ValueError("a game needs at least one player")
+    for name in names:
+        if not (isinstance(name, str) and name and name.isprintable()):
+            raise ValueError(f"a player's name must be printable text, not {quote(name)}")
+    [(commonest, count)] = Counter(names).most_common(1)
+    if count > 1:
+        raise ValueError(f"two players are named {quote(commonest)}")
+    return names
+
+
+def checked_setup(
+    rules_name: str, seed: int | str, ticks: int, starting_units: int, map_radius: int | None
+) -> WorldSetup:
+    rules = rules_named(rules_name)
+    if type(seed) not in (int, str) or not 1 <= len(str(seed)) <= LONGEST_SEED:
+        allowed = f"a whole number, or text of 1 to {LONGEST_SEED} characters"
+        raise ValueError(f"`seed` must be {allowed}, not {quote(seed)}")
+    _check_range("starting_units", starting_units, 1, MOST_STARTING_UNITS)
+    if map_radius is not None:
+        _check_range("map_radius", map_radius, SMALLEST_RADIUS, LARGEST_RADIUS)
+        if not isinstance(rules.map, BoundedMap):
+            endless = f"the {rules.name} rules have an endless one"
+            raise ValueError(f"`map_radius` needs a bounded map, and {endless}")
+    last_tick = last_tick_of(1, ticks)
+    return WorldSetup(rules, str(seed), starting_units, map_radius=map_radius, last_tick=last_tick)
+
+
+def last_tick_of(first_tick: int, ticks: int) -> int | None:
+    """None for 0 ticks, which is a game without end."""
+    _check_range("ticks", ticks, 0, MOST_TICKS)
+    return first_tick + ticks - 1 if ticks else None
+
+
+def _check_range(name: str, value: object, least: int, most: int) -> None:
+    if type(value) is not int or not least <= value <= most:
+        allowed = f"a whole number from {least:,} to {most:,}"
+        raise ValueError(f"`{name}` must be {allowed}, not {quote(value)}")
