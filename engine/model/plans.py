@@ -26,6 +26,10 @@ class Plan(Struct, omit_defaults=True):
     unit_actions: dict[str, Action] = {}
     core_action: Action | None = None
 
+    def __copy__(self) -> "Plan":
+        """A plan that can be changed without changing this one."""
+        return Plan(dict(self.unit_actions), self.core_action)
+
     def set(self, piece: Piece, action: Action) -> None:
         if piece.type == "CORE":
             self.core_action = action

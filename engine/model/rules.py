@@ -1,12 +1,21 @@
 """A ruleset as plain data: its numbers, and the names of its phases."""
 
+import copyreg
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from fogline.engine.geometry.grid import INT64_MAX, Cell, Grid
+from fogline.engine.geometry.grid import HEX, INT64_MAX, SQUARE, Cell, Grid
 from fogline.engine.terrain.terrain import BoundedMap, EndlessMap
 
 CELL_CAPACITY = 2
+
+
+def _grid_named(name: str) -> Grid:
+    return {grid.name: grid for grid in (SQUARE, HEX)}[name]
+
+
+# Grids compare by identity, so a pickle or a copy must give back the very same grid.
+copyreg.pickle(Grid, lambda grid: (_grid_named, (grid.name,)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,8 +46,10 @@ class Storage:
     per_unit: int
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, repr=False)
 class Rules:
+    """Rules compare and pickle by all their fields, since a name alone need not identify them."""
+
     name: str
     revision: int
     """Any change of outcomes, the terrain generator's included, makes a new revision."""
@@ -81,6 +92,12 @@ class Rules:
 
     def __repr__(self) -> str:
         return f"<Rules {self.name}, revision {self.revision}>"
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+    def __deepcopy__(self, _memo: object) -> "Rules":
+        return self
 
     def upkeep_tier(self, population: int) -> int:
         return population // self.upkeep_tier_units if self.upkeep_tier_units else 0
