@@ -1,3 +1,6 @@
-"""The `fogline` command. It has no Python API: use `fogline.protocol` and `fogline.server`."""
+"""The `fogline` command and its bots. Only the names in `__all__` are public."""
 
-__all__: list[str] = []
+from fogline.scripts.bots import Bot
+from fogline.scripts.bots.file_bot import BotError, load_bot
+
+__all__ = ["Bot", "BotError", "load_bot"]

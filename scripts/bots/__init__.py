@@ -7,7 +7,7 @@ from fogline.engine import Plan, View
 from fogline.scripts.bots.simple import Idle, Random
 from fogline.scripts.bots.strategies import Champion, Farmer, Raider
 
-__all__ = ["BUILT_IN", "DEMO_LINEUP", "Bot"]
+__all__ = ["BUILT_IN", "DEFAULT_BOT_SEED", "DEMO_LINEUP", "Bot"]
 
 
 class Bot(Protocol):
@@ -23,4 +23,5 @@ BUILT_IN: Mapping[str, Callable[[str], Bot]] = {
 }
 """Bot factories by name. The seed is the bot's own: the match's would reveal the map."""
 
+DEFAULT_BOT_SEED = "0"
 DEMO_LINEUP = ("champion", "raider", "farmer", "champion")

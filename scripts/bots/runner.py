@@ -8,9 +8,9 @@ import click
 from fogline.engine import Plan
 from fogline.engine.text import printable
 from fogline.protocol import End, PlanRejected, Seat, connect
-from fogline.scripts.bots import BUILT_IN, Bot
+from fogline.scripts.bots import Bot
+from fogline.scripts.bots.file_bot import load_bot
 
-DEFAULT_BOT_SEED = "0"
 _TOO_LATE = ("TICK_MISMATCH", "COMMAND_WINDOW_CLOSED")
 
 
@@ -35,6 +35,6 @@ def launcher(name: str) -> Callable[[str, str], Awaitable[End]]:
 
     async def launch(url: str, token: str) -> End:
         async with connect(url, token) as seat:
-            return await play(BUILT_IN[name](DEFAULT_BOT_SEED), seat)
+            return await play(load_bot(name), seat)
 
     return launch

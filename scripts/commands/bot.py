@@ -5,9 +5,9 @@ from contextlib import redirect_stdout
 import click
 
 from fogline.protocol import ConnectionFailed, End, Seat, connect
-from fogline.scripts.bots import BUILT_IN, Bot
-from fogline.scripts.bots.file_bot import FileBot, bot_file
-from fogline.scripts.bots.runner import DEFAULT_BOT_SEED, play
+from fogline.scripts.bots import DEFAULT_BOT_SEED, Bot
+from fogline.scripts.bots.file_bot import load_bot
+from fogline.scripts.bots.runner import play
 from fogline.scripts.common import options
 from fogline.scripts.common.runtime import Failure, run, stop_at_once_on_signals
 from fogline.scripts.terminal.results import print_result
@@ -36,7 +36,7 @@ def command(bot: str, url: str, token: str | None, seed: str, quiet: bool, as_js
     BOT is idle, random, farmer, raider, champion, or a Python file with act(view).
     """
     with redirect_stdout(sys.stderr if as_json else sys.stdout):  # A bot's prints are not results.
-        player = BUILT_IN[bot](seed) if bot in BUILT_IN else FileBot(bot_file(bot))
+        player = load_bot(bot, seed)
         result = run(_play(player, url, token))
     if not quiet:
         print_result(result, as_json)

@@ -3,7 +3,6 @@
 import random
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
-from pathlib import Path
 from typing import Any, Protocol
 
 from fogline.engine import Action, Piece, Plan
@@ -11,8 +10,8 @@ from fogline.engine.model.rules import Rules
 from fogline.engine.terrain.line_of_sight import HIDDEN, SEEN_OBSTACLE, sight_table
 from fogline.protocol.diffs.objects import ChangeDecoder
 from fogline.protocol.diffs.player import ViewDecoder
-from fogline.scripts.bots import BUILT_IN, Bot
-from fogline.scripts.bots.file_bot import FileBot
+from fogline.scripts.bots import Bot
+from fogline.scripts.bots.file_bot import load_bot
 
 DRILL = "drill"
 _MOVING_SHARE = 0.7
@@ -33,7 +32,7 @@ BehaviourFactory = Callable[[str, str], Behaviour]
 def new_behaviour(script: str, player: str) -> Behaviour:
     if script == DRILL:
         return Drill(player)
-    return BotBehaviour(BUILT_IN[script](player) if script in BUILT_IN else FileBot(Path(script)))
+    return BotBehaviour(load_bot(script, player))
 
 
 class BotBehaviour:

@@ -48,7 +48,9 @@ def test_pages_named_in_the_source_exist():
     assert named - set(map(name_of, PAGES)) == set()
 
 
-@pytest.mark.parametrize("package", ["fogline.engine", "fogline.protocol", "fogline.server"])
+@pytest.mark.parametrize(
+    "package", [f"fogline.{name}" for name in SOURCE_FOLDERS if name != "tests"]
+)
 def test_every_public_name_has_a_row_in_the_python_api(package):
     sections = prose(ROOT / "docs/bots/python-api.md").split("\n## ")
     [section] = [text for text in sections if text.startswith(f"`{package}`")]
