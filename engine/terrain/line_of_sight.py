@@ -4,14 +4,30 @@ Codes combine by OR, and `HIDDEN` has both bits set. So a shadow erases whatever
 and looking costs one OR per obstacle or resource in range.
 """
 
-from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
+from itertools import compress
+from typing import NamedTuple
 
 from fogline.engine.geometry.chunks import BITS, CORNER, MARGIN, STRIDE
 from fogline.engine.geometry.grid import ORIGIN, Cell, Grid, disc
 from fogline.engine.terrain.terrain import ChunkMasks
 
 SEEN_EMPTY, SEEN_OBSTACLE, SEEN_RESOURCE, HIDDEN = range(4)
+
+# Tables for `bytes.translate`, which picks out one kind of cell without a loop in Python.
+_IS_SEEN = bytes(code != HIDDEN for code in range(256))
+_IS_OBSTACLE = bytes(code == SEEN_OBSTACLE for code in range(256))
+_IS_RESOURCE = bytes(code == SEEN_RESOURCE for code in range(256))
+_HIDDEN = bytes([HIDDEN])
+_CODES_IN_BYTE = [bytes(byte >> shift & 3 for shift in (0, 2, 4, 6)) for byte in range(256)]
+
+
+class Seen(NamedTuple):
+    """What one object sees, unpacked."""
+
+    cells: frozenset[Cell]
+    obstacles: tuple[Cell, ...]
+    resources: tuple[Cell, ...]
 
 
 class SightTable:
@@ -50,14 +66,14 @@ class SightTable:
             codes |= _combine(outside >> shift & area, self.hidden)
         return codes
 
-    def unpack(self, position: Cell, sight: bytes) -> Iterator[tuple[Cell, int]]:
-        """Each cell that is seen from `position`, with its code."""
-        x, y = position
-        codes = int.from_bytes(sight, "little")
-        for dx, dy in self.offsets:
-            if codes & HIDDEN != HIDDEN:
-                yield (x + dx, y + dy), codes & HIDDEN
-            codes >>= 2
+    def unpack(self, position: Cell, sight: bytes) -> Seen:
+        (x, y), codes = position, b"".join([_CODES_IN_BYTE[byte] for byte in sight])
+        cells = [(x + dx, y + dy) for dx, dy in compress(self.offsets, codes.translate(_IS_SEEN))]
+        return Seen(
+            frozenset(cells),
+            tuple(compress(cells, codes.translate(_IS_OBSTACLE, delete=_HIDDEN))),
+            tuple(compress(cells, codes.translate(_IS_RESOURCE, delete=_HIDDEN))),
+        )
 
 
 def _combine(window: int, effects: dict[int, int]) -> int:
@@ -72,3 +88,9 @@ def _combine(window: int, effects: dict[int, int]) -> int:
 @cache
 def sight_table(grid: Grid, radius: int) -> SightTable:
     return SightTable(grid, radius)
+
+
+@lru_cache(maxsize=1024)
+def unpack_sight(grid: Grid, radius: int, position: Cell, sight: bytes) -> Seen:
+    """Cached, in up to 6 MB, because objects often stand still or return to a cell."""
+    return sight_table(grid, radius).unpack(position, sight)

@@ -8,12 +8,11 @@ from operator import attrgetter
 from msgspec.structs import replace
 
 from fogline.engine.geometry.chunks import (
-    AROUND,
     BITS,
     CORNER,
     STRIDE,
     ChunkKey,
-    chunk_of,
+    bit_in_reach,
     with_margin,
 )
 from fogline.engine.geometry.grid import Cell
@@ -43,10 +42,7 @@ class ViewBuilder:
         for own_masks in self._occupied_by.values():
             for key, mask in own_masks.items():
                 self.occupied[key] = self.occupied.get(key, 0) | mask
-        self._occupied_with_margin: dict[ChunkKey, int] = {}
         self._unseen_beacon = Beacon(world.beacon_position)
-        x, y = chunk_of(world.beacon_position)
-        self._near_beacon = {(x + dx, y + dy) for dx, dy in AROUND}
 
     def view(self, player: Player) -> View:
         world = self.world
@@ -57,12 +53,12 @@ class ViewBuilder:
             x, y = position = entity.position
             kind_name = entity.kind.name
             table = self._sight_tables[kind_name]
-            masks, enemy_cells = surroundings[x >> 5, y >> 5]
+            masks, sought = surroundings[x >> 5, y >> 5]
             shift = (y & 31) * STRIDE + (x & 31)
             if entity.sight_from is not position or entity.sight_masks is not masks:
                 entity.sight = table.look(masks, shift).to_bytes(table.size, "little")
                 entity.sight_from, entity.sight_masks = position, masks
-            if enemy_cells and (in_range := enemy_cells >> shift & table.area):
+            if sought and (in_range := sought >> shift & table.area):
                 _spot(table, entity, in_range, spotted)
             own.append(
                 Piece(
@@ -81,14 +77,15 @@ class ViewBuilder:
             )
         if own and world.rules.cores_show_owner:
             own[0] = replace(own[0], owner=player.name)
+        sees_beacon = self._unseen_beacon.position in spotted
         return View(
             rules=world.rules,
             player=player.name,
             tick=world.tick,
             resources=player.resources,
             respawn_at_tick=player.respawn_at_tick,
-            beacon=self._beacon(player, own),
-            objects=(*own, *(self._enemies(spotted) if spotted else ())),
+            beacon=beacon_in_sight(world) if sees_beacon else self._unseen_beacon,
+            objects=(*own, *(self._enemies(player, spotted) if spotted else ())),
             events=tuple(player.events),
             map_radius=world.map_radius,
             explored=player.explored,
@@ -98,21 +95,20 @@ class ViewBuilder:
         )
 
     def _surroundings(self, player: Player) -> dict[ChunkKey, tuple[ChunkMasks, int]]:
-        """For each chunk that the player is in: its terrain, and the cells that hold enemies."""
+        """Per chunk that the player is in: its terrain, and the cells of enemies and the Beacon."""
+        masks_of, beacon = self.world.terrain.masks, self._unseen_beacon.position
+        own = self._occupied_by.get(player, {})
         surroundings = {}
-        own_masks = self._occupied_by.get(player, {})
-        for key, own in own_masks.items():
-            occupied = self._occupied_with_margin.get(key)
-            if occupied is None:
-                occupied = self._occupied_with_margin[key] = with_margin(key, self.occupied.get)
-            if len(own_masks) > 1:
-                own = with_margin(key, own_masks.get)
-            surroundings[key] = self.world.terrain.masks(key), occupied ^ own
+        for key in own:
+            enemy_cells = with_margin(key, self.occupied.get, without=own)
+            surroundings[key] = masks_of(key), enemy_cells | bit_in_reach(key, beacon)
         return surroundings
 
-    def _enemies(self, spotted: set[Cell]) -> list[Piece]:
+    def _enemies(self, player: Player, spotted: set[Cell]) -> list[Piece]:
         occupants = self.world.occupants
-        enemies = sorted([e for cell in spotted for e in occupants[cell]], key=_BY_ID)
+        # The Beacon's cell may be empty, or hold the player's own objects.
+        enemies = [e for cell in spotted for e in occupants.get(cell, ()) if e.owner is not player]
+        enemies.sort(key=_BY_ID)
         cores: list[Piece] = []
         units: list[Piece] = []
         for e in enemies:
@@ -121,19 +117,6 @@ class ViewBuilder:
         if self.world.rules.cores_show_owner:
             cores = [replace(c, owner=self.world.entities[c.id].owner.name) for c in cores]
         return cores + units
-
-    def _beacon(self, player: Player, own: list[Piece]) -> Beacon:
-        position = self._unseen_beacon.position
-        is_near = not self._near_beacon.isdisjoint(self._occupied_by.get(player, ()))
-        if is_near and any(self._sees(piece, position) for piece in own):
-            return beacon_in_sight(self.world)
-        return self._unseen_beacon
-
-    def _sees(self, piece: Piece, cell: Cell) -> bool:
-        rules = self.world.rules
-        if rules.grid.distance(piece.position, cell) > rules.kinds[piece.type].sight:
-            return False
-        return cell in dict(self._sight_tables[piece.type].unpack(piece.position, piece.sight))
 
 
 def beacon_in_sight(world: World) -> Beacon:

@@ -14,7 +14,7 @@ from fogline.engine.model.pieces import Beacon, Piece
 from fogline.engine.model.rules import Rules
 from fogline.engine.model.standings import Scores
 from fogline.engine.terrain.ground import EMPTY, GROUNDS, OBSTACLE, Ground
-from fogline.engine.terrain.line_of_sight import SEEN_OBSTACLE, SEEN_RESOURCE, sight_table
+from fogline.engine.terrain.line_of_sight import Seen, unpack_sight
 
 
 class View(Struct, frozen=True, dict=True):
@@ -70,24 +70,24 @@ class View(Struct, frozen=True, dict=True):
     @cached_property
     def visible(self) -> frozenset[Cell]:
         """Exactly the cells in sight."""
-        return frozenset(self._codes)
+        return frozenset().union(*[seen.cells for seen in self._sights])
 
     @cached_property
     def obstacles(self) -> frozenset[Cell]:
-        return frozenset(cell for cell, code in self._codes.items() if code == SEEN_OBSTACLE)
+        return frozenset().union(*[seen.obstacles for seen in self._sights])
 
     @cached_property
     def resource_cells(self) -> frozenset[Cell]:
-        return frozenset(cell for cell, code in self._codes.items() if code == SEEN_RESOURCE)
+        return frozenset().union(*[seen.resources for seen in self._sights])
 
     @cached_property
-    def _codes(self) -> dict[Cell, int]:
-        codes: dict[Cell, int] = {}
-        for piece in self.objects:
-            if piece.controlled:
-                table = sight_table(self.rules.grid, self.rules.kinds[piece.type].sight)
-                codes.update(table.unpack(piece.position, piece.sight))
-        return codes
+    def _sights(self) -> list[Seen]:
+        grid, kinds = self.rules.grid, self.rules.kinds
+        return [
+            unpack_sight(grid, kinds[piece.type].sight, piece.position, piece.sight)
+            for piece in self.objects
+            if piece.controlled
+        ]
 
     def ground(self, cell: Cell) -> Ground | None:
         """A cell's terrain, if it is in sight or, with standing orders, has ever been."""
