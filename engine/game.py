@@ -8,14 +8,16 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from fogline.engine.game_arguments import checked_names, checked_setup, last_tick_of
+from fogline.engine.game_arguments import checked_names, checked_seed, checked_setup, last_tick_of
+from fogline.engine.model.history import History
 from fogline.engine.model.plan_validation import PlanRejected, as_sent, check_plan
 from fogline.engine.model.plans import Plan
 from fogline.engine.model.rules import Rules
-from fogline.engine.model.serialization import checksum
+from fogline.engine.model.serialization import checksum, restore
 from fogline.engine.model.standings import Standing, standings
 from fogline.engine.model.world import Player, World
 from fogline.engine.phases.tick import resolve
+from fogline.engine.scenarios.missing_ids import with_ids
 from fogline.engine.scenarios.schema import scenario_from
 from fogline.engine.text import quote
 from fogline.engine.views.fog import ViewBuilder
@@ -38,20 +40,32 @@ class Game:
     ) -> None:
         """The arguments are a match's settings. With `ticks=0` the game has no end."""
         setup = checked_setup(rules, seed, ticks, starting_units, map_radius)
-        self._begin(setup.new_world(checked_names(players)), setup)
+        world = setup.new_world(checked_names(players))
+        self._begin(world, setup, History.starting_at(world))
 
-    def _begin(self, world: World, setup: WorldSetup | None) -> None:
+    def _begin(self, world: World, setup: WorldSetup | None, history: History | None) -> None:
         self._world = world
         self._setup = setup
         """What makes the world's terrain. None if no settings could, as for a forward model."""
+        self._history = history
+        """What `step` has played. None where nothing could be saved, or a server keeps its own."""
         self._view_builder: ViewBuilder | None = None
 
     @staticmethod
-    def from_scenario(scenario: Mapping[str, Any], *, ticks: int = 1000) -> "Game":
-        """Start from a scenario's position. Its `plans` are not played."""
-        parsed = scenario_from(scenario)
+    def from_scenario(
+        scenario: Mapping[str, Any], *, seed: int | str | None = None, ticks: int = 1000
+    ) -> "Game":
+        """Start from a scenario's position. Ids may be left out, and its `plans` are not played.
+
+        `seed` is the match's, for new ids and respawns. By default it is the scenario's own.
+        """
+        parsed = scenario_from(with_ids(scenario))
+        parsed.plans = []
         setup = replace(WorldSetup.of_scenario(parsed), last_tick=last_tick_of(parsed.tick, ticks))
-        return game_on(setup.new_world(), setup)
+        if seed is not None:
+            setup = replace(setup, seed=checked_seed(seed))
+        world = setup.new_world()
+        return game_on(world, setup, History.starting_at(world))
 
     @property
     def players(self) -> tuple[str, ...]:
@@ -86,10 +100,10 @@ class Game:
         """What the player knows now. There is a view after the last tick too."""
         return view_builder_of(self).view(self._player(player))
 
-    def step(self, plans: Mapping[str, Plan | Mapping[str, Any] | None]) -> dict[str, PlanRejected]:
+    def step(self, plans: Mapping[str, Plan | Mapping[str, Any]]) -> dict[str, PlanRejected]:
         """Play one tick, and return the refusals by name.
 
-        A player whose plan is refused, None or left out does nothing in this tick.
+        A player whose plan is refused or left out does nothing in this tick.
         """
         if not isinstance(plans, Mapping):
             raise TypeError(f"step takes plans by player name, not a {type(plans).__name__}")
@@ -98,12 +112,13 @@ class Game:
         accepted, rejected = {}, {}
         for name, plan in plans.items():
             player = self._player(name)
-            if plan is not None:
-                try:
-                    accepted[name] = check_plan(self.rules, player, as_sent(plan), tick=self.tick)
-                except PlanRejected as rejection:
-                    rejected[name] = rejection.with_traceback(None)
+            try:
+                accepted[name] = check_plan(self.rules, player, as_sent(plan), tick=self.tick)
+            except PlanRejected as rejection:
+                rejected[name] = rejection.with_traceback(None)
         step_validated(self, accepted)
+        if self._history:
+            self._history = self._history.with_tick(accepted)
         return rejected
 
     def __repr__(self) -> str:
@@ -116,11 +131,28 @@ class Game:
         return self._world.players[name]
 
 
-def game_on(world: World, setup: WorldSetup | None = None) -> Game:
+def game_on(world: World, setup: WorldSetup | None = None, history: History | None = None) -> Game:
     """A game that takes over `world`, which was built from `setup`."""
     game = Game.__new__(Game)
-    game._begin(world, setup)
+    game._begin(world, setup, history)
     return game
+
+
+def branch_of(game: Game, joins: Iterable[str]) -> Game:
+    """A copy whose history starts here, with the players who join in this tick."""
+    assert game._setup
+    history, world = History.starting_at(game._world), game._setup.empty_world()
+    for _ in restore(world, list(history.first_state), list(history.first_events)):
+        pass
+    world.admit_missing(joins)
+    return game_on(world, game._setup, history)
+
+
+def origin_of(game: Game) -> tuple[WorldSetup, History]:
+    """All that it takes to play the game again."""
+    if game._setup is None or game._history is None:
+        raise ValueError("a game that was made from a view has no replay: no seed gives its map")
+    return game._setup, game._history
 
 
 def world_of(game: Game) -> World:

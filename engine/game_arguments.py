@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from fogline.engine.model.rules import Rules
 from fogline.engine.rulesets import rules_named
 from fogline.engine.terrain.terrain import LARGEST_RADIUS, BoundedMap
 from fogline.engine.text import quote
@@ -34,17 +35,26 @@ def checked_setup(
     rules_name: str, seed: int | str, ticks: int, starting_units: int, map_radius: int | None
 ) -> WorldSetup:
     rules = rules_named(rules_name)
-    if type(seed) not in (int, str) or not 1 <= len(str(seed)) <= LONGEST_SEED:
-        allowed = f"a whole number, or text of 1 to {LONGEST_SEED} characters"
-        raise ValueError(f"`seed` must be {allowed}, not {quote(seed)}")
     _check_range("starting_units", starting_units, 1, MOST_STARTING_UNITS)
     if map_radius is not None:
         _check_range("map_radius", map_radius, SMALLEST_RADIUS, LARGEST_RADIUS)
-        if not isinstance(rules.map, BoundedMap):
-            endless = f"the {rules.name} rules have an endless one"
-            raise ValueError(f"`map_radius` needs a bounded map, and {endless}")
-    last_tick = last_tick_of(1, ticks)
-    return WorldSetup(rules, str(seed), starting_units, map_radius=map_radius, last_tick=last_tick)
+        check_map_is_bounded(rules)
+    seed, last_tick = checked_seed(seed), last_tick_of(1, ticks)
+    return WorldSetup(rules, seed, starting_units, map_radius=map_radius, last_tick=last_tick)
+
+
+def check_map_is_bounded(rules: Rules) -> None:
+    if not isinstance(rules.map, BoundedMap):
+        endless = f"the {rules.name} rules have an endless one"
+        raise ValueError(f"`map_radius` needs a bounded map, and {endless}")
+
+
+def checked_seed(seed: int | str) -> str:
+    text = str(seed) if type(seed) in (int, str) else ""
+    if not (1 <= len(text) <= LONGEST_SEED and text.isprintable()):
+        allowed = f"a whole number, or printable text of 1 to {LONGEST_SEED} characters"
+        raise ValueError(f"`seed` must be {allowed}, not {quote(seed)}")
+    return text
 
 
 def last_tick_of(first_tick: int, ticks: int) -> int | None:

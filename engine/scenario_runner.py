@@ -4,11 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from fogline.engine.model.plan_validation import PlanRejected, check_plan
-from fogline.engine.model.world import World
-from fogline.engine.phases.tick import resolve
+from fogline.engine.game import Game, game_on
+from fogline.engine.model.plan_validation import PlanRejected
 from fogline.engine.scenarios.schema import Scenario
-from fogline.engine.views.fog import ViewBuilder
 from fogline.engine.views.player_view import View
 from fogline.engine.world_setup import WorldSetup
 
@@ -34,20 +32,14 @@ class TickResult:
 
 def run_scenario(scenario: Scenario) -> Iterator[TickResult]:
     """Raises `ScenarioError` at once if the position is impossible."""
-    world = WorldSetup.of_scenario(scenario).new_world()
-    return (play_tick(world, sent) for sent in scenario.plans)
+    game = scenario_game(scenario)
+    # The arguments are evaluated in order: the tick, then the step, then its views.
+    return (TickResult(game.tick, game.step(sent), views_of(game)) for sent in scenario.plans)
 
 
-def play_tick(world: World, sent: dict[str, Any]) -> TickResult:
-    """Resolve one tick from plans in their JSON form, keyed by player name."""
-    tick, plans, rejected = world.tick, {}, {}
-    for name, body in sent.items():
-        try:
-            plans[name] = check_plan(world.rules, world.players[name], body, tick=tick)
-        except PlanRejected as rejection:
-            rejected[name] = rejection
-    resolve(world, plans)
-    view_builder = ViewBuilder(world)
-    return TickResult(
-        tick, rejected, {name: view_builder.view(p) for name, p in world.players.items()}
-    )
+def scenario_game(scenario: Scenario) -> Game:
+    return game_on(WorldSetup.of_scenario(scenario).new_world())
+
+
+def views_of(game: Game) -> dict[str, View]:
+    return {name: game.view(name) for name in game.players}

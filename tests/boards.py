@@ -4,11 +4,12 @@ from uuid import UUID
 
 import pytest
 
+from fogline.engine.game import game_on
 from fogline.engine.geometry.grid import disc
 from fogline.engine.model.rules import CELL_CAPACITY
 from fogline.engine.phases.shots import line_of_fire
 from fogline.engine.rulesets import CLASSIC, FRONTIER, MODERN, RULESETS
-from fogline.engine.scenario_runner import play_tick
+from fogline.engine.scenario_runner import views_of
 from fogline.engine.scenarios.schema import scenario_from
 from fogline.engine.terrain.ground import BASE_COSTS, FEATURES
 from fogline.engine.world_setup import WorldSetup
@@ -106,9 +107,9 @@ def plan(units=None, core=None):
 
 def play(world, plans=None):
     """Resolve one tick from valid plans in JSON form, and return each player's view."""
-    outcome = play_tick(world, plans or {})
-    assert outcome.rejected == {}
-    return outcome.views
+    game = game_on(world)
+    assert game.step(plans or {}) == {}
+    return views_of(game)
 
 
 def crowded_world(rng, rules=CLASSIC):

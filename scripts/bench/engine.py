@@ -12,6 +12,7 @@ from uuid import UUID
 
 from msgspec.structs import replace
 
+from fogline.engine.game import game_on
 from fogline.engine.model.pieces import Piece
 from fogline.engine.model.plans import Plan
 from fogline.engine.model.rules import Rules
@@ -114,7 +115,7 @@ def _new_match(rules: Rules, names: list[str], scenario: Scenario | None) -> Mat
     settings = read_settings({"rules": rules.name, "seed": "bench", "starting_units": UNITS})
     settings = replace(settings, scenario=scenario)
     match = Match(settings, rules.revision, plans_per_tick=1)
-    match.begin(match.setup.new_world(names))
+    match.begin(game_on(match.setup.new_world(names)))
     return match
 
 

@@ -3,16 +3,14 @@
 from random import Random
 from time import process_time
 
+from fogline.engine.game import game_on
 from fogline.engine.geometry.chunks import SIDE
 from fogline.engine.geometry.grid import Cell, disc, ring
-from fogline.engine.model.plan_validation import check_plan
 from fogline.engine.model.plans import Plan
 from fogline.engine.model.world import World
-from fogline.engine.phases.tick import resolve
 from fogline.engine.rulesets import FRONTIER
 from fogline.engine.terrain.ground import COSTS, EMPTY, code_of
 from fogline.engine.terrain.terrain import Terrain, painted
-from fogline.engine.views.fog import ViewBuilder
 from fogline.engine.views.player_view import View
 from fogline.engine.world_setup import WorldSetup
 from fogline.protocol.codec import pack
@@ -37,16 +35,14 @@ def measure_orders(players: int, targets: str, *, is_explored: bool, ticks: int)
     islands = _add_islands(world)
     if is_explored:
         _explore_all(world)
+    game = game_on(world)
     encoders, random = {name: ViewEncoder() for name in names}, Random(0)
     bodies, seconds = {name: Plan().as_data() for name in names}, []
     for _ in range(_WARM_UP_TICKS + ticks):
         started = process_time()
-        plans = {
-            n: check_plan(FRONTIER, world.players[n], bodies[n], tick=world.tick) for n in names
-        }
-        resolve(world, plans)
-        view_builder = ViewBuilder(world)
-        views = [view_builder.view(player) for player in world.players.values()]
+        rejected = game.step(bodies)
+        assert not rejected
+        views = [game.view(name) for name in names]
         for view in views:
             pack(encoders[view.player].frame(view, 1000))
         seconds.append(process_time() - started)

@@ -7,10 +7,8 @@ from rich.console import Console
 from rich.text import Text
 
 from fogline.engine import Cell, Piece, View
-from fogline.engine.scenario_runner import TickResult, run_scenario
+from fogline.engine.scenario_runner import TickResult, run_scenario, scenario_game, views_of
 from fogline.engine.scenarios.schema import Scenario
-from fogline.engine.views.fog import ViewBuilder
-from fogline.engine.world_setup import WorldSetup
 from fogline.scripts.common import options
 from fogline.scripts.common.files import file_errors, read_scenario_file
 from fogline.scripts.common.runtime import print_json
@@ -40,10 +38,10 @@ class _ScenarioPrinter:
     def __init__(self, path: Path, scenario: Scenario) -> None:
         self._console, self._palette = Console(highlight=False, markup=False), Palette()
         self._labels: dict[str, str] = {}
-        world = WorldSetup.of_scenario(scenario).new_world()
-        view_builder, self._grid = ViewBuilder(world), world.rules.grid
-        self._heading(f"{path}, before tick {world.tick}")
-        self._draw([view_builder.view(player) for player in world.players.values()])
+        game = scenario_game(scenario)
+        self._grid = game.rules.grid
+        self._heading(f"{path}, before tick {game.tick}")
+        self._draw(list(views_of(game).values()))
 
     def print_ticks(self, results: Iterable[TickResult]) -> None:
         for result in results:

@@ -3,11 +3,10 @@
 import asyncio
 from collections import deque
 
+from fogline.engine.game import Game, game_on, view_builder_of, world_of
 from fogline.engine.model.standings import Standing, standings
-from fogline.engine.model.world import World
 from fogline.engine.terrain.terrain import Terrain
-from fogline.engine.views.fog import ViewBuilder
-from fogline.server.hosting.recovery import rebuild_world
+from fogline.server.hosting.recovery import rebuild_game
 from fogline.server.hosting.spectator_feed import SpectatorFeed
 from fogline.server.match.records import Checkpoint, TickRecord, advance, load_checkpoint
 from fogline.server.match.state import Match
@@ -21,7 +20,7 @@ class DelayedFeed:
         self.spectators = SpectatorFeed(lambda: match.left_ms(services.clock()))
         self._delay_ticks = delay_ticks
         self._id, self._match, self._services = match_id, match, services
-        self._world: World | None = None
+        self._game: Game | None = None
         self._pending: deque[TickRecord] = deque()
         """The ticks that the match has played and this world has not."""
 
@@ -29,19 +28,19 @@ class DelayedFeed:
         """`terrain` is that of the start. Later, its generated chunks would betray positions."""
         world = self._match.setup.empty_world_on(terrain)
         await self._services.build_in_slices(load_checkpoint(world, first))
-        self._world = world
+        self._game = game_on(world)
 
     async def recover(self) -> None:
         """Rebuild the lagging world from the store, after a restart."""
         match, store = self._match, self._services.store
         tick = max(match.settings.first_tick, match.running_world.tick - self._delay_ticks)
-        rebuilt = await rebuild_world(self._services, self._id, match.setup, tick)
+        rebuilt = await rebuild_game(self._services, self._id, match.setup, tick)
         assert rebuilt
-        self._world = rebuilt.world
+        self._game = rebuilt.game
         self._pending = deque([record async for record in store.ticks(self._id, tick)])
 
     def standings(self, most: int | None) -> list[Standing]:
-        return standings(self._world, most) if self._world else []
+        return standings(world_of(self._game), most) if self._game else []
 
     def add_record(self, record: TickRecord) -> None:
         self._pending.append(record)
@@ -60,8 +59,8 @@ class DelayedFeed:
             await self._publish(advances=True)
 
     async def _publish(self, advances: bool) -> None:
-        if self._world:
+        if self._game:
             if advances:
-                advance(self._world, self._pending.popleft())
-            self.spectators.start_tick(ViewBuilder(self._world))
+                advance(self._game, self._pending.popleft())
+            self.spectators.start_tick(view_builder_of(self._game))
             await self._services.run_in_slices(self.spectators.publish())

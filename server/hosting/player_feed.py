@@ -6,7 +6,6 @@ from typing import Protocol
 from msgspec.structs import replace
 
 from fogline.engine.model.standings import Standing
-from fogline.engine.views.fog import ViewBuilder
 from fogline.engine.views.player_view import View
 from fogline.protocol.client_messages import Source
 from fogline.protocol.codec import Close
@@ -88,7 +87,7 @@ class PlayerFeed:
 
     def send_result(self, result: End) -> Iterator[None]:
         rows = {row.name: row for row in result.standings}
-        views = ViewBuilder(self._match.running_world) if result.reason == "COMPLETED" else None
+        views = self._match.views if result.reason == "COMPLETED" else None
         for connection in self.all_connections():
             name, source = connection.slot
             # A person wants to see how the last tick came out. A bot has nothing left to decide.

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import structlog
 
+from fogline.engine.game import Game, game_on
 from fogline.engine.geometry.grid import INT64_MAX
 from fogline.engine.model.serialization import FORMAT, NewerStateFormat
 from fogline.engine.model.world import World
@@ -34,7 +35,7 @@ class Recovered(NamedTuple):
 
 
 class Rebuilt(NamedTuple):
-    world: World
+    game: Game
     checkpoint_tick: int
     last_record: TickRecord | None
 
@@ -43,38 +44,38 @@ async def recover_match(services: Services, stored: StoredMatch, match: Match) -
     """Bring a new `match` to its stored state. Returns None if it was still in its lobby."""
     for registration in await services.store.registrations(stored.id):
         match.register(registration)
-    rebuilt = await rebuild_world(services, stored.id, match.setup)
+    rebuilt = await rebuild_game(services, stored.id, match.setup)
     if rebuilt is None:
         return None
-    match.begin(rebuilt.world)
+    match.begin(rebuilt.game)
     match.set_paused("ADMIN", stored.paused, services.clock())
     batches = await services.store.plan_batches(stored.id)
     plans = [plan for batch in batches for plan in batch]
     slots = _active_slots(rebuilt, plans, match.roster.registrations)
-    return Recovered(rebuilt.world.tick, rebuilt.checkpoint_tick, plans, len(batches), slots)
+    return Recovered(rebuilt.game.tick, rebuilt.checkpoint_tick, plans, len(batches), slots)
 
 
-async def rebuild_world(
+async def rebuild_game(
     services: Services, match_id: str, setup: WorldSetup, tick: int = INT64_MAX
 ) -> Rebuilt | None:
-    """The world at the start of `tick`, or as far as the records go. None if it never began."""
+    """The game at the start of `tick`, or as far as the records go. None if it never began."""
     world, last = await newest_whole_checkpoint(services, match_id, setup, tick), None
     if world is None:
         async with aclosing(services.store.ticks(match_id, 0)) as records:
             if await anext(records, None):
                 raise ValueError("the match has played ticks, but has no checkpoint")
         return None
-    checkpoint_tick = world.tick
+    game, checkpoint_tick = game_on(world), world.tick
     # Starts one tick early, so that there is a `last_record` even right after a checkpoint.
     async with aclosing(services.store.ticks(match_id, world.tick - 1)) as records:
         async for record in records:
             if record.tick >= tick:
                 break
             if record.tick >= checkpoint_tick:
-                advance(world, record)
+                advance(game, record)
                 await asyncio.sleep(0)
             last = record
-    return Rebuilt(world, checkpoint_tick, last)
+    return Rebuilt(game, checkpoint_tick, last)
 
 
 async def newest_whole_checkpoint(
@@ -111,7 +112,7 @@ def _active_slots(
     rebuilt: Rebuilt, open_plans: list[PackedSubmission], registered: Iterable[str]
 ) -> set[Slot]:
     """Connections are not stored, so guess them from the plans of the last two ticks."""
-    names, last = list(rebuilt.world.players), rebuilt.last_record
+    names, last = list(rebuilt.game.players), rebuilt.last_record
     slots = {(name, source) for name, source, _, _ in open_plans}
     slots |= {(names[n], SOURCES[source]) for n, source, _ in (last.plans if last else ())}
     silent = set(registered) - {name for name, _ in slots}

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 import structlog
 
+from fogline.engine.game import game_on
 from fogline.engine.model.serialization import checksum_of, state_rows
 from fogline.engine.model.world import World
-from fogline.engine.views.fog import ViewBuilder
 from fogline.protocol.server_messages import End
 from fogline.server.errors import conflict
 from fogline.server.hosting.feeds import Feeds
@@ -109,7 +109,7 @@ class TickLoop:
                 break
             await self._store_and_resolve()
         match.end()
-        self._feeds.live.start_tick(ViewBuilder(match.running_world))
+        self._feeds.live.start_tick(match.views)
         rows: list[bytes] = []
         await self._services.run_in_slices(map(rows.append, state_rows(match.running_world)))
         return match.make_result("COMPLETED" if match.is_complete else "STOPPED", checksum_of(rows))
@@ -148,7 +148,7 @@ class TickLoop:
         if self._feeds.delayed:
             await self._feeds.delayed.begin(checkpoint, world.terrain)
         self._checkpoint_tick = world.tick
-        self._match.begin(world)
+        self._match.begin(game_on(world))
         log.info("match started", match=self._id, players=len(names))
         self.announce_status()
 

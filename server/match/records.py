@@ -12,10 +12,10 @@ import msgpack
 import msgspec
 from msgspec import Struct
 
+from fogline.engine.game import Game, step_validated, world_of
 from fogline.engine.model.plans import Action, Plan, overridden
 from fogline.engine.model.serialization import checksum_of, event_rows, restore, state_rows
 from fogline.engine.model.world import Player, World
-from fogline.engine.phases.tick import resolve
 from fogline.engine.too_large import TooLarge
 from fogline.protocol.client_messages import SOURCES, Source
 
@@ -122,16 +122,13 @@ def merged_plan(by_source: dict[Source, Plan]) -> Plan:
     return overridden(by_source.get("AGENT") or Plan(), by_source.get("MANUAL") or Plan())
 
 
-def advance(world: World, record: TickRecord, plans: PlansByPlayer | None = None) -> None:
-    """Resolve the recorded tick. A caller that has the record's plans saves unpacking them."""
-    if record.tick != world.tick:
-        raise ValueError(f"the log has tick {record.tick} where tick {world.tick} should be")
-    plans = plans_in(world, record) if plans is None else plans
-    for name in record.joins:
-        if name in world.players:
-            raise ValueError(f"{name} joins a second time in tick {record.tick}")
-        world.admit(name)
-    resolve(world, {name: merged_plan(by_source) for name, by_source in plans.items()})
+def advance(game: Game, record: TickRecord, plans: PlansByPlayer | None = None) -> None:
+    """Play the recorded tick. A caller that has the record's plans saves unpacking them."""
+    if record.tick != game.tick:
+        raise ValueError(f"the log has tick {record.tick} where tick {game.tick} should be")
+    plans = plans_in(world_of(game), record) if plans is None else plans
+    merged = {name: merged_plan(by_source) for name, by_source in plans.items()}
+    step_validated(game, merged, record.joins)
 
 
 class CheckpointWriter:

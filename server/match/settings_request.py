@@ -7,10 +7,17 @@ import msgspec
 from msgspec import Meta, Struct, inspect
 from msgspec.structs import asdict, fields, replace
 
+from fogline.engine.game_arguments import (
+    LONGEST_SEED,
+    MOST_STARTING_UNITS,
+    MOST_TICKS,
+    SMALLEST_RADIUS,
+    check_map_is_bounded,
+)
 from fogline.engine.rulesets import CLASSIC, UnknownRules
 from fogline.engine.scenarios.schema import Scenario, ScenarioError, scenario_from
 from fogline.engine.strict_json import find_repeated_key
-from fogline.engine.terrain.terrain import LARGEST_RADIUS, BoundedMap
+from fogline.engine.terrain.terrain import LARGEST_RADIUS
 from fogline.engine.text import quote
 from fogline.engine.world_setup import WorldSetup
 from fogline.server.errors import invalid
@@ -18,8 +25,6 @@ from fogline.server.match.roster import NAME_RULE, is_player_name
 from fogline.server.match.settings import SECRET_FIELDS, Settings
 
 _DAY_SECONDS = 86_400
-_SMALLEST_RADIUS = 20
-"""A smaller map may have no land as far from the Beacon as a Core must start."""
 
 
 def _within(least: float, most: float, description: str) -> Meta:
@@ -28,9 +33,9 @@ def _within(least: float, most: float, description: str) -> Meta:
 
 class SettingsRequest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     rules: str = CLASSIC.name
-    seed: Annotated[str, Meta(min_length=1, max_length=256)]
+    seed: Annotated[str, Meta(min_length=1, max_length=LONGEST_SEED)]
     scenario: Scenario | None = None
-    ticks: Annotated[int, _within(0, 2**53, "Ticks to play; 0 is a world without end.")] = 1000
+    ticks: Annotated[int, _within(0, MOST_TICKS, "Ticks to play; 0 is a world without end.")] = 1000
     tick_seconds: Annotated[
         float, _within(0.001, _DAY_SECONDS, "From one deadline to the next.")
     ] = 1.0
@@ -45,12 +50,14 @@ class SettingsRequest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
     ] = 0.0
     min_players: Annotated[int, _within(1, 10**6, "Start once this many are connected.")] = 2
     max_players: Annotated[int, _within(1, 10**6, "Refuse further players.")] = 5000
-    starting_units: Annotated[int, _within(1, 200, "Units around each new Core.")] = 1
+    starting_units: Annotated[
+        int, _within(1, MOST_STARTING_UNITS, "Units around each new Core.")
+    ] = 1
     map_radius: (
         Annotated[
             int,
             _within(
-                _SMALLEST_RADIUS,
+                SMALLEST_RADIUS,
                 LARGEST_RADIUS,
                 "Frontier: by default fits the players at the start.",
             ),
@@ -119,9 +126,10 @@ def _range_in_words(kind: inspect.Type) -> str | None:
 def _check_radius(setup: WorldSetup) -> None:
     if setup.map_radius is None:
         return
-    if not isinstance(setup.rules.map, BoundedMap):
-        endless = f"the {setup.rules.name} rules have an endless one"
-        raise invalid("INVALID_SETTINGS", f"`map_radius` needs a bounded map, and {endless}")
+    try:
+        check_map_is_bounded(setup.rules)
+    except ValueError as error:
+        raise invalid("INVALID_SETTINGS", str(error)) from None
     if setup.scenario and setup.scenario.map_radius not in (None, setup.map_radius):
         radii = f"{setup.map_radius} differs from the scenario's {setup.scenario.map_radius}"
         raise invalid("INVALID_SETTINGS", f"`map_radius` {radii}")

@@ -6,6 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from fogline.engine.game import Game, view_builder_of, world_of
 from fogline.engine.model.plan_validation import PlanRejected, check_actions
 from fogline.engine.model.plans import Plan
 from fogline.engine.model.standings import standings
@@ -79,7 +80,7 @@ class Match:
         self.roster = Roster(settings.max_players, settings.scenario_players)
         self.pacer = Pacer(settings)
         self.stage = Stage.LOBBY
-        self.world: World | None = None
+        self._game: Game | None = None
         self.result: End | None = None
         self.pauses: set[PauseReason] = set()
         self._plans_per_tick = plans_per_tick
@@ -88,9 +89,22 @@ class Match:
         self._joins: list[str] = []
 
     @property
+    def world(self) -> World | None:
+        return world_of(self._game) if self._game else None
+
+    @property
     def running_world(self) -> World:
-        assert self.world
-        return self.world
+        return world_of(self._running_game)
+
+    @property
+    def views(self) -> ViewBuilder:
+        """Makes the views of the world as it stands, for spectators too."""
+        return view_builder_of(self._running_game)
+
+    @property
+    def _running_game(self) -> Game:
+        assert self._game
+        return self._game
 
     @property
     def ticks_played(self) -> int:
@@ -98,7 +112,7 @@ class Match:
 
     @property
     def is_complete(self) -> bool:
-        return 0 < self.settings.ticks <= self.ticks_played
+        return self._game is not None and self._game.is_over
 
     @property
     def is_open(self) -> bool:
@@ -111,7 +125,7 @@ class Match:
 
     def view(self, name: str) -> View:
         """A player's view of the tick that was opened last."""
-        return self._views.view(self.running_world.player_or_stand_in(name))
+        return self.views.view(self.running_world.player_or_stand_in(name))
 
     def status(self, now: float) -> Status:
         if self.result:
@@ -136,15 +150,16 @@ class Match:
             self._joins.append(name)
         self.roster.add(registration)
 
-    def begin(self, world: World) -> None:
-        self.world, self.stage = world, Stage.BETWEEN_TICKS
-        self._joins = [name for name in self.roster.registrations if name not in world.players]
+    def begin(self, game: Game) -> None:
+        self._game, self.stage = game, Stage.BETWEEN_TICKS
+        present = set(game.players)
+        self._joins = [name for name in self.roster.registrations if name not in present]
 
     def open(self, now: float) -> ViewBuilder:
         """Open the next tick. The result makes its views, for spectators too."""
-        self.stage, self._views = Stage.SENDING, ViewBuilder(self.running_world)
+        self.stage = Stage.SENDING
         self.pacer.open(now)
-        return self._views
+        return self.views
 
     def frames_sent(self, now: float) -> bool:
         """Returns whether sending took so long that the deadline had to move."""
@@ -215,7 +230,7 @@ class Match:
             for name, by_source in self._slots.items()
         }
         self.stage, self._slots, self._attempts = Stage.BETWEEN_TICKS, {}, {}
-        advance(self.running_world, record, plans)
+        advance(self._running_game, record, plans)
 
     def end(self) -> None:
         """Accept no more plans, and show players no more views."""

@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 
+from fogline.engine.game import Game, game_on, world_of
 from fogline.engine.model.world import World
 from fogline.engine.world_setup import WorldSetup
 from fogline.server.hosting.recovery import newest_whole_checkpoint
@@ -51,11 +52,15 @@ class Recording:
 class ReplayCursor:
     """Call `seek` first. Seeking may replace `world`."""
 
-    world: World
+    _game: Game
 
     def __init__(self, services: Services, recording: Recording) -> None:
         self._services, self._recording = services, recording
         self._records: AsyncIterator[TickRecord] | None = None
+
+    @property
+    def world(self) -> World:
+        return world_of(self._game)
 
     async def seek(self, tick: int) -> None:
         start = self._recording.checkpoint_for(tick)
@@ -75,7 +80,7 @@ class ReplayCursor:
             raise MatchDeleted
         await asyncio.sleep(0)
         plans = plans_in(self.world, record)
-        advance(self.world, record, plans)
+        advance(self._game, record, plans)
         return plans
 
     async def _save_bookmark(self) -> None:
@@ -88,12 +93,12 @@ class ReplayCursor:
         services, recording = self._services, self._recording
         if recording.bookmark and recording.bookmark.tick == tick:
             await asyncio.sleep(0)
-            self.world = recording.setup.empty_world()
+            self._game = game_on(recording.setup.empty_world())
             await services.build_in_slices(load_checkpoint(self.world, recording.bookmark))
         elif world := await newest_whole_checkpoint(
             services, recording.match_id, recording.setup, tick
         ):
-            self.world = world
+            self._game = game_on(world)
         else:
             raise MatchDeleted
         self._records = services.store.ticks(recording.match_id, self.world.tick)

@@ -1,18 +1,12 @@
 """Turning a match's records into a replay file, a piece at a time."""
 
 import asyncio
-import zlib
 from collections.abc import AsyncIterator
-from hashlib import sha256
-
-import msgspec
 
 from fogline.server.errors import conflict
 from fogline.server.match.records import Checkpoint
 from fogline.server.replays import format as file
 from fogline.server.storage.store import Store, StoredMatch
-
-_GZIP = 16 + zlib.MAX_WBITS
 
 
 async def export_replay(store: Store, match_id: str) -> AsyncIterator[bytes]:
@@ -27,11 +21,8 @@ async def export_replay(store: Store, match_id: str) -> AsyncIterator[bytes]:
 
 async def _entries(
     store: Store, match: StoredMatch, start: Checkpoint, checksums: dict[int, str]
-) -> AsyncIterator[object]:
-    header = file.Header(file.NAME, file.VERSION, match.id, match.revision, match.settings)
-    # Readers check the seal on values encoded anew. msgspec gives a Struct that omits fields a
-    # longer length prefix than the same map would get.
-    yield msgspec.to_builtins(header)
+) -> AsyncIterator[file.Header | file.Entry]:
+    yield file.Header(file.NAME, file.VERSION, match.id, match.revision, match.settings)
     yield file.StartEntry(start)
     tick, end = start.tick, match.result and match.first_tick + match.result.ticks
     async for record in store.ticks(match.id, tick):
@@ -46,13 +37,12 @@ async def _entries(
     yield file.ResultEntry(match.result if tick == end else None)
 
 
-async def _compress_and_seal(entries: AsyncIterator[object]) -> AsyncIterator[bytes]:
-    compressor, digest = zlib.compressobj(wbits=_GZIP), sha256()
+async def _compress_and_seal(
+    entries: AsyncIterator[file.Header | file.Entry],
+) -> AsyncIterator[bytes]:
+    sealer = file.Sealer()
     async for entry in entries:
-        packed = msgspec.msgpack.encode(entry)
-        digest.update(packed)
-        if compressed := compressor.compress(packed):
+        if compressed := sealer.add(entry):
             yield compressed
             await asyncio.sleep(0)
-    seal = msgspec.msgpack.encode(file.SealEntry(digest.digest()))
-    yield compressor.compress(seal) + compressor.flush()
+    yield sealer.finish()

@@ -14,6 +14,7 @@ from typing import Any
 import msgpack
 import msgspec
 
+from fogline.engine.game import Game, branch_of, game_on, view_builder_of, world_of
 from fogline.engine.model.plans import Plan
 from fogline.engine.model.serialization import NewerStateFormat, checksum
 from fogline.engine.model.standings import Standing, standings
@@ -21,7 +22,6 @@ from fogline.engine.model.world import World
 from fogline.engine.rulesets import UnknownRules
 from fogline.engine.text import printable
 from fogline.engine.too_large import TooLarge
-from fogline.engine.views.fog import ViewBuilder
 from fogline.engine.views.player_view import View
 from fogline.protocol.client_messages import Source
 from fogline.protocol.server_messages import End
@@ -55,22 +55,28 @@ class Moment:
 
     def __init__(
         self,
-        world: World,
+        game: Game,
         joins: list[str],
         plans: PlansByPlayer,
         as_replay_errors: Callable[[], AbstractContextManager[None]],
     ) -> None:
-        self.tick = world.tick
-        self.players = [*world.players, *joins]
+        self.tick = game.tick
+        self.players = [*game.players, *joins]
         """In the order of joining. Those who join in this tick have no objects yet."""
-        self._world, self._plans, self._as_replay_errors = world, plans, as_replay_errors
+        self._game, self._plans, self._as_replay_errors = game, plans, as_replay_errors
 
     def view(self, player: str) -> View:
         """What the player saw, with the events of the tick before."""
         self._require(player)
-        viewer = self._current_world().player_or_stand_in(player)
+        game = self._current_game()
         with self._as_replay_errors():
-            return self._views.view(viewer)
+            return view_builder_of(game).view(world_of(game).player_or_stand_in(player))
+
+    def game(self) -> Game:
+        """A game of its own that starts here, to try other plans. Nobody joins it later."""
+        game = self._current_game()
+        with self._as_replay_errors():
+            return branch_of(game, self.players)
 
     def plan(self, player: str, source: Source | None = None) -> Plan:
         """What was played for the player in this tick, or what one of its sources sent."""
@@ -80,13 +86,9 @@ class Moment:
 
     @property
     def standings(self) -> list[Standing]:
-        world = self._current_world()
+        game = self._current_game()
         with self._as_replay_errors():
-            return standings(world)
-
-    @cached_property
-    def _views(self) -> ViewBuilder:
-        return ViewBuilder(self._world)
+            return game.standings
 
     @cached_property
     def _names(self) -> frozenset[str]:
@@ -96,10 +98,10 @@ class Moment:
         if player not in self._names:
             raise KeyError(f"the match has no player {player!r} at tick {self.tick}")
 
-    def _current_world(self) -> World:
-        if self._world.tick != self.tick:
+    def _current_game(self) -> Game:
+        if self._game.tick != self.tick:
             raise RuntimeError(f"the replay has moved on from tick {self.tick}")
-        return self._world
+        return self._game
 
 
 class Replay:
@@ -124,24 +126,25 @@ class Replay:
         self.seed = self._header.settings.seed
 
     def __iter__(self) -> Iterator[Moment]:
-        for world, record, plans in self._play():
-            yield Moment(world, record.joins if record else [], plans, self._as_replay_errors)
+        for game, record, plans in self._play():
+            yield Moment(game, record.joins if record else [], plans, self._as_replay_errors)
 
-    def _play(self) -> Iterator[tuple[World, TickRecord | None, PlansByPlayer]]:
+    def _play(self) -> Iterator[tuple[Game, TickRecord | None, PlansByPlayer]]:
         with self._as_replay_errors():
             world, entries = self._setup.empty_world(), self._entries()
+        game = game_on(world, self._setup)
         while True:
             with self._as_replay_errors():
                 entry = next(entries)
                 self._check(world, entry)
                 plans = plans_in(world, entry.record) if isinstance(entry, file.TickEntry) else {}
             if isinstance(entry, file.ResultEntry):
-                yield world, None, plans
+                yield game, None, plans
                 return
             if isinstance(entry, file.TickEntry):
-                yield world, entry.record, plans
+                yield game, entry.record, plans
                 with self._as_replay_errors():
-                    advance(world, entry.record, plans)
+                    advance(game, entry.record, plans)
 
     def _check(self, world: World, entry: file.Entry) -> None:
         settings = self._header.settings
@@ -254,4 +257,4 @@ class Replay:
 
 def read_records(replay: Replay) -> tuple[file.Header, Iterator[tuple[World, TickRecord | None]]]:
     """For the importer: the world at the start of each tick, and the tick's record."""
-    return replay._header, ((world, record) for world, record, _ in replay._play())
+    return replay._header, ((world_of(game), record) for game, record, _ in replay._play())

@@ -8,10 +8,10 @@ from uuid import UUID
 import msgspec
 
 from fogline.engine import Knowledge
+from fogline.engine.game import game_on
 from fogline.engine.geometry.chunks import chunk_of, index_of
 from fogline.engine.geometry.grid import SQUARE
 from fogline.engine.navigation.knowledge import UNEXPLORED_CHUNK
-from fogline.engine.scenario_runner import play_tick
 from fogline.engine.scenarios.schema import scenario_from
 from fogline.engine.terrain.ground import COSTS
 from fogline.engine.views.fog import ViewBuilder
@@ -88,9 +88,9 @@ def with_known_map(costs, size, grid=SQUARE, movement_points=1):
 
 def play(world, **plans):
     """Resolve a tick, and return everyone's events."""
-    outcome = play_tick(world, {name: plan.as_data() for name, plan in plans.items()})
-    assert not outcome.rejected
-    return [event for view in outcome.views.values() for event in view.events]
+    game = game_on(world)
+    assert not game.step(plans)
+    return [event for name in game.players for event in game.view(name).events]
 
 
 def walls_around(cells):

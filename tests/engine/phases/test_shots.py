@@ -1,7 +1,7 @@
 import pytest
 
+from fogline.engine.game import game_on
 from fogline.engine.geometry.grid import HEX
-from fogline.engine.scenario_runner import play_tick
 from tests.boards import act, ground, hex_board, modern_board, piece, plan, play, shoot, uid
 
 
@@ -88,5 +88,5 @@ def test_a_named_target_is_never_swapped_for_another():
 )
 def test_a_modern_shot_still_needs_a_cell_and_refuses_the_nil_id(action, reason):
     world = modern_board({"red": [piece(1, "RANGER", (0, 0))]})
-    rejection = play_tick(world, {"red": plan({1: action})}).rejected["red"]
+    rejection = game_on(world).step({"red": plan({1: action})})["red"]
     assert rejection.details == [{"unit_id": uid(1), "reason": reason}]

@@ -1,8 +1,8 @@
 import pytest
 
 from fogline.engine import Knowledge, Order, route
+from fogline.engine.game import game_on
 from fogline.engine.geometry.grid import HEX, disc, ring
-from fogline.engine.scenario_runner import play_tick
 from tests.boards import act, board, ground, hex_board, move_to, piece, plan, play, uid
 
 WORKER = {"red": [piece(1, "WORKER", (0, 0))]}
@@ -156,12 +156,12 @@ def test_a_lone_explorer_uncovers_all_that_it_can_reach_and_then_stops():
     ],
 )
 def test_a_bad_order_is_rejected(action, error, reasons):
-    rejection = play_tick(hex_board(WORKER), {"red": plan({1: action})}).rejected["red"]
+    rejection = game_on(hex_board(WORKER)).step({"red": plan({1: action})})["red"]
     assert (rejection.error, [row["reason"] for row in rejection.details]) == (error, reasons)
 
 
 def test_neither_a_core_nor_classic_takes_orders():
-    core = play_tick(hex_board(WORKER), {"red": plan(core=move_to((0, 1)))}).rejected["red"]
-    unit = play_tick(board(WORKER), {"red": plan({1: move_to((0, 1))})}).rejected["red"]
+    core = game_on(hex_board(WORKER)).step({"red": plan(core=move_to((0, 1)))})["red"]
+    unit = game_on(board(WORKER)).step({"red": plan({1: move_to((0, 1))})})["red"]
     assert core.details == [{"reason": "UNKNOWN_CORE_ACTION_TYPE"}]
     assert unit.details == [{"unit_id": uid(1), "reason": "UNKNOWN_ACTION_TYPE"}]

@@ -2,6 +2,7 @@ from itertools import count
 
 import pytest
 
+from fogline.engine import game
 from fogline.engine.geometry.grid import ring
 from fogline.engine.rulesets import FRONTIER
 from fogline.engine.terrain.ground import code_of
@@ -13,14 +14,14 @@ PLAYERS = 2
 
 def trips_ordered(monkeypatch, targets, is_explored):
     """Run the benchmark, and return its world and each (start, target) of its last tick."""
-    resolve, ticks = orders.resolve, []
+    resolve, ticks = game.resolve, []
 
     def recording_resolve(world, plans):
         actions = [pair for plan in plans.values() for pair in plan.unit_actions.items()]
         ticks.append((world, [(world.entities[id].position, a.target) for id, a in actions]))
         return resolve(world, plans)
 
-    monkeypatch.setattr(orders, "resolve", recording_resolve)
+    monkeypatch.setattr(game, "resolve", recording_resolve)
     orders.measure_orders(PLAYERS, targets, is_explored=is_explored, ticks=1)
     return ticks[-1]
 

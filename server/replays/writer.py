@@ -1,0 +1,80 @@
+"""Saving a `Game` as a replay file."""
+
+from collections.abc import Iterator
+from os import PathLike
+from pathlib import Path
+
+from fogline.engine.game import Game, game_on, origin_of
+from fogline.engine.model.history import History
+from fogline.engine.model.serialization import restore
+from fogline.engine.world_setup import WorldSetup
+from fogline.protocol.client_messages import SOURCES
+from fogline.protocol.server_messages import End
+from fogline.server.match.records import CheckpointWriter, TickRecord, advance, pack_plan
+from fogline.server.match.settings import Settings
+from fogline.server.replays import format as file
+
+_MATCH_ID = "game"
+_TICKS_BETWEEN_CHECKSUMS = 100
+_AGENT = SOURCES.index("AGENT")
+
+
+def save_replay(game: Game, path: str | PathLike[str]) -> None:
+    """Write the ticks that `game` has played so far. It plays them again, on a copy.
+
+    Raises `ValueError` for a game from `Game.from_view`, whose map no seed gives.
+    """
+    sealer = file.Sealer()
+    parts = [sealer.add(entry) for entry in _entries(game, *origin_of(game))]
+    Path(path).write_bytes(b"".join([*parts, sealer.finish()]))
+
+
+def _entries(game: Game, setup: WorldSetup, history: History) -> Iterator[file.Header | file.Entry]:
+    world = setup.empty_world()
+    for _ in restore(world, list(history.first_state), list(history.first_events)):
+        pass
+    settings = _settings(game, setup, start_tick=world.tick)
+    yield file.Header(file.NAME, file.VERSION, _MATCH_ID, setup.rules.revision, settings)
+    writer = CheckpointWriter(world)
+    for _ in writer.steps():
+        pass
+    yield file.StartEntry(writer.checkpoint())
+    again = game_on(world)
+    for plans in history.ticks():
+        # A branch of a replay may begin with the tick in which some players join.
+        joins = [name for name in game.players if name not in world.players]
+        packed = [
+            (number, _AGENT, pack_plan(player, plans[name]))
+            for number, (name, player) in enumerate(world.players.items())
+            if name in plans
+        ]
+        record = TickRecord(world.tick, joins, packed)
+        yield file.TickEntry(record)
+        advance(again, record)
+        if world.tick % _TICKS_BETWEEN_CHECKSUMS == 0:
+            yield file.ChecksumEntry(again.checksum)
+    reason, ticks = "COMPLETED" if again.is_over else "STOPPED", again.tick - settings.first_tick
+    yield file.ResultEntry(End(reason, ticks, again.standings, setup.seed, again.checksum))
+
+
+def _settings(game: Game, setup: WorldSetup, start_tick: int) -> Settings:
+    """Of a match that would have gone as the game did."""
+    first_tick = setup.scenario.tick if setup.scenario else 1
+    return Settings(
+        rules=setup.rules.name,
+        seed=setup.seed,
+        scenario=setup.scenario,
+        ticks=setup.last_tick - first_tick + 1 if setup.last_tick else 0,
+        tick_seconds=1.0,
+        pacing="lockstep",
+        absent_seconds=0.0,
+        grace_seconds=0.0,
+        min_players=len(game.players),
+        max_players=len(game.players),
+        starting_units=setup.starting_units,
+        map_radius=setup.map_radius,
+        open=False,
+        spectator_delay=None,
+        # Only with `keep_ticks` may a replay start later than its match, as a branch does.
+        keep_ticks=max(1, game.tick - start_tick) if start_tick > first_tick else None,
+    )
