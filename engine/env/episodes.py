@@ -1,0 +1,95 @@
+"""What both environments share: the settings, and what an agent is told of each tick."""
+
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from gymnasium.error import ResetNeeded
+from numpy.typing import ArrayLike, NDArray
+
+from fogline.engine.env import observations
+from fogline.engine.env.actions import action_mask, action_table, decode_action
+from fogline.engine.env.observations import DEFAULT_RADIUS, Observation, encode_view
+from fogline.engine.env.rewards import Reward, score_reward
+from fogline.engine.env.slots import DEFAULT_MAX_UNITS
+from fogline.engine.game import Game
+from fogline.engine.model.plans import Plan
+from fogline.engine.views.player_view import View
+
+Info = dict[str, Any]
+
+
+def player_names(count: int) -> list[str]:
+    return [f"player_{number}" for number in range(count)]
+
+
+class Episodes:
+    """Plays one `Game` after another, and translates between its views and arrays."""
+
+    def __init__(
+        self,
+        players: Sequence[str],
+        *,
+        reward: Reward = score_reward,
+        max_units: int = DEFAULT_MAX_UNITS,
+        radius: int = DEFAULT_RADIUS,
+        **settings: Any,
+    ) -> None:
+        if "seed" in settings:
+            raise TypeError("each episode has its own seed: call reset(seed=...)")
+        if not callable(reward):
+            raise TypeError(f"reward must be a function of (before, after, game), not {reward!r}")
+        self._reward, self._max_units, self._radius = reward, max_units, radius
+        self._settings = settings
+        # Making a game checks the settings now, and not at the first reset.
+        self.game = Game(players, **settings)
+        self._views: dict[str, View] = {}
+
+    def observation_space(self) -> spaces.Space[Any]:
+        return observations.observation_space(self.game.rules, self._max_units, self._radius)
+
+    def action_space(self) -> spaces.MultiDiscrete:
+        return spaces.MultiDiscrete([len(action_table(self.game.rules))] * (1 + self._max_units))
+
+    def start(self, seed: int | None, generator: np.random.Generator) -> None:
+        """Begin a game, with a seed from `generator` if none is given."""
+        seed = int(generator.integers(2**63) if seed is None else seed)
+        self.game = Game(self.game.players, seed=seed, **self._settings)
+        self._views = {name: self.game.view(name) for name in self.game.players}
+
+    def view(self, player: str) -> View:
+        if not self._views:
+            raise ResetNeeded("no episode has begun: call reset()")
+        if player not in self._views:
+            raise ValueError(f"there is no agent {player!r}; choose from {', '.join(self._views)}")
+        return self._views[player]
+
+    def plan(self, player: str, action: ArrayLike) -> Plan:
+        if np.shape(action) != (slots := 1 + self._max_units,):
+            raise ValueError(f"an action must be {slots} integers, one per slot, not {action!r}")
+        return decode_action(self.view(player), action)
+
+    def step(self, plans: dict[str, Plan], agents: Sequence[str]) -> dict[str, float]:
+        """Play a tick, and return the rewards of `agents`."""
+        if self.game.is_over or not self._views:
+            raise ResetNeeded("no episode is under way: call reset()")
+        game, before = self.game, self._views
+        for name, rejection in game.step(plans).items():
+            warnings.warn(f"the plan of {name} was rejected: {rejection.error}", stacklevel=3)
+        after = self._views = {name: game.view(name) for name in game.players}
+        return {name: float(self._reward(before[name], after[name], game)) for name in agents}
+
+    def observation(self, player: str) -> Observation:
+        return encode_view(self.view(player), max_units=self._max_units, radius=self._radius)
+
+    def mask(self, player: str) -> NDArray[np.bool_]:
+        return action_mask(self.view(player), max_units=self._max_units)
+
+    def info(self, player: str) -> Info:
+        # This is the form that `MultiDiscrete.sample` takes.
+        info: Info = {"action_mask": tuple(self.mask(player).astype(np.int8))}
+        if self.game.is_over:
+            info["rank"] = next(row.rank for row in self.game.standings if row.name == player)
+        return info
