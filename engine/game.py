@@ -113,7 +113,8 @@ class Game:
         for name, plan in plans.items():
             player = self._player(name)
             try:
-                accepted[name] = check_plan(self.rules, player, as_sent(plan), tick=self.tick)
+                sent = as_sent(plan)
+                accepted[player.name] = check_plan(self.rules, player, sent, tick=self.tick)
             except PlanRejected as rejection:
                 rejected[name] = rejection.with_traceback(None)
         step_validated(self, accepted)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from numbers import Integral
 
 from fogline.engine.model.rules import Rules
 from fogline.engine.rulesets import rules_named
@@ -28,16 +29,16 @@ def checked_names(players: Iterable[str]) -> list[str]:
     [(commonest, count)] = Counter(names).most_common(1)
     if count > 1:
         raise ValueError(f"two players are named {quote(commonest)}")
-    return names
+    return list(map(str, names))
 
 
 def checked_setup(
     rules_name: str, seed: int | str, ticks: int, starting_units: int, map_radius: int | None
 ) -> WorldSetup:
     rules = rules_named(rules_name)
-    _check_range("starting_units", starting_units, 1, MOST_STARTING_UNITS)
+    starting_units = _within("starting_units", starting_units, 1, MOST_STARTING_UNITS)
     if map_radius is not None:
-        _check_range("map_radius", map_radius, SMALLEST_RADIUS, LARGEST_RADIUS)
+        map_radius = _within("map_radius", map_radius, SMALLEST_RADIUS, LARGEST_RADIUS)
         check_map_is_bounded(rules)
     seed, last_tick = checked_seed(seed), last_tick_of(1, ticks)
     return WorldSetup(rules, seed, starting_units, map_radius=map_radius, last_tick=last_tick)
@@ -50,7 +51,7 @@ def check_map_is_bounded(rules: Rules) -> None:
 
 
 def checked_seed(seed: int | str) -> str:
-    text = str(seed) if type(seed) in (int, str) else ""
+    text = str(seed) if isinstance(seed, str) or _is_whole(seed) else ""
     if not (1 <= len(text) <= LONGEST_SEED and text.isprintable()):
         allowed = f"a whole number, or printable text of 1 to {LONGEST_SEED} characters"
         raise ValueError(f"`seed` must be {allowed}, not {quote(seed)}")
@@ -59,11 +60,17 @@ def checked_seed(seed: int | str) -> str:
 
 def last_tick_of(first_tick: int, ticks: int) -> int | None:
     """None for 0 ticks, which is a game without end."""
-    _check_range("ticks", ticks, 0, MOST_TICKS)
+    ticks = _within("ticks", ticks, 0, MOST_TICKS)
     return first_tick + ticks - 1 if ticks else None
 
 
-def _check_range(name: str, value: object, least: int, most: int) -> None:
-    if type(value) is not int or not least <= value <= most:
+def _within(name: str, value: int, least: int, most: int) -> int:
+    if not (_is_whole(value) and least <= value <= most):
         allowed = f"a whole number from {least:,} to {most:,}"
         raise ValueError(f"`{name}` must be {allowed}, not {quote(value)}")
+    return int(value)
+
+
+def _is_whole(value: object) -> bool:
+    """True for NumPy's integers too."""
+    return isinstance(value, Integral) and not isinstance(value, bool)

@@ -8,10 +8,8 @@ import click
 
 from fogline.scripts.common import options
 from fogline.scripts.common.runtime import Failure, print_json, run, start_logging
-from fogline.scripts.embedded_server import serving
 from fogline.scripts.terminal.results import print_result
 from fogline.server import Replay, ReplayError
-from fogline.server.replays.importer import IMPORTED_ID, import_replay
 
 _trusted = click.option(
     "--trusted", is_flag=True, help="Lift the limits on what a file of its size may cost to read."
@@ -62,6 +60,10 @@ def view(file: Path, port: int, no_browser: bool, trusted: bool) -> None:
 
 
 async def _view(replay: Replay, port: int, opens_browser: bool) -> None:
+    # Imported here, so that `verify` loads no web server.
+    from fogline.scripts.embedded_server import serving
+    from fogline.server.replays.importer import IMPORTED_ID, import_replay
+
     async with serving(port) as (server, registry):
         await import_replay(registry.services, replay)
         link = f"{server.url}/matches/{IMPORTED_ID}/replay"

@@ -98,6 +98,8 @@ def test_misuse_is_named_and_plays_no_tick():
         ({"rules": "chess"}, "unknown rules 'chess'"),
         ({"seed": None}, "`seed` must be"),
         ({"seed": "\ud800"}, "`seed` must be"),
+        ({"seed": True}, "`seed` must be"),
+        ({"ticks": 2.5}, "`ticks` must be"),
         ({"ticks": -1}, "`ticks` must be"),
         ({"starting_units": 201}, "`starting_units` must be a whole number from 1 to 200"),
         ({"map_radius": 30}, "needs a bounded map"),
