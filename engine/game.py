@@ -8,6 +8,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
+from fogline.engine.cloning import Snapshot, clone_world
+from fogline.engine.forward_model import forward_model
 from fogline.engine.game_arguments import checked_names, checked_seed, checked_setup, last_tick_of
 from fogline.engine.model.history import History
 from fogline.engine.model.plan_validation import PlanRejected, as_sent, check_plan
@@ -16,6 +18,7 @@ from fogline.engine.model.rules import Rules
 from fogline.engine.model.serialization import checksum, restore
 from fogline.engine.model.standings import Standing, standings
 from fogline.engine.model.world import Player, World
+from fogline.engine.navigation.knowledge import Knowledge
 from fogline.engine.phases.tick import resolve
 from fogline.engine.scenarios.missing_ids import with_ids
 from fogline.engine.scenarios.schema import scenario_from
@@ -46,7 +49,7 @@ class Game:
     def _begin(self, world: World, setup: WorldSetup | None, history: History | None) -> None:
         self._world = world
         self._setup = setup
-        """What makes the world's terrain. None if no settings could, as for a forward model."""
+        """What makes the world's terrain. None in a server's games, which are never pickled."""
         self._history = history
         """What `step` has played. None where nothing could be saved, or a server keeps its own."""
         self._view_builder: ViewBuilder | None = None
@@ -66,6 +69,11 @@ class Game:
             setup = replace(setup, seed=checked_seed(seed))
         world = setup.new_world()
         return game_on(world, setup, History.starting_at(world))
+
+    @staticmethod
+    def from_view(view: View, knowledge: Knowledge | None = None) -> "Game":
+        """A forward model: what the player sees and remembers, with open ground elsewhere."""
+        return game_on(*forward_model(view, knowledge))
 
     @property
     def players(self) -> tuple[str, ...]:
@@ -121,6 +129,32 @@ class Game:
         if self._history:
             self._history = self._history.with_tick(accepted)
         return rejected
+
+    def clone(self) -> "Game":
+        """A game that plays on as this one would. Neither ever changes the other."""
+        game = object.__new__(type(self))
+        vars(game).update(vars(self), _world=clone_world(self._world), _view_builder=None)
+        return game
+
+    def __copy__(self) -> "Game":
+        return self.clone()
+
+    def __deepcopy__(self, _memo: object) -> "Game":
+        return self.clone()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_world": self._snapshot(), "_view_builder": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _world=state["_world"].world())
+
+    def __eq__(self, other: object) -> bool:
+        """Equal games have the same settings, state and events, however they came by them."""
+        return self._snapshot() == other._snapshot() if isinstance(other, Game) else NotImplemented
+
+    def _snapshot(self) -> Snapshot:
+        assert self._setup
+        return Snapshot.of(self._world, self._setup)
 
     def __repr__(self) -> str:
         return f"<Game of {len(self.players)} under {self.rules.name}, at tick {self.tick}>"
