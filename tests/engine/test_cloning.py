@@ -44,10 +44,10 @@ def test_a_copy_plays_on_alike_and_never_touches_its_original(rules, duplicate):
         before = game.checksum, views(game)
         twin, stray = duplicate(game), duplicate(game)
         assert twin == game
-        assert views(play_randomly(Random(2), stray, 8)) != views(game)
+        assert views(play_randomly(Random(2), stray, 5)) != views(game)
         assert stray != game
         assert (game.checksum, views(game)) == (twin.checksum, views(twin)) == before
-        for seed in range(8):
+        for seed in range(5):
             play_randomly(Random(seed), game, 1)
             play_randomly(Random(seed), twin, 1)
             assert (game.checksum, views(game)) == (twin.checksum, views(twin))

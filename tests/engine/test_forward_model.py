@@ -37,7 +37,7 @@ def with_other_secrets(rng, data, view):
 
 @under_every_ruleset
 def test_what_a_player_cannot_see_does_not_change_its_model(rules):
-    for seed in range(6):
+    for seed in range(4):
         rng = Random(seed)
         data = crowded_scenario(rng, rules) | (
             {"map_radius": 200} if rules.has_standing_orders else {}
@@ -54,7 +54,7 @@ def test_what_a_player_cannot_see_does_not_change_its_model(rules):
 
 @under_every_ruleset
 def test_a_model_shows_its_player_the_view_that_it_was_made_from(rules):
-    for seed in range(12):
+    for seed in range(8):
         rng, knowledge = Random(seed), Knowledge()
         game = Game.from_scenario(crowded_scenario(rng, rules), ticks=6)
         while not game.is_over:

@@ -1,9 +1,10 @@
 import asyncio
 import contextlib
+import pickle
 
 import pytest
 
-from fogline.engine import Plan
+from fogline.engine import Game, Plan
 from fogline.engine.geometry.grid import HEX, disc
 from fogline.protocol import ConnectionFailed, PlanRejected, connect
 from tests.boards import hex_scenario, move_to, piece, plan
@@ -53,6 +54,7 @@ async def test_a_seat_plays_typed_plans_to_the_end(live):
     async with connect(match.url(), match.tokens["red"]) as seat:
         async for view in seat:
             positions.append(view.workers[0].position)
+            assert pickle.loads(pickle.dumps(view)) == Game.from_view(view).view("red") == view
             plan = Plan()
             plan.move(view.workers[0], "DOWN")
             await seat.submit(plan)
