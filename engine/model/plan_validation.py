@@ -84,8 +84,11 @@ def as_sent(plan: object, depth: int = 4) -> object:
     """A `Plan` or a mapping as a server would receive it: plain maps, and lists for tuples.
 
     A valid plan has nothing below `depth`, so what lies there is left for validation to refuse.
+    A `Plan` keeps its Units' `Action`s, since `_common_actions` has most of them as they are.
     """
-    if isinstance(plan, Plan | Action):
+    if isinstance(plan, Plan):
+        return {"unit_actions": plan.unit_actions, "core_action": as_sent(plan.core_action)}
+    if isinstance(plan, Action):
         try:
             return msgspec.json.decode(msgspec.json.encode(plan))
         except (TypeError, ValueError) as error:
@@ -129,15 +132,18 @@ def _read_unit_actions(
     units, common_actions = player.units, _common_actions(rules)
     for unit_id, raw in sent.items():
         unit = units.get(unit_id)
-        if unit and type(raw) is dict:
+        if unit:
             try:
+                key = tuple(raw.items()) if type(raw) is dict else raw
                 # Keyed by the Unit's own string, so later look-ups compare ids by identity.
-                actions[unit.id] = common_actions[unit.kind.name][tuple(raw.items())]
+                actions[unit.id] = common_actions[unit.kind.name][key]
                 continue
             except (KeyError, TypeError):
                 pass
         if unit is None and not is_id(unit_id):
             raise malformed(f"{quote(unit_id)} in unit_actions is not a lower-case UUID")
+        if isinstance(raw, Action):
+            raw = as_sent(raw)
         action = _read_action(rules, unit.kind if unit else None, raw, unit_id)
         if isinstance(action, str):
             problems[unit_id] = action
@@ -149,19 +155,19 @@ def _read_unit_actions(
 
 
 @cache
-def _common_actions(rules: Rules) -> dict[str, dict[tuple[tuple[str, str], ...], Action]]:
-    """Per kind, each valid action with no field but a direction, keyed by its items as sent.
+def _common_actions(rules: Rules) -> dict[str, dict[object, Action]]:
+    """Per kind, each valid action with no field but a direction, keyed by itself and its items.
 
     Nearly every action is one of these few, so looking them up here saves validating them.
     """
     fields = [{}, *({"direction": direction} for direction in rules.grid.directions)]
-    tables: dict[str, dict[tuple[tuple[str, str], ...], Action]] = {}
+    tables: dict[str, dict[object, Action]] = {}
     for name, kind in rules.kinds.items():
         tables[name] = {}
         for action_type, rest in product(kind.actions, fields):
             raw = {"type": action_type, **rest}
             if isinstance(action := _read_action(rules, kind, raw, name), Action):
-                tables[name] |= dict.fromkeys(permutations(raw.items()), action)
+                tables[name] |= dict.fromkeys([action, *permutations(raw.items())], action)
     return tables
 
 

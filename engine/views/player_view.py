@@ -14,7 +14,9 @@ from fogline.engine.model.pieces import Beacon, Piece
 from fogline.engine.model.rules import Rules
 from fogline.engine.model.standings import Scores
 from fogline.engine.terrain.ground import EMPTY, GROUNDS, OBSTACLE, Ground
-from fogline.engine.terrain.line_of_sight import Seen, unpack_sight
+from fogline.engine.terrain.line_of_sight import unpack_sight
+
+_NO_CELLS: frozenset[Cell] = frozenset()
 
 
 class View(Struct, frozen=True, dict=True):
@@ -67,27 +69,30 @@ class View(Struct, frozen=True, dict=True):
         """The enemy Cores and Units in sight."""
         return tuple(piece for piece in self.objects if not piece.controlled)
 
-    @cached_property
+    @property
     def visible(self) -> frozenset[Cell]:
         """Exactly the cells in sight."""
-        return frozenset().union(*[seen.cells for seen in self._sights])
+        return self._seen[0]
 
-    @cached_property
+    @property
     def obstacles(self) -> frozenset[Cell]:
-        return frozenset().union(*[seen.obstacles for seen in self._sights])
+        return self._seen[1]
 
-    @cached_property
+    @property
     def resource_cells(self) -> frozenset[Cell]:
-        return frozenset().union(*[seen.resources for seen in self._sights])
+        return self._seen[2]
 
     @cached_property
-    def _sights(self) -> list[Seen]:
+    def _seen(self) -> tuple[frozenset[Cell], frozenset[Cell], frozenset[Cell]]:
         grid, kinds = self.rules.grid, self.rules.kinds
-        return [
+        sights = [
             unpack_sight(grid, kinds[piece.type].sight, piece.position, piece.sight)
             for piece in self.objects
             if piece.controlled
         ]
+        cells, obstacles, resources = zip(*sights, strict=True) if sights else ((), (), ())
+        union = _NO_CELLS.union
+        return union(*cells), union(*obstacles), union(*resources)
 
     def ground(self, cell: Cell) -> Ground | None:
         """A cell's terrain, if it is in sight or, with standing orders, has ever been."""
