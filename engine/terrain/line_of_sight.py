@@ -5,10 +5,11 @@ and looking costs one OR per obstacle or resource in range.
 """
 
 from functools import cache, lru_cache
-from itertools import compress
+from itertools import compress, groupby, product
+from operator import itemgetter
 from typing import NamedTuple
 
-from fogline.engine.geometry.chunks import BITS, CORNER, MARGIN, STRIDE
+from fogline.engine.geometry.chunks import BITS, CORNER, MARGIN, SIDE, STRIDE
 from fogline.engine.geometry.grid import ORIGIN, Cell, Grid, disc
 from fogline.engine.terrain.terrain import ChunkMasks
 
@@ -18,7 +19,6 @@ SEEN_EMPTY, SEEN_OBSTACLE, SEEN_RESOURCE, HIDDEN = range(4)
 _IS_SEEN = bytes(code != HIDDEN for code in range(256))
 _IS_OBSTACLE = bytes(code == SEEN_OBSTACLE for code in range(256))
 _IS_RESOURCE = bytes(code == SEEN_RESOURCE for code in range(256))
-_HIDDEN = bytes([HIDDEN])
 _CODES_IN_BYTE = [bytes(byte >> shift & 3 for shift in (0, 2, 4, 6)) for byte in range(256)]
 
 
@@ -42,6 +42,11 @@ class SightTable:
         self.hidden: dict[int, int] = {}
         self._obstacle: dict[int, int] = {}
         self._resource: dict[int, int] = {}
+        self._columns: list[tuple[int, int, int]] = []
+        """`offsets` as a dx and a slice of a `_column`, for a viewer in a chunk's top row."""
+        for dx, offsets in groupby(self.offsets, key=itemgetter(0)):
+            rows = [MARGIN + dy for _, dy in offsets]
+            self._columns.append((dx, rows[0], rows[-1] + 1))
         for place, offset in enumerate(self.offsets):
             index = CORNER + offset[1] * STRIDE + offset[0]
             shadow = sum(
@@ -67,13 +72,23 @@ class SightTable:
         return codes
 
     def unpack(self, position: Cell, sight: bytes) -> Seen:
-        (x, y), codes = position, b"".join([_CODES_IN_BYTE[byte] for byte in sight])
-        cells = [(x + dx, y + dy) for dx, dy in compress(self.offsets, codes.translate(_IS_SEEN))]
+        x, y = position
+        cells: list[Cell] = []
+        row = y % SIDE
+        for dx, start, end in self._columns:
+            cells += _column(x + dx, y - row)[row + start : row + end]
+        codes = b"".join([_CODES_IN_BYTE[byte] for byte in sight])
         return Seen(
-            frozenset(cells),
-            tuple(compress(cells, codes.translate(_IS_OBSTACLE, delete=_HIDDEN))),
-            tuple(compress(cells, codes.translate(_IS_RESOURCE, delete=_HIDDEN))),
+            frozenset(compress(cells, codes.translate(_IS_SEEN))),
+            tuple(compress(cells, codes.translate(_IS_OBSTACLE))),
+            tuple(compress(cells, codes.translate(_IS_RESOURCE))) if SEEN_RESOURCE in codes else (),
         )
+
+
+@lru_cache(maxsize=256)
+def _column(x: int, top: int) -> tuple[Cell, ...]:
+    """A chunk's column with its margins. Sights that share these tuples merge faster."""
+    return tuple(product([x], range(top - MARGIN, top + SIDE + MARGIN)))
 
 
 def _combine(window: int, effects: dict[int, int]) -> int:
@@ -92,5 +107,5 @@ def sight_table(grid: Grid, radius: int) -> SightTable:
 
 @lru_cache(maxsize=1024)
 def unpack_sight(grid: Grid, radius: int, position: Cell, sight: bytes) -> Seen:
-    """Cached, in up to 6 MB, because objects often stand still or return to a cell."""
+    """Cached, in about 3 MB, because objects often stand still or return to a cell."""
     return sight_table(grid, radius).unpack(position, sight)
