@@ -87,7 +87,8 @@ def as_sent(plan: object, depth: int = 4) -> object:
     A `Plan` keeps its Units' `Action`s, since `_common_actions` has most of them as they are.
     """
     if isinstance(plan, Plan):
-        return {"unit_actions": plan.unit_actions, "core_action": as_sent(plan.core_action)}
+        core_action = plan.core_action and as_sent(plan.core_action)
+        return {"unit_actions": plan.unit_actions, "core_action": core_action}
     if isinstance(plan, Action):
         try:
             return msgspec.json.decode(msgspec.json.encode(plan))

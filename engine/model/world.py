@@ -191,7 +191,8 @@ class World:
         known = with_margin(key, viewer.owner.explored_masks.get) | masks.outside
         if known >> shift & table.area != table.area:
             sight = table.look(masks, shift).to_bytes(table.size, "little")
-            self.reveal(viewer.owner, table.unpack(viewer.position, sight).cells)
+            cells, _, _ = table.unpack(viewer.position, sight)
+            self.reveal(viewer.owner, cells)
 
     def reveal(self, player: Player, cells: Iterable[Cell]) -> None:
         """Add cells to what a player has explored. Those off the map are left out."""

@@ -14,6 +14,8 @@ def fight(tick: TickContext) -> None:
     for attacker, victim in (*judge_sweeps(tick), *judge_shots(tick)):
         hits[victim].append(attacker.owner)
         attacker.owner.damage += 1
+    if not hits:
+        return
 
     victims = sorted(hits, key=lambda entity: entity.id)
     for victim in victims:

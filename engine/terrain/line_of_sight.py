@@ -7,7 +7,6 @@ and looking costs one OR per obstacle or resource in range.
 from functools import cache, lru_cache
 from itertools import compress, groupby, product
 from operator import itemgetter
-from typing import NamedTuple
 
 from fogline.engine.geometry.chunks import BITS, CORNER, MARGIN, SIDE, STRIDE
 from fogline.engine.geometry.grid import ORIGIN, Cell, Grid, disc
@@ -15,19 +14,14 @@ from fogline.engine.terrain.terrain import ChunkMasks
 
 SEEN_EMPTY, SEEN_OBSTACLE, SEEN_RESOURCE, HIDDEN = range(4)
 
+Seen = tuple[frozenset[Cell], tuple[Cell, ...], tuple[Cell, ...]]
+"""What one object sees, unpacked: all cells, the obstacles and the resource cells."""
+
 # Tables for `bytes.translate`, which picks out one kind of cell without a loop in Python.
 _IS_SEEN = bytes(code != HIDDEN for code in range(256))
 _IS_OBSTACLE = bytes(code == SEEN_OBSTACLE for code in range(256))
 _IS_RESOURCE = bytes(code == SEEN_RESOURCE for code in range(256))
 _CODES_IN_BYTE = [bytes(byte >> shift & 3 for shift in (0, 2, 4, 6)) for byte in range(256)]
-
-
-class Seen(NamedTuple):
-    """What one object sees, unpacked."""
-
-    cells: frozenset[Cell]
-    obstacles: tuple[Cell, ...]
-    resources: tuple[Cell, ...]
 
 
 class SightTable:
@@ -78,7 +72,7 @@ class SightTable:
         for dx, start, end in self._columns:
             cells += _column(x + dx, y - row)[row + start : row + end]
         codes = b"".join([_CODES_IN_BYTE[byte] for byte in sight])
-        return Seen(
+        return (
             frozenset(compress(cells, codes.translate(_IS_SEEN))),
             tuple(compress(cells, codes.translate(_IS_OBSTACLE))),
             tuple(compress(cells, codes.translate(_IS_RESOURCE))) if SEEN_RESOURCE in codes else (),

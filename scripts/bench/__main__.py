@@ -10,11 +10,13 @@ from rich.table import Table
 
 from fogline.scripts.bench import sections
 from fogline.scripts.bench.abuse import abuse
+from fogline.scripts.bench.game import game
 from fogline.scripts.bench.postgres import postgres
 from fogline.scripts.common.runtime import start_logging
 
 SECTIONS: dict[str, Callable[[], Iterator[sections.Row]]] = {
     "engine": sections.engine,
+    "game": game,
     "orders": sections.orders,
     "baselines": sections.baselines,
     "capacity": sections.capacity,

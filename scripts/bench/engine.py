@@ -16,7 +16,6 @@ from fogline.engine.game import game_on
 from fogline.engine.model.pieces import Piece
 from fogline.engine.model.plans import Plan
 from fogline.engine.model.rules import Rules
-from fogline.engine.rulesets import CLASSIC
 from fogline.engine.scenarios.schema import ObjectSpec, PlayerSpec, Scenario
 from fogline.engine.views.player_view import View
 from fogline.protocol.client_messages import PlanMessage, parse_client_message
@@ -32,7 +31,6 @@ _MOVING_SHARE = 0.7
 _BATCH_PLAYERS = 50
 _ENDLESS_HP = 100
 _FLEET = ("CORE", *["RANGER", "VANGUARD", "WORKER", "RANGER", "VANGUARD"] * 2)
-_DIRECTIONS = tuple(CLASSIC.grid.directions)
 
 
 def measure(
@@ -138,17 +136,23 @@ def _crowd(names: list[str], random: Random) -> Scenario:
 
 
 def _answer(view: View, random: Random) -> bytes:
-    plan = Plan()
+    actions = random_plan(view, random).unit_actions
+    return pack({"type": "plan", "tick": view.tick, "unit_actions": actions})
+
+
+def random_plan(view: View, random: Random) -> Plan:
+    """Most Units wander, and the others try the work of their kind."""
+    plan, directions = Plan(), tuple(view.rules.grid.directions)
     for unit in view.units:
         if random.random() < _MOVING_SHARE:
-            plan.move(unit, random.choice(_DIRECTIONS))
+            plan.move(unit, random.choice(directions))
         elif unit.type == "WORKER":
             plan.deposit(unit) if unit.cargo else plan.harvest(unit)
         elif unit.type == "VANGUARD":
-            plan.sweep(unit, random.choice(_DIRECTIONS))
+            plan.sweep(unit, random.choice(directions))
         else:
             plan.shoot(unit, _nearest_target(view, unit))
-    return pack({"type": "plan", "tick": view.tick, "unit_actions": plan.unit_actions})
+    return plan
 
 
 def _nearest_target(view: View, ranger: Piece) -> Piece:
