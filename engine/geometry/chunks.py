@@ -5,7 +5,7 @@ The margin is as wide as the longest sight, so that one shift of one mask brings
 that an object might see into a fixed window.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from itertools import product
 
 from fogline.engine.geometry.grid import Cell
@@ -44,10 +44,14 @@ def bit_of(cell: Cell) -> int:
     return BITS[window_shift(cell) + CORNER]
 
 
-def bit_in_reach(key: ChunkKey, cell: Cell) -> int:
-    """The cell's bit in a mask of this chunk, or 0 if it lies beyond the margin."""
-    column, row = cell[0] - key[0] * SIDE + MARGIN, cell[1] - key[1] * SIDE + MARGIN
-    return BITS[row * STRIDE + column] if 0 <= column < STRIDE and 0 <= row < STRIDE else 0
+def masks_with(cell: Cell) -> dict[ChunkKey, int]:
+    """The cell's bit in its own chunk's mask, and in each mask whose margin it lies in."""
+    x, y = cell
+    return {
+        (key_x, key_y): BITS[(y - key_y * SIDE) * STRIDE + x - key_x * SIDE + CORNER]
+        for key_x in {(x - MARGIN) // SIDE, (x + MARGIN) // SIDE}
+        for key_y in {(y - MARGIN) // SIDE, (y + MARGIN) // SIDE}
+    }
 
 
 def cells_in(key: ChunkKey, mask: int) -> Iterator[Cell]:
@@ -74,20 +78,10 @@ def _facing_edge(dx: int, dy: int) -> int:
 _NEIGHBOURS = [(dx, dy, _facing_edge(dx, dy), (dy * STRIDE + dx) * SIDE) for dx, dy in AROUND]
 
 
-def with_margin(
-    key: ChunkKey,
-    mask_of: Callable[[ChunkKey], int | None],
-    without: Mapping[ChunkKey, int] | None = None,
-) -> int:
-    """A chunk's mask, with the margin filled in from its eight neighbours.
-
-    `without` has cells to leave out, all of which must be in the masks.
-    """
+def with_margin(key: ChunkKey, mask_of: Callable[[ChunkKey], int | None]) -> int:
+    """A chunk's mask, with the margin filled in from its eight neighbours."""
     (x, y), whole = key, 0
     for dx, dy, edge, shift in _NEIGHBOURS:
-        mask = mask_of(near := (x + dx, y + dy))
-        if mask and without and near in without:
-            mask ^= without[near]
-        if mask and (mask := mask & edge):
+        if (mask := mask_of((x + dx, y + dy))) and (mask := mask & edge):
             whole |= mask << shift if shift > 0 else mask >> -shift
     return whole

@@ -86,10 +86,10 @@ def as_sent(plan: object, depth: int = 4) -> object:
     A valid plan has nothing below `depth`, so what lies there is left for validation to refuse.
     A `Plan` keeps its Units' `Action`s, since `_common_actions` has most of them as they are.
     """
-    if isinstance(plan, Plan):
+    if isinstance(plan, Plan) and _holds_only_actions(plan.unit_actions):
         core_action = plan.core_action and as_sent(plan.core_action)
         return {"unit_actions": plan.unit_actions, "core_action": core_action}
-    if isinstance(plan, Action):
+    if isinstance(plan, Plan | Action):
         try:
             return msgspec.json.decode(msgspec.json.encode(plan))
         except (TypeError, ValueError) as error:
@@ -99,6 +99,10 @@ def as_sent(plan: object, depth: int = 4) -> object:
     if depth and isinstance(plan, Mapping) and not isinstance(plan, RepeatedKey):
         return {key: as_sent(value, depth - 1) for key, value in plan.items()}
     return plan
+
+
+def _holds_only_actions(by_unit: object) -> bool:
+    return type(by_unit) is dict and {Action}.issuperset(map(type, by_unit.values()))
 
 
 def check_plan(rules: Rules, player: Player, body: object, *, tick: int) -> Plan:

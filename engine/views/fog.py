@@ -3,6 +3,7 @@
 A view is built from only the fields that the player may know, so a new field cannot leak.
 """
 
+from functools import lru_cache
 from operator import attrgetter
 
 from msgspec.structs import replace
@@ -12,7 +13,7 @@ from fogline.engine.geometry.chunks import (
     CORNER,
     STRIDE,
     ChunkKey,
-    bit_in_reach,
+    masks_with,
     with_margin,
 )
 from fogline.engine.geometry.grid import Cell
@@ -25,6 +26,10 @@ from fogline.engine.views.player_view import View
 
 _BY_ID = attrgetter("id")
 
+_cached_look = lru_cache(maxsize=1024)(SightTable.look)
+_MOST_OBJECTS_FOR_CACHE = 100
+"""More objects push each other's sights out of the cache, which then costs more than it saves."""
+
 
 class ViewBuilder:
     """Builds the views of one tick, each at a cost that depends on that player's size alone.
@@ -36,16 +41,20 @@ class ViewBuilder:
         self.world = world
         grid, kinds = world.rules.grid, world.rules.kinds
         self._sight_tables = {name: sight_table(grid, kind.sight) for name, kind in kinds.items()}
+        is_small = len(world.entities) <= _MOST_OBJECTS_FOR_CACHE
+        self._look = _cached_look if is_small else SightTable.look
         self._occupied_by = {player: _occupied_masks(player) for player in world.players.values()}
         self.occupied: dict[ChunkKey, int] = {}
         """The mask of the cells that hold objects, per chunk."""
         for own_masks in self._occupied_by.values():
             for key, mask in own_masks.items():
                 self.occupied[key] = self.occupied.get(key, 0) | mask
+        self._occupied_with_margin: dict[ChunkKey, int] = {}
         self._unseen_beacon = Beacon(world.beacon_position)
+        self._beacon_masks = masks_with(world.beacon_position)
 
     def view(self, player: Player) -> View:
-        world = self.world
+        world, look = self.world, self._look
         surroundings = self._surroundings(player)
         own: list[Piece] = []
         spotted: set[Cell] = set()
@@ -56,7 +65,7 @@ class ViewBuilder:
             masks, sought = surroundings[x >> 5, y >> 5]
             shift = (y & 31) * STRIDE + (x & 31)
             if entity.sight_from is not position or entity.sight_masks is not masks:
-                entity.sight = table.look(masks, shift).to_bytes(table.size, "little")
+                entity.sight = look(table, masks, shift).to_bytes(table.size, "little")
                 entity.sight_from, entity.sight_masks = position, masks
             if sought and (in_range := sought >> shift & table.area):
                 _spot(table, entity, in_range, spotted)
@@ -96,12 +105,16 @@ class ViewBuilder:
 
     def _surroundings(self, player: Player) -> dict[ChunkKey, tuple[ChunkMasks, int]]:
         """Per chunk that the player is in: its terrain, and the cells of enemies and the Beacon."""
-        masks_of, beacon = self.world.terrain.masks, self._unseen_beacon.position
-        own = self._occupied_by.get(player, {})
         surroundings = {}
-        for key in own:
-            enemy_cells = with_margin(key, self.occupied.get, without=own)
-            surroundings[key] = masks_of(key), enemy_cells | bit_in_reach(key, beacon)
+        own_masks = self._occupied_by.get(player, {})
+        for key, own in own_masks.items():
+            occupied = self._occupied_with_margin.get(key)
+            if occupied is None:
+                occupied = self._occupied_with_margin[key] = with_margin(key, self.occupied.get)
+            if len(own_masks) > 1:
+                own = with_margin(key, own_masks.get)
+            sought = occupied ^ own | self._beacon_masks.get(key, 0)
+            surroundings[key] = self.world.terrain.masks(key), sought
         return surroundings
 
     def _enemies(self, player: Player, spotted: set[Cell]) -> list[Piece]:

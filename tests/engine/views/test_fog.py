@@ -73,3 +73,15 @@ def test_an_object_that_stands_still_sees_the_terrain_change():
     assert (1, 0) not in ViewBuilder(world).view(world.players["red"]).resource_cells
     world.terrain = Terrain(painted(flat_chunk, {}, [(1, 0)]))
     assert (1, 0) in ViewBuilder(world).view(world.players["red"]).resource_cells
+
+
+@pytest.mark.parametrize("beacon", [(0, 0), (4, 27), (-5, 31), (-28, -33)])
+def test_the_beacon_is_seen_across_the_borders_of_chunks(beacon):
+    world = board({"red": [piece(1, "CORE", (0, 0))]})
+    world.beacon_rests_at = beacon
+    red = world.players["red"]
+    for dx, dy in product(range(-6, 7), repeat=2):
+        world.relocate(red.core, (beacon[0] + dx, beacon[1] + dy))
+        view = ViewBuilder(world).view(red)
+        assert view.beacon.status == ("GROUND" if abs(dx) + abs(dy) <= 5 else None)
+        assert view.enemies == ()
