@@ -23,7 +23,7 @@ def hidden_obstacles(view: View, code: Callable[[Cell], int]) -> set[Cell]:
     sights = []
     for piece in (p for p in view.objects if p.controlled):
         table, (x, y) = sight_table(grid, view.rules.kinds[piece.type].sight), piece.position
-        seen = table.unpack(ORIGIN, piece.sight).cells
+        seen, _, _ = table.unpack(ORIGIN, piece.sight)
         sights.append((x, y, seen))
         for dx, dy in table.offsets:
             if (dx, dy) not in seen:

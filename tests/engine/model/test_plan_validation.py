@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 
 from fogline.engine import Plan
-from fogline.engine.model.plan_validation import PlanRejected, check_plan
+from fogline.engine.model.plan_validation import PlanRejected, as_sent, check_plan
+from fogline.engine.model.plans import Action
 from fogline.engine.phases.tick import resolve
 from fogline.engine.strict_json import read_json
 from tests.boards import act, board, piece, plan, shoot, uid
@@ -99,3 +100,28 @@ def test_any_plan_is_either_rejected_or_playable(body):
         resolve(world, {"red": checked})
         return
     assert message.isprintable()
+
+
+@pytest.mark.parametrize("unit", [1, 2, 3])
+@pytest.mark.parametrize(
+    "action",
+    [
+        Action("MOVE", "UP"),
+        Action("MOVE", "NORTH"),
+        Action("MOVE", ["UP"]),
+        Action("HARVEST"),
+        Action("WAIT", target=(1, 2)),
+        Action("SHOOT", target_id=uid(9), expected_cell=(1, 0)),
+        {"type": "SHOOT", "target_id": uid(9), "expected_cell": (1, 0)},
+        (("type", "WAIT"),),
+    ],
+)
+def test_a_plan_is_judged_like_its_json_form(unit, action):
+    def verdict(body):
+        try:
+            return check(body)
+        except PlanRejected as rejected:
+            return str(rejected)
+
+    made = Plan({uid(unit): action})
+    assert verdict(as_sent(made)) == verdict(made.as_data())
