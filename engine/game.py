@@ -15,7 +15,7 @@ from fogline.engine.model.history import History
 from fogline.engine.model.plan_validation import PlanRejected, as_sent, check_plan
 from fogline.engine.model.plans import Plan
 from fogline.engine.model.rules import Rules
-from fogline.engine.model.serialization import checksum, restore
+from fogline.engine.model.serialization import checksum
 from fogline.engine.model.standings import Standing, standings
 from fogline.engine.model.world import Player, World
 from fogline.engine.navigation.knowledge import Knowledge
@@ -175,10 +175,8 @@ def game_on(world: World, setup: WorldSetup | None = None, history: History | No
 
 def branch_of(game: Game, joins: Iterable[str]) -> Game:
     """A copy whose history starts here, with the players who join in this tick."""
-    assert game._setup
-    history, world = History.starting_at(game._world), game._setup.empty_world()
-    for _ in restore(world, list(history.first_state), list(history.first_events)):
-        pass
+    world = clone_world(game._world)
+    history = History.starting_at(world)
     world.admit_missing(joins)
     return game_on(world, game._setup, history)
 

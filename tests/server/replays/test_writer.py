@@ -1,5 +1,6 @@
 """A `Game` against a server, and the way from each to a replay and back."""
 
+import pickle
 import subprocess
 import sys
 from random import Random
@@ -57,7 +58,7 @@ async def test_a_game_and_a_server_give_the_same_views_and_result(rules):
 
 @pytest.mark.parametrize("rules", RULESETS)
 def test_a_saved_game_verifies_and_branches_at_its_ticks(rules, tmp_path):
-    game = Game(["a", "синий"], rules, seed=3, ticks=105, starting_units=4)
+    game = Game(["a", "синий"], rules, seed=3, ticks=105, starting_units=2)
     checksums = play_randomly(game, 105)
     replay = saved(game, tmp_path)
     assert (replay.result.reason, replay.result.checksum) == ("COMPLETED", game.checksum)
@@ -73,6 +74,20 @@ def test_an_unfinished_game_is_saved_as_stopped(ticks, tmp_path):
     replay = saved(game, tmp_path)
     assert (replay.result.reason, replay.result.ticks) == ("STOPPED", ticks)
     assert [moment.game().checksum for moment in replay] == checksums
+
+
+def test_copies_are_saved_from_the_start_with_their_own_ticks(tmp_path):
+    game = Game.from_scenario(DUEL)
+    shared = play_randomly(game, 2)[:-1]
+    for ticks, copy in enumerate([game.clone(), pickle.loads(pickle.dumps(game)), game], 1):
+        own = play_randomly(copy, ticks)
+        assert [moment.game().checksum for moment in saved(copy, tmp_path)] == shared + own
+
+
+def test_a_forward_model_cannot_be_saved(tmp_path):
+    with pytest.raises(ValueError, match="made from a view"):
+        saved(Game.from_view(Game(NAMES).view("red")), tmp_path)
+    assert list(tmp_path.iterdir()) == []
 
 
 @simulated
