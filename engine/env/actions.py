@@ -78,9 +78,9 @@ def _actions_of_kind(rules: Rules, kind: str) -> dict[int, Action]:
 def _made_absolute(view: View, piece: Piece, action: Action) -> Action | None:
     """With real cells for offsets. None for a shot that needs a target, and has none."""
     if action.target:
-        return replace(action, target=_cell_at(piece, action.target))
+        return replace(action, target=_aimed_at(view.rules, piece, action))
     if action.expected_cell:
-        cell = _cell_at(piece, action.expected_cell)
+        cell = _aimed_at(view.rules, piece, action)
         if "target_id" in view.rules.optional_fields:
             return replace(action, expected_cell=cell)
         enemy = _likeliest_enemy(view, cell)
@@ -88,7 +88,12 @@ def _made_absolute(view: View, piece: Piece, action: Action) -> Action | None:
     return action
 
 
-def _cell_at(piece: Piece, offset: Cell) -> Cell:
+def _aimed_at(rules: Rules, piece: Piece, action: Action) -> Cell:
+    """The cell that the direction or offset of an action from the table points to."""
+    if action.direction:
+        return rules.grid.step(piece.position, action.direction)
+    offset = action.target or action.expected_cell
+    assert offset
     return piece.position[0] + offset[0], piece.position[1] + offset[1]
 
 
@@ -100,34 +105,36 @@ def _likeliest_enemy(view: View, cell: Cell) -> Piece | None:
 
 
 def _is_useful(view: View, piece: Piece, action: Action, max_units: int) -> bool:
-    rules, beacon, core = view.rules, view.beacon, view.core
+    rules, beacon = view.rules, view.beacon
     if piece.migration:
         return action.type in ("CANCEL_MOVE", "SELF_DESTRUCT")
-    is_at_idle_core = core is not None and core.position == piece.position and not core.migration
-    match action:
-        case Action("MOVE" | "START_MOVE", direction=str(direction)):
-            return known_cost(view, rules.grid.step(piece.position, direction)) > 0
-        case Action("MOVE_TO", target=tuple(offset)):
-            return known_cost(view, _cell_at(piece, offset)) > 0
-        case Action("SWEEP", direction=str(direction)):
-            return bool(_likeliest_enemy(view, rules.grid.step(piece.position, direction)))
-        case Action("SHOOT", expected_cell=tuple(offset)):
-            return bool(_likeliest_enemy(view, _cell_at(piece, offset)))
-        case Action("HARVEST"):
+    match action.type:
+        case "MOVE" | "MOVE_TO" | "START_MOVE":
+            return known_cost(view, _aimed_at(rules, piece, action)) > 0
+        case "SHOOT" | "SWEEP":
+            return bool(view.enemies and _likeliest_enemy(view, _aimed_at(rules, piece, action)))
+        case "HARVEST":
             return not piece.cargo and piece.position in view.resource_cells
-        case Action("DEPOSIT"):
-            return piece.cargo > 0 and is_at_idle_core
-        case Action("HEAL"):
-            return piece.hp < rules.kinds[piece.type].hp and is_at_idle_core and view.resources > 0
-        case Action("PICKUP_BEACON"):
+        case "DEPOSIT":
+            return piece.cargo > 0 and _is_at_idle_core(view, piece)
+        case "HEAL":
+            is_hurt = piece.hp < rules.kinds[piece.type].hp
+            return is_hurt and view.resources > 0 and _is_at_idle_core(view, piece)
+        case "PICKUP_BEACON":
             return beacon.position == piece.position and beacon.status == "GROUND"
-        case Action("DROP_BEACON"):
+        case "DROP_BEACON":
             return beacon.carrier_id == piece.id
-        case Action("SPAWN", unit_type=str(unit_type)):
-            return len(view.units) < max_units and view.resources >= view.price(unit_type)
-        case Action("REPAIR_SHIELD"):
+        case "SPAWN":
+            assert action.unit_type
+            return len(view.units) < max_units and view.resources >= view.price(action.unit_type)
+        case "REPAIR_SHIELD":
             cap = rules.beacon_shield if holds_beacon(view) else rules.shield
             return piece.shield < cap and view.resources >= SHIELD_COST
-        case Action("CANCEL_MOVE"):
+        case "CANCEL_MOVE":
             return False
     return True
+
+
+def _is_at_idle_core(view: View, piece: Piece) -> bool:
+    core = view.core
+    return core is not None and core.position == piece.position and not core.migration

@@ -1,6 +1,7 @@
 """A `View` as arrays of a fixed shape. Trained policies depend on the layout: do not change it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -36,9 +37,10 @@ def encode_view(
     observation = {key: np.zeros(shape, np.float32) for key, shape in shapes.items()}
     observation["player"][:] = _player_features(view)
     marks = _marks(view)
+    cost_at = cache(partial(known_cost, view))  # Windows overlap.
     for slot, piece in filled_slots(view, max_units):
         observation["objects"][slot] = _object_features(view, piece)
-        _draw_window(observation["windows"][slot], view, marks, piece.position)
+        _draw_window(observation["windows"][slot], view, piece.position, marks, cost_at)
     return observation
 
 
@@ -120,7 +122,11 @@ def _marks(view: View) -> list[tuple[Cell, int, float]]:
 
 
 def _draw_window(
-    window: NDArray[np.float32], view: View, marks: list[tuple[Cell, int, float]], centre: Cell
+    window: NDArray[np.float32],
+    view: View,
+    centre: Cell,
+    marks: list[tuple[Cell, int, float]],
+    cost_at: Callable[[Cell], int],
 ) -> None:
     side = window.shape[-1]
     left, top = centre[0] - side // 2, centre[1] - side // 2
@@ -128,7 +134,7 @@ def _draw_window(
     visible = view.visible
     window[VISIBLE].flat = [cell in visible for cell in cells]
     if view.explored:
-        costs = np.array([known_cost(view, cell) for cell in cells]).reshape(side, side)
+        costs = np.array(list(map(cost_at, cells))).reshape(side, side)
         window[IMPASSABLE] = costs == 0
         window[EXTRA_COST] = 1 - 1 / np.maximum(costs, 1)
     else:

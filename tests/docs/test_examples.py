@@ -26,13 +26,17 @@ PROGRAMS = {"fogline": FOGLINE, "python": [sys.executable]}
 [README_BOT] = python_blocks(README)
 
 
+def needs_torch(source):
+    return "sb3_contrib" in source
+
+
 def examples(*, bots):
     return [
         pytest.param(source, id=f"{name_of(page)}-{number}")
         for page in PAGES
         if page != TUTORIAL
         for number, source in enumerate(python_blocks(page), 1)
-        if ("def act(" in source) == bots
+        if ("def act(" in source) == bots and not needs_torch(source)
     ]
 
 
@@ -84,6 +88,18 @@ def test_a_script_runs_and_prints(source, tmp_path):
             assert output_of(command, tmp_path, **seat_in_a_new_match(server))
     else:
         assert output_of(command, tmp_path)
+
+
+def test_the_examples_that_need_torch_parse_and_import_what_exists():
+    sources = [source for page in PAGES for source in python_blocks(page) if needs_torch(source)]
+    imports = [
+        ast.unparse(node)
+        for source in sources
+        for node in ast.parse(source).body
+        if isinstance(node, ast.ImportFrom) and node.module.startswith("fogline")
+    ]
+    assert imports
+    exec("\n".join(imports), {})
 
 
 def test_the_readme_bot_wins_the_beacon(tmp_path):

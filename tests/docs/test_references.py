@@ -49,7 +49,7 @@ def test_pages_named_in_the_source_exist():
 
 
 @pytest.mark.parametrize(
-    "package", [f"fogline.{name}" for name in SOURCE_FOLDERS if name != "tests"]
+    "package", [f"fogline.{name}" for name in (*SOURCE_FOLDERS, "engine.env") if name != "tests"]
 )
 def test_every_public_name_has_a_row_in_the_python_api(package):
     sections = prose(ROOT / "docs/bots/python-api.md").split("\n## ")

@@ -1,9 +1,11 @@
 import pytest
 from gymnasium.error import ResetNeeded
+from gymnasium.utils.env_checker import data_equivalence
 from pettingzoo.test import parallel_api_test, parallel_seed_test
 
 from fogline.engine import Game
-from fogline.engine.env import decode_action, parallel_env
+from fogline.engine.env import decode_action, encode_view, parallel_env
+from fogline.server import Replay, save_replay
 from tests.boards import under_every_ruleset
 
 
@@ -75,3 +77,18 @@ def test_misuse_is_named_and_plays_no_tick():
 def test_bad_settings_are_refused_at_once(settings, cause):
     with pytest.raises((TypeError, ValueError), match=cause):
         parallel_env(**settings)
+
+
+def test_an_episode_saves_as_a_replay_that_gives_the_same_observations(tmp_path):
+    env = parallel_env(rules="frontier", ticks=4, max_units=2)
+    observations, infos = env.reset(seed=1)
+    space, seen = env.action_space("player_0"), []
+    space.seed(1)
+    while env.agents:
+        seen.append(observations["player_0"])
+        action = space.sample(infos["player_0"]["action_mask"])
+        observations, _, _, _, infos = env.step({"player_0": action})
+    save_replay(env.game, tmp_path / "episode.fogline")
+    replay = Replay(tmp_path / "episode.fogline")
+    replayed = [encode_view(moment.view("player_0"), max_units=2) for moment in replay]
+    assert data_equivalence(tuple(replayed[:4]), tuple(seen), exact=True)
