@@ -191,8 +191,7 @@ class World:
         known = with_margin(key, viewer.owner.explored_masks.get) | masks.outside
         if known >> shift & table.area != table.area:
             sight = table.look(masks, shift).to_bytes(table.size, "little")
-            cells, _, _ = table.unpack(viewer.position, sight)
-            self.reveal(viewer.owner, cells)
+            self.reveal(viewer.owner, table.cells_seen(viewer.position, sight))
 
     def reveal(self, player: Player, cells: Iterable[Cell]) -> None:
         """Add cells to what a player has explored. Those off the map are left out."""

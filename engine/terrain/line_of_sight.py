@@ -65,18 +65,29 @@ class SightTable:
             codes |= _combine(outside >> shift & area, self.hidden)
         return codes
 
+    def cells_seen(self, position: Cell, sight: bytes) -> list[Cell]:
+        """Cheaper than `unpack` for a single sight, because it fills no cache of columns."""
+        x, y = position
+        offsets = compress(self.offsets, _codes_in(sight).translate(_IS_SEEN))
+        return [(x + dx, y + dy) for dx, dy in offsets]
+
     def unpack(self, position: Cell, sight: bytes) -> Seen:
         x, y = position
         cells: list[Cell] = []
         row = y % SIDE
         for dx, start, end in self._columns:
             cells += _column(x + dx, y - row)[row + start : row + end]
-        codes = b"".join([_CODES_IN_BYTE[byte] for byte in sight])
+        codes = _codes_in(sight)
         return (
             frozenset(compress(cells, codes.translate(_IS_SEEN))),
             tuple(compress(cells, codes.translate(_IS_OBSTACLE))),
             tuple(compress(cells, codes.translate(_IS_RESOURCE))) if SEEN_RESOURCE in codes else (),
         )
+
+
+def _codes_in(sight: bytes) -> bytes:
+    """One byte per cell."""
+    return b"".join([_CODES_IN_BYTE[byte] for byte in sight])
 
 
 @lru_cache(maxsize=256)
