@@ -1,7 +1,8 @@
 """A `View` as arrays of a fixed shape. Trained policies depend on the layout: do not change it."""
 
-from collections.abc import Callable, Iterable
-from functools import cache, partial
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from itertools import chain, product
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,8 @@ from fogline.engine.model.rules import CELL_CAPACITY, Rules
 from fogline.engine.views.player_view import View
 
 Observation = dict[str, NDArray[np.float32]]
+Marks = list[tuple[Collection[Cell], int, float]]
+"""Cells, a channel, and the amount to add to that channel in each of the cells."""
 
 DEFAULT_RADIUS = 5
 
@@ -36,11 +39,13 @@ def encode_view(
     shapes = _shapes(view.rules, max_units, radius)
     observation = {key: np.zeros(shape, np.float32) for key, shape in shapes.items()}
     observation["player"][:] = _player_features(view)
-    marks = _marks(view)
-    cost_at = cache(partial(known_cost, view))  # Windows overlap.
+    centres = {}
     for slot, piece in filled_slots(view, max_units):
         observation["objects"][slot] = _object_features(view, piece)
-        _draw_window(observation["windows"][slot], view, piece.position, marks, cost_at)
+        centres[slot] = piece.position
+    if centres:
+        marks = _object_marks(view) + _ground_marks(view, centres.values(), radius)
+        _draw_windows(observation["windows"], centres, marks)
     return observation
 
 
@@ -107,43 +112,47 @@ def _object_features(view: View, piece: Piece) -> list[float]:
     ]
 
 
-def _marks(view: View) -> list[tuple[Cell, int, float]]:
-    """What lies on the ground, as amounts to add to a cell's channel."""
+def _object_marks(view: View) -> Marks:
     kinds = sorted(view.rules.kinds)
-    marks = [(cell, RESOURCE, 1.0) for cell in view.resource_cells]
-    marks.append((view.beacon.position, BEACON, 1))
+    marks: Marks = [([view.beacon.position], BEACON, 1)]
     for piece in view.objects:
         channel = FIRST_KIND + kinds.index(piece.type) + (0 if piece.controlled else len(kinds))
-        marks.append((piece.position, channel, 1 / CELL_CAPACITY))
+        marks.append(([piece.position], channel, 1 / CELL_CAPACITY))
     for enemy in view.enemies:
         health = _squash(enemy.hp + enemy.shield, 4)
-        marks.append((enemy.position, ENEMY_HEALTH, health / CELL_CAPACITY))
+        marks.append(([enemy.position], ENEMY_HEALTH, health / CELL_CAPACITY))
     return marks
 
 
-def _draw_window(
-    window: NDArray[np.float32],
-    view: View,
-    centre: Cell,
-    marks: list[tuple[Cell, int, float]],
-    cost_at: Callable[[Cell], int],
-) -> None:
-    side = window.shape[-1]
-    left, top = centre[0] - side // 2, centre[1] - side // 2
-    cells = [(x, y) for y in range(top, top + side) for x in range(left, left + side)]
-    visible = view.visible
-    window[VISIBLE].flat = [cell in visible for cell in cells]
-    if view.explored:
-        costs = np.array(list(map(cost_at, cells))).reshape(side, side)
-        window[IMPASSABLE] = costs == 0
-        window[EXTRA_COST] = 1 - 1 / np.maximum(costs, 1)
-    else:
+def _ground_marks(view: View, centres: Iterable[Cell], radius: int) -> Marks:
+    marks: Marks = [(view.visible, VISIBLE, 1), (view.resource_cells, RESOURCE, 1)]
+    if not view.explored:
         # All ground costs the same, and this is much faster than asking for each cell's.
-        obstacles = view.obstacles
-        window[IMPASSABLE].flat = [cell in obstacles for cell in cells]
-    for (x, y), channel, amount in marks:
-        if 0 <= x - left < side and 0 <= y - top < side:
-            window[channel, y - top, x - left] += amount
+        return [*marks, (view.obstacles, IMPASSABLE, 1)]
+    in_windows: set[Cell] = set()
+    for x, y in centres:
+        in_windows.update(product(*(range(n - radius, n + radius + 1) for n in (x, y))))
+    by_cost = defaultdict(list)
+    for cell in in_windows:
+        by_cost[known_cost(view, cell)].append(cell)
+    for cost, cells in by_cost.items():
+        marks.append((cells, EXTRA_COST, 1 - 1 / cost) if cost else (cells, IMPASSABLE, 1))
+    return marks
+
+
+def _draw_windows(windows: NDArray[np.float32], centres: dict[int, Cell], marks: Marks) -> None:
+    """Add each mark to every window that holds its cell. `centres` is keyed by slot."""
+    groups, channels, amounts = zip(*marks, strict=True)
+    group_of = np.repeat(range(len(groups)), list(map(len, groups)))
+    cells = np.fromiter(chain.from_iterable(chain(*groups)), np.int64).reshape(-1, 2)
+    side = windows.shape[-1]
+    # Each has a row per window and a column per marked cell.
+    x, y = cells.T[:, None, :] - np.array(list(centres.values())).T[:, :, None] + side // 2
+    inside = (x >= 0) & (x < side) & (y >= 0) & (y < side)
+    window, cell = inside.nonzero()
+    slot, group = np.take(list(centres), window), group_of[cell]
+    places = slot, np.take(channels, group), y[inside], x[inside]
+    np.add.at(windows, places, np.array(amounts, np.float32)[group])
 
 
 def known_cost(view: View, cell: Cell) -> int:
