@@ -16,7 +16,8 @@ from fogline.engine.navigation.long_routes import head_for
 from fogline.engine.navigation.navigator import Navigator
 from fogline.engine.navigation.routes import Reason, Route, Step, route
 from fogline.engine.terrain.ground import Ground
-from fogline.engine.terrain.terrain import BoundedMap, EndlessMap
+from fogline.engine.terrain.terrain import BoundedMap, Density, EndlessMap
+from fogline.engine.terrain.walled_map import WalledMap
 from fogline.engine.views.player_view import View
 
 __all__ = [
@@ -27,6 +28,7 @@ __all__ = [
     "CanEnter",
     "Cell",
     "ChunkKey",
+    "Density",
     "EndlessMap",
     "Event",
     "Game",
@@ -49,6 +51,7 @@ __all__ = [
     "Step",
     "Storage",
     "View",
+    "WalledMap",
     "exploration_target",
     "head_for",
     "route",

@@ -7,6 +7,7 @@ from fogline.engine.mapgen.landscape import LANDSCAPE
 from fogline.engine.mapgen.quota import QUOTAS
 from fogline.engine.mapgen.scatter import SCATTER
 from fogline.engine.model.rules import Kind, Pricing, Rules, Storage
+from fogline.engine.terrain.walled_map import WalledMap
 
 _COMMON_ACTIONS: dict[str, tuple[str, ...]] = {"WAIT": (), "PICKUP_BEACON": (), "DROP_BEACON": ()}
 
@@ -155,8 +156,12 @@ MODERN = replace(
     cores_show_owner=True,
 )
 
+CONTEST = replace(
+    CLASSIC, name="contest", revision=1, map=WalledMap(), respawn_at_start=True, zone_radius=4
+)
+
 # Oldest first. Never remove or change a revision: stored replays need it to verify.
-_REVISIONS = (CLASSIC, FRONTIER, MODERN)
+_REVISIONS = (CLASSIC, FRONTIER, MODERN, CONTEST)
 RULESETS = {rules.name: rules for rules in _REVISIONS}
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from fogline.engine.dice import Dice
+from fogline.engine.mapgen.walled import flat_walled_chunk, walled_chunk
 from fogline.engine.model.rules import Rules
 from fogline.engine.model.world import World
 from fogline.engine.phases.core_placement import place_initial_players
@@ -21,6 +22,7 @@ from fogline.engine.terrain.terrain import (
     flat_hexes,
     painted,
 )
+from fogline.engine.terrain.walled_map import WalledMap
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,8 @@ class WorldSetup:
         world = self._world_on(Terrain(flat_chunk))
         if isinstance(kind, BoundedMap):
             world.terrain_within = partial(self._bounded_terrain, kind)
+        elif isinstance(kind, WalledMap):
+            world.terrain = self._walled_terrain(kind)
         else:
             world.terrain = self._endless_terrain(kind)
         return world
@@ -69,6 +73,7 @@ class WorldSetup:
 
         Raises `ScenarioError` for an impossible position.
         """
+        self.rules.check_player_count(len(names))
         if isinstance(self.rules.map, BoundedMap):
             world.set_map_radius(self._radius(self.rules.map, len(names)))
         if self.scenario is None:
@@ -106,6 +111,12 @@ class WorldSetup:
 
     def _endless_terrain(self, endless: EndlessMap) -> Terrain:
         return self._terrain(lambda dice: partial(endless.generate_chunk, dice), flat_chunk)
+
+    def _walled_terrain(self, walled: WalledMap) -> Terrain:
+        flat = partial(flat_walled_chunk, walled)
+        return self._terrain(
+            lambda dice: partial(walled_chunk, walled, self.rules.density, dice), flat
+        )
 
     def _bounded_terrain(self, bounded: BoundedMap, radius: int) -> Terrain:
         flat = partial(flat_hexes, radius)

@@ -4,8 +4,9 @@ import copyreg
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from fogline.engine.geometry.grid import HEX, INT64_MAX, SQUARE, Cell, Grid
-from fogline.engine.terrain.terrain import BoundedMap, EndlessMap
+from fogline.engine.geometry.grid import HEX, INT64_MAX, ORIGIN, SQUARE, Cell, Grid
+from fogline.engine.terrain.terrain import BoundedMap, Density, EndlessMap
+from fogline.engine.terrain.walled_map import WalledMap
 
 CELL_CAPACITY = 2
 
@@ -54,7 +55,7 @@ class Rules:
     revision: int
     """Any change of outcomes, the terrain generator's included, makes a new revision."""
     grid: Grid
-    map: EndlessMap | BoundedMap
+    map: EndlessMap | BoundedMap | WalledMap
     kinds: Mapping[str, Kind]
     unit_actions: Mapping[str, tuple[str, ...]]
     """Each action type that some Unit may take, with its own fields."""
@@ -79,6 +80,16 @@ class Rules:
     refill_ticks: int | None = None
     """How often used-up resource points are replaced. None where they last for ever."""
     cores_show_owner: bool = False
+    density: Density = Density()
+    respawn_at_start: bool = False
+    """On a `WalledMap`: a new Core stands at its seat's start, not anywhere in its quarter."""
+    zone_radius: int | None = None
+    """The Beacon scores only within this distance of the origin. None if it scores anywhere."""
+
+    @property
+    def most_players(self) -> int | None:
+        """None if the map has room for any number."""
+        return len(self.map.starts) if isinstance(self.map, WalledMap) else None
 
     @property
     def has_standing_orders(self) -> bool:
@@ -98,6 +109,15 @@ class Rules:
 
     def __deepcopy__(self, _memo: object) -> "Rules":
         return self
+
+    def in_zone(self, cell: Cell) -> bool:
+        """Whether a Beacon that is held on this cell scores."""
+        return self.zone_radius is None or self.grid.distance(cell, ORIGIN) <= self.zone_radius
+
+    def check_player_count(self, count: int) -> None:
+        """Raises `ValueError` if the map has too few starts."""
+        if (most := self.most_players) and count > most:
+            raise ValueError(f"the {self.name} rules seat at most {most} players, not {count}")
 
     def upkeep_tier(self, population: int) -> int:
         return population // self.upkeep_tier_units if self.upkeep_tier_units else 0

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import chain, cycle, islice
 
 from fogline.engine.dice import Dice
 from fogline.engine.geometry.chunks import ChunkKey, chunk_of, window_shift, with_margin
@@ -16,6 +17,8 @@ from fogline.engine.terrain.connectivity import ReachableLand
 from fogline.engine.terrain.consumable_resources import ConsumableResources
 from fogline.engine.terrain.line_of_sight import sight_table
 from fogline.engine.terrain.terrain import ChunkMasks, Terrain
+
+_FLEET_PATTERN = ("WORKER", "VANGUARD", "WORKER", "RANGER", "WORKER")
 
 
 @dataclass(slots=True, eq=False)
@@ -129,6 +132,7 @@ class World:
 
     def admit(self, name: str) -> Player:
         """Add a player, who gets a Core at the end of the next tick to resolve."""
+        self.rules.check_player_count(len(self.players) + 1)
         player = self.players[name] = self._new_player(name)
         return player
 
@@ -151,6 +155,16 @@ class World:
         self._put(entity)
         _sort_units(owner)
         return entity
+
+    def create_fleet(self, owner: Player, site: Cell, free_cells: Iterable[Cell]) -> Entity:
+        """Give a player a new Core and stock. Its first Unit shares the Core's cell."""
+        core = self.create(owner, "CORE", site)
+        fleet = zip(cycle(_FLEET_PATTERN), chain([site], free_cells))
+        for kind_name, cell in islice(fleet, self.starting_units):
+            self.create(owner, kind_name, cell)
+        owner.resources = self.rules.starting_resources
+        owner.respawn_at_tick = None
+        return core
 
     def add_fleet(self, owner: Player, fleet: Iterable[Entity]) -> Iterator[None]:
         """Put a player's objects on the board. Yields often, so that a caller can pause.

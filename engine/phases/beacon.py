@@ -38,5 +38,6 @@ def put_down(tick: TickContext, carrier: Entity, event_type: str) -> None:
 
 
 def score_beacon(tick: TickContext) -> None:
-    if holder := tick.world.beacon_holder:
+    holder = tick.world.beacon_holder
+    if holder and tick.rules.in_zone(tick.world.beacon_position):
         holder.beacon_ticks += 1

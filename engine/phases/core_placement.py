@@ -2,14 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import count, cycle, islice
+from itertools import count
 
 from fogline.engine.geometry.chunks import AROUND, ChunkKey, chunk_of, window_shift
 from fogline.engine.geometry.grid import ORIGIN, Cell, disc, ring
 from fogline.engine.model.world import Entity, Player, World
+from fogline.engine.phases.seat_placement import place_at_seat
 from fogline.engine.terrain.connectivity import ReachableLand
 from fogline.engine.terrain.ground import IMPASSABLE
 from fogline.engine.terrain.line_of_sight import sight_table
+from fogline.engine.terrain.walled_map import WalledMap
 
 NEAREST, FURTHEST = 20, 30
 """The allowed distances from a new Core to the nearest living one."""
@@ -21,13 +23,13 @@ _FAILURES_WHEN_FULL = 8
 """After this many failures in a row, a bounded map counts as full for the rest of the tick."""
 _NEARBY = 5
 _OWN_CHUNK_FIRST = sorted(AROUND, key=lambda offset: abs(offset[0]) + abs(offset[1]))
-_FLEET_PATTERN = ("WORKER", "VANGUARD", "WORKER", "RANGER", "WORKER")
 
 
 def place_initial_players(world: World, names: Sequence[str]) -> Iterator[None]:
     """Add and place the initial players. Yields after each, so that a caller can pause."""
     placer = CorePlacer(world)
-    sites = placer.ring_sites(len(names)) if len(names) <= MOST_PLAYERS_ON_A_RING else []
+    on_a_ring = len(names) <= MOST_PLAYERS_ON_A_RING and not isinstance(world.rules.map, WalledMap)
+    sites = placer.ring_sites(len(names)) if on_a_ring else []
     for number, name in enumerate(names):
         player = world.admit(name)
         placer.place(player, sites[number] if sites else None)
@@ -60,6 +62,8 @@ class CorePlacer:
     def place(self, player: Player, site: Cell | None = None) -> Entity | None:
         """Give the player a Core and a fleet, unless no place is found."""
         world = self._world
+        if isinstance(world.rules.map, WalledMap):
+            return place_at_seat(world, world.rules.map, player)
         if world.map_radius and self._failures_in_a_row >= _FAILURES_WHEN_FULL:
             return None
         site = site or self._best(self._candidates(player))
@@ -67,12 +71,7 @@ class CorePlacer:
             self._failures_in_a_row += 1
             return None
         self._failures_in_a_row = 0
-        core = world.create(player, "CORE", site)
-        fleet = zip(cycle(_FLEET_PATTERN), self._fleet_cells(site))
-        for kind_name, cell in islice(fleet, world.starting_units):
-            world.create(player, kind_name, cell)
-        player.resources = world.rules.starting_resources
-        player.respawn_at_tick = None
+        core = world.create_fleet(player, site, self._fleet_cells(site))
         self._note_core(site)
         return core
 
@@ -174,8 +173,7 @@ class CorePlacer:
         return [(cell[0] + dx, cell[1] + dy) for dx, dy in disc(self._grid, radius)]
 
     def _fleet_cells(self, site: Cell) -> Iterator[Cell]:
-        """The Core's own cell, then the free cells that can be walked to, nearest first."""
-        yield site
+        """The free cells that can be walked to, nearest first."""
         reached, seen = [site], {site}
         for cell in reached:
             for near in self._grid.neighbours(cell):

@@ -51,6 +51,14 @@ Generator = Callable[[ChunkKey], Chunk]
 
 
 @dataclass(frozen=True)
+class Density:
+    """How much a map has of each, in percent of what its generator usually makes."""
+
+    obstacles: int = 100
+    resources: int = 100
+
+
+@dataclass(frozen=True)
 class EndlessMap:
     """A map without an edge. Its fields are internal to the engine."""
 

@@ -1,0 +1,43 @@
+"""The shape of a walled map, its starts, and its quarters.
+
+A seat's *quarter* is the wedge between two diagonals that its start lies in.
+"""
+
+from dataclasses import dataclass
+
+from fogline.engine.geometry.grid import Cell
+
+SEAT_TURNS = (0, 2, 1, 3)
+"""Each seat's quarter turns from the first, so that two players face each other."""
+
+
+@dataclass(frozen=True)
+class WalledMap:
+    """A square map that is the same from each of its four starts. Square grids only."""
+
+    radius: int = 20
+    """Every cell whose x or y is further than this from 0 is an obstacle."""
+    start_distance: int = 14
+    """From the centre to each start."""
+    home_resources: int = 2
+    """How many resource cells lie within five steps of each start."""
+
+    @property
+    def starts(self) -> tuple[Cell, ...]:
+        """By seat: left of the centre, right, above and below."""
+        return tuple(turned((-self.start_distance, 0), turns) for turns in SEAT_TURNS)
+
+    def contains(self, cell: Cell) -> bool:
+        """Whether the cell is inside the wall."""
+        return max(abs(cell[0]), abs(cell[1])) <= self.radius
+
+
+def turned(cell: Cell, turns: int) -> Cell:
+    """The cell after this many clockwise quarter turns around the origin."""
+    x, y = cell
+    return ((x, y), (-y, x), (-x, -y), (y, -x))[turns % 4]
+
+
+def first_quarter(walled: WalledMap) -> list[Cell]:
+    """The first seat's cells. With their turned copies and the origin, they are the whole map."""
+    return [(-depth, y) for depth in range(1, walled.radius + 1) for y in range(-depth, depth)]
