@@ -110,14 +110,14 @@ class WorldSetup:
         return Terrain(painted(base, named_ground(scenario), scenario.resources), self.most_chunks)
 
     def _endless_terrain(self, endless: EndlessMap) -> Terrain:
-        return self._terrain(lambda dice: partial(endless.generate_chunk, dice), flat_chunk)
+        generate = partial(endless.generate_chunk, self.rules.density)
+        return self._terrain(lambda dice: partial(generate, dice), flat_chunk)
 
     def _walled_terrain(self, walled: WalledMap) -> Terrain:
         flat = partial(flat_walled_chunk, walled)
-        return self._terrain(
-            lambda dice: partial(walled_chunk, walled, self.rules.density, dice), flat
-        )
+        generate = partial(walled_chunk, walled, self.rules.density)
+        return self._terrain(lambda dice: partial(generate, dice), flat)
 
     def _bounded_terrain(self, bounded: BoundedMap, radius: int) -> Terrain:
         flat = partial(flat_hexes, radius)
-        return self._terrain(lambda dice: bounded.generator(dice, radius), flat)
+        return self._terrain(lambda dice: bounded.generator(self.rules.density, dice, radius), flat)

@@ -16,7 +16,14 @@ from fogline.engine.mapgen.ocean import Ocean
 from fogline.engine.mapgen.scatter import scattered_resources
 from fogline.engine.terrain.connectivity import ReachableLand, passable_mask
 from fogline.engine.terrain.ground import COSTS, EMPTY, OUTSIDE
-from fogline.engine.terrain.terrain import LARGEST_RADIUS, BoundedMap, Chunk, Generator, within
+from fogline.engine.terrain.terrain import (
+    LARGEST_RADIUS,
+    BoundedMap,
+    Chunk,
+    Density,
+    Generator,
+    within,
+)
 
 VERSION = "landscape-1"
 
@@ -40,10 +47,10 @@ def radius_for(player_count: int) -> int:
     return min(LARGEST_RADIUS, isqrt(1200 + 560 * max(player_count, 1)))
 
 
-def landscape(dice: Dice, radius: int) -> Generator:
+def landscape(density: Density, dice: Dice, radius: int) -> Generator:
     """Tries candidate maps until the Beacon is not cut off on an islet or in a closed valley."""
     for number in range(_MOST_CANDIDATES):
-        candidate = _Candidate(dice, radius, f"{VERSION} {number}")
+        candidate = _Candidate(density, dice, radius, f"{VERSION} {number}")
         if candidate.has_open_centre():
             break
     return candidate.chunk
@@ -53,7 +60,8 @@ LANDSCAPE = BoundedMap(landscape, radius_for)
 
 
 class _Candidate:
-    def __init__(self, dice: Dice, radius: int, label: str) -> None:
+    def __init__(self, density: Density, dice: Dice, radius: int, label: str) -> None:
+        self._density = density
         self._dice, self._radius, self._label = dice, radius, label
         self._climate_cells = min(radius * 4 // 5 + 1, _WIDEST_CLIMATE)
         self._weather = _WEATHER if self._climate_cells < _WIDEST_CLIMATE else _WIDE_WEATHER
@@ -62,7 +70,8 @@ class _Candidate:
     def chunk(self, key: ChunkKey) -> Chunk:
         ground = within(self._radius, key, self._ground(key))
         rolls = self._dice.roll_bytes(2 * AREA, self._label, "resources", *key)
-        return Chunk(ground, scattered_resources(rolls, key, HEX) & passable_mask(ground))
+        resources = scattered_resources(self._density, rolls, key, HEX)
+        return Chunk(ground, resources & passable_mask(ground))
 
     def has_open_centre(self) -> bool:
         """Whether the origin leads to nearly all land around it, and there is enough of that."""

@@ -8,7 +8,7 @@ from fogline.engine.geometry.chunks import SIDE, ChunkKey, bit_of, cell_at
 from fogline.engine.geometry.grid import ORIGIN, Cell
 from fogline.engine.mapgen.scatter import scattered_ground
 from fogline.engine.terrain.ground import IMPASSABLE
-from fogline.engine.terrain.terrain import Chunk, EndlessMap
+from fogline.engine.terrain.terrain import Chunk, Density, EndlessMap
 
 VERSION = "quota-1"
 
@@ -34,9 +34,9 @@ def point_sites(dice: Dice, key: ChunkKey, ground: bytes, tick: int) -> Iterator
             yield cell
 
 
-def quota_chunk(dice: Dice, key: ChunkKey) -> Chunk:
-    ground, _ = scattered_ground(dice, key)
-    points = islice(point_sites(dice, key, ground, tick=0), quota(key))
+def quota_chunk(density: Density, dice: Dice, key: ChunkKey) -> Chunk:
+    ground, _ = scattered_ground(density, dice, key)
+    points = islice(point_sites(dice, key, ground, tick=0), quota(key) * density.resources // 100)
     return Chunk(ground, sum(map(bit_of, points)))
 
 

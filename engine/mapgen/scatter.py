@@ -5,12 +5,13 @@ shares a *door*: a cell kept open on each side of their border. So the whole wor
 """
 
 import re
+from functools import cache
 
 from fogline.engine.dice import Dice
 from fogline.engine.geometry.chunks import SIDE, ChunkKey, bit_of
 from fogline.engine.geometry.grid import SQUARE, Grid
 from fogline.engine.terrain.ground import EMPTY, OBSTACLE
-from fogline.engine.terrain.terrain import Chunk, EndlessMap
+from fogline.engine.terrain.terrain import Chunk, Density, EndlessMap
 
 VERSION = "scatter-1"
 
@@ -20,22 +21,21 @@ _ALL = (1 << _AREA) - 1
 _FIRST_COLUMN = sum(1 << row * SIDE for row in range(SIDE))
 _LAST_COLUMN = _FIRST_COLUMN << SIDE - 1
 
-# 42 in 256 is 16.4%. Opening doors and enclosed pockets brings that down to 16%.
-_OBSTACLE_DIGITS = b"0" * (256 - 42) + b"1" * 42
+# This is 16.4%. Opening doors and enclosed pockets brings that down to 16%.
+_OBSTACLES_IN_256 = 42
 _GROUND_OF_DIGITS = bytes.maketrans(b"01", bytes([EMPTY, OBSTACLE]))
-# Resources never exceed 2% of cells, so only a low first byte needs the exact test.
-_MAY_BE_RESOURCE = re.compile(b"[\x00-\x05]")
 
 
-def scatter_chunk(dice: Dice, key: ChunkKey) -> Chunk:
-    ground, resource_rolls = scattered_ground(dice, key)
-    return Chunk(ground, scattered_resources(resource_rolls, key, SQUARE))
+def scatter_chunk(density: Density, dice: Dice, key: ChunkKey) -> Chunk:
+    ground, resource_rolls = scattered_ground(density, dice, key)
+    return Chunk(ground, scattered_resources(density, resource_rolls, key, SQUARE))
 
 
-def scattered_ground(dice: Dice, key: ChunkKey) -> tuple[bytes, bytes]:
+def scattered_ground(density: Density, dice: Dice, key: ChunkKey) -> tuple[bytes, bytes]:
     """A chunk's ground, and the rolls that it came from."""
     rolls = dice.roll_bytes(2 * _AREA, VERSION, *key)
-    obstacles = int(rolls[:_AREA].translate(_OBSTACLE_DIGITS)[::-1], 2)
+    digits = (b"1" * (_OBSTACLES_IN_256 * density.obstacles // 100)).rjust(256, b"0")
+    obstacles = int(rolls[:_AREA].translate(digits)[::-1], 2)
     doors = _doors(dice, key)
     if key == (0, 0):
         obstacles &= ~1
@@ -76,15 +76,21 @@ def _lowest(cells: int) -> int:
     return cells & -cells
 
 
-def scattered_resources(rolls: bytes, key: ChunkKey, grid: Grid) -> int:
+@cache
+def _may_be_resource(percent: int) -> re.Pattern[bytes]:
+    """The usual share is at most 2% of cells, so only a low first byte needs the exact test."""
+    return re.compile(rb"[\x00-\x%02x]" % (256 * 2 * percent // 10_000))
+
+
+def scattered_resources(density: Density, rolls: bytes, key: ChunkKey, grid: Grid) -> int:
     """The mask of a chunk's resources, from two rolled bytes per cell."""
-    mask = 0
-    for found in _MAY_BE_RESOURCE.finditer(rolls, 0, _AREA):
+    mask, scale = 0, 65536 * density.resources
+    for found in _may_be_resource(density.resources).finditer(rolls, 0, _AREA):
         index = found.start()
         x, y = key[0] * SIDE + index % SIDE, key[1] * SIDE + index // SIDE
         distance = grid.length(x, y)
         roll = rolls[index] << 8 | rolls[_AREA + index]
-        # roll / 65536 < 1% * (1 + 256 / (256 + distance)), in integers.
-        if distance and roll * 100 * (256 + distance) < 65536 * (512 + distance):
+        # roll / 65536 < 1% * (1 + 256 / (256 + distance)) * density, in integers.
+        if distance and roll * 10_000 * (256 + distance) < scale * (512 + distance):
             mask |= bit_of((x, y))
     return mask

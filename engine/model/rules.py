@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from fogline.engine.geometry.grid import HEX, INT64_MAX, ORIGIN, SQUARE, Cell, Grid
-from fogline.engine.terrain.terrain import BoundedMap, Density, EndlessMap
+from fogline.engine.terrain.terrain import USUAL_DENSITY, BoundedMap, Density, EndlessMap
 from fogline.engine.terrain.walled_map import WalledMap
 
 CELL_CAPACITY = 2
@@ -80,7 +80,7 @@ class Rules:
     refill_ticks: int | None = None
     """How often used-up resource points are replaced. None where they last for ever."""
     cores_show_owner: bool = False
-    density: Density = Density()
+    density: Density = USUAL_DENSITY
     respawn_at_start: bool = False
     """On a `WalledMap`: a new Core stands at its seat's start, not anywhere in its quarter."""
     zone_radius: int | None = None

@@ -1,7 +1,7 @@
 """A Ranger hits one enemy along a short, straight, clear line."""
 
 from collections.abc import Iterator
-from functools import cache
+from functools import lru_cache
 from operator import attrgetter
 
 from fogline.engine.geometry.grid import Cell
@@ -33,7 +33,7 @@ def line_of_fire(rules: Rules, start: Cell, end: Cell) -> list[Cell] | None:
     return None if between is None else [(x + dx, y + dy) for dx, dy in between]
 
 
-@cache
+@lru_cache(maxsize=64)
 def _lines_of_fire(rules: Rules) -> dict[Cell, list[Cell]]:
     """For each offset that can be hit, the offsets on the way."""
     return {

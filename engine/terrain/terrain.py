@@ -58,18 +58,21 @@ class Density:
     resources: int = 100
 
 
+USUAL_DENSITY = Density()
+
+
 @dataclass(frozen=True)
 class EndlessMap:
     """A map without an edge. Its fields are internal to the engine."""
 
-    generate_chunk: Callable[[Dice, ChunkKey], Chunk]
+    generate_chunk: Callable[[Density, Dice, ChunkKey], Chunk]
 
 
 @dataclass(frozen=True)
 class BoundedMap:
     """The hexes within a radius of the origin; hex grids only. Its fields are internal."""
 
-    generator: Callable[[Dice, int], Generator]
+    generator: Callable[[Density, Dice, int], Generator]
     radius_for: Callable[[int], int]
     """The default radius for a number of initial players."""
 

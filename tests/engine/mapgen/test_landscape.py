@@ -11,13 +11,13 @@ from fogline.engine.mapgen.landscape import landscape, radius_for
 from fogline.engine.model.serialization import checksum, event_rows, restore, state_rows
 from fogline.engine.rulesets import FRONTIER
 from fogline.engine.terrain.ground import BASES, FEATURES, GROUNDS, IMPASSABLE, OUTSIDE, code_of
-from fogline.engine.terrain.terrain import Terrain
+from fogline.engine.terrain.terrain import Density, Terrain
 from fogline.engine.world_setup import WorldSetup
 from tests.boards import play
 
 
 def terrain_of(seed, radius):
-    return Terrain(landscape(Dice(str(seed)), radius))
+    return Terrain(landscape(Density(), Dice(str(seed)), radius))
 
 
 def founded(count, seed="seed", radius=None):
@@ -42,7 +42,7 @@ def walkable_from(terrain, start):
 def test_landscape_1_never_changes():
     digest = sha256()
     for radius, corner in [(20, -1), (58, -2), (1500, -2), (1500, 36)]:
-        generate = landscape(Dice("pinned"), radius)
+        generate = landscape(Density(), Dice("pinned"), radius)
         for dx, y in product(range(4), range(-2, 2)):
             chunk = generate((corner + dx, y))
             digest.update(chunk.ground + hex(chunk.resources).encode())

@@ -4,6 +4,7 @@ from fogline.engine.dice import Dice
 from fogline.engine.geometry.chunks import cells_in, index_of
 from fogline.engine.mapgen.quota import point_sites, quota_chunk
 from fogline.engine.terrain.ground import EMPTY
+from fogline.engine.terrain.terrain import Density
 
 QUOTAS = {
     **dict.fromkeys([(0, 0), (-1, 0), (0, -1), (-1, -1)], 16),
@@ -13,7 +14,7 @@ QUOTAS = {
 
 @pytest.mark.parametrize(("key", "count"), QUOTAS.items())
 def test_a_chunk_begins_with_its_quota_of_points_on_open_ground(key, count):
-    chunk = quota_chunk(Dice("quotas"), key)
+    chunk = quota_chunk(Density(), Dice("quotas"), key)
     assert [chunk.ground[index_of(c)] for c in cells_in(key, chunk.resources)] == [EMPTY] * count
 
 

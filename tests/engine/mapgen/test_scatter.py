@@ -8,11 +8,11 @@ from fogline.engine.dice import Dice
 from fogline.engine.geometry.grid import ORIGIN, SQUARE
 from fogline.engine.mapgen.scatter import scatter_chunk
 from fogline.engine.terrain.ground import EMPTY, OBSTACLE
-from fogline.engine.terrain.terrain import Terrain
+from fogline.engine.terrain.terrain import Density, Terrain
 
 
 def terrain_of(seed):
-    return Terrain(partial(scatter_chunk, Dice(seed)))
+    return Terrain(partial(scatter_chunk, Density(), Dice(seed)))
 
 
 @pytest.mark.parametrize("seed", "abcdef")
@@ -38,7 +38,7 @@ def test_the_order_of_generation_changes_nothing():
 
 @pytest.mark.parametrize(("key", "percent"), [((0, 0), 1.89), ((-5, 3), 1.5), ((10**9, 0), 1.0)])
 def test_obstacles_cover_a_sixth_and_resources_thin_out_with_distance(key, percent):
-    chunks = [scatter_chunk(Dice(str(seed)), key) for seed in range(300)]
+    chunks = [scatter_chunk(Density(), Dice(str(seed)), key) for seed in range(300)]
     cells = 1024 * len(chunks)
     assert sum(c.obstacles.bit_count() for c in chunks) / cells == pytest.approx(0.16, abs=0.004)
     assert 100 * sum(c.resources.bit_count() for c in chunks) / cells == pytest.approx(
