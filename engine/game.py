@@ -34,14 +34,17 @@ class Game:
     def __init__(
         self,
         players: Iterable[str],
-        rules: str = "classic",
+        rules: str | Mapping[str, Any] = "classic",
         seed: int | str = 0,
         ticks: int = 1000,
         *,
         starting_units: int = 1,
         map_radius: int | None = None,
     ) -> None:
-        """The arguments are a match's settings. With `ticks=0` the game has no end."""
+        """The arguments are a match's settings. With `ticks=0` the game has no end.
+
+        `rules` is a shipped ruleset's name, or a mapping with the keys of a rules file.
+        """
         setup = checked_setup(rules, seed, ticks, starting_units, map_radius)
         world = setup.new_world(checked_names(players))
         self._begin(world, setup, History.starting_at(world))

@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Iterable
 from numbers import Integral
 
+from fogline.engine.custom_rules import RulesSpec, rules_from
 from fogline.engine.model.rules import Rules
-from fogline.engine.rulesets import rules_named
 from fogline.engine.terrain.terrain import LARGEST_RADIUS, BoundedMap
+from fogline.engine.terrain.walled_map import WalledMap
 from fogline.engine.text import quote
 from fogline.engine.world_setup import WorldSetup
 
@@ -33,9 +34,9 @@ def checked_names(players: Iterable[str]) -> list[str]:
 
 
 def checked_setup(
-    rules_name: str, seed: int | str, ticks: int, starting_units: int, map_radius: int | None
+    spec: RulesSpec, seed: int | str, ticks: int, starting_units: int, map_radius: int | None
 ) -> WorldSetup:
-    rules = rules_named(rules_name)
+    rules = rules_from(spec)
     starting_units = _within("starting_units", starting_units, 1, MOST_STARTING_UNITS)
     if map_radius is not None:
         map_radius = _within("map_radius", map_radius, SMALLEST_RADIUS, LARGEST_RADIUS)
@@ -45,6 +46,9 @@ def checked_setup(
 
 
 def check_map_is_bounded(rules: Rules) -> None:
+    if isinstance(rules.map, WalledMap):
+        walled = "is walled, and its size is `map.radius` in a rules file"
+        raise ValueError(f"`map_radius` does not apply: the map of the {rules.name} rules {walled}")
     if not isinstance(rules.map, BoundedMap):
         endless = f"the {rules.name} rules have an endless one"
         raise ValueError(f"`map_radius` needs a bounded map, and {endless}")

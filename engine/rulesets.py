@@ -6,8 +6,8 @@ from fogline.engine.geometry.grid import HEX, SQUARE
 from fogline.engine.mapgen.landscape import LANDSCAPE
 from fogline.engine.mapgen.quota import QUOTAS
 from fogline.engine.mapgen.scatter import SCATTER
+from fogline.engine.model.rule_keys import with_values
 from fogline.engine.model.rules import Kind, Pricing, Rules, Storage
-from fogline.engine.terrain.walled_map import WalledMap
 
 _COMMON_ACTIONS: dict[str, tuple[str, ...]] = {"WAIT": (), "PICKUP_BEACON": (), "DROP_BEACON": ()}
 
@@ -77,6 +77,7 @@ _ORDERS: dict[str, tuple[str, ...]] = {"MOVE_TO": ("target",), "EXPLORE": ()}
 FRONTIER = replace(
     CLASSIC,
     name="frontier",
+    base="frontier",
     revision=1,
     grid=HEX,
     map=LANDSCAPE,
@@ -113,6 +114,7 @@ _MODERN_ACTIONS: dict[str, tuple[str, ...]] = {"HEAL": (), "SELF_DESTRUCT": ()}
 MODERN = replace(
     CLASSIC,
     name="modern",
+    base="modern",
     revision=1,
     map=QUOTAS,
     kinds={
@@ -156,8 +158,14 @@ MODERN = replace(
     cores_show_owner=True,
 )
 
-CONTEST = replace(
-    CLASSIC, name="contest", revision=1, map=WalledMap(), respawn_at_start=True, zone_radius=4
+# Only what a rules file could say.
+CONTEST = with_values(
+    replace(CLASSIC, name="contest", revision=1),
+    {
+        "map": {"radius": 20, "start_distance": 14, "home_resources": 2},
+        "respawn_at_start": True,
+        "zone_radius": 4,
+    },
 )
 
 # Oldest first. Never remove or change a revision: stored replays need it to verify.

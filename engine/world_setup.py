@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from fogline.engine.custom_rules import rules_of_scenario
 from fogline.engine.dice import Dice
 from fogline.engine.mapgen.walled import flat_walled_chunk, walled_chunk
 from fogline.engine.model.rules import Rules
 from fogline.engine.model.world import World
 from fogline.engine.phases.core_placement import place_initial_players
-from fogline.engine.rulesets import CLASSIC, UnknownRules, rules_named
 from fogline.engine.scenarios.placement import place_scenario
-from fogline.engine.scenarios.schema import Scenario, ScenarioError
+from fogline.engine.scenarios.schema import Scenario
 from fogline.engine.scenarios.terrain import check_map, named_ground, radius_to_hold
 from fogline.engine.terrain.terrain import (
     BoundedMap,
@@ -41,12 +41,8 @@ class WorldSetup:
     @classmethod
     def of_scenario(cls, scenario: Scenario) -> "WorldSetup":
         """For playing a scenario on its own, outside a match."""
-        try:
-            rules = rules_named((scenario.rules or CLASSIC.name).lower())
-        except UnknownRules as error:
-            raise ScenarioError(f"{error} - at `$.rules`") from None
         seed = "" if scenario.seed is None else str(scenario.seed)
-        return cls(rules, seed, scenario=scenario)
+        return cls(rules_of_scenario(scenario), seed, scenario=scenario)
 
     def empty_world(self) -> World:
         """For `populate` or `serialization.restore` to fill. Both set a bounded map's terrain."""

@@ -5,7 +5,9 @@ from typing import Any
 
 from msgspec import Struct
 
+from fogline.engine.custom_rules import restored_rules
 from fogline.engine.model.plans import Plan
+from fogline.engine.model.rule_keys import values_in
 from fogline.engine.model.rules import CELL_CAPACITY, Rules
 from fogline.engine.model.standings import Standing
 from fogline.engine.terrain.ground import BASE_COSTS, FEATURES
@@ -92,6 +94,7 @@ def rules_as_data(rules: Rules) -> dict[str, Any]:
     """The `rules` of a welcome."""
     data = {
         "name": rules.name,
+        "base": rules.base,
         "revision": rules.revision,
         "grid": rules.grid.name,
         "directions": dict(rules.grid.directions),
@@ -125,4 +128,15 @@ def rules_as_data(rules: Rules) -> dict[str, Any]:
             "bases": [{"name": name, "cost": cost or None} for name, cost in BASE_COSTS.items()],
             "features": [{"name": name, "cost": 1} for name in FEATURES],
         }
-    return data
+    return values_in(rules, rules.base) | data
+
+
+def rules_from_data(data: dict[str, Any]) -> Rules:
+    """A welcome's values over their base, which gives the grid and the phases.
+
+    Raises `UnknownRules` or `RulesError` for rules that only a newer Fogline can have.
+    """
+    base = data.get("base", data["name"])  # Older servers play only the bases, and send none.
+    return restored_rules(
+        {"name": data["name"], "base": base, **values_in(data, base)}, data["revision"]
+    )

@@ -19,6 +19,7 @@ _COMMANDS = (
     "bot",
     "watch",
     "swarm",
+    "rules",
     "resolve",
     "replay",
 )

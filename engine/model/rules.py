@@ -85,6 +85,8 @@ class Rules:
     """On a `WalledMap`: a new Core stands at its seat's start, not anywhere in its quarter."""
     zone_radius: int | None = None
     """The Beacon scores only within this distance of the origin. None if it scores anywhere."""
+    base: str = "classic"
+    """The ruleset whose grid, actions and phases these are: `classic`, `modern` or `frontier`."""
 
     @property
     def most_players(self) -> int | None:

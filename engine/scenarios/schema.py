@@ -75,7 +75,7 @@ class BeaconSpec(_Strict):
 class Scenario(_Strict):
     players: dict[str, PlayerSpec]
     version: int = FORMAT
-    rules: str | None = None
+    rules: str | dict[str, Any] | None = None
     tick: Annotated[int, Meta(ge=1, le=2**53)] = 1
     seed: str | int | None = None
     map_radius: Annotated[int, Meta(ge=1, le=LARGEST_RADIUS)] | None = None

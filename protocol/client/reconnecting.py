@@ -16,13 +16,14 @@ import websockets
 from websockets.asyncio.client import ClientConnection
 
 from fogline.engine.model.events import Event
+from fogline.engine.model.rule_keys import RulesError
 from fogline.engine.model.rules import Rules
-from fogline.engine.rulesets import UnknownRules, rules_named
+from fogline.engine.rulesets import UnknownRules
 from fogline.engine.text import printable, quote
 from fogline.engine.views.spectator_view import News
 from fogline.protocol.client_messages import Hello, Resync
 from fogline.protocol.codec import Close, pack
-from fogline.protocol.server_messages import End, Welcome
+from fogline.protocol.server_messages import End, Welcome, rules_from_data
 
 _FIRST_RETRY_SECONDS, _LONGEST_RETRY_SECONDS = 0.05, 2.0
 _MOST_SKIPPED_EVENTS = 10_000
@@ -231,8 +232,8 @@ class ReconnectingClient(ABC, Generic[Item]):
 def _rules_of(welcome: Welcome) -> Rules:
     name, revision = welcome.rules["name"], welcome.rules["revision"]
     try:
-        return rules_named(name, revision)
-    except UnknownRules:
+        return rules_from_data(welcome.rules)
+    except (UnknownRules, RulesError):
         theirs = f"the match uses revision {quote(revision)} of the rules {quote(name)}"
         message = f"{theirs}, which this client does not know; upgrade Fogline"
         raise ConnectionFailed("UNKNOWN_RULES", message) from None

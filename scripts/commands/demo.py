@@ -45,6 +45,7 @@ _USER = "human"
 def command(play: bool, bots: int, port: int, as_json: bool, **flags: Any) -> None:
     """Watch built-in bots play a match on a real server, or play against them."""
     start_logging()
+    options.check_seats(flags["rules"], bots + play)
     defaults = {
         "tick_seconds": _PLAYING_TICK_SECONDS if play else _WATCHING_TICK_SECONDS,
         "min_players": bots + play,

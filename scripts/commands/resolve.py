@@ -7,6 +7,7 @@ from rich.console import Console
 from rich.text import Text
 
 from fogline.engine import Cell, Piece, View
+from fogline.engine.custom_rules import RulesSpec, scenario_under
 from fogline.engine.scenario_runner import TickResult, run_scenario, scenario_game, views_of
 from fogline.engine.scenarios.schema import Scenario
 from fogline.scripts.common import options
@@ -21,12 +22,13 @@ _WIDEST = 20
 
 @click.command(epilog="Example: fogline resolve duel.json")
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=Path)
+@options.rules
 @options.as_json
-def command(files: tuple[Path, ...], as_json: bool) -> None:
+def command(files: tuple[Path, ...], rules: RulesSpec | None, as_json: bool) -> None:
     """Play the plans in scenario files, and show each tick."""
     for path in files:
         with file_errors(path):
-            scenario = read_scenario_file(path)
+            scenario = scenario_under(read_scenario_file(path), rules)
             results = run_scenario(scenario)
         if as_json:
             print_json({"ticks": [result.as_data() for result in results]})

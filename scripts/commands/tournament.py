@@ -7,7 +7,10 @@ from typing import Any
 import click
 from rich.console import Console
 
+from fogline.engine.custom_rules import rules_from
 from fogline.scripts.common import options
+from fogline.scripts.common.files import file_errors
+from fogline.scripts.common.rules_file import rules_as_toml
 from fogline.scripts.common.runtime import Failure, print_json, run
 from fogline.scripts.local.bot_specs import parse_bot_specs
 from fogline.scripts.local.flags import BOT_HELP, match_flags
@@ -32,11 +35,14 @@ def command(bots: tuple[str, ...], copies: tuple[str, ...], as_json: bool, **fla
     seats, jobs = flags.pop("seats") or len(specs), flags.pop("jobs") or os.cpu_count() or 1
     if not 2 <= seats <= len(specs):
         raise Failure(f"a tournament needs at least {max(2, seats)} bots, not {len(specs)}")
+    options.check_seats(flags["rules"], seats)
     folder = flags.pop("out") or Path(time.strftime("fogline-tournament-%Y%m%d-%H%M%S"))
     if (folder / "results.json").exists():
         raise Failure(f"{folder} holds the results of another tournament; choose another --out")
     stem = flags.pop("seed") or secrets.token_hex(8)
     seeds = [f"{stem}-{number + 1}" for number in range(flags.pop("seeds"))]
+    if isinstance(flags["rules"], dict):
+        flags["rules"] = _saved_rules(flags["rules"], folder)
     tournament = Tournament(specs, pairings(specs, seats, seeds), _for_run(flags), folder)
     try:
         with progress_bar() as show:
@@ -45,6 +51,15 @@ def command(bots: tuple[str, ...], copies: tuple[str, ...], as_json: bool, **fla
     finally:
         if tournament.played:
             _print(tournament, as_json)
+
+
+def _saved_rules(rules: dict[str, Any], folder: Path) -> Path:
+    """Every match reads this copy, so an edit of the original cannot change a tournament."""
+    path = folder / "rules-played.toml"
+    with file_errors(folder):
+        folder.mkdir(parents=True, exist_ok=True)
+        path.write_text(rules_as_toml(rules_from(rules)) + "\n", encoding="utf-8")
+    return path
 
 
 def _for_run(flags: dict[str, Any]) -> list[str]:

@@ -8,6 +8,8 @@ from typing import Any
 
 import msgspec
 
+from fogline.engine.custom_rules import RulesSpec, scenario_under
+from fogline.engine.model.rule_keys import RulesError
 from fogline.engine.scenarios.schema import Scenario, ScenarioError, read_scenario
 from fogline.engine.world_setup import WorldSetup
 from fogline.scripts.common.runtime import Failure
@@ -22,7 +24,7 @@ def file_errors(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise Failure(f"{path}: {error.strerror}") from None
-    except ScenarioError as error:
+    except (ScenarioError, RulesError) as error:
         raise Failure(f"{path}: {error}") from None
 
 
@@ -45,12 +47,12 @@ def read_scenario_file(path: Path) -> Scenario:
     return read_scenario(source)
 
 
-def scenario_setting(path: Path | None, rules: str | None) -> Any:
+def scenario_setting(path: Path | None, rules: RulesSpec | None) -> Any:
     """A checked scenario file, as the value of a match's `scenario`."""
     if path is None:
         return None
     with file_errors(path):
         scenario = read_scenario_file(path)
-        scenario = msgspec.structs.replace(scenario, rules=scenario.rules or rules, plans=[])
+        scenario = msgspec.structs.replace(scenario_under(scenario, rules), plans=[])
         WorldSetup.of_scenario(scenario).new_world()
     return msgspec.to_builtins(scenario)

@@ -1,6 +1,7 @@
 """Flags that several commands share, and flags made from a struct's fields."""
 
 import math
+import os
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -11,15 +12,33 @@ import click
 import msgspec
 from msgspec import inspect
 
+from fogline.engine.custom_rules import RulesSpec, rules_as_spec, rules_from
 from fogline.engine.rulesets import RULESETS
 from fogline.protocol.client.reconnecting import ConnectionFailed, split_links
+from fogline.scripts.common.rules_file import read_rules_file
+from fogline.scripts.common.runtime import Failure
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 DEFAULT_PORT = 8750
 
+
+def read_rules(_ctx: click.Context, _param: click.Parameter, value: str | None) -> RulesSpec | None:
+    """Turn a shipped ruleset's name, or a rules file, into the value of a match's `rules`."""
+    if value is None or value in RULESETS:
+        return value
+    if not (value.lower().endswith(".toml") or os.path.exists(value)):  # noqa: PTH110
+        raise click.BadParameter(f"{value!r} is not one of {', '.join(RULESETS)}, or a file.")
+    return rules_as_spec(read_rules_file(Path(value)))
+
+
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
-rules = click.option("--rules", type=click.Choice(list(RULESETS)), help="[default: classic]")
+rules = click.option(
+    "--rules",
+    callback=read_rules,
+    metavar="NAME|FILE.toml",
+    help=f"{', '.join(RULESETS)}, or a rules file.  [default: classic]",
+)
 seed = click.option("--seed", help="Decides the map and the ids.  [default: random]")
 ticks = click.option("--ticks", type=click.IntRange(1), default=300, help="Ticks to play.")
 scenario = click.option(
@@ -46,6 +65,15 @@ class Number(click.FloatRange):
         if not math.isfinite(number):
             self.fail(f"{value} is not a finite number.", param, ctx)
         return number
+
+
+def check_seats(spec: RulesSpec | None, players: int) -> None:
+    """Fail if the value of `--rules` has too few seats."""
+    try:
+        if spec:
+            rules_from(spec).check_player_count(players)
+    except ValueError as error:
+        raise Failure(str(error)) from None
 
 
 def check_link(link: str, socket: str) -> None:

@@ -11,9 +11,11 @@ from typing import Any
 
 import msgspec
 
+from fogline.engine.custom_rules import rules_from
 from fogline.protocol import End
 from fogline.scripts.bots.runner import launcher
 from fogline.scripts.common.admin_client import Admin
+from fogline.scripts.common.options import check_seats
 from fogline.scripts.common.runtime import Failure
 from fogline.scripts.embedded_server import serving
 from fogline.scripts.local.bot_specs import BotSpec
@@ -42,11 +44,9 @@ class LocalMatch:
         self, admin: Admin, created: Any, recorder: StatsRecorder, process_options: ProcessOptions
     ) -> None:
         self.admin, self.id, self.watch_url = admin, created["id"], created["watch_url"]
-        self._rules, self._recorder, self._process_options = (
-            created["settings"]["rules"],
-            recorder,
-            process_options,
-        )
+        settings = created["settings"]
+        self._base = rules_from(settings.get("custom_rules", settings["rules"])).base
+        self._recorder, self._process_options = recorder, process_options
         self._process_env = ProcessEnv(
             admin.url, process_options.logs, process_options.allows_network
         )
@@ -128,7 +128,7 @@ class LocalMatch:
             lines = self._process_env.last_lines(name) if log else []
             is_command = log and not spec.is_file
             failure = BotFailure(
-                what, lines, ruleset_hint(self._rules, stats, lines) if is_command else None
+                what, lines, ruleset_hint(self._base, stats, lines) if is_command else None
             )
         return report_of(stats, log, failure)
 
@@ -144,6 +144,7 @@ async def local_match(
     names = [spec.name for spec in specs]
     if scenario := settings.get("scenario"):
         names = [*scenario["players"], *names[len(scenario["players"]) :]][: len(names)]
+    check_seats(settings.get("rules"), len(names))
     async with (
         serving(port=port) as (server, registry),
         Admin(server.url, server.admin_token) as admin,

@@ -10,10 +10,10 @@ from typing import Any
 import msgspec
 
 from fogline.engine import Plan, View
-from fogline.engine.rulesets import rules_named
 from fogline.protocol.client_messages import Hello, Resync
 from fogline.protocol.codec import VERSION, Close, pack
 from fogline.protocol.diffs.player import ViewDecoder
+from fogline.protocol.server_messages import rules_from_data
 from fogline.scripts.common.runtime import Failure
 from fogline.scripts.swarm.behaviours import BehaviourFactory
 from fogline.scripts.swarm.counters import Counters
@@ -89,7 +89,7 @@ class Client:
             case "rejected":
                 counters.rejections[message["error"]] += 1
             case "welcome":
-                self._rules, self._words = rules_named(message["rules"]["name"]), message["words"]
+                self._rules, self._words = rules_from_data(message["rules"]), message["words"]
                 counters.connected += not self._was_welcomed
                 self._was_welcomed, self._is_new_socket = True, True
             case "end":

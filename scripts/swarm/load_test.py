@@ -7,7 +7,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import cycle
 
+from fogline.engine.custom_rules import RulesSpec, rules_from
 from fogline.scripts.common.admin_client import Admin
+from fogline.scripts.common.options import check_seats
 from fogline.scripts.common.runtime import Failure
 from fogline.scripts.swarm.behaviours import DRILL, BehaviourFactory, new_behaviour
 from fogline.scripts.swarm.client import NO_FAULT, SPECTATOR, ClientSpec
@@ -29,7 +31,7 @@ class Load:
     matches: int = 1
     units: int = 10
     spectators: int = 0
-    rules: str | None = None
+    rules: RulesSpec | None = None
     scripts: tuple[str, ...] = (DRILL,)
     shares: Mapping[str, float] = field(default_factory=dict)
     """For each of `FAULTS`, the share of players that have it."""
@@ -111,8 +113,10 @@ class LoadTest:
 
 
 def _settings(load: Load, players: int, match_number: int) -> dict[str, object]:
-    # One seat stays free, so that the match waits for the spectators too.
-    seats = {"min_players": players + 1, "max_players": players + 1}
+    check_seats(load.rules, players)
+    # If the map has room, one seat stays free, so that the match waits for the spectators too.
+    is_full = load.rules and rules_from(load.rules).most_players == players
+    seats = dict.fromkeys(("min_players", "max_players"), players if is_full else players + 1)
     pace = {"ticks": load.ticks, "tick_seconds": load.tick_seconds}
     world = {"seed": f"swarm {match_number}", "starting_units": load.units}
     return {**seats, **pace, **world, **({"rules": load.rules} if load.rules else {})}

@@ -46,7 +46,7 @@ class MatchRegistry:
         stored = StoredMatch(
             id=secrets.token_hex(5),
             created_ms=time.time_ns() // 10**6,
-            revision=settings.setup().rules.revision,
+            revision=settings.ruleset().revision,
             watch_token_hash=hash_token(watch_token),
             paused=False,
             first_tick=settings.first_tick,

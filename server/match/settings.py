@@ -13,6 +13,9 @@ import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import asdict
 
+from fogline.engine.custom_rules import is_shipped, restored_rules, rules_as_mapping
+from fogline.engine.model.rule_keys import RulesError
+from fogline.engine.model.rules import Rules
 from fogline.engine.rulesets import rules_named
 from fogline.engine.scenarios import schema
 from fogline.engine.terrain.terrain import LARGEST_RADIUS
@@ -45,6 +48,8 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, om
     spectator_delay: int | None
     keep_ticks: int | None
     public_standings: bool = True
+    custom_rules: dict[str, Any] | None = None
+    """The rules whole, unless they are a shipped ruleset. `rules` is then only their name."""
 
     @property
     def first_tick(self) -> int:
@@ -58,10 +63,18 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, om
     def scenario_players(self) -> list[str]:
         return list(self.scenario.players) if self.scenario else []
 
+    def ruleset(self, revision: int | None = None) -> Rules:
+        """Raises `UnknownRules` or `NewerSettings`."""
+        if self.custom_rules is None:
+            return rules_named(self.rules, revision)
+        try:
+            return restored_rules(self.custom_rules, revision)
+        except RulesError as error:
+            raise NewerSettings(f"the rules need a newer Fogline: {error}") from None
+
     def setup(self, revision: int | None = None) -> WorldSetup:
-        rules = rules_named(self.rules, revision)
         return WorldSetup(
-            rules,
+            self.ruleset(revision),
             self.seed,
             self.starting_units,
             self.scenario,
@@ -71,7 +84,14 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, om
 
     def public(self) -> dict[str, Any]:
         """Without the seed and the scenario, which would give away the map."""
-        return {key: value for key, value in asdict(self).items() if key not in SECRET_FIELDS}
+        left_out = SECRET_FIELDS if self.custom_rules else (*SECRET_FIELDS, "custom_rules")
+        return {key: value for key, value in asdict(self).items() if key not in left_out}
+
+
+def rules_settings(rules: Rules) -> dict[str, Any]:
+    """The fields of `Settings` that store these rules."""
+    custom_rules = None if is_shipped(rules) else rules_as_mapping(rules)
+    return {"rules": rules.name, "custom_rules": custom_rules}
 
 
 def load_settings(stored: object) -> Settings:

@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Meta, Struct, inspect
 from msgspec.structs import asdict, fields, replace
 
+from fogline.engine.custom_rules import rules_as_spec, rules_from, rules_of_scenario, scenario_under
 from fogline.engine.game_arguments import (
     LONGEST_SEED,
     MOST_STARTING_UNITS,
@@ -14,6 +15,8 @@ from fogline.engine.game_arguments import (
     SMALLEST_RADIUS,
     check_map_is_bounded,
 )
+from fogline.engine.model.rule_keys import RulesError
+from fogline.engine.model.rules import Rules
 from fogline.engine.rulesets import CLASSIC, UnknownRules
 from fogline.engine.scenarios.schema import Scenario, ScenarioError, scenario_from
 from fogline.engine.strict_json import find_repeated_key
@@ -22,7 +25,7 @@ from fogline.engine.text import quote
 from fogline.engine.world_setup import WorldSetup
 from fogline.server.errors import invalid
 from fogline.server.match.roster import NAME_RULE, is_player_name
-from fogline.server.match.settings import SECRET_FIELDS, Settings
+from fogline.server.match.settings import SECRET_FIELDS, Settings, rules_settings
 
 _DAY_SECONDS = 86_400
 
@@ -32,7 +35,7 @@ def _within(least: float, most: float, description: str) -> Meta:
 
 
 class SettingsRequest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
-    rules: str = CLASSIC.name
+    rules: str | dict[str, Any] = CLASSIC.name
     seed: Annotated[str, Meta(min_length=1, max_length=LONGEST_SEED)]
     scenario: Scenario | None = None
     ticks: Annotated[int, _within(0, MOST_TICKS, "Ticks to play; 0 is a world without end.")] = 1000
@@ -85,10 +88,17 @@ def read_settings(data: object) -> Settings:
     try:
         filled = _with_defaults(data)
         _check_ranges(filled)
-        settings = Settings(**asdict(msgspec.convert(filled, SettingsRequest)))
+        request = msgspec.convert(filled, SettingsRequest)
+        rules = rules_from(request.rules)
+        if rules.most_players and "max_players" not in filled:
+            request = replace(request, max_players=rules.most_players)
+        settings = Settings(**asdict(request) | rules_settings(rules))
+        _check_seats(settings, rules)
         _check_radius(settings.setup())
     except (msgspec.ValidationError, UnknownRules) as error:
         raise invalid("INVALID_SETTINGS", str(error)[:300]) from None
+    except RulesError as error:
+        raise invalid("INVALID_SETTINGS", f"`rules`: {error}") from None
     except ScenarioError as error:
         raise invalid("INVALID_SCENARIO", str(error)) from None
     if settings.min_players > settings.max_players:
@@ -123,6 +133,19 @@ def _range_in_words(kind: inspect.Type) -> str | None:
     return None
 
 
+def _check_seats(settings: Settings, rules: Rules) -> None:
+    counts = {
+        "scenario": len(settings.scenario_players),
+        "min_players": settings.min_players,
+        "max_players": settings.max_players,
+    }
+    for name, count in counts.items():
+        try:
+            rules.check_player_count(count)
+        except ValueError as error:
+            raise invalid("INVALID_SETTINGS", f"`{name}`: {error}") from None
+
+
 def _check_radius(setup: WorldSetup) -> None:
     if setup.map_radius is None:
         return
@@ -147,10 +170,9 @@ def _with_defaults(data: dict[str, Any]) -> dict[str, Any]:
     if filled.get("max_players") == 1:
         filled.setdefault("min_players", 1)
     if "scenario" in filled:
-        scenario = filled["scenario"] = replace(scenario_from(filled["scenario"]), plans=[])
-        named = scenario.rules and scenario.rules.lower()
-        if named and filled.setdefault("rules", named) != named:
-            raise ScenarioError(f"it is for the rules {quote(named)}, not {quote(data['rules'])}")
+        scenario = scenario_under(scenario_from(filled["scenario"]), filled.get("rules"))
+        filled.setdefault("rules", rules_as_spec(rules_of_scenario(scenario)))
+        filled["scenario"] = replace(scenario, plans=[])
         for name in scenario.players:
             if not is_player_name(name):
                 raise ScenarioError(f"nobody could claim {quote(name)}: {NAME_RULE}")

@@ -11,7 +11,7 @@ from fogline.engine.world_setup import WorldSetup
 from fogline.protocol.client_messages import SOURCES
 from fogline.protocol.server_messages import End
 from fogline.server.match.records import CheckpointWriter, TickRecord, advance, pack_plan
-from fogline.server.match.settings import Settings
+from fogline.server.match.settings import Settings, rules_settings
 from fogline.server.replays import format as file
 
 _MATCH_ID = "game"
@@ -61,7 +61,7 @@ def _settings(game: Game, setup: WorldSetup, start_tick: int) -> Settings:
     """Of a match that would have gone as the game did."""
     first_tick = setup.scenario.tick if setup.scenario else 1
     return Settings(
-        rules=setup.rules.name,
+        **rules_settings(setup.rules),
         seed=setup.seed,
         scenario=setup.scenario,
         ticks=setup.last_tick - first_tick + 1 if setup.last_tick else 0,

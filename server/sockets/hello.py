@@ -58,7 +58,7 @@ class HelloHandler(ABC):
         return self._admit(hello)
 
     def _welcome(self, stored: StoredMatch, **role: Any) -> None:
-        rules = rules_as_data(stored.settings.setup(stored.revision).rules)
+        rules = rules_as_data(stored.settings.ruleset(stored.revision))
         if ticks := stored.settings.ticks:
             role["last_tick"] = stored.first_tick + ticks - 1
         welcome = Welcome(VERSION, stored.id, rules, stored.settings.public(), WORDS, **role)

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from fogline.engine.geometry.grid import INT64_MAX
 from fogline.engine.model.serialization import NewerStateFormat
-from fogline.engine.rulesets import UnknownRules, rules_named
+from fogline.engine.rulesets import UnknownRules
 from fogline.protocol.server_messages import End
 from fogline.server.match.settings import NewerSettings, Settings, unpack_settings
 from fogline.server.storage.database import StoreError
@@ -83,7 +83,7 @@ def stored_match(row: Sequence[Any], scenario: bytes | None = None) -> StoredMat
     match_id, created_ms, revision, token_hash, paused, first_tick, *_ = checked
     packed_settings, packed_result, owner, epoch = checked[6:]
     settings = unpack_settings(packed_settings, scenario)
-    rules_named(settings.rules, revision)
+    settings.ruleset(revision)
     result = None if packed_result is None else msgspec.msgpack.decode(packed_result, type=End)
     about = match_id, created_ms, revision, token_hash, bool(paused), first_tick
     return StoredMatch(*about, settings, result, owner, epoch)
