@@ -6,6 +6,7 @@ from typing import Protocol
 from fogline.engine import Plan, View
 from fogline.scripts.bots.simple import Idle, Random
 from fogline.scripts.bots.strategies import Champion, Farmer, Raider
+from fogline.scripts.bots.veteran.bot import Veteran
 
 __all__ = ["BUILT_IN", "DEFAULT_BOT_SEED", "DEMO_LINEUP", "Bot"]
 
@@ -20,6 +21,7 @@ BUILT_IN: Mapping[str, Callable[[str], Bot]] = {
     "farmer": Farmer,
     "raider": Raider,
     "champion": Champion,
+    "veteran": Veteran,
 }
 """Bot factories by name. The seed is the bot's own: the match's would reveal the map."""
 

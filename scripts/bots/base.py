@@ -9,7 +9,14 @@ from fogline.engine import Cell, Navigator, Piece, Plan, View
 from fogline.engine.dice import Dice
 from fogline.engine.geometry.grid import ring
 from fogline.scripts.bots.foraging import Forager
-from fogline.scripts.bots.tactics import attack, can_heal, can_spawn, is_full, work_in_place
+from fogline.scripts.bots.tactics import (
+    attack,
+    can_heal,
+    can_spawn,
+    is_full,
+    work_in_place,
+    zone_post,
+)
 
 _HOME_RADIUS = 6
 _POST_RADIUS = 2
@@ -59,6 +66,7 @@ class StrategyBot(ABC):
                 self._assign_workers(workers, core)
             soldiers = [unit for unit in free if unit.type != "WORKER"]
             self.deploy([unit for unit in soldiers if not self._react(unit, core)], core)
+            self.score_in_zone(core)
             self._produce(plan, core)
         return self.navigator.steer(view, plan)
 
@@ -68,12 +76,12 @@ class StrategyBot(ABC):
     def nearest(self, cell: Cell, pieces: Iterable[Piece]) -> Piece | None:
         return min(pieces, key=lambda piece: self.distance(cell, piece.position), default=None)
 
-    def holds_beacon(self) -> bool:
-        return any(unit.id == self.view.beacon.carrier_id for unit in self.view.units)
+    def carrier(self) -> Piece | None:
+        return next((u for u in self.view.units if u.id == self.view.beacon.carrier_id), None)
 
-    def guard(self, soldier: Piece, core: Piece) -> None:
-        """Stand near the Core, but not next to it or on a resource, where Workers must pass."""
-        view, (x, y) = self.view, core.position
+    def guard(self, soldier: Piece, ward: Piece) -> None:
+        """Stand near `ward`, but not next to it or on a resource, where Workers must pass."""
+        view, (x, y) = self.view, ward.position
         around = [(x + dx, y + dy) for dx, dy in ring(view.rules.grid, _POST_RADIUS)]
         taken = {u.position for u in view.units if u.type != "WORKER" and u is not soldier}
         unfit = taken | view.resource_cells
@@ -83,6 +91,12 @@ class StrategyBot(ABC):
             self.navigator.go_to(soldier, post)
         else:
             self.navigator.explore(soldier)
+
+    def score_in_zone(self, core: Piece) -> None:
+        """Where the Beacon scores only in a zone, its carrier goes there instead of home."""
+        carrier = self.carrier()
+        if carrier and (post := zone_post(self.navigator.knowledge, core.position)):
+            self.navigator.go_to(carrier, post)
 
     def _expected_cells(self) -> dict[str, Cell]:
         """Attacks land after moves, so guess which walking enemies will keep their course."""

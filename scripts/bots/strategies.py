@@ -22,7 +22,7 @@ class Farmer(StrategyBot):
 
 
 class Champion(StrategyBot):
-    """Goes for the Beacon, brings it home and guards it."""
+    """Goes for the Beacon, and guards it at home or in the scoring zone."""
 
     build_order = (W, V, W, W, W, W, R, V, W)
     reinforcements = (R, V)
@@ -34,9 +34,12 @@ class Champion(StrategyBot):
         # Where resources are scarce, the doubled harvest is worth a Worker's walk.
         if is_unclaimed and view.rules.has_consumable_resources and view.workers:
             self.navigator.go_to(view.workers[0], ORIGIN)
+        carrier = self.carrier()
         for soldier in soldiers:
-            if not self.holds_beacon() and (is_unclaimed or _may_leave_home(self, soldier, core)):
+            if not carrier and (is_unclaimed or _may_leave_home(self, soldier, core)):
                 self.navigator.go_to(soldier, view.beacon.position)
+            elif carrier and view.rules.zone_radius is not None and soldier is not soldiers[0]:
+                self.guard(soldier, carrier)
             else:
                 self.guard(soldier, core)
 
@@ -63,7 +66,7 @@ class Raider(StrategyBot):
                 self.guard(soldier, core)
             elif by_distance:
                 self.navigator.go_to(soldier, by_distance[0][1])
-            elif self.holds_beacon():
+            elif self.carrier():
                 self.navigator.explore(soldier)
             else:
                 self.navigator.go_to(soldier, self.view.beacon.position)

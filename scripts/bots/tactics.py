@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 
-from fogline.engine import Cell, Piece, Plan, View
+from fogline.engine import Cell, Knowledge, Piece, Plan, View
+from fogline.engine.geometry.grid import ORIGIN, ring
 from fogline.engine.phases.shots import line_of_fire
 
 
@@ -55,6 +56,27 @@ def can_heal(view: View, piece: Piece) -> bool:
 
 def is_full(view: View) -> bool:
     return view.capacity is not None and view.resources >= view.capacity
+
+
+def zone_post(knowledge: Knowledge, home: Cell) -> Cell | None:
+    """The open cell on the scoring zone's edge that is nearest home. None without a zone."""
+    rules = knowledge.view.rules
+    if rules.zone_radius is None:
+        return None
+    if rules.in_zone(home):
+        return min(rules.grid.neighbours(home), key=lambda cell: _unfitness(knowledge, cell))
+    return min(
+        (*ring(rules.grid, rules.zone_radius), ORIGIN),
+        key=lambda cell: (_unfitness(knowledge, cell), rules.grid.distance(cell, home)),
+    )
+
+
+def _unfitness(knowledge: Knowledge, cell: Cell) -> int:
+    """A post should score, be passable, and not keep Workers from a resource."""
+    is_blocked = knowledge.is_explored(cell) and not knowledge.cost(cell)
+    return 2 * (is_blocked or not knowledge.view.rules.in_zone(cell)) + (
+        cell in knowledge.resources
+    )
 
 
 def _has_clear_shot(view: View, ranger: Piece, enemy: Piece, cell: Cell) -> bool:

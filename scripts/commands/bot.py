@@ -33,7 +33,7 @@ _STATES = {
 def command(bot: str, url: str, token: str | None, seed: str, quiet: bool, as_json: bool) -> None:
     """Play one seat of a match.
 
-    BOT is idle, random, farmer, raider, champion, or a Python file with act(view).
+    BOT is idle, random, farmer, raider, champion, veteran, or a Python file with act(view).
     """
     with redirect_stdout(sys.stderr if as_json else sys.stdout):  # A bot's prints are not results.
         player = load_bot(bot, seed)

@@ -8,7 +8,8 @@ from fogline.scripts.local.match import ProcessOptions
 
 BOT_HELP = """
 
-BOT is idle, random, farmer, raider, champion, a Python file with act(view), or NAME=COMMAND.
+BOT is idle, random, farmer, raider, champion, veteran, a Python file with act(view),
+or NAME=COMMAND.
 A command runs without a shell. In it, {url} is the Arena Hero gateway and {token} its key.
 """
 

@@ -1,0 +1,1 @@
+"""`veteran`, the strongest built-in bot. Start reading at `bot.py`."""

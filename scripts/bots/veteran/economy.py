@@ -1,0 +1,100 @@
+"""Workers and the Core. A short trip pays better than more Workers, so the Core moves to a mine."""
+
+from fogline.engine import Cell, Navigator, Piece, Plan, View
+from fogline.scripts.bots.foraging import Forager
+from fogline.scripts.bots.tactics import can_heal, can_spawn, is_full, work_in_place
+from fogline.scripts.bots.veteran.enemies import EnemyMemory, is_soldier, strength
+
+_ALERT_RADIUS = 8
+_MINERS = 2
+"""Two Workers beside a mine keep the Core's one free slot busy."""
+_FORAGERS = 8
+_SCOUTS = 3
+
+
+class Economy:
+    def __init__(self, navigator: Navigator, enemies: EnemyMemory) -> None:
+        self._navigator, self._enemies = navigator, enemies
+        self._forager = Forager(navigator)
+
+    def run(self, view: View, plan: Plan, core: Piece, workers: list[Piece]) -> None:
+        army = [unit for unit in view.units if is_soldier(unit)]
+        free = [w for w in workers if not (plan.action_of(w) or work_in_place(view, plan, w))]
+        if view.rules.has_consumable_resources:
+            is_jammed = any(event.event_type == "CORE_SPAWN_FAILED" for event in view.events)
+            self._forager.assign_workers(view, free, core, keep_away=is_full(view) or is_jammed)
+            self._forager.move_core(view, core)
+            wanted = min(_FORAGERS + len(army) // 2, 4 + 2 * len(army))
+        else:
+            wanted = self._mine(view, core, free)
+        attackers = self._enemies.soldiers_near(view, core.position, _ALERT_RADIUS)
+        if attackers:
+            self._navigator.cancel(core)
+        is_outgunned = strength(attackers) > strength(army) and bool(workers)
+        needs_worker = len(workers) < (wanted if army else min(wanted, 1))
+        if view.rules.has_consumable_resources:
+            needs_worker = len(workers) < wanted
+        self._spend(view, plan, core, "WORKER" if needs_worker and not is_outgunned else None)
+
+    def _mine(self, view: View, core: Piece, workers: list[Piece]) -> int:
+        """Work the nearest mine, and move the Core beside it. Returns the Workers needed."""
+        navigator, distance = self._navigator, view.rules.grid.distance
+        held = {enemy.position for enemy in view.enemies}
+        mines = [cell for cell in navigator.knowledge.resource_cells() if cell not in held]
+        mine = min(mines, key=lambda cell: distance(cell, core.position), default=None)
+        for worker in workers:
+            if worker.cargo:
+                navigator.go_to(worker, core.position)
+            elif mine:
+                navigator.go_to(worker, mine)
+            else:
+                navigator.explore(worker)
+        if mine is None:
+            return _SCOUTS
+        if distance(mine, core.position) == 1:
+            navigator.cancel(core)
+        elif site := self._site_beside(view, mine, core):
+            navigator.go_to(core, site)
+        return _MINERS
+
+    def _site_beside(self, view: View, mine: Cell, core: Piece) -> Cell | None:
+        knowledge, grid = self._navigator.knowledge, view.rules.grid
+
+        def exits(cell: Cell) -> int:
+            return sum(bool(knowledge.cost(near)) for near in grid.neighbours(cell))
+
+        return min(
+            (
+                c
+                for c in grid.neighbours(mine)
+                if knowledge.cost(c) and c not in knowledge.resources
+            ),
+            key=lambda cell: (grid.distance(cell, core.position), -exits(cell)),
+            default=None,
+        )
+
+    def _spend(self, view: View, plan: Plan, core: Piece, unit_type: str | None) -> None:
+        """Buy `unit_type`, or else the soldier that the army lacks. Failing that, repair."""
+        if core.migration:
+            return
+        if unit_type is None:
+            unit_type = "RANGER" if len(view.vanguards) > len(view.rangers) + 1 else "VANGUARD"
+        # A Unit that stays on the Core's cell leaves no slot for a new one.
+        has_room = all(
+            action.type == "MOVE"
+            for unit in view.units
+            if unit.position == core.position and (action := plan.action_of(unit))
+        )
+        if has_room and can_spawn(view, unit_type):
+            plan.spawn(unit_type)
+        elif can_heal(view, core):
+            plan.heal(core)
+        elif view.resources and core.shield < _shield_wanted(view):
+            plan.repair_shield()
+
+
+def _shield_wanted(view: View) -> int:
+    """The Beacon's extra shield is bought only with resources that Units do not need."""
+    holds_beacon = any(unit.id == view.beacon.carrier_id for unit in view.units)
+    is_rich = view.resources > 2 * view.price("RANGER")
+    return view.rules.beacon_shield if holds_beacon and is_rich else view.rules.shield
