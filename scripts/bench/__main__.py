@@ -12,6 +12,7 @@ from fogline.scripts.bench import sections
 from fogline.scripts.bench.abuse import abuse
 from fogline.scripts.bench.game import game
 from fogline.scripts.bench.postgres import postgres
+from fogline.scripts.bench.skill import skill
 from fogline.scripts.common.runtime import start_logging
 
 SECTIONS: dict[str, Callable[[], Iterator[sections.Row]]] = {
@@ -24,6 +25,7 @@ SECTIONS: dict[str, Callable[[], Iterator[sections.Row]]] = {
     "abuse": abuse,
     "disk": sections.disk,
     "postgres": postgres,
+    "skill": skill,
 }
 
 
