@@ -8,7 +8,8 @@ from fogline.scripts.bots.veteran.enemies import EnemyMemory, is_soldier, streng
 _HOME_RADIUS = 7
 _SIGHT_RADIUS = 6
 _POST_RADIUS = 4
-_LEAST_SQUAD = 3
+_LEAST_SQUAD = 2
+_HOME_GUARDS = 3
 _ODDS_TO_ATTACK = 1.25
 _ODDS_TO_WITHDRAW = 0.75
 _LONGEST_LEAD = 2
@@ -30,6 +31,8 @@ class Army:
         """The Worker that carries the Beacon, or races for it at the start."""
         if self._racer_id is None and view.workers:
             self._racer_id = view.workers[0].id
+            # A Vanguard is only a tick slower, and can fight for the Beacon.
+            self._is_race_on = view.resources < view.price("VANGUARD")
             x, y = core.position
             self._unsearched = [(-x, -y), (-y, x), (y, -x)]
         if view.beacon.position != ORIGIN or view.beacon.status == "CARRIED":
@@ -67,11 +70,12 @@ class Army:
             return False
         own, theirs = strength(army), strength(self._enemies.soldiers())
         is_complete = bool(view.rules.upkeep(len(view.units) + 1))
-        if is_complete or (len(army) >= _LEAST_SQUAD and own >= _ODDS_TO_ATTACK * theirs):
+        has_squad = len(army) >= _LEAST_SQUAD or not theirs
+        if is_complete or (army and has_squad and own >= _ODDS_TO_ATTACK * theirs):
             self._attack_began = self._attack_began or view.tick
-        elif own <= _ODDS_TO_WITHDRAW * theirs or len(army) < _LEAST_SQUAD - 1:
+        elif own <= _ODDS_TO_WITHDRAW * theirs:
             self._attack_began = None
-        return self._attack_began is not None or (self._is_race_on and not theirs)
+        return self._attack_began is not None
 
     def _attack(self, view: View, squad: list[Piece]) -> None:
         """Go for the Beacon. If its carrier keeps running, destroying its Core stops it too."""
@@ -111,7 +115,7 @@ class Army:
                 self._navigator.go_to(unit, _nearest(view, in_sight, core.position).position)
             return
         (x, y), middle = core.position, core.position
-        if carrier and len(squad) > _LEAST_SQUAD and view.rules.zone_radius is not None:
+        if carrier and len(squad) > _HOME_GUARDS and view.rules.zone_radius is not None:
             middle = (x + carrier.position[0]) // 2, (y + carrier.position[1]) // 2
         posts = self._posts(view, core, middle)[: len(squad)]
         unplaced = []

@@ -1,6 +1,7 @@
 """Workers and the Core. A short trip pays better than more Workers, so the Core moves to a mine."""
 
 from fogline.engine import Cell, Navigator, Piece, Plan, View
+from fogline.engine.geometry.grid import ORIGIN
 from fogline.scripts.bots.foraging import Forager
 from fogline.scripts.bots.tactics import can_heal, can_spawn, is_full, work_in_place
 from fogline.scripts.bots.veteran.enemies import EnemyMemory, is_soldier, strength
@@ -25,25 +26,30 @@ class Economy:
             self._forager.assign_workers(view, free, core, keep_away=is_full(view) or is_jammed)
             self._forager.move_core(view, core)
             wanted = min(_FORAGERS + len(army) // 2, 4 + 2 * len(army))
+            if not army and not holds_beacon(view):
+                wanted = _MINERS
         else:
-            wanted = self._mine(view, core, free)
+            # More would only jam the Core, so they keep watch at the centre.
+            wanted = self._mine(view, core, free, {w.id for w in workers[_MINERS:]})
         attackers = self._enemies.soldiers_near(view, core.position, _ALERT_RADIUS)
         if attackers:
             self._navigator.cancel(core)
         is_outgunned = strength(attackers) > strength(army) and bool(workers)
-        needs_worker = len(workers) < (wanted if army else min(wanted, 1))
-        if view.rules.has_consumable_resources:
-            needs_worker = len(workers) < wanted
+        is_opening = not view.scores.deposited and view.resources >= view.price("VANGUARD")
+        needs_worker = not workers or (len(workers) < wanted and not is_opening)
         self._spend(view, plan, core, "WORKER" if needs_worker and not is_outgunned else None)
 
-    def _mine(self, view: View, core: Piece, workers: list[Piece]) -> int:
+    def _mine(self, view: View, core: Piece, workers: list[Piece], spare: set[str]) -> int:
         """Work the nearest mine, and move the Core beside it. Returns the Workers needed."""
         navigator, distance = self._navigator, view.rules.grid.distance
         held = {enemy.position for enemy in view.enemies}
         mines = [cell for cell in navigator.knowledge.resource_cells() if cell not in held]
         mine = min(mines, key=lambda cell: distance(cell, core.position), default=None)
+        is_beside_mine = mine is not None and distance(mine, core.position) == 1
         for worker in workers:
-            if worker.cargo:
+            if is_beside_mine and worker.id in spare:
+                navigator.go_to(worker, ORIGIN)
+            elif worker.cargo:
                 navigator.go_to(worker, core.position)
             elif mine:
                 navigator.go_to(worker, mine)
@@ -51,7 +57,7 @@ class Economy:
                 navigator.explore(worker)
         if mine is None:
             return _SCOUTS
-        if distance(mine, core.position) == 1:
+        if is_beside_mine:
             navigator.cancel(core)
         elif site := self._site_beside(view, mine, core):
             navigator.go_to(core, site)
@@ -93,8 +99,11 @@ class Economy:
             plan.repair_shield()
 
 
+def holds_beacon(view: View) -> bool:
+    return any(unit.id == view.beacon.carrier_id for unit in view.units)
+
+
 def _shield_wanted(view: View) -> int:
     """The Beacon's extra shield is bought only with resources that Units do not need."""
-    holds_beacon = any(unit.id == view.beacon.carrier_id for unit in view.units)
     is_rich = view.resources > 2 * view.price("RANGER")
-    return view.rules.beacon_shield if holds_beacon and is_rich else view.rules.shield
+    return view.rules.beacon_shield if holds_beacon(view) and is_rich else view.rules.shield
