@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain, count
 
 from fogline.engine.dice import Dice
 from fogline.engine.geometry.chunks import ChunkKey, bit_of, chunk_of, index_of
-from fogline.engine.geometry.grid import ring
+from fogline.engine.geometry.grid import SQUARE, Cell, ring
 from fogline.engine.model.explored import Explored, edited_chunks
 from fogline.engine.model.pieces import Piece
 from fogline.engine.model.world import Entity, Player, World
@@ -17,6 +17,7 @@ from fogline.engine.navigation.knowledge import UNEXPLORED_CHUNK, Knowledge
 from fogline.engine.phases.core_placement import NEAREST
 from fogline.engine.terrain.ground import EMPTY, OBSTACLE, UNEXPLORED
 from fogline.engine.terrain.terrain import Chunk, Generator, Terrain, within
+from fogline.engine.terrain.walled_map import WalledMap, with_wall
 from fogline.engine.views.player_view import View
 from fogline.engine.world_setup import WorldSetup
 
@@ -31,6 +32,10 @@ class KnownMapSetup(WorldSetup):
     ground: Explored = field(default_factory=dict)
     resources: Mapping[ChunkKey, int] = field(default_factory=dict)
     """The mask of each chunk's resource cells."""
+    seats: tuple[int, ...] = World.seats
+
+    def _world_on(self, terrain: Terrain) -> World:
+        return replace(super()._world_on(terrain), seats=self.seats)
 
     def _terrain(self, generate: Callable[[Dice], Generator], flat: Generator) -> Terrain:
         return Terrain(self._chunk)
@@ -39,6 +44,8 @@ class KnownMapSetup(WorldSetup):
         ground = self.ground.get(key, UNEXPLORED_CHUNK).translate(_UNEXPLORED_AS_EMPTY)
         if self.map_radius is not None:
             ground = within(self.map_radius, key, ground)
+        if isinstance(self.rules.map, WalledMap):
+            ground = with_wall(self.rules.map, key, ground)
         return Chunk(ground, self.resources.get(key, 0))
 
 
@@ -48,7 +55,8 @@ def forward_model(view: View, knowledge: Knowledge | None) -> tuple[World, World
         raise TypeError(f"`view` must be a View, not a {type(view).__name__}")
     if not isinstance(knowledge, Knowledge | None):
         raise TypeError(f"`knowledge` must be a Knowledge, not a {type(knowledge).__name__}")
-    setup = _known_map(view, knowledge or Knowledge())
+    knowledge = knowledge or Knowledge()
+    setup = _known_map(view, knowledge)
     world = setup.empty_world()
     if view.map_radius is not None:
         world.set_map_radius(view.map_radius)
@@ -58,7 +66,20 @@ def forward_model(view: View, knowledge: Knowledge | None) -> tuple[World, World
     world.beacon_rests_at = view.beacon.position
     if view.beacon.carrier_id:
         world.beacon_carrier = world.entities[view.beacon.carrier_id]
+    if isinstance(view.rules.map, WalledMap):
+        homes = [p.core.position if p.core else None for p in world.players.values()]
+        world.seats = _likely_seats(view.rules.map, [knowledge.start or homes[0], *homes[1:]])
+        setup = replace(setup, seats=world.seats)
     return world, setup
+
+
+def _likely_seats(walled: WalledMap, homes: list[Cell | None]) -> tuple[int, ...]:
+    """A view does not say who has which seat, so each takes the free start nearest to its Core."""
+    free, seats = list(walled.starts), []
+    for home in homes:
+        distances = [SQUARE.distance(start, home or free[0]) for start in free]
+        seats.append(walled.starts.index(free.pop(distances.index(min(distances)))))
+    return tuple(seats)
 
 
 def _known_map(view: View, knowledge: Knowledge) -> KnownMapSetup:

@@ -12,6 +12,7 @@ from fogline.engine.rulesets import CLASSIC, FRONTIER, MODERN, RULESETS
 from fogline.engine.scenario_runner import views_of
 from fogline.engine.scenarios.schema import scenario_from
 from fogline.engine.terrain.ground import BASE_COSTS, FEATURES
+from fogline.engine.terrain.walled_map import WalledMap
 from fogline.engine.world_setup import WorldSetup
 
 NAMES = ("red", "blue", "green", "gold")
@@ -19,6 +20,10 @@ FAR_CORES = 0xC00
 """The first of the ids that `scenario` gives to the Cores it adds."""
 
 under_every_ruleset = pytest.mark.parametrize("rules", RULESETS.values(), ids=RULESETS)
+under_every_base = pytest.mark.parametrize(
+    "rules", [CLASSIC, FRONTIER, MODERN], ids=lambda r: r.name
+)
+"""For slow tests of what the options of `contest` do not touch."""
 
 
 def uid(number):
@@ -117,14 +122,19 @@ def crowded_world(rng, rules=CLASSIC):
 
 
 def crowded_scenario(rng, rules=CLASSIC):
-    """Two to four players packed together, usually across the corner of four chunks."""
+    """Two to four players packed together, usually across the corner of four chunks.
+
+    A walled map keeps a seat free, for a test to add a player.
+    """
     x, y = (32 * rng.randint(-2, 2) + rng.randint(-3, 3) for _ in range(2))
+    if isinstance(rules.map, WalledMap):
+        x, y = rng.randint(-3, 3), rng.randint(-3, 3)
     cells = [[x + dx, y + dy] for dx, dy in disc(rules.grid, rng.randint(3, 6))]
     rng.shuffle(cells)
     obstacles = [cells.pop() for _ in range(len(cells) // 7)]
     players = {
         name: {"resources": rng.choice([0, 1, 11, 40]), "objects": [_core(rng, rules, cells.pop())]}
-        for name in NAMES[: rng.randint(2, len(NAMES))]
+        for name in NAMES[: rng.randint(2, len(NAMES) - bool(rules.most_players))]
     }
     for player in players.values():
         if rng.random() < 0.5:

@@ -4,7 +4,7 @@ Only the first seat's quarter is rolled. Every change is made to a cell and its 
 """
 
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import lru_cache
 from itertools import product
 
@@ -13,7 +13,13 @@ from fogline.engine.geometry.chunks import SIDE, ChunkKey, bit_of, cell_at, chun
 from fogline.engine.geometry.grid import ORIGIN, SQUARE, Cell, disc
 from fogline.engine.terrain.ground import EMPTY, OBSTACLE
 from fogline.engine.terrain.terrain import Chunk, Density
-from fogline.engine.terrain.walled_map import SEAT_TURNS, WalledMap, first_quarter, turned
+from fogline.engine.terrain.walled_map import (
+    SEAT_TURNS,
+    WalledMap,
+    first_quarter,
+    turned,
+    with_wall,
+)
 
 VERSION = "walled-1"
 
@@ -25,18 +31,14 @@ _OBSTACLE_PERCENT, _FAR_RESOURCE_PERCENT = 16, 1
 
 def walled_chunk(walled: WalledMap, density: Density, dice: Dice, key: ChunkKey) -> Chunk:
     passable, resources = _layout(walled, density, dice.roll_bytes(16, VERSION).hex())
-    ground = _ground(key, passable.__contains__)
+    cells = (cell_at(key, index) for index in range(SIDE * SIDE))
+    ground = bytes(EMPTY if cell in passable else OBSTACLE for cell in cells)
     return Chunk(ground, sum(bit_of(cell) for cell in resources if chunk_of(cell) == key))
 
 
 def flat_walled_chunk(walled: WalledMap, key: ChunkKey) -> Chunk:
     """The wall, with open ground inside it."""
-    return Chunk(_ground(key, walled.contains))
-
-
-def _ground(key: ChunkKey, is_passable: Callable[[Cell], bool]) -> bytes:
-    cells = (cell_at(key, index) for index in range(SIDE * SIDE))
-    return bytes(EMPTY if is_passable(cell) else OBSTACLE for cell in cells)
+    return Chunk(with_wall(walled, key, bytes(SIDE * SIDE)))
 
 
 @lru_cache(maxsize=8)

@@ -98,6 +98,8 @@ class World:
     consumables: ConsumableResources = field(default_factory=ConsumableResources)
     beacon_carrier: Entity | None = None
     beacon_rests_at: Cell = ORIGIN
+    seats: tuple[int, ...] = (0, 1, 2, 3)
+    """On a walled map, each player's seat, by order of joining. Only a forward model sets it."""
     terrain_within: Callable[[int], Terrain] | None = None
     """Makes a bounded map's terrain, which depends on its radius."""
     reachable_land: ReachableLand | None = None

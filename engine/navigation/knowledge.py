@@ -8,6 +8,7 @@ from fogline.engine.geometry.grid import Cell, row_bounds
 from fogline.engine.model.pieces import Piece
 from fogline.engine.model.rules import CELL_CAPACITY
 from fogline.engine.terrain.ground import COSTS, EMPTY, OBSTACLE, UNEXPLORED
+from fogline.engine.terrain.walled_map import WalledMap, chunks_up_to_wall, with_wall
 from fogline.engine.views.player_view import View
 
 UNEXPLORED_CHUNK = bytes([UNEXPLORED]) * (SIDE * SIDE)
@@ -21,6 +22,8 @@ class Knowledge:
         self.chunks: Mapping[ChunkKey, bytes | bytearray] = self._remembered
         """The ground seen so far, as codes per chunk."""
         self.resources: set[Cell] = set()
+        self.start: Cell | None = None
+        """Where the player's Core stood when it was first seen."""
         self._view: View | None = None
 
     @classmethod
@@ -41,7 +44,13 @@ class Knowledge:
         """What is seen now replaces what was remembered."""
         if view is self._view:
             return
+        if self._view is None and isinstance(walled := view.rules.map, WalledMap):
+            # The rules tell where the wall is, so no route or scout need look for a way round it.
+            for key in chunks_up_to_wall(walled):
+                self._remembered[key] = bytearray(with_wall(walled, key, UNEXPLORED_CHUNK))
         self._view = view
+        if self.start is None and view.core:
+            self.start = view.core.position
         self.resources = (self.resources - view.visible) | view.resource_cells
         if view.rules.has_standing_orders:
             self.chunks = view.explored

@@ -14,7 +14,7 @@ def place_at_seat(world: World, walled: WalledMap, player: Player) -> Entity | N
 
     Quarters do not overlap, so it makes no difference who is placed first.
     """
-    turns = SEAT_TURNS[list(world.players).index(player.name)]
+    turns = SEAT_TURNS[world.seats[list(world.players).index(player.name)]]
     centre = walled.starts[0]
     if player.next_serial and not world.rules.respawn_at_start:
         quarter = first_quarter(walled)

@@ -2,7 +2,9 @@
 
 from collections import Counter
 
+from fogline.engine.model.world import Entity
 from fogline.engine.phases.context import TickContext
+from fogline.engine.terrain.walled_map import WalledMap
 
 
 def destroy_overflow(tick: TickContext) -> None:
@@ -15,21 +17,31 @@ def destroy_overflow(tick: TickContext) -> None:
 
 
 def capture_loot(tick: TickContext) -> None:
-    """A destroyed Core's stock goes to whoever hit it most, if that player's own Core lives."""
+    """A destroyed Core's stock goes to whoever hit it most, if that player's own Core lives.
+
+    A tie goes to the lowest Core id. On a walled map, where seats are equal, the tied share it.
+    """
     for victim, stock, attackers in tick.destroyed_cores:
         hits = Counter(attackers)
-        core = min(hits, key=lambda rival: (-hits[rival], rival.id))
-        if core.removed or not stock:
-            continue
-        winner = core.owner
-        amount = tick.world.store(winner, stock)
-        tick.report(
-            core,
-            "CORE_RESOURCES_CAPTURED",
-            target=victim.id,
-            at=victim.position,
-            amount=amount,
-            available=stock,
-            destroyed=stock - amount,
-            capacity=tick.rules.capacity(len(winner.units)),
-        )
+        most = max(hits.values())
+        winners = sorted((core for core in hits if hits[core] == most), key=lambda core: core.id)
+        if not isinstance(tick.rules.map, WalledMap):
+            winners = winners[:1]
+        share = stock // len(winners)
+        for core in winners:
+            if share and not core.removed:
+                _capture(tick, core, victim, share)
+
+
+def _capture(tick: TickContext, core: Entity, victim: Entity, stock: int) -> None:
+    amount = tick.world.store(core.owner, stock)
+    tick.report(
+        core,
+        "CORE_RESOURCES_CAPTURED",
+        target=victim.id,
+        at=victim.position,
+        amount=amount,
+        available=stock,
+        destroyed=stock - amount,
+        capacity=tick.rules.capacity(len(core.owner.units)),
+    )

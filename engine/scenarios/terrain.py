@@ -7,6 +7,7 @@ from fogline.engine.model.world import World
 from fogline.engine.scenarios.schema import MOST_CELLS, PlayerSpec, Scenario, ScenarioError
 from fogline.engine.terrain.ground import GROUNDS, IMPASSABLE, OBSTACLE, code_of
 from fogline.engine.terrain.terrain import LARGEST_RADIUS
+from fogline.engine.terrain.walled_map import WalledMap
 from fogline.engine.text import quote
 
 _ROOM_AT_THE_EDGE = 10
@@ -35,8 +36,15 @@ def explored_cells(player: PlayerSpec, radius: int) -> list[Cell]:
 
 
 def check_map(world: World, scenario: Scenario) -> None:
-    if world.map_radius is None:
-        _refuse_bounded_keys(world.rules.name, scenario)
+    if isinstance(world.rules.map, WalledMap):
+        _refuse_bounded_keys(world.rules.name, "a walled", scenario)
+        _check_inside_wall(world.rules.map, scenario)
+        try:
+            world.rules.check_player_count(len(scenario.players))
+        except ValueError as error:
+            raise ScenarioError(f"{error} - at `$.players`") from None
+    elif world.map_radius is None:
+        _refuse_bounded_keys(world.rules.name, "an endless", scenario)
     else:
         _check_bounds(scenario, world.map_radius)
     ground = named_ground(scenario)
@@ -55,13 +63,21 @@ def barrier_name(code: int) -> str:
     return "an obstacle" if code == OBSTACLE or not ground else f"water ({ground.base})"
 
 
-def _refuse_bounded_keys(rules_name: str, scenario: Scenario) -> None:
+def _check_inside_wall(walled: WalledMap, scenario: Scenario) -> None:
+    for place, cells in _named_cells(scenario):
+        for cell in cells:
+            if place != "obstacles" and not walled.contains(cell):
+                cause = f"{list(cell)} is outside the wall at {walled.radius}"
+                raise ScenarioError(f"{cause} - at `$.{place}`")
+
+
+def _refuse_bounded_keys(rules_name: str, map_kind: str, scenario: Scenario) -> None:
     values: dict[str, object] = {"map_radius": scenario.map_radius, "terrain": scenario.terrain}
     for name, player in scenario.players.items():
         values[f"players[{quote(name)}].explored"] = player.explored
     for place, value in values.items():
         if value is not None:
-            cause = f"this key needs a bounded map, and the {rules_name} rules have an endless one"
+            cause = f"this key needs a bounded map, and the {rules_name} rules have {map_kind} one"
             raise ScenarioError(f"{cause} - at `$.{place}`")
 
 

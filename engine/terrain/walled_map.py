@@ -4,8 +4,11 @@ A seat's *quarter* is the wedge between two diagonals that its start lies in.
 """
 
 from dataclasses import dataclass
+from itertools import product
 
+from fogline.engine.geometry.chunks import SIDE, ChunkKey, cell_at
 from fogline.engine.geometry.grid import Cell
+from fogline.engine.terrain.ground import OBSTACLE
 
 SEAT_TURNS = (0, 2, 1, 3)
 """Each seat's quarter turns from the first, so that two players face each other."""
@@ -30,6 +33,20 @@ class WalledMap:
     def contains(self, cell: Cell) -> bool:
         """Whether the cell is inside the wall."""
         return max(abs(cell[0]), abs(cell[1])) <= self.radius
+
+
+def with_wall(walled: WalledMap, key: ChunkKey, ground: bytes) -> bytes:
+    """A chunk's ground, with every cell that is not inside the wall made an obstacle."""
+    return bytes(
+        code if walled.contains(cell_at(key, index)) else OBSTACLE
+        for index, code in enumerate(ground)
+    )
+
+
+def chunks_up_to_wall(walled: WalledMap) -> list[ChunkKey]:
+    """The chunks that hold the map and the first cells of its wall."""
+    span = range(-(walled.radius + 1) // SIDE, (walled.radius + 1) // SIDE + 1)
+    return list(product(span, span))
 
 
 def turned(cell: Cell, turns: int) -> Cell:

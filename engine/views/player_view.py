@@ -33,7 +33,7 @@ class View(Struct, frozen=True, dict=True):
     events: tuple[Event, ...]
     """What came of the last tick."""
     map_radius: int | None = None
-    """None on an endless map."""
+    """None on an endless map, and on a walled one, whose size is in `rules.map`."""
     explored: Mapping[ChunkKey, bytes] = {}
     """With standing orders: all ground ever seen, as codes per chunk. `ground` reads it."""
     newly_explored: tuple[Cell, ...] = ()

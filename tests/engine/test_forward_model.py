@@ -7,6 +7,7 @@ import pytest
 from fogline.engine import Game, Knowledge, Plan
 from fogline.engine.game import world_of
 from fogline.engine.geometry.grid import disc
+from fogline.engine.terrain.walled_map import WalledMap
 from tests.boards import crowded_scenario, piece, random_plans, scenario, under_every_ruleset
 
 
@@ -20,6 +21,8 @@ def with_other_secrets(rng, data, view):
         for dx, dy in disc(view.rules.grid, 20)
         if view.rules.grid.length(dx, dy) == 20 and (x + dx, y + dy) not in used
     ]
+    if isinstance(view.rules.map, WalledMap):
+        far = list(filter(view.rules.map.contains, far))
     rng.shuffle(far)
     data["obstacles"] += far[:5]
     data["resources"] = [c for c in data["resources"] if tuple(c) in view.visible] + far[5:10]
