@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 from weakref import WeakValueDictionary
 
+from fogline.engine.rulesets import RULESETS
 from fogline.server.arena_hero.errors import ArenaHeroError
 from fogline.server.hosting.registry import MatchRegistry
 from fogline.server.hosting.runner import MatchRunner
 from fogline.server.storage.store import StoredMatch
 from fogline.server.tokens import bearer_token, hash_token
 
-_RULES = ("modern", "classic")
+_BASES = ("modern", "classic")
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,16 @@ class Authorizer:
         return runner if runner and not runner.is_finished() else None
 
 
+def _base_of(stored: StoredMatch) -> str:
+    """Read without building the rules, since every command is checked."""
+    if custom := stored.settings.custom_rules:
+        return str(custom.get("base"))
+    name = stored.settings.rules
+    return RULESETS[name].base if name in RULESETS else name
+
+
 def require_known_rules(stored: StoredMatch) -> None:
-    if (rules := stored.settings.rules) not in _RULES:
-        cause = f"the Arena Hero API serves {' and '.join(_RULES)}, and this match is {rules}"
+    if (base := _base_of(stored)) not in _BASES:
+        served = f"rules that are based on {' or '.join(_BASES)}"
+        cause = f"the Arena Hero API serves {served}, and this match's are based on {base}"
         raise ArenaHeroError("UNSUPPORTED_RULES", message=cause)

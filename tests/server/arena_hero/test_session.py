@@ -23,6 +23,18 @@ async def test_a_lobby_is_silent_until_native_and_gateway_players_start_one_game
     assert await (await red.connect(until=None)).closed() == (1000, "")
 
 
+@pytest.mark.parametrize("base", ["classic", "modern"])
+async def test_a_walled_map_is_served_over_either_base(live, base):
+    walled = {"radius": 8, "start_distance": 6, "home_resources": 1}
+    rules = {"name": "small", "base": base, "map": walled, "zone_radius": 2}
+    match = await live.match("red", rules=rules, min_players=1, tick_seconds=600)
+    red = Agent(match, "red")
+    state = (await red.connect()).heard[-1]["data"]
+    [obstacles] = [item["positions"] for item in state["objects"] if item["kind"] == "OBSTACLE"]
+    assert [-9, 0] in obstacles
+    assert (await red.post(1)).status_code == 202
+
+
 async def test_a_pause_is_silent_and_plans_are_taken_meanwhile(live):
     match = await live.duel()
     red = Agent(match, "red")
