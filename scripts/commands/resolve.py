@@ -41,7 +41,7 @@ class _ScenarioPrinter:
         self._console, self._palette = Console(highlight=False, markup=False), Palette()
         self._labels: dict[str, str] = {}
         game = scenario_game(scenario)
-        self._grid = game.rules.grid
+        self._rules = game.rules
         self._heading(f"{path}, before tick {game.tick}")
         self._draw(list(views_of(game).values()))
 
@@ -57,7 +57,7 @@ class _ScenarioPrinter:
                 self._console.print(Text.assemble((name, self._palette[name]), f", {stock}"))
                 for line in lines:
                     self._console.print(plain(f"  {line}"), soft_wrap=True)
-        self._console.print("", legend(self._grid), sep="\n")
+        self._console.print("", legend(self._rules), sep="\n")
 
     def _heading(self, text: str) -> None:
         self._console.print("", plain(text, "bold"), sep="\n", soft_wrap=True)
@@ -72,14 +72,14 @@ class _ScenarioPrinter:
             seen = next(filter(None, (view.ground(cell) for view in views)), None)
             return ground_mark(seen, cell in resources)
 
-        grid = self._grid
+        rules, grid = self._rules, self._rules.grid
         for group in _groups(pieces):
             columns, lines = zip(*(place_of(grid, cell) for cell in group), strict=True)
             left, top = min(columns) - _BORDER, min(lines) - _BORDER
             corners = (left, top), (max(columns) + _BORDER, max(lines) + _BORDER)
             self._console.print(f"The leftmost object is at {list(min(group))}.", style="dim")
             beacon = views[0].beacon.position
-            self._console.print(board(grid, corners, ground, pieces, beacon, self._palette))
+            self._console.print(board(rules, corners, ground, pieces, beacon, self._palette))
 
 
 def _groups(pieces: list[Piece]) -> Iterator[set[Cell]]:

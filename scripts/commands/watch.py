@@ -58,14 +58,14 @@ class _Camera:
         if is_near_edge and not self._is_fixed:
             self.centre, x, y = subject, to_x, to_y
         picture = board(
-            grid,
+            scene.rules,
             ((x - half_width, y - half_height), (x + half_width, y + half_height)),
             lambda cell: ground_mark(scene.ground(cell), cell in scene.resource_cells),
             [replace(p, owner=view.player) if view and p.controlled else p for p in scene.objects],
             scene.beacon.position,
             self.palette,
         )
-        return Group(picture, legend(grid))
+        return Group(picture, legend(scene.rules))
 
 
 async def _watch(spectator: Spectator, camera: _Camera, player: str | None) -> End:

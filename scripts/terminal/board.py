@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from rich.text import Text
 
-from fogline.engine import Cell, Ground, Piece
+from fogline.engine import Cell, Ground, Piece, Rules
 from fogline.engine.geometry.grid import HEX, Grid
 from fogline.engine.text import printable
 from fogline.scripts.terminal.tables import Palette
@@ -17,6 +17,7 @@ Mark = tuple[str, str]
 _UNKNOWN: Mark = " ", ""
 _RESOURCE: Mark = "$", "bold yellow"
 _BEACON: Mark = "*", "bold black on bright_yellow"
+_ZONE: Mark = ":", "yellow"
 _BLOCKED: dict[str, Mark] = {
     "MOUNTAIN": ("#", "grey50"),
     "OCEAN": ("~", "blue"),
@@ -24,8 +25,9 @@ _BLOCKED: dict[str, Mark] = {
 }
 
 
-def legend(grid: Grid) -> Text:
-    ground = "# mountain  ~ water  2-7 cost" if grid is HEX else "# obstacle"
+def legend(rules: Rules) -> Text:
+    ground = "# mountain  ~ water  2-7 cost" if rules.grid is HEX else "# obstacle"
+    ground += "" if rules.zone_radius is None else "  : zone"
     return Text(f"C Core  W Worker  V Vanguard  R Ranger  * Beacon  $ resource  {ground}", "dim")
 
 
@@ -56,13 +58,14 @@ def ground_mark(ground: Ground | None, has_resource: bool) -> Mark:
 
 
 def board(
-    grid: Grid,
+    rules: Rules,
     corners: tuple[Place, Place],
     ground: Callable[[Cell], Mark],
     pieces: Iterable[Piece],
     beacon: Cell,
     palette: Palette,
 ) -> Text:
+    grid, has_zone = rules.grid, rules.zone_radius is not None
     marks: dict[Cell, list[Mark]] = {}
     for piece in sorted(pieces, key=lambda piece: piece.type):
         letter = printable(piece.type)[:1]
@@ -74,6 +77,8 @@ def board(
         for column in range(left, right + 1):
             cell = _cell_at(grid, column, line)
             shown = marks.get(cell) or [ground(cell)] if cell else []
+            if cell and has_zone and rules.in_zone(cell):
+                shown = [*shown, _ZONE]
             text.append_tokens([*shown, *[_UNKNOWN] * width][:width])
         text.append("\n" if line < bottom else "")
     return text

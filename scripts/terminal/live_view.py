@@ -53,6 +53,7 @@ def _picture(
     draw_map: DrawMap | None,
 ) -> Group:
     notes = [f"Tick {scene.tick}", f"Beacon at {list(scene.beacon.position)}"]
+    notes += [] if scene.rules.in_zone(scene.beacon.position) else ["outside the zone"]
     notes += [f"{match.delay_ticks} ticks late"] if match.delay_ticks else []
     notes += ["paused"] if match.status == "paused" else []
     top = scene.standings[:_STANDINGS]

@@ -5,7 +5,7 @@ import pytest
 from playwright.sync_api import expect
 from websockets.sync.client import connect
 
-from tests.boards import act, hex_scenario, piece, plan, scenario, uid, under_every_ruleset
+from tests.boards import act, hex_scenario, piece, plan, scenario, uid, under_every_base
 
 CORE, WORKER = piece(1, "CORE", (0, 2)), piece(2, "WORKER", (1, 2))
 # Lets a test hold back what the page sends, as a slow network would, and cut its socket.
@@ -88,7 +88,7 @@ def play(site, page):
     return lambda *arguments, **options: Player(site, page, *arguments, **options)
 
 
-@under_every_ruleset
+@under_every_base
 def test_a_player_previews_confirms_harvests_and_deposits(play, rules):
     red = play(rules.name, map={"resources": [[3, 2]]})
     ticks = 1 if rules.has_standing_orders else 2
@@ -108,7 +108,7 @@ def test_a_player_previews_confirms_harvests_and_deposits(play, rules):
     red.reads("#stock b", str(rules.starting_resources + 1))
 
 
-@under_every_ruleset
+@under_every_base
 def test_the_keyboard_builds_steps_routes_sweeps_and_shoots(play, rules):
     fleet = CORE, WORKER, piece(3, "RANGER", (3, 0)), piece(4, "VANGUARD", (3, 4))
     red = play(rules.name, fleet, blue=[piece(9, "VANGUARD", (3, 3))])
@@ -121,7 +121,7 @@ def test_the_keyboard_builds_steps_routes_sweeps_and_shoots(play, rules):
     assert red.piece(2)["position"] == [1, 4]
 
 
-@under_every_ruleset
+@under_every_base
 def test_every_action_of_the_rules_has_a_button_with_a_key_of_its_own(play, rules):
     red = play(rules.name, [piece(n, kind, (n, 2)) for n, kind in enumerate(rules.kinds, 1)])
     for place, kind in enumerate(rules.kinds.values(), 1):

@@ -3,7 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.boards import piece, scenario, under_every_ruleset
+from fogline.engine.rulesets import CONTEST
+from tests.boards import piece, scenario, uid, under_every_base
 from tests.browser.test_play import CORE, WORKER, Player
 
 
@@ -16,7 +17,7 @@ def button(player, name):
     return player.page.get_by_role("button", name=name)
 
 
-@under_every_ruleset
+@under_every_base
 def test_a_new_unit_that_blocks_the_way_home_is_named_and_moved_aside(play, rules):
     red = play(rules.name, [CORE, piece(2, "WORKER", (2, 2), cargo=1)])
     red.press("1")
@@ -33,6 +34,27 @@ def test_a_new_unit_that_blocks_the_way_home_is_named_and_moved_aside(play, rule
     red.end_turns(3)
     red.reads("#log", "Worker 1 deposited 1.")
     red.reads("#score", "Resources deposited1")
+
+
+def test_the_zone_is_drawn_and_a_carrier_outside_it_is_sent_there(play, page):
+    edge = CONTEST.zone_radius
+    red = play(
+        "contest",
+        [CORE, piece(2, "WORKER", (edge + 1, 0))],
+        blue=[piece(9, "CORE", (-9, -9))],
+        map={"beacon": {"carrier_id": uid(2)}},
+    )
+    red.reads("body", "the Beacon scores only here")
+    red.click([edge + 1, 0])
+    red.reads("body", "Your Beacon ★ scores nothing here")
+    red_in_ground = """cell => document.querySelector(".board canvas").getContext("2d")
+        .getImageData(...board.pixelOf(cell), 1, 1).data[0]"""
+    inside, outside = (page.evaluate(red_in_ground, [x, 0]) for x in (edge, edge + 1))
+    assert inside > outside + 15
+    red.click([edge, 0], times=2)
+    red.end_turns()
+    red.reads("#score", "Ticks with the Beacon1")
+    expect(page.locator("body")).not_to_contain_text("scores nothing")
 
 
 def test_a_build_under_a_unit_is_explained_before_and_after_it_fails(play):

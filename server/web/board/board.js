@@ -9,6 +9,7 @@ import { pointOf, spritesOf } from "./motion.js";
 import { drawBeacon, drawPiece } from "./pieces.js";
 import { drawLabel, freePlaceForLabel } from "./shapes.js";
 import { describeCell } from "./tooltip.js";
+import { drawZone } from "./zone.js";
 
 /** @import { Cell, Point } from "../grid.js" */
 /** @import { Palette } from "../palette.js" */
@@ -180,7 +181,9 @@ export class Board {
     const { width, height } = this.camera;
     if (this.#isGroundStale) {
       this.#isGroundStale = false;
-      drawGround(clearedContext(this.#ground, width, height), scene, this.camera);
+      const ground = clearedContext(this.#ground, width, height);
+      drawGround(ground, scene, this.camera);
+      drawZone(ground, scene, (cell) => this.pixelOf(cell), this.camera.cellPx);
       this.#minimap.draw(scene, this.#palette);
     }
     const progress = this.#animationMs

@@ -2,6 +2,7 @@ import { clearedContext, el } from "../dom.js";
 import { ownerOf } from "../protocol/frames.js";
 import { colourOf } from "./ground.js";
 import { drawShape, GOLD } from "./shapes.js";
+import { drawZone } from "./zone.js";
 
 /** @import { Point } from "../grid.js" */
 /** @import { Palette } from "../palette.js" */
@@ -42,6 +43,7 @@ export class Minimap {
     };
     this.#ground.getContext("2d")?.putImageData(this.#groundImage(scene), 0, 0);
     context.drawImage(this.#ground, 0, 0);
+    drawZone(context, scene, pixelOf, 1);
     for (const piece of scene.pieces) {
       const [[x, y], size] = [pixelOf(piece.position), piece.type === "CORE" ? 5 : 2];
       context.fillStyle = palette.of(ownerOf(scene, piece));

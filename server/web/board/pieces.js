@@ -31,9 +31,15 @@ export function drawPiece(context, { rules, grid }, piece, pixel, sizePx, colour
   drawShape(context, piece.type, pixel, sizePx, colour);
   if (piece.cargo) drawShape(context, "RESOURCE", pixel, sizePx * 0.65, CRYSTAL);
   // A full ring is a full shield. The Beacon's holder can have a second.
-  for (let ring = 0; ring * rules.shield < (piece.shield ?? 0); ring++) {
-    const share = Math.min(1, (piece.shield ?? 0) / rules.shield - ring);
-    drawRing(context, pixel, sizePx * (0.6 + 0.13 * ring), SHIELD, Math.max(1, sizePx / 14), share);
+  const shield = piece.shield ?? 0;
+  const rings = [
+    { held: Math.min(shield, rules.shield), full: rules.shield },
+    { held: shield - rules.shield, full: rules.beacon_shield - rules.shield },
+  ];
+  for (const [ring, { held, full }] of rings.entries()) {
+    if (held <= 0) continue;
+    const radiusPx = sizePx * (0.6 + 0.13 * ring);
+    drawRing(context, pixel, radiusPx, SHIELD, Math.max(1, sizePx / 14), held / full);
   }
   const fullHp = rules.kinds[piece.type].hp;
   if (piece.hp < fullHp) {

@@ -2,6 +2,7 @@ import { keyOf, sameCell } from "../grid.js";
 import { ownerOf } from "../protocol/frames.js";
 import { groundOf } from "../protocol/terrain.js";
 import { plain } from "../text/status.js";
+import { hasZone, scoresAt } from "./zone.js";
 
 /** @import { Cell } from "../grid.js" */
 /** @import { Scene } from "../protocol/frames.js" */
@@ -20,6 +21,7 @@ export function describeCell(scene, cell) {
   if (ground && scene.rules.bases) notes.push(ground.cost ? `cost ${ground.cost}` : "impassable");
   if (scene.terrain.resources.has(keyOf(cell))) notes.push("resource");
   if (sameCell(cell, scene.beacon.position)) notes.push("the Beacon");
+  if (hasZone(scene.rules) && scoresAt(scene, cell)) notes.push("in the zone");
   if (ground && scene.visible && !scene.visible.has(keyOf(cell))) notes.push("as remembered");
   const here = scene.pieces.filter((piece) => sameCell(piece.position, cell));
   return [

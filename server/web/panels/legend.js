@@ -1,5 +1,6 @@
 import { drawSample } from "../board/ground.js";
 import { CRYSTAL, drawShape, GOLD } from "../board/shapes.js";
+import { drawZone, hasZone } from "../board/zone.js";
 import { clearedContext, el } from "../dom.js";
 import { Grid } from "../grid.js";
 import { plain } from "../text/status.js";
@@ -40,6 +41,15 @@ export function legend() {
   return el("ul", { className: "legend" }, ...rows);
 }
 
+/** @param {Grid} grid */
+function zoneRow(grid) {
+  const canvas = el("canvas", { className: "icon" });
+  const context = clearedContext(canvas, ICON_PX, ICON_PX);
+  const oneCell = { rules: { zone_radius: 0 }, grid };
+  drawZone(context, oneCell, () => [ICON_PX / 2, ICON_PX / 2], ICON_PX * 0.8);
+  return el("li", {}, canvas, el("b", {}, "Zone"), el("span", {}, "the Beacon scores only here"));
+}
+
 /** @param {Rules} rules */
 export function groundLegend(rules) {
   const grid = new Grid(rules);
@@ -49,12 +59,15 @@ export function groundLegend(rules) {
     drawSample(clearedContext(canvas, ICON_PX, ICON_PX), grid, base, name, ICON_PX);
     return el("li", {}, canvas, el("b", {}, plain(name)), el("span", {}, about));
   };
+  const zone = hasZone(rules) ? [zoneRow(grid)] : [];
   if (!rules.bases) {
-    return el("ul", { className: "legend" }, row("OBSTACLE", "blocks moves, sight and shots"));
+    const obstacle = row("OBSTACLE", "blocks moves, sight and shots");
+    return el("ul", { className: "legend" }, ...zone, obstacle);
   }
   return el(
     "ul",
     { className: "legend terrain", title: "What it costs a Unit to enter" },
+    ...zone,
     ...rules.bases.map(({ name, cost }) => row(name, cost ? `cost ${cost}` : "impassable")),
     ...(rules.features ?? []).map(({ name, cost }) => row(name, `adds ${cost}`, "PLAINS")),
   );

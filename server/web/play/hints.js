@@ -1,6 +1,7 @@
 // One line that says what to do next.
 
 import { describePiece } from "../board/tooltip.js";
+import { hasZone, scoresAt } from "../board/zone.js";
 import { keyOf, sameCell } from "../grid.js";
 import { UNEXPLORED } from "../protocol/terrain.js";
 import { describeReason } from "../text/events.js";
@@ -22,6 +23,8 @@ const AIMING = {
     "Click the cell where the enemy will be after it moves. Or: F for the next enemy, Enter to shoot.",
 };
 
+const OUT_OF_ZONE = "Your Beacon ★ scores nothing here. Carry it into the gold zone at [0, 0].";
+
 /** @param {number} ticks */
 export const inTicks = (ticks) => `${ticks} ${ticks === 1 ? "tick" : "ticks"}`;
 
@@ -35,7 +38,14 @@ export function hint(scene, game, { selected, pending, preview, cursor, targetId
     const ticks = Math.max(1, (scene.respawnAtTick ?? 0) - scene.tick + 1);
     return `You have no Core. A new one comes in ${inTicks(ticks)}.`;
   }
-  if (!selected) return "Hold the Beacon ★ longest to win. Click one of your objects, or press N.";
+  const where = hasZone(scene.rules) ? " in the gold zone" : "";
+  const carrier = scene.pieces.find(({ id }) => id === scene.beacon.carrier_id);
+  const isWasted = carrier?.controlled && !scoresAt(scene, carrier.position);
+  if (!selected) {
+    return isWasted
+      ? OUT_OF_ZONE
+      : `Hold the Beacon ★${where} longest to win. Click one of your objects, or press N.`;
+  }
   if (preview && cursor) return describePreview(scene, preview, cursor);
   const enemy = scene.pieces.find(({ id }) => id === targetId);
   if (enemy && cursor && sameCell(enemy.position, cursor)) {
@@ -45,6 +55,7 @@ export function hint(scene, game, { selected, pending, preview, cursor, targetId
   if (pending) return AIMING[pending.aim ?? ""] ?? "Enter confirms the self-destruct. Esc cancels.";
   const reason = game.orders.routes.get(selected.id)?.reason;
   if (reason) return `It is held up: ${describeReason(reason)}.`;
+  if (isWasted && selected.id === carrier.id) return OUT_OF_ZONE;
   if (game.orders.routes.get(selected.id)?.steps.length && selected.type !== "CORE") {
     return selected.type === "WORKER"
       ? "On its way. Harvest, Deposit or Pick up now, and it does so on arrival."
@@ -79,7 +90,8 @@ function advice(
   core,
 ) {
   if (beacon.status === "GROUND" && sameCell(position, beacon.position)) {
-    return "The Beacon lies here. Pick it up, and you score in every tick.";
+    const where = hasZone(rules) ? " that it is in the gold zone" : "";
+    return `The Beacon lies here. Pick it up, and you score in every tick${where}.`;
   }
   if (type === "CORE")
     return "The Core builds Units, if no Unit stands on its cell. Do not lose it.";

@@ -111,6 +111,7 @@ export class FrameReader {
     const isKeptByServer = Boolean(this.rules.bases);
     /** @type {Terrain} */
     const terrain = this.#remembered || isKeptByServer ? this.#last.known : new Terrain();
+    terrain.wallRadius = this.rules.map?.radius ?? Infinity;
     if (!this.#remembered) terrain.resources.clear();
     for (const [x, y, codes] of frame.explored ?? [])
       terrain.chunks.set(keyOf([x, y]), bytesOf(codes));

@@ -20,9 +20,12 @@ export class Terrain {
   chunks = new Map();
   /** @type {Map<string, Cell>} */
   resources = new Map();
+  /** On a walled map, every cell beyond this x or y is an obstacle, seen or not. */
+  wallRadius = Infinity;
 
   /** @param {Cell} cell */
   code(cell) {
+    if (Math.max(Math.abs(cell[0]), Math.abs(cell[1])) > this.wallRadius) return OBSTACLE;
     return this.chunks.get(chunkKeyOf(cell))?.[indexOf(cell)] ?? UNEXPLORED;
   }
 

@@ -46,6 +46,7 @@
  * @property {Record<string, {hp: number, sight: number, cost: number, actions: string[]}>} kinds
  * @property {number} shield
  * @property {number} migration_ticks
+ * @property {number | null} [zone_radius]
  * @property {{name: string, cost: number | null}[]} [bases]
  * @property {{name: string, cost: number}[]} [features]
  */
