@@ -1,8 +1,8 @@
 """Chunks of 32x32 cells, and sets of cells as bitmasks.
 
 A *mask* is an integer with a bit per cell of one chunk and of a margin around it, row by row.
-The margin is as wide as the longest sight, so that one shift of one mask brings everything
-that an object might see into a fixed window.
+The margin is as wide as the longest sight that rules may set, so that one shift of one mask
+brings everything that an object might see into a fixed window.
 """
 
 from collections.abc import Callable, Iterator
@@ -13,7 +13,7 @@ from fogline.engine.geometry.grid import Cell
 ChunkKey = tuple[int, int]
 
 SIDE = 32
-MARGIN = 5
+MARGIN = 8
 STRIDE = SIDE + 2 * MARGIN
 CORNER = MARGIN * STRIDE + MARGIN
 """The bit of a chunk's first cell, and of the viewer in a window."""
