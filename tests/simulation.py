@@ -9,9 +9,9 @@ from concurrent.futures import Executor, Future
 import msgpack
 from structlog.testing import capture_logs
 
-from fogline.engine.rulesets import rules_named
 from fogline.protocol.codec import VERSION, pack
 from fogline.protocol.diffs.player import ViewDecoder
+from fogline.protocol.server_messages import rules_from_data
 from fogline.server.connection import ClientConnection
 from fogline.server.hosting.hosted_bots import HostedBots
 from fogline.server.hosting.registry import MatchRegistry
@@ -216,7 +216,7 @@ class Client(ClientConnection):
         welcome = self.messages[0]
         if welcome.get("player"):
             if frame["type"] == "snapshot":
-                self._decoder = ViewDecoder(rules_named(welcome["rules"]["name"]), welcome["words"])
+                self._decoder = ViewDecoder(rules_from_data(welcome["rules"]), welcome["words"])
             self.views[frame["tick"]] = self._decoder.view(frame)
 
 

@@ -159,7 +159,7 @@ def _why_unknown(parent: KeyPath, name: str) -> str:
     known = [("name",), ("base",), *KEYS, *sorted(_TABLES)]
     if parent and (name,) in known:
         return f"{unknown}; put `{name}` at the top, before any [table]"
-    if homes := [".".join(path) for path in KEYS if path[-1] == name]:
+    if not parent and (homes := [".".join(path) for path in KEYS if path[-1] == name]):
         return f"{unknown}; did you mean `{homes[0]}`?"
     siblings = {path[-1].lower(): path[-1] for path in known if path[:-1] == parent}
     if close := get_close_matches(name.lower(), siblings, n=1):

@@ -24,6 +24,8 @@ from fogline.engine.world_setup import WorldSetup
 
 SECRET_FIELDS = ("seed", "scenario")
 _UNKNOWN_NAME_ERRORS = ("Object contains unknown field", "Invalid enum value")
+_NEVER_CUSTOM = ("classic", "frontier", "modern", "contest")
+"""Not every shipped ruleset: a later one may take a name that stored custom rules have."""
 
 
 class NewerSettings(ValueError):
@@ -67,6 +69,8 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, om
         """Raises `UnknownRules` or `NewerSettings`."""
         if self.custom_rules is None:
             return rules_named(self.rules, revision)
+        if self.rules in _NEVER_CUSTOM or self.rules != self.custom_rules["name"]:
+            raise ValueError(f"custom rules go by the name {quote(self.rules)}")
         try:
             return restored_rules(self.custom_rules, revision)
         except RulesError as error:

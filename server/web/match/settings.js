@@ -6,7 +6,9 @@ import { update } from "./context.js";
 
 export class Settings {
   #list = el("dl");
-  element = section("Settings", this.#list);
+  #rules = el("dl");
+  #customRules = el("details", {}, el("summary", {}, "This match's own rules"), this.#rules);
+  element = section("Settings", this.#list, this.#customRules);
 
   /** @param {Message} match */
   show(match) {
@@ -14,8 +16,24 @@ export class Settings {
     this.element.hidden = !match.settings.rules;
     if (this.element.hidden) return;
     const rows = Object.entries(described(match)).filter(([, value]) => value);
-    update(this.#list, ...rows.flatMap(([k, v]) => [el("dt", {}, k), el("dd", {}, String(v))]));
+    update(this.#list, ...rows.flatMap(definition));
+    this.#customRules.hidden = !match.settings.custom_rules;
+    update(this.#rules, ...dottedKeys(match.settings.custom_rules ?? {}).flatMap(definition));
   }
+}
+
+/** @param {[string, unknown]} row */
+const definition = ([term, value]) => [el("dt", {}, term), el("dd", {}, String(value))];
+
+/**
+ * The values of nested tables, under keys such as `kinds.WORKER.cost`.
+ * @param {object} table
+ * @returns {[string, unknown][]}
+ */
+function dottedKeys(table, prefix = "") {
+  return Object.entries(table).flatMap(([key, value]) =>
+    typeof value === "object" ? dottedKeys(value, `${prefix}${key}.`) : [[prefix + key, value]],
+  );
 }
 
 /** @param {Message} match */

@@ -18,7 +18,12 @@ def test_a_name_that_only_looks_like_loopback_is_not(host):
 
 @pytest.mark.parametrize("client", [connect, watch])
 @pytest.mark.parametrize(
-    ("rules", "named"), [({"revision": 99}, "revision 99"), ({"name": "chess"}, "'chess'")]
+    ("rules", "named"),
+    [
+        ({"revision": 99}, "revision 99"),
+        ({"name": "chess", "base": "chess"}, "'chess'"),
+        ({"shot_range": 99}, "'classic'"),
+    ],
 )
 async def test_rules_that_the_client_does_not_know_are_refused(client, rules, named):
     async with sending(welcome(**rules)) as match:
