@@ -6,6 +6,7 @@ from itertools import combinations, product
 import pytest
 
 from fogline.engine.dice import Dice
+from fogline.engine.geometry.chunks import cells_in
 from fogline.engine.geometry.grid import HEX, ORIGIN, disc, ring
 from fogline.engine.mapgen.landscape import landscape, radius_for
 from fogline.engine.model.serialization import checksum, event_rows, restore, state_rows
@@ -45,7 +46,9 @@ def test_landscape_1_never_changes():
         generate = landscape(Density(), Dice("pinned"), radius)
         for dx, y in product(range(4), range(-2, 2)):
             chunk = generate((corner + dx, y))
-            digest.update(chunk.ground + hex(chunk.resources).encode())
+            # A layout of its own, so that the digest does not depend on the masks' margin.
+            bits = sum(1 << (r + 5) * 42 + q + 5 for q, r in cells_in((0, 0), chunk.resources))
+            digest.update(chunk.ground + hex(bits).encode())
     assert digest.hexdigest()[:32] == "56925502ad9aa0baae2f1b7b7b76b661"
 
 
