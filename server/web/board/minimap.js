@@ -11,11 +11,14 @@ import { drawZone } from "./zone.js";
 
 const SIDE = 150;
 
-/** The known ground around the camera, a pixel a cell. */
+/** The known ground around the camera, a pixel a cell; or the whole of a walled map. */
 export class Minimap {
   canvas = el("canvas", { className: "minimap", title: "Click to go there" });
   #ground = el("canvas", { width: SIDE, height: SIDE });
   #camera;
+  /** @type {Point} */
+  #centre = [0, 0];
+  #cellPx = 1;
 
   /**
    * @param {Camera} camera
@@ -36,14 +39,14 @@ export class Minimap {
   draw(scene, palette) {
     const context = clearedContext(this.canvas, SIDE, SIDE);
     const { centre, width, height, cellPx } = this.#camera;
+    const wallRadius = scene.rules.map?.radius;
+    this.#centre = wallRadius ? [0, 0] : centre;
+    this.#cellPx = wallRadius ? SIDE / (2 * wallRadius + 3) : 1;
     /** @type {(cell: Point) => Point} */
-    const pixelOf = (cell) => {
-      const [x, y] = scene.grid.centreOf(cell);
-      return [x - centre[0] + SIDE / 2, y - centre[1] + SIDE / 2];
-    };
+    const pixelOf = (cell) => this.#toPixel(scene.grid.centreOf(cell));
     this.#ground.getContext("2d")?.putImageData(this.#groundImage(scene), 0, 0);
     context.drawImage(this.#ground, 0, 0);
-    drawZone(context, scene, pixelOf, 1);
+    drawZone(context, scene, pixelOf, this.#cellPx);
     for (const piece of scene.pieces) {
       const [[x, y], size] = [pixelOf(piece.position), piece.type === "CORE" ? 5 : 2];
       context.fillStyle = palette.of(ownerOf(scene, piece));
@@ -51,9 +54,10 @@ export class Minimap {
     }
     const [x, y] = pixelOf(scene.beacon.position).map((n) => Math.min(Math.max(n, 5), SIDE - 5));
     drawShape(context, "BEACON", [x, y], 11, GOLD);
-    const [across, down] = [width / cellPx, height / cellPx];
+    const [across, down] = [width, height].map((px) => (px / cellPx) * this.#cellPx);
+    const [midX, midY] = this.#toPixel(centre);
     Object.assign(context, { strokeStyle: "rgb(255 255 255 / 0.7)", lineWidth: 1 });
-    context.strokeRect((SIDE - across) / 2, (SIDE - down) / 2, across, down);
+    context.strokeRect(midX - across / 2, midY - down / 2, across, down);
   }
 
   /** @param {Scene} scene */
@@ -76,7 +80,16 @@ export class Minimap {
    * @returns {Point}
    */
   #toPlane([x, y]) {
-    const [midX, midY] = this.#camera.centre;
-    return [midX + x - SIDE / 2, midY + y - SIDE / 2];
+    const [midX, midY] = this.#centre;
+    return [midX + (x - SIDE / 2) / this.#cellPx, midY + (y - SIDE / 2) / this.#cellPx];
+  }
+
+  /**
+   * @param {Point} point
+   * @returns {Point}
+   */
+  #toPixel([x, y]) {
+    const [midX, midY] = this.#centre;
+    return [(x - midX) * this.#cellPx + SIDE / 2, (y - midY) * this.#cellPx + SIDE / 2];
   }
 }

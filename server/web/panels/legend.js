@@ -64,11 +64,11 @@ export function groundLegend(rules) {
     const obstacle = row("OBSTACLE", "blocks moves, sight and shots");
     return el("ul", { className: "legend" }, ...zone, obstacle);
   }
-  return el(
+  const terrain = el(
     "ul",
     { className: "legend terrain", title: "What it costs a Unit to enter" },
-    ...zone,
     ...rules.bases.map(({ name, cost }) => row(name, cost ? `cost ${cost}` : "impassable")),
     ...(rules.features ?? []).map(({ name, cost }) => row(name, `adds ${cost}`, "PLAINS")),
   );
+  return el("div", {}, ...zone.map((item) => el("ul", { className: "legend" }, item)), terrain);
 }
