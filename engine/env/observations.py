@@ -10,9 +10,10 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from fogline.engine.env.slots import DEFAULT_MAX_UNITS, filled_slots
-from fogline.engine.geometry.grid import Cell
+from fogline.engine.geometry.grid import ORIGIN, Cell, disc
 from fogline.engine.model.pieces import Piece
 from fogline.engine.model.rules import CELL_CAPACITY, Rules
+from fogline.engine.terrain.walled_map import WalledMap
 from fogline.engine.views.player_view import View
 
 Observation = dict[str, NDArray[np.float32]]
@@ -23,7 +24,9 @@ DEFAULT_RADIUS = 5
 
 # The channels of a window. One per kind of own object follows, and then one per kind of enemy.
 VISIBLE, IMPASSABLE, EXTRA_COST, RESOURCE, BEACON, ENEMY_HEALTH, FIRST_KIND = range(7)
-_OBJECT_FEATURES = 13
+ZONE = -1
+"""Only rules with a zone have this last channel, and the zone's features of an object."""
+_OBJECT_FEATURES, _ZONE_FEATURES = 13, 3
 _PLAYER_FEATURES = 10
 
 
@@ -58,10 +61,11 @@ def _shapes(rules: Rules, max_units: int, radius: int) -> dict[str, tuple[int, .
         if not isinstance(value, int) or value < 0:
             raise ValueError(f"{name} must be a whole number from 0, not {value!r}")
     slots, kinds, side = 1 + max_units, len(rules.kinds), 2 * radius + 1
+    has_zone = rules.zone_radius is not None
     return {
         "player": (_PLAYER_FEATURES,),
-        "objects": (slots, _OBJECT_FEATURES + kinds),
-        "windows": (slots, FIRST_KIND + 2 * kinds, side, side),
+        "objects": (slots, _OBJECT_FEATURES + kinds + has_zone * _ZONE_FEATURES),
+        "windows": (slots, FIRST_KIND + 2 * kinds + has_zone, side, side),
     }
 
 
@@ -109,6 +113,7 @@ def _object_features(view: View, piece: Piece) -> list[float]:
         *towards_nearest(view.resource_cells),
         *towards_nearest(enemy.position for enemy in view.enemies),
         *(piece.type == kind for kind in sorted(rules.kinds)),
+        *(() if rules.zone_radius is None else (*towards(ORIGIN), rules.in_zone((x, y)))),
     ]
 
 
@@ -126,18 +131,31 @@ def _object_marks(view: View) -> Marks:
 
 def _ground_marks(view: View, centres: Iterable[Cell], radius: int) -> Marks:
     marks: Marks = [(view.visible, VISIBLE, 1), (view.resource_cells, RESOURCE, 1)]
+    if view.rules.zone_radius is not None:
+        marks.append((disc(view.rules.grid, view.rules.zone_radius), ZONE, 1))
     if not view.explored:
         # All ground costs the same, and this is much faster than asking for each cell's.
-        return [*marks, (view.obstacles, IMPASSABLE, 1)]
-    in_windows: set[Cell] = set()
-    for x, y in centres:
-        in_windows.update(product(*(range(n - radius, n + radius + 1) for n in (x, y))))
+        return [*marks, (view.obstacles | _wall_in_windows(view, centres, radius), IMPASSABLE, 1)]
     by_cost = defaultdict(list)
-    for cell in in_windows:
+    for cell in _in_windows(centres, radius):
         by_cost[known_cost(view, cell)].append(cell)
     for cost, cells in by_cost.items():
         marks.append((cells, EXTRA_COST, 1 - 1 / cost) if cost else (cells, IMPASSABLE, 1))
     return marks
+
+
+def _wall_in_windows(view: View, centres: Iterable[Cell], radius: int) -> set[Cell]:
+    if not isinstance(walled := view.rules.map, WalledMap):
+        return set()
+    near_wall = (cell for cell in centres if max(map(abs, cell)) + radius > walled.radius)
+    return {cell for cell in _in_windows(near_wall, radius) if not walled.contains(cell)}
+
+
+def _in_windows(centres: Iterable[Cell], radius: int) -> set[Cell]:
+    cells: set[Cell] = set()
+    for x, y in centres:
+        cells.update(product(range(x - radius, x + radius + 1), range(y - radius, y + radius + 1)))
+    return cells
 
 
 def _draw_windows(windows: NDArray[np.float32], centres: dict[int, Cell], marks: Marks) -> None:
@@ -159,4 +177,6 @@ def known_cost(view: View, cell: Cell) -> int:
     """The cost to enter a cell: 0 if it is impassable or off the map, and 1 if it is unknown."""
     if ground := view.ground(cell):
         return ground.cost or 0
+    if isinstance(view.rules.map, WalledMap):
+        return int(view.rules.map.contains(cell))
     return int(view.map_radius is None or view.rules.grid.length(*cell) <= view.map_radius)

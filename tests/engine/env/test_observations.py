@@ -106,3 +106,14 @@ def test_a_player_without_a_core_has_empty_slots():
     assert not observation["objects"].any()
     assert observation["player"][3] > 0.5
     assert not action_mask(game.view("red"))[:, 1:].any()
+
+
+def test_the_zone_and_the_unseen_wall_are_in_the_arrays():
+    walled = {"radius": 8, "start_distance": 6, "home_resources": 0}
+    rules = {"name": "small", "base": "classic", "map": walled, "zone_radius": 2}
+    view = Game(["red"], rules=rules).view("red")
+    arrays = encode_view(view, radius=5)
+    core_window = arrays["windows"][0]
+    assert core_window[1, :, :3].all()
+    assert list(zip(*core_window[14].nonzero(), strict=True)) == [(4, 10), (5, 9), (5, 10), (6, 10)]
+    assert list(arrays["objects"][0, 17:]) == [0.75, 0, 0]
