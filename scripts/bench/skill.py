@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from fogline.engine import Game
 from fogline.scripts.bench.sections import Row
@@ -10,16 +11,30 @@ from fogline.scripts.bots import BUILT_IN
 
 _BOTS = {**BUILT_IN, **SPARRING}
 _TICKS = 500
-_PAIRINGS = (
-    ("contest", "runner", 50),
-    ("contest", "Vanguard rush", 50),
-    ("contest", "champion", 50),
-    ("classic", "champion", 50),
-    *(("contest", rival, 10) for rival in SPARRING if rival not in ("runner", "Vanguard rush")),
-    ("modern", "champion", 10),
-    ("frontier", "champion", 10),
+
+
+class Pairing(NamedTuple):
+    rules: str
+    rival: str
+    seeds: int
+    head_start: int = 0
+    """The ticks at the start in which only the rival plays."""
+
+
+PAIRINGS = (
+    Pairing("contest", "runner", 50),
+    Pairing("contest", "Vanguard rush", 50),
+    Pairing("contest", "champion", 50),
+    Pairing("classic", "champion", 50),
+    Pairing("contest", "champion", 10, head_start=40),
+    Pairing("contest", "Ranger rush", 10),
+    Pairing("contest", "Worker hunter", 10),
+    Pairing("contest", "turtle", 10),
+    Pairing("contest", "zone camper", 10),
+    Pairing("contest", "hoarder", 10),
+    Pairing("modern", "champion", 10),
+    Pairing("frontier", "champion", 10),
 )
-"""Rules, rival and the number of seeds."""
 
 
 @dataclass(frozen=True)
@@ -32,17 +47,26 @@ class Outcome:
 
 def skill() -> Iterator[Row]:
     """`veteran` in duels of 500 ticks. The seat decides a seed if each side wins it once"""
-    yield "Rules", "Rival", "Matches", "Won", "Seeds that the seat decided", "Comebacks"
-    for rules, rival, seeds in _PAIRINGS:
-        yield measure_pairing(rules, rival, seeds, _TICKS)
+    yield (
+        "Rules",
+        "Rival",
+        "Its head start",
+        "Matches",
+        "Won",
+        "Seeds that the seat decided",
+        "Comebacks",
+    )
+    for pairing in PAIRINGS:
+        yield measure_pairing(pairing, _TICKS)
 
 
-def measure_pairing(rules: str, rival: str, seeds: int, ticks: int) -> Row:
-    pairs = [[duel(rules, rival, seed, seat, ticks) for seat in (0, 1)] for seed in range(seeds)]
+def measure_pairing(pairing: Pairing, ticks: int) -> Row:
+    pairs = [[duel(pairing, seed, seat, ticks) for seat in (0, 1)] for seed in range(pairing.seeds)]
     outcomes = [outcome for pair in pairs for outcome in pair]
     return (
-        rules,
-        rival,
+        pairing.rules,
+        pairing.rival,
+        pairing.head_start,
         len(outcomes),
         sum(outcome.has_won for outcome in outcomes),
         sum(first.has_won != second.has_won for first, second in pairs),
@@ -50,14 +74,15 @@ def measure_pairing(rules: str, rival: str, seeds: int, ticks: int) -> Row:
     )
 
 
-def duel(rules: str, rival: str, seed: int, seat: int, ticks: int) -> Outcome:
+def duel(pairing: Pairing, seed: int, seat: int, ticks: int) -> Outcome:
     """Stops as soon as the lead is larger than the ticks that are left."""
-    game = Game(["red", "blue"], rules, seed, ticks)
+    game = Game(["red", "blue"], pairing.rules, seed, ticks)
     own, other = game.players[seat], game.players[1 - seat]
-    bots = {own: _BOTS["veteran"](own), other: _BOTS[rival](other)}
+    bots = {own: _BOTS["veteran"](own), other: _BOTS[pairing.rival](other)}
     were_behind = set()
     while not game.is_over:
-        if rejected := game.step({name: bot.act(game.view(name)) for name, bot in bots.items()}):
+        playing = game.players if game.tick > pairing.head_start else [other]
+        if rejected := game.step({name: bots[name].act(game.view(name)) for name in playing}):
             raise RuntimeError(f"seed {seed}, tick {game.tick}: {rejected}")
         first, second = game.standings
         lead = first.beacon_ticks - second.beacon_ticks

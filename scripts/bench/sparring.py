@@ -106,7 +106,7 @@ class ZoneCamper(StrategyBot):
 
 
 class Hoarder(Champion):
-    """Keeps the Beacon at home for the doubled harvest, and scores once it has eight soldiers."""
+    """Keeps the Beacon safe at home, and takes it to the zone once it has eight soldiers."""
 
     def score_in_zone(self, core: Piece) -> None:
         if len(self.view.vanguards + self.view.rangers) >= 8:

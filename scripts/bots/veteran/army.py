@@ -14,7 +14,7 @@ _ODDS_TO_ATTACK = 1.25
 _ODDS_TO_WITHDRAW = 0.75
 _LONGEST_LEAD = 2
 """How many cells a soldier may get ahead of the middle of its squad."""
-_CHASE_TICKS = 60
+_CHASE_TICKS = 30
 
 
 class Army:
@@ -79,7 +79,8 @@ class Army:
 
     def _attack(self, view: View, squad: list[Piece]) -> None:
         """Go for the Beacon. If its carrier keeps running, destroying its Core stops it too."""
-        if view.tick - (self._attack_began or view.tick) > _CHASE_TICKS:
+        can_split = strength(squad) > 2 * strength(self._enemies.soldiers())
+        if can_split and view.tick - (self._attack_began or view.tick) > _CHASE_TICKS:
             squad = sorted(squad, key=lambda unit: unit.id)
             raiders, squad = squad[: len(squad) // 2], squad[len(squad) // 2 :]
             if cores := self._enemies.cores or self._unsearched:
@@ -141,7 +142,7 @@ class Army:
         return sorted(cells, key=lambda c: (grid.distance(c, middle), grid.distance(c, ORIGIN)))
 
     def _carry(self, view: View, core: Piece, carrier: Piece) -> None:
-        """Score in the zone while that is safe. At home the Beacon still doubles the harvest."""
+        """Score in the zone while that is safe. Otherwise, or without a zone, stay at home."""
         post = zone_post(self._navigator.knowledge, core.position)
         if post is None or self._enemies.soldiers_near(view, carrier.position, _SIGHT_RADIUS):
             post = next(reversed(self._posts(view, core, core.position)[:4]), core.position)
@@ -153,7 +154,7 @@ class Army:
         enemies = self._enemies.soldiers_near(view, unit.position, _SIGHT_RADIUS)
         if not enemies or distance(unit.position, core.position) <= _POST_RADIUS:
             return False
-        friends = [u for u in army if distance(u.position, unit.position) <= _POST_RADIUS]
+        friends = [u for u in army if distance(u.position, unit.position) <= _SIGHT_RADIUS]
         return strength(friends) < _ODDS_TO_WITHDRAW * strength(enemies)
 
 

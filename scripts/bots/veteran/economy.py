@@ -11,6 +11,7 @@ _MINERS = 2
 """Two Workers beside a mine keep the Core's one free slot busy."""
 _FORAGERS = 8
 _SCOUTS = 3
+_VANGUARDS_PER_RANGER = 3
 
 
 class Economy:
@@ -84,7 +85,8 @@ class Economy:
         if core.migration:
             return
         if unit_type is None:
-            unit_type = "RANGER" if len(view.vanguards) > len(view.rangers) + 1 else "VANGUARD"
+            lacks_ranger = len(view.vanguards) >= _VANGUARDS_PER_RANGER * (len(view.rangers) + 1)
+            unit_type = "RANGER" if lacks_ranger else "VANGUARD"
         # A Unit that stays on the Core's cell leaves no slot for a new one.
         has_room = all(
             action.type == "MOVE"
