@@ -1,5 +1,7 @@
 """Where the soldiers and the Beacon go: defend the Core, hold the Beacon, or mass and attack."""
 
+from statistics import median_high
+
 from fogline.engine import Cell, Navigator, Piece, View
 from fogline.engine.geometry.grid import ORIGIN, disc
 from fogline.scripts.bots.tactics import zone_post
@@ -10,6 +12,7 @@ _SIGHT_RADIUS = 6
 _POST_RADIUS = 4
 _LEAST_SQUAD = 2
 _HOME_GUARDS = 3
+"""An army no larger than this stays at the Core while the carrier scores alone."""
 _ODDS_TO_ATTACK = 1.25
 _ODDS_TO_WITHDRAW = 0.75
 _LONGEST_LEAD = 2
@@ -95,8 +98,8 @@ class Army:
     def _march(self, view: View, squad: list[Piece], target: Cell) -> None:
         """Those in front wait until enough of the others have caught up."""
         left = {unit.id: view.rules.grid.distance(unit.position, target) for unit in squad}
+        middle = median_high(left.values()) if squad else 0
         for unit in squad:
-            middle = sorted(left.values())[len(squad) // 2]
             is_ahead = left[unit.id] < middle - _LONGEST_LEAD * view.rules.movement_points
             # It still steps now and then, or it could block for ever those that it waits for.
             if is_ahead and view.tick % 4:
@@ -145,6 +148,7 @@ class Army:
         """Score in the zone while that is safe. Otherwise, or without a zone, stay at home."""
         post = zone_post(self._navigator.knowledge, core.position)
         if post is None or self._enemies.soldiers_near(view, carrier.position, _SIGHT_RADIUS):
+            # The first posts face the centre, and are left to soldiers.
             post = next(reversed(self._posts(view, core, core.position)[:4]), core.position)
         self._navigator.go_to(carrier, post)
 

@@ -26,13 +26,14 @@ class Veteran:
         self._enemies.update(view)
         forecast = self._predictor.update(knowledge)
         if core := view.core:
-            runner = self._army.beacon_worker(view, core)
+            beacon_worker = self._army.beacon_worker(view, core)
             if view.beacon.status == "GROUND":
                 for unit in view.units:
                     if unit.position == view.beacon.position:
                         plan.pick_up_beacon(unit)
                         break
-            withdrawing = self._army.deploy(view, core, runner)
+            withdrawing = self._army.deploy(view, core, beacon_worker)
             Combat(knowledge, forecast, plan, self._dice).fight(withdrawing)
-            self._economy.run(view, plan, core, [w for w in view.workers if w is not runner])
+            workers = [worker for worker in view.workers if worker is not beacon_worker]
+            self._economy.run(view, plan, core, workers)
         return self._navigator.steer(view, plan)

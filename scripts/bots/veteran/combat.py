@@ -11,6 +11,8 @@ from fogline.scripts.bots.veteran.prediction import Forecast, can_hit
 
 _LEAST_CHANCE = 0.3
 """An attack less likely than this to hit is not worth giving up a step for."""
+_NEARLY_DEAD_HP = 0.3
+"""An enemy expected to have no more left than this is hit only for want of another."""
 _ENGAGE_STEPS = 5
 _WORTH = {"RANGER": 3.0, "VANGUARD": 3.0, "WORKER": 1.0, "CORE": 2.0}
 _CARRIER_WORTH = 1.0
@@ -68,7 +70,7 @@ class Combat:
     def _priority(self, enemy: Piece) -> float:
         left = enemy.hp + enemy.shield - self._damage[enemy.id]
         worth = _WORTH[enemy.type] + _CARRIER_WORTH * (enemy.id == self._view.beacon.carrier_id)
-        return worth / max(left, 1) if left > 0.3 else worth / 100
+        return worth / max(left, 1) if left > _NEARLY_DEAD_HP else worth / 100
 
     def _is_clear(self, unit: Piece, enemy: Piece, cell: Cell) -> bool:
         rules = self._view.rules

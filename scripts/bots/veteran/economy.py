@@ -26,11 +26,9 @@ class Economy:
             is_jammed = any(event.event_type == "CORE_SPAWN_FAILED" for event in view.events)
             self._forager.assign_workers(view, free, core, keep_away=is_full(view) or is_jammed)
             self._forager.move_core(view, core)
-            wanted = min(_FORAGERS + len(army) // 2, 4 + 2 * len(army))
-            if not army and not holds_beacon(view):
-                wanted = _MINERS
+            wanted = _foragers_wanted(view, len(army))
         else:
-            # More would only jam the Core, so they keep watch at the centre.
+            # Spare Workers would only jam the Core, so they keep watch at the centre.
             wanted = self._mine(view, core, free, {w.id for w in workers[_MINERS:]})
         attackers = self._enemies.soldiers_near(view, core.position, _ALERT_RADIUS)
         if attackers:
@@ -70,12 +68,9 @@ class Economy:
         def exits(cell: Cell) -> int:
             return sum(bool(knowledge.cost(near)) for near in grid.neighbours(cell))
 
+        sites = [cell for cell in grid.neighbours(mine) if cell not in knowledge.resources]
         return min(
-            (
-                c
-                for c in grid.neighbours(mine)
-                if knowledge.cost(c) and c not in knowledge.resources
-            ),
+            filter(knowledge.cost, sites),
             key=lambda cell: (grid.distance(cell, core.position), -exits(cell)),
             default=None,
         )
@@ -101,11 +96,18 @@ class Economy:
             plan.repair_shield()
 
 
-def holds_beacon(view: View) -> bool:
+def _foragers_wanted(view: View, soldiers: int) -> int:
+    """Workers grow in step with the army. Without the Beacon, a first soldier comes early."""
+    if not soldiers and not _holds_beacon(view):
+        return _MINERS
+    return min(_FORAGERS + soldiers // 2, 4 + 2 * soldiers)
+
+
+def _holds_beacon(view: View) -> bool:
     return any(unit.id == view.beacon.carrier_id for unit in view.units)
 
 
 def _shield_wanted(view: View) -> int:
     """The Beacon's extra shield is bought only with resources that Units do not need."""
     is_rich = view.resources > 2 * view.price("RANGER")
-    return view.rules.beacon_shield if holds_beacon(view) and is_rich else view.rules.shield
+    return view.rules.beacon_shield if _holds_beacon(view) and is_rich else view.rules.shield
