@@ -165,6 +165,7 @@ CONTEST = with_values(
         "map": {"radius": 20, "start_distance": 14, "home_resources": 2},
         "respawn_at_start": True,
         "zone_radius": 4,
+        "beacon_bonus": 0,
     },
 )
 

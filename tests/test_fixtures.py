@@ -16,6 +16,7 @@ from tests.live import Wire
 FIXTURES = Path(__file__).parent / "fixtures"
 REPLAY_CHECKSUMS = {
     "replay-1-classic-1.fogline": "1:2e2cd902ecedefa2cd3271fd6bb9c6fb",
+    "replay-1-contest-1.fogline": "1:03f714bef1bee83b418498d95a4f266f",
     "replay-1-custom-1.fogline": "1:c58ebf87e892445d6130519685928269",
     "replay-1-frontier-1.fogline": "1:a16652b763dacab7897ccb886ec1a066",
     "replay-1-modern-1.fogline": "1:6670cba3a92805d0e0d1ea29d30099fb",

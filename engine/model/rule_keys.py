@@ -59,6 +59,7 @@ _KEYS = {
     "starting_resources": Key("The stock of a new Core", _span(0, 1_000_000)),
     "shield": Key("A Core's full shield", _span(0, 1000)),
     "beacon_shield": Key("The full shield of the Beacon's holder", _span(0, 1000)),
+    "beacon_bonus": Key("The extra harvest of the Beacon's holder", _span(0, 10)),
     "migration_ticks": Key("How long a Core takes to move one cell", _span(2, 1000)),
     "respawn_ticks": Key("The wait for a new Core", _span(0, 1_000_000)),
     "shot_range": Key("How far a Ranger shoots", _span(1, 16)),

@@ -71,6 +71,8 @@ class Rules:
     shot_directions: tuple[Cell, ...]
     upkeep_tier_units: int | None
     """None where there is no upkeep."""
+    beacon_bonus: int = 1
+    """What each harvest gives the Beacon's holder in addition."""
     movement_points: int = 1
     objects_block_shots: bool = True
     optional_fields: frozenset[str] = frozenset()

@@ -8,7 +8,6 @@ from fogline.engine.model.world import Entity
 from fogline.engine.phases.context import TickContext
 
 LOAD = 1
-BEACON_BONUS = 1
 
 
 def harvest(tick: TickContext) -> None:
@@ -52,7 +51,7 @@ def _able_harvesters(tick: TickContext) -> Iterator[Entity]:
 
 
 def _bonus(tick: TickContext, worker: Entity) -> int:
-    return BEACON_BONUS if worker.owner is tick.world.beacon_holder else 0
+    return tick.rules.beacon_bonus if worker.owner is tick.world.beacon_holder else 0
 
 
 def _load(tick: TickContext, worker: Entity, **values: Any) -> None:

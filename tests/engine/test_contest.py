@@ -57,6 +57,13 @@ def test_the_beacon_scores_only_in_the_zone():
     assert [play(world, {"red": step})["red"].scores.beacon_ticks for step in steps] == [1, 1, 2]
 
 
+@pytest.mark.parametrize("bonus", [0, 3])
+def test_the_beacon_adds_its_bonus_to_a_harvest(bonus):
+    rules, red = replace(OVER_CLASSIC, beacon_bonus=bonus), [piece(1, "WORKER", (3, 3))]
+    world = walled_board(rules, {"red": red}, resources=[[3, 3]], beacon={"carrier_id": uid(1)})
+    assert play(world, {"red": plan({1: act("HARVEST")})})["red"].units[0].cargo == 1 + bonus
+
+
 def doomed_blue(rules, *others):
     """Red's Vanguard is about to destroy the Core of blue, whose start is [14, 0]."""
     red = [piece(1, "VANGUARD", (5, 4)), *others]
