@@ -130,7 +130,8 @@ class Game:
                 rejected[name] = rejection.with_traceback(None)
         step_validated(self, accepted)
         if self._history:
-            self._history = self._history.with_tick(accepted)
+            errors = {self._player(name).name: str(error) for name, error in rejected.items()}
+            self._history = self._history.with_tick(accepted | errors)
         return rejected
 
     def clone(self) -> "Game":

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from fogline.server.limits import Limits
+from fogline.server.match.missed_ticks import MissedTick
 from fogline.server.replays.reader import Moment, Replay, ReplayError
 from fogline.server.replays.writer import save_replay
 from fogline.server.storage.database import StoreError
@@ -11,6 +12,7 @@ from fogline.server.storage.database import StoreError
 __all__ = [
     "BotLauncher",
     "Limits",
+    "MissedTick",
     "Moment",
     "Replay",
     "ReplayError",

@@ -12,7 +12,7 @@ from fogline.engine.model.world import World
 
 _BLOCK_BYTES = 2**14
 _encode = msgspec.json.Encoder().encode
-_decode_lines = msgspec.json.Decoder(dict[str, Plan]).decode_lines
+_decode_lines = msgspec.json.Decoder(dict[str, Plan | str]).decode_lines
 
 
 class History(Struct, frozen=True):
@@ -28,13 +28,13 @@ class History(Struct, frozen=True):
     def starting_at(cls, world: World) -> Self:
         return cls(tuple(state_rows(world)), tuple(event_rows(world)))
 
-    def with_tick(self, plans: Mapping[str, Plan]) -> "History":
+    def with_tick(self, plans: Mapping[str, Plan | str]) -> "History":
         full, last = self.full_blocks, self.last_block + _encode(plans) + b"\n"
         if len(last) >= _BLOCK_BYTES:
             full, last = (*full, last), b""
         return History(self.first_state, self.first_events, full, last)
 
-    def ticks(self) -> Iterator[dict[str, Plan]]:
-        """The plans that were played in each tick, by player name."""
+    def ticks(self) -> Iterator[dict[str, Plan | str]]:
+        """For each tick, by player name: the plan that was played, or why it was refused."""
         for block in (*self.full_blocks, self.last_block):
             yield from _decode_lines(block)

@@ -1,6 +1,6 @@
 """The players' connections to one match, and what each of them is sent."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from typing import Protocol
 
 from msgspec.structs import replace
@@ -42,6 +42,10 @@ class PlayerFeed:
     @property
     def connected_players(self) -> int:
         return len(self._connections)
+
+    @property
+    def connected_names(self) -> Container[str]:
+        return self._connections.keys()
 
     def connections_of(self, name: str) -> list[PlayerConnection]:
         return self._connections.get(name, [])

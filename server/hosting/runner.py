@@ -219,8 +219,13 @@ class MatchRunner:
 
     def count_rejection(self, name: str, rejection: PlanRejected) -> None:
         self._services.metrics.plans.labels(rejection.error).inc()
+        self._match.note_rejection(name, rejection)
         if stats := self._loop.stats:
             stats.rejected(name, rejection)
+
+    def report_crash(self, name: str, detail: str) -> None:
+        """For whoever runs the player's process: the replay gives this for its missed ticks."""
+        self._match.note_crash(name, detail)
 
     # Spectators.
 

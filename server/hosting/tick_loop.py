@@ -193,7 +193,7 @@ class TickLoop:
         match = self._match
         timed_out = self._clock() >= match.pacer.deadline
         with self._timed("store"):
-            record = match.lock()
+            record = match.lock(self._feeds.players.connected_names)
             await self._writer.add_tick(record)
         with self._timed("resolve"):
             match.resolve(record)

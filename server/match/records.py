@@ -4,7 +4,7 @@ Crash recovery, delayed spectators and replays all read this one format.
 """
 
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 from uuid import UUID
 
@@ -18,6 +18,7 @@ from fogline.engine.model.serialization import checksum_of, event_rows, restore,
 from fogline.engine.model.world import Player, World
 from fogline.engine.too_large import TooLarge
 from fogline.protocol.client_messages import SOURCES, Source
+from fogline.server.match.missed_ticks import UNKNOWN, MissedTick, PackedMissed
 
 # An action on this list is stored as its index, so the list may only grow at its end.
 _CODED_ACTIONS = (
@@ -54,6 +55,8 @@ class TickRecord(Struct, frozen=True, array_like=True):
     joins: list[str]
     plans: list[tuple[int, int, bytes]]
     """Each is the player's index in joining order, an index into `SOURCES`, and a packed plan."""
+    missed: PackedMissed = []
+    """Why players had no plan. Older records lack it, and it never affects play."""
 
 
 class Checkpoint(Struct, frozen=True, array_like=True):
@@ -113,6 +116,15 @@ def plans_in(world: World, record: TickRecord) -> PlansByPlayer:
         player = players[number]
         plans.setdefault(player.name, {})[SOURCES[source]] = unpack_plan(player, packed)
     return plans
+
+
+def missed_in(players: Sequence[str], record: TickRecord) -> dict[str, MissedTick]:
+    """Who had no plan, and why. `players` are those who joined before the tick, in order."""
+    planned = {number for number, _, _ in record.plans}
+    missed = {name: UNKNOWN for number, name in enumerate(players) if number not in planned}
+    for reason, detail, numbers in record.missed:
+        missed |= {players[number]: MissedTick(reason, detail) for number in numbers}
+    return missed
 
 
 def merged_plan(by_source: dict[Source, Plan]) -> Plan:

@@ -1,6 +1,6 @@
 """One match as a state machine: no I/O, and the time is an argument. `hosting` drives it."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from enum import Enum, auto
 from typing import Literal
 
@@ -15,6 +15,7 @@ from fogline.engine.views.fog import ViewBuilder
 from fogline.engine.views.player_view import View
 from fogline.protocol.client_messages import SOURCES, PlanMessage, Source
 from fogline.protocol.server_messages import End, Status
+from fogline.server.match.missed_ticks import DISCONNECTED, LATE, MissedTick, pack_missed
 from fogline.server.match.pacing import Pacer, Slot
 from fogline.server.match.records import TickRecord, advance, pack_plan, unpack_plan
 from fogline.server.match.roster import Registration, Roster
@@ -22,6 +23,7 @@ from fogline.server.match.settings import Settings
 
 PauseReason = Literal["ADMIN", "STORAGE"]
 PackedSubmission = tuple[str, Source, bool, bytes]
+_EMPTY_PLAN = Plan()
 _NUMBERED_SOURCES = tuple(enumerate(SOURCES))
 
 
@@ -87,6 +89,9 @@ class Match:
         self._slots: dict[str, dict[Source, Submission]] = {}
         self._attempts: dict[Slot, int] = {}
         self._joins: list[str] = []
+        self._rejections: dict[str, MissedTick] = {}
+        """Of the open tick."""
+        self._crashes: dict[str, MissedTick] = {}
 
     @property
     def world(self) -> World | None:
@@ -185,6 +190,14 @@ class Match:
         self._fill_slot(submission, now)
         return submission
 
+    def note_rejection(self, name: str, rejection: PlanRejected) -> None:
+        """Keep the tick's first rejection, unless it only said that a plan was late."""
+        if self.is_open and self._rejections.get(name, LATE).reason == "LATE":
+            self._rejections[name] = MissedTick.rejected(rejection)
+
+    def note_crash(self, name: str, detail: str) -> None:
+        self._crashes[name] = MissedTick("CRASHED", detail)
+
     def plans_left(self, slot: Slot) -> int:
         return max(0, self._plans_per_tick - self._attempts.get(slot, 0))
 
@@ -210,7 +223,7 @@ class Match:
         """None while paused."""
         return None if self.pauses else self.pacer.closes_at(now) - now
 
-    def lock(self) -> TickRecord:
+    def lock(self, connected: Container[str] = ()) -> TickRecord:
         """Close the window. Once the record is stored, the tick's outcome is fixed."""
         self.stage = Stage.LOCKED
         world, slots = self.running_world, self._slots
@@ -222,7 +235,8 @@ class Match:
             if source in by_source
         ]
         joins, self._joins = self._joins, []
-        return TickRecord(world.tick, joins, plans)
+        missed = {name: why for name in world.players if (why := self._missed(name, connected))}
+        return TickRecord(world.tick, joins, plans, pack_missed(world.players, missed))
 
     def resolve(self, record: TickRecord) -> None:
         plans = {
@@ -230,6 +244,7 @@ class Match:
             for name, by_source in self._slots.items()
         }
         self.stage, self._slots, self._attempts = Stage.BETWEEN_TICKS, {}, {}
+        self._rejections = {}
         advance(self._running_game, record, plans)
 
     def end(self) -> None:
@@ -240,6 +255,16 @@ class Match:
         """The result if the match ended now. It counts once it is stored and set as `result`."""
         table = standings(self.world) if self.world else []
         return End(reason, self.ticks_played, table, self.settings.seed, checksum)
+
+    def _missed(self, name: str, connected: Container[str]) -> MissedTick | None:
+        rejection, slots = self._rejections.get(name), self._slots.get(name)
+        if not slots:
+            absence = LATE if name in connected else DISCONNECTED
+            return self._crashes.get(name) or rejection or absence
+        # A bot follows a rejected plan with an empty one, so that lockstep does not wait for it.
+        if rejection and rejection.reason == "REJECTED":
+            return rejection if all(sent.plan == _EMPTY_PLAN for sent in slots.values()) else None
+        return None
 
     def _seconds_left(self, now: float) -> float:
         if not self.is_open:

@@ -9,6 +9,7 @@ from fogline.engine.game import Game, game_on, world_of
 from fogline.engine.model.world import World
 from fogline.engine.world_setup import WorldSetup
 from fogline.server.hosting.recovery import newest_whole_checkpoint
+from fogline.server.match.missed_ticks import MissedTick
 from fogline.server.match.records import (
     Checkpoint,
     CheckpointWriter,
@@ -16,6 +17,7 @@ from fogline.server.match.records import (
     TickRecord,
     advance,
     load_checkpoint,
+    missed_in,
     plans_in,
 )
 from fogline.server.services import Services
@@ -72,16 +74,16 @@ class ReplayCursor:
                 await self._save_bookmark()
             await self.step()
 
-    async def step(self) -> PlansByPlayer:
-        """Resolve one tick, and return what was sent in it."""
+    async def step(self) -> tuple[PlansByPlayer, dict[str, MissedTick]]:
+        """Resolve one tick, and return what was sent in it, and why others sent nothing."""
         assert self._records
         record = await anext(self._records, None)
         if record is None:
             raise MatchDeleted
         await asyncio.sleep(0)
-        plans = plans_in(self.world, record)
+        plans, missed = plans_in(self.world, record), missed_in(list(self.world.players), record)
         advance(self._game, record, plans)
-        return plans
+        return plans, missed
 
     async def _save_bookmark(self) -> None:
         writer = CheckpointWriter(self.world)

@@ -9,6 +9,7 @@ from fogline.engine.model.standings import standings
 from fogline.engine.model.world import World
 from fogline.engine.views.fog import ViewBuilder
 from fogline.server.hosting.spectator_feed import SpectatorFeed, Subscription
+from fogline.server.match.missed_ticks import MissedTick
 from fogline.server.match.records import PlansByPlayer
 from fogline.server.replays.cursor import Recording, ReplayCursor
 from fogline.server.replays.messages import PlayerTick, TickPlans
@@ -26,6 +27,7 @@ class ReplayFrames:
         self._shown = ReplayCursor(services, recording)
         self._ahead = ReplayCursor(services, recording)
         self._plans: PlansByPlayer = {}
+        self._missed: dict[str, MissedTick] = {}
         self._plans_tick: int | None = None
         self._feed = SpectatorFeed(lambda: 0)
 
@@ -33,7 +35,8 @@ class ReplayFrames:
         await self._shown.seek(tick)
         if tick not in (self._plans_tick, self._last_tick):
             await self._ahead.seek(tick)
-            self._plans, self._plans_tick = await self._ahead.step(), tick
+            self._plans, self._missed = await self._ahead.step()
+            self._plans_tick = tick
         world, services = self._shown.world, self._services
         await asyncio.sleep(0)
         if subscription.player is None:
@@ -65,7 +68,7 @@ class ReplayFrames:
         seen = views.view(views.world.players[name]).objects
         own = [replace(piece, sight=b"") for piece in seen if piece.controlled]
         events = self._ahead.world.players[name].events
-        return PlayerTick(name, own, self._plans.get(name, {}), events)
+        return PlayerTick(name, own, self._plans.get(name, {}), events, self._missed.get(name))
 
 
 def _generate_terrain(world: World, subscription: Subscription) -> Iterator[object]:

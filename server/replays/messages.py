@@ -10,6 +10,7 @@ from fogline.engine.model.standings import Standing
 from fogline.engine.views.spectator_view import News
 from fogline.protocol.client_messages import Source
 from fogline.protocol.codec import Message
+from fogline.server.match.missed_ticks import MissedTick
 from fogline.server.replays.key_moments import KeyMoment
 
 
@@ -29,6 +30,7 @@ class PlayerTick(Struct):
     sent: dict[Source, Plan]
     """Empty if it missed the tick."""
     events: list[Event]
+    missed: MissedTick | None
 
 
 class TickPlans(Message, tag="plans"):

@@ -2,6 +2,7 @@
 
 from fogline.engine.too_large import TooLarge
 from fogline.protocol.server_messages import End
+from fogline.server.match.missed_ticks import LONGEST_DETAIL, PackedMissed
 from fogline.server.match.records import Checkpoint, TickRecord, checkpoint_rows
 from fogline.server.match.settings import Settings
 from fogline.server.replays import format as file
@@ -52,6 +53,8 @@ class Outline:
         slots = {(number, source) for number, source, _ in record.plans if 0 <= number < players}
         if len(slots) < len(record.plans):
             raise ValueError(f"tick {record.tick} has a plan twice, or one of no player")
+        if not _is_possible(record.missed, players):
+            raise ValueError(f"tick {record.tick} has an impossible reason for a missing plan")
         if any(len(name) > _LONGEST_NAME for name in record.joins):
             raise ValueError(f"tick {record.tick} has a name that is too long")
         self._joins += len(record.joins)
@@ -65,3 +68,12 @@ class Outline:
         expected = "COMPLETED" if 0 < settings.ticks == result.ticks else "STOPPED"
         if result.reason not in (expected, "ERROR"):
             raise ValueError("its result gives the wrong reason for the end")
+
+
+def _is_possible(missed: PackedMissed, players: int) -> bool:
+    numbers = [number for _, _, group in missed for number in group]
+    is_each_once = len({number for number in numbers if 0 <= number < players}) == len(numbers)
+    return is_each_once and all(
+        group and max(len(reason), len(detail)) <= LONGEST_DETAIL
+        for reason, detail, group in missed
+    )

@@ -25,12 +25,14 @@ from fogline.engine.too_large import TooLarge
 from fogline.engine.views.player_view import View
 from fogline.protocol.client_messages import Source
 from fogline.protocol.server_messages import End
+from fogline.server.match.missed_ticks import MissedTick
 from fogline.server.match.records import (
     PlansByPlayer,
     TickRecord,
     advance,
     load_checkpoint,
     merged_plan,
+    missed_in,
     plans_in,
 )
 from fogline.server.match.settings import NewerSettings, load_settings
@@ -56,13 +58,14 @@ class Moment:
     def __init__(
         self,
         game: Game,
-        joins: list[str],
+        record: TickRecord | None,
         plans: PlansByPlayer,
         as_replay_errors: Callable[[], AbstractContextManager[None]],
     ) -> None:
         self.tick = game.tick
-        self.players = [*game.players, *joins]
+        self.players = [*game.players, *(record.joins if record else [])]
         """In the order of joining. Those who join in this tick have no objects yet."""
+        self._record = record
         self._game, self._plans, self._as_replay_errors = game, plans, as_replay_errors
 
     def view(self, player: str) -> View:
@@ -84,6 +87,14 @@ class Moment:
         sent = self._plans.get(player, {})
         return sent.get(source) or Plan() if source else merged_plan(sent)
 
+    def missed(self, player: str) -> MissedTick | None:
+        """Why the player had no plan in this tick. None if it had one, or had not joined yet.
+
+        The reason is `UNKNOWN` where the replay does not say.
+        """
+        self._require(player)
+        return self._missed.get(player)
+
     @property
     def standings(self) -> list[Standing]:
         game = self._current_game()
@@ -93,6 +104,13 @@ class Moment:
     @cached_property
     def _names(self) -> frozenset[str]:
         return frozenset(self.players)
+
+    @cached_property
+    def _missed(self) -> dict[str, MissedTick]:
+        if self._record is None:
+            return {}
+        present = self.players[: len(self.players) - len(self._record.joins)]
+        return missed_in(present, self._record)
 
     def _require(self, player: str) -> None:
         if player not in self._names:
@@ -127,7 +145,7 @@ class Replay:
 
     def __iter__(self) -> Iterator[Moment]:
         for game, record, plans in self._play():
-            yield Moment(game, record.joins if record else [], plans, self._as_replay_errors)
+            yield Moment(game, record, plans, self._as_replay_errors)
 
     def _play(self) -> Iterator[tuple[Game, TickRecord | None, PlansByPlayer]]:
         with self._as_replay_errors():

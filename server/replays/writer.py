@@ -1,15 +1,17 @@
 """Saving a `Game` as a replay file."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from os import PathLike
 from pathlib import Path
 
 from fogline.engine.game import Game, game_on, origin_of
 from fogline.engine.model.history import History
+from fogline.engine.model.plans import Plan
 from fogline.engine.model.serialization import restore
 from fogline.engine.world_setup import WorldSetup
 from fogline.protocol.client_messages import SOURCES
 from fogline.protocol.server_messages import End
+from fogline.server.match.missed_ticks import MissedTick, pack_missed
 from fogline.server.match.records import CheckpointWriter, TickRecord, advance, pack_plan
 from fogline.server.match.settings import Settings, rules_settings
 from fogline.server.replays import format as file
@@ -18,18 +20,25 @@ _MATCH_ID = "game"
 _TICKS_BETWEEN_CHECKSUMS = 100
 _AGENT = SOURCES.index("AGENT")
 
+MissedByTick = Mapping[int, Mapping[str, MissedTick]]
 
-def save_replay(game: Game, path: str | PathLike[str]) -> None:
+
+def save_replay(
+    game: Game, path: str | PathLike[str], *, missed: MissedByTick | None = None
+) -> None:
     """Write the ticks that `game` has played so far. It plays them again, on a copy.
 
+    `missed` says, by tick and name, why players were left out of a `step`.
     Raises `ValueError` for a game from `Game.from_view`, whose map no seed gives.
     """
     sealer = file.Sealer()
-    parts = [sealer.add(entry) for entry in _entries(game, *origin_of(game))]
+    parts = [sealer.add(entry) for entry in _entries(game, *origin_of(game), missed or {})]
     Path(path).write_bytes(b"".join([*parts, sealer.finish()]))
 
 
-def _entries(game: Game, setup: WorldSetup, history: History) -> Iterator[file.Header | file.Entry]:
+def _entries(
+    game: Game, setup: WorldSetup, history: History, missed: MissedByTick
+) -> Iterator[file.Header | file.Entry]:
     world = setup.empty_world()
     for _ in restore(world, list(history.first_state), list(history.first_events)):
         pass
@@ -40,15 +49,19 @@ def _entries(game: Game, setup: WorldSetup, history: History) -> Iterator[file.H
         pass
     yield file.StartEntry(writer.checkpoint())
     again = game_on(world)
-    for plans in history.ticks():
+    for sent in history.ticks():
         # A branch of a replay may begin with the tick in which some players join.
         joins = [name for name in game.players if name not in world.players]
         packed = [
-            (number, _AGENT, pack_plan(player, plans[name]))
+            (number, _AGENT, pack_plan(player, plan))
             for number, (name, player) in enumerate(world.players.items())
-            if name in plans
+            if isinstance(plan := sent.get(name), Plan)
         ]
-        record = TickRecord(world.tick, joins, packed)
+        reasons = {
+            name: MissedTick("REJECTED", e) for name, e in sent.items() if isinstance(e, str)
+        }
+        reasons.update(missed.get(world.tick, {}))
+        record = TickRecord(world.tick, joins, packed, pack_missed(world.players, reasons))
         yield file.TickEntry(record)
         advance(again, record)
         if world.tick % _TICKS_BETWEEN_CHECKSUMS == 0:

@@ -135,7 +135,7 @@ def test_the_address_links_to_the_tick_and_the_player(page, duel):
 
 def test_a_plan_is_shown_with_its_outcome_and_a_missed_tick_as_missed(page, duel):
     page.goto(f"{duel}#tick=3")
-    expect(page.locator("#plan-summary")).to_contain_text("blue missed tick 3")
+    expect(page.locator("#plan-summary")).to_have_text("blue missed tick 3: it was not connected.")
     page.locator(".plan-tabs").get_by_role("button", name="red").click()
     expect(page.locator("#plan-summary")).to_have_text("red sent 1 order in tick 3; 1 failed.")
     worker = page.locator("#plan li", has_text="Worker 0002")

@@ -10,6 +10,13 @@ import { actionOf, isFailedOrMissed, isMissed, playedPlan, subjectOf } from "./p
 /** @import { PlayerTick } from "./player-tick.js" */
 
 const ID_DIGITS = 4;
+/** @type {Record<string, string>} */
+const WHY_MISSED = {
+  LATE: "no plan came in time",
+  REJECTED: "its plan was rejected",
+  CRASHED: "it crashed",
+  DISCONNECTED: "it was not connected",
+};
 
 /** What one player ordered in the tick on show, and what came of it. */
 export class PlansPanel {
@@ -145,8 +152,11 @@ const shortName = ({ type, id }) =>
  */
 function summaryOf(playerTick, tick) {
   if (!playerTick.objects.length) return `${playerTick.name} had no Core in tick ${tick}.`;
-  if (isMissed(playerTick))
-    return `${playerTick.name} missed tick ${tick}: no valid plan came in time.`;
+  if (playerTick.missed) {
+    const { reason, detail } = playerTick.missed;
+    const why = WHY_MISSED[reason] ?? "the replay does not say why";
+    return `${playerTick.name} missed tick ${tick}: ${why}. ${detail}`.trim();
+  }
   const plan = playedPlan(playerTick);
   const orders = playerTick.objects.filter((piece) => actionOf(plan, piece)).length;
   const failures = playerTick.events.filter(isFailedOrMissed).length;

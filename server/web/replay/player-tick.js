@@ -11,6 +11,7 @@ import { isFailure } from "../text/events.js";
  * @property {Piece[]} objects
  * @property {{AGENT?: Plan, MANUAL?: Plan}} sent
  * @property {GameEvent[]} events
+ * @property {{reason: string, detail: string} | null} missed
  */
 
 /**
@@ -31,7 +32,7 @@ export const actionOf = (plan, piece) =>
   piece.type === "CORE" ? plan?.core_action : plan?.unit_actions?.[piece.id];
 
 /** @param {PlayerTick} playerTick A player without a Core has nothing to plan. */
-export const isMissed = ({ sent, objects }) => !sent.AGENT && !sent.MANUAL && objects.length > 0;
+export const isMissed = ({ missed, objects }) => Boolean(missed) && objects.length > 0;
 
 /** @param {GameEvent} event */
 export const isFailedOrMissed = (event) => isFailure(event) || event.event_type === "SHOT_MISSED";
