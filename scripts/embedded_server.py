@@ -1,6 +1,7 @@
 """Starting a server from a command."""
 
 import os
+import sys
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from typing import Any
@@ -27,6 +28,12 @@ async def serving(
         except StoreError as error:
             raise Failure(str(error)) from None
         except OSError as error:
-            cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
-            raise Failure(f"cannot listen on {host}, port {port}: {cause}") from None
+            raise Failure(f"cannot listen on {host}, port {port}: {_cause_of(error)}") from None
         yield started
+
+
+def _cause_of(error: OSError) -> str | None:
+    """Without the address that Python adds. `os.strerror` knows no socket error of Windows."""
+    if error.errno and error.errno > 0 and sys.platform != "win32":
+        return os.strerror(error.errno)
+    return error.strerror

@@ -18,6 +18,7 @@ class PlayerStats:
     timeouts_in_a_row: int = 0
     """Ticks that it missed although they ran to their deadline."""
     rejections: Counter[str] = field(default_factory=Counter)
+    first_rejection: str | None = None
     failed_actions: Counter[str] = field(default_factory=Counter)
 
 
@@ -40,7 +41,9 @@ class StatsRecorder:
 
     def rejected(self, name: str, rejection: PlanRejected) -> None:
         reasons = {problem["reason"] for problem in rejection.details}
-        self.players[name].rejections.update(sorted(reasons) or [rejection.error])
+        stats = self.players[name]
+        stats.rejections.update(sorted(reasons) or [rejection.error])
+        stats.first_rejection = stats.first_rejection or str(rejection)
 
     def resolved(self, world: World, registered: Collection[str], timed_out: bool) -> None:
         for name in registered:

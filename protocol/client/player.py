@@ -64,7 +64,7 @@ class Seat(ReconnectingClient[View]):
             missed = explored_since(self._received_explored, view.explored)
             view = replace(view, newly_explored=tuple(sorted(missed)))
         self._received_tick, self._received_explored = view.tick, view.explored
-        self._newest = _after_skipping(self._newest, view) if self._newest else view
+        self._newest = after_skipping(self._newest, view) if self._newest else view
 
     def _handle_answer(self, message: dict[str, Any]) -> None:
         # A plan whose ref could not be read is rejected at once, so it is the one sent last.
@@ -101,7 +101,7 @@ class Seat(ReconnectingClient[View]):
             answer.set_result(None)
 
 
-def _after_skipping(skipped: View, view: View) -> View:
+def after_skipping(skipped: View, view: View) -> View:
     newly_explored = tuple(sorted(skipped.newly_explored + view.newly_explored))
     events = with_skipped(skipped.events, view.events)
     return replace(view, events=events, newly_explored=newly_explored)

@@ -1,7 +1,7 @@
 import asyncio
 import contextlib
 import os
-import shlex
+import secrets
 import sys
 import threading
 from itertools import cycle, islice
@@ -11,14 +11,16 @@ from typing import Any
 import click
 from rich.console import Console
 
-from fogline.protocol import End, watch
+from fogline.protocol import watch
 from fogline.scripts.bots import DEMO_LINEUP
 from fogline.scripts.common import options
 from fogline.scripts.common.admin_client import play_link
+from fogline.scripts.common.programs import join_command
 from fogline.scripts.common.runtime import run, start_logging
-from fogline.scripts.local.bot_specs import parse_bot_specs
-from fogline.scripts.local.match import LocalMatch, ProcessOptions, local_match
+from fogline.scripts.local.bot_specs import parse_bot_specs, seated
 from fogline.scripts.local.printing import fail_on_bot_errors
+from fogline.scripts.local.processes import ProcessOptions
+from fogline.scripts.local.server_match import ServerMatch, server_match
 from fogline.scripts.terminal.live_view import follow
 from fogline.scripts.terminal.results import print_result
 from fogline.scripts.terminal.tables import Palette
@@ -49,6 +51,7 @@ def command(play: bool, bots: int, port: int, as_json: bool, **flags: Any) -> No
     defaults = {
         "tick_seconds": _PLAYING_TICK_SECONDS if play else _WATCHING_TICK_SECONDS,
         "min_players": bots + play,
+        "seed": secrets.token_hex(8),  # Short enough to retype as --seed.
         "spectator_delay": 0,
     }
     run(_demo(play, bots, port, as_json, defaults | options.given(**flags)))
@@ -56,8 +59,8 @@ def command(play: bool, bots: int, port: int, as_json: bool, **flags: Any) -> No
 
 async def _demo(play: bool, bots: int, port: int, as_json: bool, settings: dict[str, Any]) -> None:
     palette = Palette()
-    specs = parse_bot_specs(list(islice(cycle(DEMO_LINEUP), bots)))
-    async with local_match(specs, settings, ProcessOptions(), port) as match:
+    specs = seated(parse_bot_specs(list(islice(cycle(DEMO_LINEUP), bots))), ())
+    async with server_match(specs, settings, ProcessOptions(), port, play) as match:
         if play:
             await _register_user(match)
         else:
@@ -65,9 +68,11 @@ async def _demo(play: bool, bots: int, port: int, as_json: bool, settings: dict[
             _print_to_stderr(
                 f"Or in another terminal:\n  {_this_program()} watch {match.watch_url}\n"
             )
-        result = await _follow(match, palette)
+        await _follow(match, palette)
+        outcome = await match.outcome()
+        result = outcome.result
         print_result(result, as_json, palette)
-        fail_on_bot_errors(result, match.reports())
+        fail_on_bot_errors(outcome)
         if result.ticks and not as_json and sys.stdin and sys.stdin.isatty():
             replay = f"{match.admin.url}/matches/{match.id}/replay"
             _discard_pending_input()
@@ -76,18 +81,17 @@ async def _demo(play: bool, bots: int, port: int, as_json: bool, settings: dict[
                 await _enter_pressed()
 
 
-async def _register_user(match: LocalMatch) -> None:
+async def _register_user(match: ServerMatch) -> None:
     link = play_link(await match.admin.register(match.id, _USER))
     _print_to_stderr(f"Play in your browser. The match starts when you open this link:\n  {link}\n")
     while (await match.admin.summary(match.id))["status"] == "lobby":  # noqa: ASYNC110
         await asyncio.sleep(_POLL_SECONDS)
 
 
-async def _follow(match: LocalMatch, palette: Palette) -> End:
+async def _follow(match: ServerMatch, palette: Palette) -> None:
     console = Console(stderr=True, highlight=False, markup=False)
     async with watch(match.watch_url) as spectator:
-        _, result = await asyncio.gather(follow(spectator, console, palette), match.result())
-    return result
+        await asyncio.gather(follow(spectator, console, palette), match.play())
 
 
 def _print_to_stderr(text: str) -> None:
@@ -97,7 +101,7 @@ def _print_to_stderr(text: str) -> None:
 def _this_program() -> str:
     """The `fogline` command by its full path, as another terminal may lack our environment."""
     script = Path(sys.executable).with_name("fogline")
-    return shlex.join(
+    return join_command(
         [str(script)] if script.exists() else [sys.executable, "-m", "fogline.scripts"]
     )
 

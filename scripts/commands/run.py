@@ -1,17 +1,23 @@
-import asyncio
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import click
 
+from fogline.engine.text import printable
 from fogline.scripts.common import options
 from fogline.scripts.common.files import check_writable, file_errors, scenario_setting
 from fogline.scripts.common.runtime import run, start_logging
-from fogline.scripts.local.bot_specs import BotSpec, parse_bot_specs
-from fogline.scripts.local.flags import BOT_HELP, match_flags
-from fogline.scripts.local.match import ProcessOptions, local_match
-from fogline.scripts.local.printing import fail_on_bot_errors, print_result_and_reports
+from fogline.scripts.local.bot_specs import parse_bot_specs
+from fogline.scripts.local.flags import BOT_HELP, match_flags, take_process_options
+from fogline.scripts.local.match import MatchJob, play_match
+from fogline.scripts.local.outcome import MatchOutcome
+from fogline.scripts.local.printing import fail_on_bot_errors, print_outcome
+from fogline.scripts.local.processes import ProcessOptions
 from fogline.scripts.terminal.progress import progress_bar
+
+_DAY_SECONDS = 86_400
 
 
 @click.command(
@@ -25,39 +31,40 @@ from fogline.scripts.terminal.progress import progress_bar
 @click.option(
     "--logs", type=Path, default=ProcessOptions.logs, help="The folder for the bots' output."
 )
+@click.option("--debug", is_flag=True, help="No deadline, and the bots get the terminal.")
 def command(bots: tuple[str, ...], copies: tuple[str, ...], as_json: bool, **flags: Any) -> None:
     start_logging()
-    process_options = ProcessOptions(
-        flags.pop("logs"), flags.pop("connect_seconds"), flags.pop("allow_network")
-    )
+    process_options = take_process_options(flags, flags.pop("logs"))
+    if flags.pop("debug"):
+        process_options = replace(process_options, connect_seconds=_DAY_SECONDS, is_debugging=True)
+        flags["tick_seconds"] = _DAY_SECONDS
     replay = flags.pop("replay")
     if replay:
         check_writable(replay)
     settings = options.given(
         **flags | {"scenario": scenario_setting(flags["scenario"], flags["rules"])}
     )
-    # `absent_seconds` gives a bot time to reconnect. A dead bot delays the match only once.
-    settings |= {"pacing": "lockstep", "absent_seconds": min(2, flags["tick_seconds"])}
     specs = parse_bot_specs(bots, copies)
-    if not all(spec.is_built_in for spec in specs):
+    if not (process_options.is_debugging or all(spec.is_built_in for spec in specs)):
         with file_errors(process_options.logs):
             process_options.logs.mkdir(parents=True, exist_ok=True)
-    run(_play(specs, settings, process_options, replay, as_json))
+    job, interrupted = MatchJob(specs, settings, process_options, replay), list[MatchOutcome]()
+    try:
+        outcome = _play(job, on_cancel=interrupted.append)
+    except KeyboardInterrupt:
+        for outcome in interrupted:
+            print_outcome(outcome, as_json)
+            ticks = outcome.result.ticks
+            saved = f" They are saved in {replay}." if replay and ticks else ""
+            click.echo(printable(f"Interrupted after {ticks} ticks.{saved}"), err=True)
+        raise
+    print_outcome(outcome, as_json)
+    fail_on_bot_errors(outcome)
 
 
-async def _play(
-    specs: list[BotSpec],
-    settings: dict[str, Any],
-    process_options: ProcessOptions,
-    replay: Path | None,
-    as_json: bool,
-) -> None:
-    async with local_match(specs, settings, process_options) as match:
-        with progress_bar() as show:
-            result = await match.result(lambda done: show("Ticks", done, settings["ticks"]))
-        print_result_and_reports(result, match.reports(), as_json)
-        if replay and result.ticks:
-            content = await match.admin.replay(match.id)
-            with file_errors(replay):
-                await asyncio.to_thread(replay.write_bytes, content)
-        fail_on_bot_errors(result, match.reports())
+def _play(job: MatchJob, on_cancel: Callable[[MatchOutcome], None]) -> MatchOutcome:
+    if job.options.is_debugging:  # A progress bar would draw over the debugger's prompt.
+        return run(play_match(job, on_cancel=on_cancel))
+    with progress_bar() as show:
+        ticks = job.settings["ticks"]
+        return run(play_match(job, lambda done: show("Ticks", done, ticks), on_cancel))

@@ -1,27 +1,35 @@
 """The bots of a local match, from the arguments that name them."""
 
 import re
-import shlex
 import sys
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from fogline.scripts.bots import BUILT_IN
 from fogline.scripts.bots.file_bot import bot_file
+from fogline.scripts.common.programs import split_command
 from fogline.scripts.common.runtime import Failure
 from fogline.server.match.roster import numbered
 
-_NAMED = re.compile(r"([\w.-]+)=(.*)", re.DOTALL)
+_NAMED = re.compile(r"([^\s=/\\:]+)=(.*)", re.DOTALL)
+_STDIO = "stdio:"
 
 
 @dataclass(frozen=True)
 class BotSpec:
     name: str
+    """A valid player's name, unique in its match."""
     bot: str
-    """A built-in bot's name, a Python file, or a command."""
+    """A built-in bot's name, a Python file, `stdio:COMMAND`, or a command."""
     folder: Path | None = None
     """If set, the bot runs in a fresh copy of this folder, and `bot` is relative to it."""
+    label: str = ""
+    """What the user called it, in any script."""
+
+    @property
+    def shown(self) -> str:
+        return shown_name(self.name, self.label)
 
     @property
     def is_built_in(self) -> bool:
@@ -31,48 +39,76 @@ class BotSpec:
     def is_file(self) -> bool:
         return self.bot.endswith(".py") and Path(self.folder or "", self.bot).is_file()
 
-    def command(self, url: str, token: str) -> list[str]:
+    @property
+    def is_command(self) -> bool:
+        """Whether it connects to a server by itself. File and stdio bots talk over pipes."""
+        return not (self.is_built_in or self.bot.startswith(_STDIO) or self.is_file)
+
+    def command(self, url: str = "", token: str = "") -> list[str]:
         """No shell is involved, so nothing in the address or the token is expanded."""
-        if self.is_file:
-            return [sys.executable, "-P", "-m", "fogline.scripts", "bot", "--quiet", "--", self.bot]
-        return [w.replace("{url}", url).replace("{token}", token) for w in shlex.split(self.bot)]
+        if not self.is_command:
+            return [sys.executable, "-P", "-m", "fogline.scripts.local.bot_host", self.bot]
+        return [w.replace("{url}", url).replace("{token}", token) for w in split_command(self.bot)]
+
+
+def shown_name(name: str, label: str) -> str:
+    """A bot's label, with the name that it plays under where that differs."""
+    return name if label in ("", name) else f"{label} ({name})"
+
+
+def seated(specs: Sequence[BotSpec], scenario_players: Sequence[str]) -> dict[str, BotSpec]:
+    """The bots by player name. In a scenario they take its players' seats and names, in order."""
+    seats = dict(zip(scenario_players, specs, strict=False))
+    for spec in specs[len(seats) :]:
+        seats[numbered(spec.name, seats)] = spec
+    return seats
 
 
 def parse_bot_specs(bots: Sequence[str], copies: Sequence[str] = ()) -> list[BotSpec]:
     """`bots` are BOT or NAME=BOT or NAME=COMMAND, and `copies` are NAME=FOLDER."""
-    folders = dict(map(_read_copy, copies))
     specs: dict[str, BotSpec] = {}
     for argument in bots:
-        spec = _parse_bot(argument, folders, specs)
-        specs[spec.name] = spec
-    if unknown := sorted(folders.keys() - specs.keys()):
-        raise Failure(f"--copy names {unknown[0]}, but the bots are {', '.join(specs)}")
+        named = _NAMED.fullmatch(argument)
+        label, bot = named.groups() if named else (Path(argument).stem, argument)
+        name = numbered(_player_name(label), specs)
+        specs[name] = BotSpec(name, bot, label=label if named or label == name else argument)
+    for argument in copies:
+        spec, folder = _read_copy(argument, list(specs.values()))
+        specs[spec.name] = replace(spec, folder=folder)
+    for argument, spec in zip(bots, specs.values(), strict=True):
+        _check(spec, is_named=argument != spec.bot)
     return list(specs.values())
 
 
-def _parse_bot(argument: str, folders: Mapping[str, Path], taken: Mapping[str, BotSpec]) -> BotSpec:
-    named = _NAMED.fullmatch(argument)
-    label, bot = named.groups() if named else (Path(argument).stem, argument)
-    name = numbered(_player_name(label), taken)
-    spec = BotSpec(name, bot, folders.get(name))
+def _check(spec: BotSpec, is_named: bool) -> None:
+    bot = spec.bot
     if spec.is_built_in or spec.is_file:
-        return spec
-    if not named:
+        return
+    if not is_named:
+        if bot.startswith(_STDIO):
+            raise Failure(f'a stdio bot needs a name, as in "mine={bot}"')
         bot_file(str(Path(spec.folder or "", bot)))
-        raise Failure(f"{bot} is not a .py file; to run it as a command, write {name}=./{bot}")
+        raise Failure(f"{bot} is not a .py file; to run it as a command, write {spec.name}=./{bot}")
     try:
-        if not spec.command("", ""):
+        if not split_command(bot.removeprefix(_STDIO)):
             raise ValueError("it is empty")
     except ValueError as error:
-        raise Failure(f"the command of {name} cannot be read: {error}") from None
-    return spec
+        raise Failure(f"the command of {spec.shown} cannot be read: {error}") from None
 
 
-def _read_copy(argument: str) -> tuple[str, Path]:
+def _read_copy(argument: str, specs: Sequence[BotSpec]) -> tuple[BotSpec, Path]:
     label, _, folder = argument.partition("=")
     if not (folder and Path(folder).is_dir()):
         raise Failure(f"--copy takes NAME=FOLDER, and {folder or argument} is not a folder")
-    return _player_name(label), Path(folder)
+    meant = [spec for spec in specs if label in (spec.label, spec.label.removesuffix(".py"))]
+    if label.isascii():  # Tidying drops other letters, so different labels would look alike.
+        meant += [spec for spec in specs if spec.name == _player_name(label)]
+    if not meant:
+        known = ", ".join(spec.shown for spec in specs)
+        raise Failure(f"--copy names {label}, but the bots are {known}")
+    if meant[0].folder:
+        raise Failure(f"--copy names {meant[0].shown} twice; give each bot a name of its own")
+    return meant[0], Path(folder)
 
 
 def _player_name(name: str) -> str:

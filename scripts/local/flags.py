@@ -1,10 +1,13 @@
 """The flags that `run` and `tournament` share."""
 
+from pathlib import Path
+from typing import Any
+
 import click
 
 from fogline.scripts.common import options
 from fogline.scripts.common.options import Command
-from fogline.scripts.local.match import ProcessOptions
+from fogline.scripts.local.processes import ProcessOptions
 
 BOT_HELP = """
 
@@ -40,6 +43,11 @@ _SHARED = (
     ),
     options.as_json,
 )
+
+
+def take_process_options(flags: dict[str, Any], logs: Path) -> ProcessOptions:
+    """Remove from a command's `flags` those that are about the bots' processes."""
+    return ProcessOptions(logs, flags.pop("connect_seconds"), flags.pop("allow_network"))
 
 
 def match_flags(command: Command) -> Command:

@@ -2,37 +2,50 @@
 
 import asyncio
 import os
-import shutil
+import secrets
 import socket
-import tempfile
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+import subprocess
+import sys
+from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
+from urllib.request import getproxies
 
 import psutil
 
 from fogline.scripts.common.files import file_errors
+from fogline.scripts.common.programs import find_program
 from fogline.scripts.common.runtime import Failure
 from fogline.scripts.local.bot_specs import BotSpec
+from fogline.scripts.local.folder_copy import fresh_copy
+
+LONGEST_ANSWER_BYTES = 2**20
 
 _REDIRECT = Path(__file__).parent / "sdk_redirect"
 _LOOPBACK = "127.0.0.1,localhost,::1"
-_LINKED_NOT_COPIED = (".venv", "venv", "node_modules")
+_MARK = "FOGLINE_PROCESS_MARK"
 _TIME_TO_STOP_SECONDS = 1
 _TAIL_BYTES, _TAIL_LINES = 4096, 8
 
 
 @dataclass(frozen=True)
-class ProcessEnv:
-    """What the bot processes of one match share: the server, log folder and network policy."""
+class ProcessOptions:
+    """Options for the bots that run as separate processes."""
 
-    server_url: str
-    logs: Path
-    allows_network: bool
+    logs: Path = Path("fogline-logs")
+    connect_seconds: float = 30
+    allows_network: bool = False
+    is_debugging: bool = False
+    """The bots get the terminal in place of a log."""
 
     def log_of(self, name: str) -> Path:
         return self.logs / f"{name}.log"
+
+    def output_of(self, name: str) -> Path:
+        """For the files that a bot wrote in its copy of a folder."""
+        return self.logs / f"{name}.output"
 
     def last_lines(self, name: str) -> list[str]:
         with suppress(OSError), self.log_of(name).open("rb") as log:
@@ -41,59 +54,124 @@ class ProcessEnv:
         return []
 
 
-async def run_process(spec: BotSpec, seat: dict[str, str], process_env: ProcessEnv) -> int:
-    """Returns its exit status. However this ends, none of the bot's processes is left."""
-    command = spec.command(process_env.server_url, seat["token"])
+@dataclass(frozen=True)
+class SeatAddress:
+    """What a command needs to connect."""
+
+    server_url: str
+    socket_url: str
+    token: str
+
+
+@asynccontextmanager
+async def started_process(
+    name: str, spec: BotSpec, options: ProcessOptions, address: SeatAddress | None = None
+) -> AsyncIterator[asyncio.subprocess.Process]:
+    """A command gets an `address`, and any other bot gets pipes as its stdin and stdout.
+
+    However this ends, none of the bot's processes is left.
+    """
+    command = spec.command(address.server_url, address.token) if address else spec.command()
     with ExitStack() as stack:
-        with file_errors(process_env.logs):
-            process_env.logs.mkdir(parents=True, exist_ok=True)
-            log = stack.enter_context(process_env.log_of(seat["name"]).open("wb"))
-        environment = os.environ | _addresses(seat, process_env)
-        if not process_env.allows_network:
-            environment = _without_network(environment, stack.enter_context(_dead_port()))
+        environment = _environment(options, address, stack)
+        streams = _streams(name, options, address is None, stack)
+        if terminal := streams.get("pass_fds"):
+            environment["FOGLINE_TERMINAL_FD"] = str(terminal[0])
+        folder = spec.folder and stack.enter_context(
+            fresh_copy(spec.folder, options.output_of(name))
+        )
         try:
             process = await asyncio.create_subprocess_exec(
-                *command,
-                cwd=spec.folder and stack.enter_context(_fresh_copy(spec.folder)),
+                find_program(command[0], folder),
+                *command[1:],
+                cwd=folder,
                 env=environment,
-                stdin=asyncio.subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
+                limit=LONGEST_ANSWER_BYTES,
                 # Its own session keeps Ctrl-C from it, and lets us find its children.
                 start_new_session=True,
+                **streams,
             )
         except OSError as error:
             raise Failure(f"could not be started: {command[0]}: {error.strerror}") from None
         try:
-            return await process.wait()
+            stack.enter_context(killed_if_we_die(process.pid))
+            yield process
         finally:
-            await _end_processes(process.pid, seat["token"])
+            await _end_processes(process.pid, environment[_MARK])
+            if process.stdin:
+                process.stdin.close()
             await process.wait()
 
 
-def _addresses(seat: dict[str, str], process_env: ProcessEnv) -> dict[str, str]:
-    no_proxy = ",".join(filter(None, [_LOOPBACK, os.environ.get("NO_PROXY")]))
-    return {
-        "FOGLINE_URL": seat["url"],
-        "FOGLINE_TOKEN": seat["token"],
-        "FOGLINE_GATEWAY_URL": process_env.server_url,
-        "ARENA_HERO_BASE_URL": process_env.server_url,
-        "ARENA_HERO_API_KEY": seat["token"],
-        "NO_PROXY": no_proxy,
-        "no_proxy": no_proxy,
-        "PYTHONPATH": os.pathsep.join(filter(None, [str(_REDIRECT), os.environ.get("PYTHONPATH")])),
+@contextmanager
+def killed_if_we_die(leader: int) -> Iterator[None]:
+    """After SIGKILL we could not tidy up, so a shell waits for its pipe from us to close."""
+    if sys.platform == "win32":
+        yield
+        return
+    script = f"read _; kill -s KILL -- -{leader} 2>/dev/null"
+    pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL}
+    with subprocess.Popen(["/bin/sh", "-c", script], start_new_session=True, **pipes) as watchdog:
+        try:
+            yield
+        finally:
+            watchdog.kill()
+
+
+def _streams(
+    name: str, options: ProcessOptions, is_piped: bool, stack: ExitStack
+) -> dict[str, Any]:
+    streams: dict[str, Any]
+    if options.is_debugging:
+        # Our stdout is for the result, so all that a bot prints goes to stderr.
+        streams = {"stdin": 0, "stdout": 2, "stderr": 2}
+        if is_piped and sys.platform != "win32":
+            streams["pass_fds"] = [os.dup(0)]
+            stack.callback(os.close, *streams["pass_fds"])
+    else:
+        with file_errors(options.logs):
+            options.logs.mkdir(parents=True, exist_ok=True)
+            log = stack.enter_context(options.log_of(name).open("wb"))
+        streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
+    return streams | ({"stdin": subprocess.PIPE, "stdout": subprocess.PIPE} if is_piped else {})
+
+
+def _environment(
+    options: ProcessOptions, address: SeatAddress | None, stack: ExitStack
+) -> dict[str, str]:
+    environment = os.environ | {
+        _MARK: secrets.token_hex(8),
+        "PYTHONIOENCODING": "utf-8",  # Logs are read as UTF-8, whatever the locale.
         "PYTHONUNBUFFERED": "1",  # Or the last lines of a bot that is killed would be lost.
     }
+    if options.is_debugging:
+        environment["FOGLINE_DEBUG"] = "1"
+    if address:
+        environment |= _address_variables(address)
+    if options.allows_network:
+        return environment | _proxy_variables(getproxies())
+    # With their proxy at a closed port, HTTP clients reach only loopback.
+    kept = {key: value for key, value in environment.items() if not key.lower().endswith("_proxy")}
+    dead = f"http://127.0.0.1:{stack.enter_context(_dead_port())}"
+    return kept | _proxy_variables({"http": dead, "https": dead})
 
 
-def _without_network(environment: dict[str, str], dead_port: int) -> dict[str, str]:
-    """Point the proxy variables at a closed port, so that HTTP clients reach only loopback."""
-    kept = {
-        name: value for name, value in environment.items() if not name.lower().endswith("_proxy")
+def _address_variables(address: SeatAddress) -> dict[str, str]:
+    return {
+        "FOGLINE_URL": address.socket_url,
+        "FOGLINE_TOKEN": address.token,
+        "FOGLINE_GATEWAY_URL": address.server_url,
+        "ARENA_HERO_BASE_URL": address.server_url,
+        "ARENA_HERO_API_KEY": address.token,
+        "PYTHONPATH": os.pathsep.join(filter(None, [str(_REDIRECT), os.environ.get("PYTHONPATH")])),
     }
-    proxies = dict.fromkeys(["HTTP_PROXY", "HTTPS_PROXY"], f"http://127.0.0.1:{dead_port}")
-    proxies["NO_PROXY"] = _LOOPBACK
-    return kept | proxies | {name.lower(): value for name, value in proxies.items()}
+
+
+def _proxy_variables(proxies: Mapping[str, str]) -> dict[str, str]:
+    """All of them, since `NO_PROXY` alone would hide the proxy that Windows or macOS has set."""
+    bypassed = ",".join(filter(None, [_LOOPBACK, proxies.get("no")]))
+    variables = {f"{scheme}_proxy": url for scheme, url in {**proxies, "no": bypassed}.items()}
+    return variables | {key.upper(): value for key, value in variables.items()}
 
 
 @contextmanager
@@ -104,27 +182,12 @@ def _dead_port() -> Iterator[int]:
         yield held.getsockname()[1]
 
 
-@contextmanager
-def _fresh_copy(folder: Path) -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(prefix="fogline-bot-", ignore_cleanup_errors=True) as scratch:
-        copy = Path(scratch, folder.resolve().name)
-        left_out = shutil.ignore_patterns(".git", "fogline-*", *_LINKED_NOT_COPIED)
-        try:
-            shutil.copytree(folder, copy, ignore=left_out, ignore_dangling_symlinks=True)
-        except OSError as error:
-            raise Failure(f"could not be copied: {error}") from None
-        for name in _LINKED_NOT_COPIED:
-            if (folder / name).exists():
-                (copy / name).symlink_to((folder / name).resolve())
-        yield copy
-
-
-async def _end_processes(leader: int, token: str) -> None:
+async def _end_processes(leader: int, mark: str) -> None:
     """SIGTERM, then SIGKILL. It keeps scanning, because a watchdog may restart the bot."""
     loop = asyncio.get_running_loop()
     kill_at = loop.time() + _TIME_TO_STOP_SECONDS
     asked: set[psutil.Process] = set()
-    while processes := [p for p in psutil.process_iter() if _belongs_to_bot(p, leader, token)]:
+    while processes := [p for p in psutil.process_iter() if _belongs_to_bot(p, leader, mark)]:
         for process in processes:
             with suppress(psutil.Error):
                 if loop.time() > kill_at:
@@ -137,13 +200,13 @@ async def _end_processes(leader: int, token: str) -> None:
         await asyncio.sleep(0.05)
 
 
-def _belongs_to_bot(process: psutil.Process, leader: int, token: str) -> bool:
-    """A child that left the bot's session is recognised by the token in its environment."""
+def _belongs_to_bot(process: psutil.Process, leader: int, mark: str) -> bool:
+    """A child that left the bot's session is recognised by the mark in its environment."""
     try:
-        if process.status() == psutil.STATUS_ZOMBIE or process.create_time() < _STARTED_AT:
+        if process.create_time() < _STARTED_AT or process.status() == psutil.STATUS_ZOMBIE:
             return False
         in_session = os.getsid(process.pid) == leader if os.name == "posix" else False
-        return in_session or process.environ().get("FOGLINE_TOKEN") == token
+        return in_session or process.environ().get(_MARK) == mark
     except (psutil.Error, OSError):
         return False
 

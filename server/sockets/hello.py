@@ -108,7 +108,7 @@ class _LiveHello(HelloHandler):
 class PlayerHello(_LiveHello):
     def _join(self, runner: MatchRunner, hello: Hello) -> None:
         name = runner.player_with_token(hello.token)
-        if name is None:
+        if name is None or (hello.source == "MANUAL" and not runner.takes_manual_plans):
             self._refuse("UNAUTHORIZED")
         elif not runner.has_room_for(name):
             self._connection.close(Close.TRY_AGAIN, "TOO_MANY_CONNECTIONS")

@@ -88,4 +88,4 @@ def test_closing_the_terminal_leaves_no_bot_behind(tmp_path):
             time.sleep(0.05)
         bots = psutil.Process(running.pid).children()
         running.send_signal(signal.SIGHUP)
-    assert [bot.is_running() for bot in bots] == [False]
+    assert {bot.is_running() for bot in bots} == {False}
