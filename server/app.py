@@ -45,7 +45,7 @@ class Server:
 
 @dataclass(frozen=True)
 class ServerConfig:
-    """The arguments of `serve`."""
+    """The arguments of `serve`, and one for the server of a local match."""
 
     host: str = "127.0.0.1"
     port: int = 0
@@ -55,6 +55,7 @@ class ServerConfig:
     node_url: str | None = None
     limits: Limits = field(default_factory=Limits)
     bots: Mapping[str, BotLauncher] = field(default_factory=dict)
+    is_for_local_bots: bool = False
 
 
 @asynccontextmanager
@@ -96,7 +97,14 @@ async def start_server(config: ServerConfig) -> AsyncIterator[tuple[Server, Matc
         url = _local_url(config.host, listening.getsockname()[1])
         server = Server(url, config.admin_token or new_token())
         admin_token_hash = hash_token(server.admin_token)
-        services = Services(Store(committer), limits, metrics, time.monotonic, admin_token_hash)
+        services = Services(
+            Store(committer),
+            limits,
+            metrics,
+            time.monotonic,
+            admin_token_hash,
+            config.is_for_local_bots,
+        )
         node_id = secrets.token_hex(8) if is_cluster else None
         registry = MatchRegistry(services, HostedBots(config.bots, url), node_id)
         cluster = None

@@ -60,7 +60,7 @@ def command(play: bool, bots: int, port: int, as_json: bool, **flags: Any) -> No
 async def _demo(play: bool, bots: int, port: int, as_json: bool, settings: dict[str, Any]) -> None:
     palette = Palette()
     specs = seated(parse_bot_specs(list(islice(cycle(DEMO_LINEUP), bots))), ())
-    async with server_match(specs, settings, ProcessOptions(), port, play) as match:
+    async with server_match(specs, settings, ProcessOptions(), port, has_people=True) as match:
         if play:
             await _register_user(match)
         else:

@@ -161,16 +161,15 @@ async def server_match(
     settings: dict[str, Any],
     options: ProcessOptions,
     port: int = 0,
-    takes_manual_plans: bool = False,
+    has_people: bool = False,
 ) -> AsyncIterator[ServerMatch]:
-    """`specs` are by player name. `MANUAL` plans override a bot's, and are for people."""
+    """`specs` are by player name. Only people need pages, the seed and `MANUAL` plans."""
     async with (
-        serving(port=port) as (server, registry),
+        serving(port=port, is_for_local_bots=not has_people) as (server, registry),
         Admin(server.url, server.admin_token) as admin,
     ):
         created = await admin.create(settings)
         runner = await registry.unfinished(created["id"])
-        runner.takes_manual_plans = takes_manual_plans
         match = ServerMatch(admin, created, runner, options)
         try:
             await match.start_bots(specs)

@@ -77,7 +77,15 @@ class Api:
             ("GET", "/healthz", self._health),
             ("GET", "/metrics", self._metrics),
         ]
+        if self._services.is_for_local_bots:  # Summaries and replays show the seed.
+            table = [(method, path, partial(self._for_admin, end)) for method, path, end in table]
         return [Route(path, endpoint, methods=[method]) for method, path, endpoint in table]
+
+    async def _for_admin(
+        self, endpoint: Callable[[Request], Awaitable[Response]], request: Request
+    ) -> Response:
+        self._require_admin(request)
+        return await endpoint(request)
 
     async def _create(self, request: Request) -> Response:
         self._require_admin(request)

@@ -51,7 +51,7 @@ class Feeds:
 
     async def send_result(self, result: End) -> None:
         """Spectators get the final position first, and delayed ones every tick up to it."""
-        result = replace(result, deleted=self.is_being_deleted)
+        result = replace(self._services.result_for_clients(result), deleted=self.is_being_deleted)
         await self._services.run_in_slices(self.players.send_result(result))
         result = trim_standings(result)
         if result.reason != "ERROR" and not result.deleted:

@@ -51,7 +51,6 @@ class MatchRunner:
         self._recovered: Recovered | None = None
         self._task: asyncio.Task[None] | None = None
         self._is_closed = False
-        self.takes_manual_plans = True
 
     # Questions.
 

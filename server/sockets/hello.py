@@ -102,13 +102,14 @@ class _LiveHello(HelloHandler):
             return self._connection.close(Close.TRY_AGAIN, "MATCH_UNAVAILABLE")
         self._welcome(stored, player=name)
         own = next((row for row in stored.result.standings if row.name == name), None)
-        return self._connection.send_message(trim_standings(stored.result, own))
+        result = self._services.result_for_clients(stored.result)
+        return self._connection.send_message(trim_standings(result, own))
 
 
 class PlayerHello(_LiveHello):
     def _join(self, runner: MatchRunner, hello: Hello) -> None:
         name = runner.player_with_token(hello.token)
-        if name is None or (hello.source == "MANUAL" and not runner.takes_manual_plans):
+        if name is None or (hello.source == "MANUAL" and self._services.is_for_local_bots):
             self._refuse("UNAUTHORIZED")
         elif not runner.has_room_for(name):
             self._connection.close(Close.TRY_AGAIN, "TOO_MANY_CONNECTIONS")

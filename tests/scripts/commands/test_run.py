@@ -2,10 +2,12 @@ import json
 import signal
 import subprocess
 import time
+from contextlib import contextmanager
 
 import psutil
 import pytest
 
+from fogline.server import Replay
 from tests.boards import piece, scenario
 from tests.commands import FOGLINE, PATIENCE_SECONDS, error_of, fogline, fogline_json
 
@@ -76,16 +78,69 @@ def test_a_place_that_cannot_be_written_is_refused_before_the_match(tmp_path, fl
     assert done.stdout == ""
 
 
-def test_closing_the_terminal_leaves_no_bot_behind(tmp_path):
-    (tmp_path / "calm.py").write_text("def act(view): open('playing', 'w').close()")
+@contextmanager
+def playing(folder, source, *flags):
+    """A long match, once its bot has made the file `playing`. Yields it and its processes."""
+    (folder / "calm.py").write_text(source)
     with subprocess.Popen(
-        [*FOGLINE, "run", "calm.py", "--ticks", "100000"],
-        cwd=tmp_path,
+        [*FOGLINE, "run", "calm.py", "--ticks", "100000", *flags],
+        cwd=folder,
+        stderr=subprocess.PIPE,
+        text=True,
         preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),
     ) as running:
-        give_up = time.monotonic() + PATIENCE_SECONDS
-        while not (tmp_path / "playing").exists() and time.monotonic() < give_up:
-            time.sleep(0.05)
-        bots = psutil.Process(running.pid).children()
-        running.send_signal(signal.SIGHUP)
+        wait_until((folder / "playing").exists)
+        yield running, psutil.Process(running.pid).children(recursive=True)
+
+
+def wait_until(is_done):
+    give_up = time.monotonic() + PATIENCE_SECONDS
+    while not is_done():
+        assert time.monotonic() < give_up
+        time.sleep(0.05)
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGHUP])
+def test_ctrl_c_or_closing_the_terminal_saves_the_ticks_so_far_and_leaves_no_bot(tmp_path, number):
+    source = "def act(view):\n    if view.tick == 3: open('playing', 'w').close()"
+    with playing(tmp_path, source, "--replay", "cut") as (running, bots):
+        running.send_signal(number)
+        assert "They are saved in cut." in running.stderr.read()
     assert {bot.is_running() for bot in bots} == {False}
+    result = Replay(tmp_path / "cut").result
+    assert (result.reason, running.returncode) == ("STOPPED", 130)
+    assert result.ticks >= 2
+
+
+def test_a_busy_bot_ends_when_the_command_is_killed(tmp_path):
+    source = "import time\ndef act(view):\n    open('playing', 'w').close()\n    time.sleep(200)"
+    with playing(tmp_path, source) as (running, bots):
+        running.kill()
+    assert bots
+    wait_until(lambda: all(map(has_ended, bots)))
+
+
+def test_a_breakpoint_gets_a_prompt_under_debug_and_otherwise_names_that_flag(tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "def act(view):\n    if view.tick == 2: breakpoint()\n    pass"
+    )
+    arguments = "run", "mine.py", "idle", "--ticks", "3", "--json"
+    assert "--debug" in fogline(*arguments, cwd=tmp_path).stderr
+    done = subprocess.run(
+        [*FOGLINE, *arguments, "--debug", "--tick-seconds", "0.001"],
+        cwd=tmp_path,
+        input="p view.tick * 111\nc\n",
+        capture_output=True,
+        text=True,
+        timeout=PATIENCE_SECONDS,
+        check=True,
+    )
+    assert "(Pdb) 222" in done.stderr
+    assert json.loads(done.stdout)["bots"]["mine"]["missed_ticks"] == 0
