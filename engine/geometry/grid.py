@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
+from operator import index
 
 Cell = tuple[int, int]
 
@@ -39,6 +40,11 @@ class Grid:
         """The direction of the single step from `start` to `end`, if there is one."""
         offset = end[0] - start[0], end[1] - start[1]
         return next((name for name, step in self.directions.items() if step == offset), None)
+
+
+def as_cell(pair: Cell) -> Cell:
+    """A caller's pair as Python's integers. NumPy's would overflow in the bitmasks."""
+    return index(pair[0]), index(pair[1])
 
 
 @cache

@@ -9,11 +9,10 @@ from functools import cache
 from itertools import permutations, product
 from typing import Any
 
-import msgspec
 from msgspec import Struct
 
 from fogline.engine.geometry.grid import INT64_MAX, INT64_MIN
-from fogline.engine.model.plans import Action, Plan
+from fogline.engine.model.plans import Action, Plan, json_form
 from fogline.engine.model.rules import Kind, Rules
 from fogline.engine.model.world import Player
 from fogline.engine.strict_json import RepeatedKey
@@ -90,15 +89,31 @@ def as_sent(plan: object, depth: int = 4) -> object:
         core_action = plan.core_action and as_sent(plan.core_action)
         return {"unit_actions": plan.unit_actions, "core_action": core_action}
     if isinstance(plan, Plan | Action):
-        try:
-            return msgspec.json.decode(msgspec.json.encode(plan))
-        except (TypeError, ValueError) as error:
-            raise malformed(f"the plan cannot be sent: {error}") from None
-    if isinstance(plan, tuple):
-        return list(plan)
+        return _sendable(plan)
+    if isinstance(plan, tuple | list):
+        return [_without_numpy(item) for item in plan]
     if depth and isinstance(plan, Mapping) and not isinstance(plan, RepeatedKey):
-        return {key: as_sent(value, depth - 1) for key, value in plan.items()}
-    return plan
+        return {_without_numpy(key): as_sent(value, depth - 1) for key, value in plan.items()}
+    return _without_numpy(plan)
+
+
+def plan_data(plan: object) -> dict[str, Any]:
+    """What a bot returned, as JSON data. Raises `PlanRejected` unless it is a `Plan` or a map."""
+    if not isinstance(plan, Plan | Mapping):
+        raise malformed(f"a plan is a Plan or a mapping, not {type(plan).__name__}")
+    data: dict[str, Any] = _sendable(plan)
+    return data
+
+
+def _sendable(value: object) -> Any:
+    try:
+        return json_form(value)
+    except (TypeError, ValueError, RecursionError) as error:
+        raise malformed(f"the plan cannot be sent: {error}") from None
+
+
+def _without_numpy(value: Any) -> object:
+    return value.tolist() if hasattr(value, "tolist") else value
 
 
 def _holds_only_actions(by_unit: object) -> bool:
@@ -145,6 +160,7 @@ def _read_unit_actions(
                 continue
             except (KeyError, TypeError):
                 pass
+        unit_id = unit.id if unit else unit_id  # The key may be a NumPy string.
         if unit is None and not is_id(unit_id):
             raise malformed(f"{quote(unit_id)} in unit_actions is not a lower-case UUID")
         if isinstance(raw, Action):

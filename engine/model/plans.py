@@ -1,5 +1,6 @@
 """What a player asks its objects to do in one tick."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import msgspec
@@ -65,7 +66,8 @@ class Plan(Struct, omit_defaults=True):
 
     def shoot(self, ranger: Piece, target: Piece, at: Cell | None = None) -> None:
         """Shoot `target` where it stands, or `at` the cell that it is expected to move to."""
-        self.set(ranger, Action("SHOOT", target_id=target.id, expected_cell=at or target.position))
+        cell = target.position if at is None else at
+        self.set(ranger, Action("SHOOT", target_id=target.id, expected_cell=cell))
 
     def shoot_cell(self, ranger: Piece, cell: Cell) -> None:
         """Shoot the weakest enemy that is in `cell` after moving, where the rules allow it."""
@@ -96,8 +98,24 @@ class Plan(Struct, omit_defaults=True):
 
     def as_data(self) -> dict[str, Any]:
         """The plan's JSON form."""
-        data: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(self))
+        data: dict[str, Any] = json_form(self)
         return data
+
+
+def json_form(value: object) -> Any:
+    """Plain maps, lists, strings and numbers. Raises `TypeError` for what JSON cannot hold."""
+    return msgspec.json.decode(_encode(value))
+
+
+def _as_built_in(value: Any) -> object:
+    if isinstance(value, Mapping):
+        return dict(value)
+    if hasattr(value, "tolist"):  # NumPy's scalars and arrays, without importing NumPy.
+        return value.tolist()
+    raise TypeError(f"it holds a value of the type {type(value).__name__}")
+
+
+_encode = msgspec.json.Encoder(enc_hook=_as_built_in).encode
 
 
 def overridden(agent: Plan, manual: Plan) -> Plan:

@@ -2,7 +2,7 @@
 
 from math import inf
 
-from fogline.engine.geometry.grid import Cell
+from fogline.engine.geometry.grid import Cell, as_cell
 from fogline.engine.model.pieces import Piece
 from fogline.engine.navigation.astar import FOG_REACH, Budget, CanEnter, Search
 from fogline.engine.navigation.knowledge import Knowledge
@@ -26,7 +26,7 @@ def head_for(
     If the budget runs out, the route leads to the nearest cell to the target that was found.
     """
     search = Search(knowledge, mover, knowledge.blocked_cells(mover), can_enter, budget)
-    return find_long_route(search, (target[0], target[1]))
+    return find_long_route(search, as_cell(target))
 
 
 def find_long_route(search: Search, target: Cell) -> Route:

@@ -6,7 +6,7 @@ from math import inf
 from typing import cast
 
 from fogline.engine.dice import Dice
-from fogline.engine.geometry.grid import Cell
+from fogline.engine.geometry.grid import Cell, as_cell
 from fogline.engine.model.pieces import Order, Piece
 from fogline.engine.model.plans import Plan
 from fogline.engine.model.rules import CELL_CAPACITY
@@ -50,7 +50,7 @@ class Navigator:
 
     def go_to(self, piece: Piece, target: Cell) -> None:
         """Walk to `target`, however deep in fog. Repeating a goal changes nothing."""
-        target = target[0], target[1]
+        target = as_cell(target)
         goal = self._goals.get(piece.id)
         if goal is None or goal.is_exploring or goal.target != target:
             self._goals[piece.id] = _Goal(target)

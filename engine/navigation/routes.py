@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from fogline.engine.geometry.grid import Cell
+from fogline.engine.geometry.grid import Cell, as_cell
 from fogline.engine.model.pieces import Piece
 from fogline.engine.navigation.astar import FOG_REACH, Budget, CanEnter, Search
 from fogline.engine.navigation.knowledge import Knowledge
@@ -48,7 +48,7 @@ def route(
 ) -> Route:
     """The cheapest route to `target`, or to its cheapest neighbour if objects block it."""
     search = Search(knowledge, mover, knowledge.blocked_cells(mover), can_enter, budget)
-    return find_route(search, (target[0], target[1]))
+    return find_route(search, as_cell(target))
 
 
 def find_route(search: Search, target: Cell) -> Route:

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from itertools import count
 from typing import Any
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from fogline.engine.model.explored import Explored, explored_since
-from fogline.engine.model.plan_validation import PlanRejected, malformed
+from fogline.engine.model.plan_validation import PlanRejected, malformed, plan_data
 from fogline.engine.model.plans import Plan
 from fogline.engine.views.player_view import View
 from fogline.protocol.client.reconnecting import ReconnectingClient, split_links, with_skipped
@@ -108,12 +108,10 @@ def after_skipping(skipped: View, view: View) -> View:
 
 
 def _as_fields(plan: Plan | Mapping[str, Any]) -> dict[str, Any]:
-    if not isinstance(plan, Plan | Mapping):
-        raise malformed(f"a plan is a Plan or a mapping, not {type(plan).__name__}")
-    fields = asdict(plan) if isinstance(plan, Plan) else dict(plan)
+    fields = plan_data(plan)
     try:
         pack(fields)
-    except (TypeError, ValueError, OverflowError, RecursionError) as error:
+    except OverflowError as error:
         raise malformed(f"the plan cannot be encoded: {error}") from None
     return {key: value for key, value in fields.items() if value is not None}
 
