@@ -1,33 +1,30 @@
-"""Loading a bot: a built-in one, or a user's Python file."""
+"""Loading a bot: a built-in one, a user's Python file, or a program."""
 
 import inspect
 import traceback
+from bdb import BdbQuit
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 from fogline.engine import Plan, View
 from fogline.scripts.bots import BUILT_IN, DEFAULT_BOT_SEED, Bot
 from fogline.scripts.bots.bot_imports import BotImports
-from fogline.scripts.common.runtime import Failure
-
-_MODULE_NAME = "fogline_bot"
-
-
-class BotError(Failure):
-    """A bot cannot be loaded, or its code raised the exception that is this one's `__cause__`."""
+from fogline.scripts.bots.errors import BotError as BotError
+from fogline.scripts.bots.stdio_bot import STDIO_PREFIX, StdioBot
 
 
 def load_bot(bot: str | Path, seed: str | int = DEFAULT_BOT_SEED) -> Bot:
-    """A fresh bot, from a built-in bot's name or a Python file with `act(view)`.
+    """A fresh bot, from a built-in bot's name, a Python file with `act(view)`, or `stdio:COMMAND`.
 
     Each call runs the file anew, with the modules that it imports from its own folder.
     Only built-in bots use `seed`.
     """
     if isinstance(bot, str) and bot in BUILT_IN:
         return BUILT_IN[bot](str(seed))
+    if isinstance(bot, str) and bot.startswith(STDIO_PREFIX):
+        return StdioBot(bot.removeprefix(STDIO_PREFIX))
     return FileBot(bot_file(bot))
 
 
@@ -41,13 +38,10 @@ def bot_file(bot: str | Path) -> Path:
 class FileBot:
     def __init__(self, path: Path) -> None:
         self._path = path
-        file = path.resolve()
-        self._folder = file.parent
-        module = ModuleType(_MODULE_NAME)
-        module.__file__ = str(file)
-        self._imports = BotImports(self._folder, module)
+        self._imports = BotImports(path)
+        module = self._imports.module
         with self._running("while loading"):
-            exec(compile(path.read_bytes(), module.__file__, "exec"), module.__dict__)
+            exec(compile(path.read_bytes(), path.resolve(), "exec"), module.__dict__)
         if not callable(act := getattr(module, "act", None)):
             raise BotError(f"{path} has no function act(view)")
         if inspect.iscoroutinefunction(act):
@@ -66,9 +60,12 @@ class FileBot:
             with self._imports.in_use():
                 yield
         except (Exception, SystemExit) as error:
-            folder, place = self._folder, str(self._path)
+            folder, place = self._imports.folder, str(self._path)
             for frame in traceback.extract_tb(error.__traceback__)[2:]:
                 file = Path(frame.filename)
                 if file.is_relative_to(folder) and "site-packages" not in file.parts:
                     place = f"{self._path.parent / file.relative_to(folder)}:{frame.lineno}"
-            raise BotError(f"{place}: {type(error).__name__}: {error} ({when})") from error
+            cause = f"{type(error).__name__}: {error}"
+            if isinstance(error, BdbQuit):
+                cause = "the debugger quit; a breakpoint needs a terminal, as `run --debug` gives"
+            raise BotError(f"{place}: {cause} ({when})") from error

@@ -4,12 +4,16 @@ from contextlib import redirect_stdout
 
 import click
 
+from fogline.engine import View
 from fogline.protocol import ConnectionFailed, End, Seat, connect
 from fogline.scripts.bots import DEFAULT_BOT_SEED, Bot
+from fogline.scripts.bots.answers import ask
 from fogline.scripts.bots.file_bot import load_bot
+from fogline.scripts.bots.main_thread import MainThread
 from fogline.scripts.bots.runner import play
+from fogline.scripts.bots.stdio_bot import Answer
 from fogline.scripts.common import options
-from fogline.scripts.common.runtime import Failure, run, stop_at_once_on_signals
+from fogline.scripts.common.runtime import Failure
 from fogline.scripts.terminal.results import print_result
 
 _STATUS_POLL_SECONDS = 1
@@ -33,23 +37,27 @@ _STATES = {
 def command(bot: str, url: str, token: str | None, seed: str, quiet: bool, as_json: bool) -> None:
     """Play one seat of a match.
 
-    BOT is idle, random, farmer, raider, champion, veteran, or a Python file with act(view).
+    BOT is idle, random, farmer, raider, champion, veteran, a Python file with act(view), or
+    "stdio:COMMAND" for a program in any language.
     """
     with redirect_stdout(sys.stderr if as_json else sys.stdout):  # A bot's prints are not results.
         player = load_bot(bot, seed)
-        result = run(_play(player, url, token))
+        main_thread = MainThread()
+        result = main_thread.serve(_play(player, url, token, main_thread))
     if not quiet:
         print_result(result, as_json)
 
 
-async def _play(player: Bot, url: str, token: str | None) -> End:
-    stop_at_once_on_signals()
+async def _play(player: Bot, url: str, token: str | None, main_thread: MainThread) -> End:
+    async def answer_to(view: View) -> Answer:
+        return await main_thread.call(lambda: ask(player, view, seat.seconds_left))
+
     try:
         options.check_link(url, "play")
         async with connect(url, token) as seat:
             printing = asyncio.create_task(_print_status_changes(seat))
             try:
-                return await play(player, seat)
+                return await play(answer_to, seat)
             finally:
                 printing.cancel()
     except ConnectionFailed as error:

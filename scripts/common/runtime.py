@@ -72,11 +72,6 @@ def run(main: Coroutine[Any, Any, Result]) -> Result:
             _on_stop_signals(interrupt)
 
 
-def stop_at_once_on_signals() -> None:
-    """For a process that runs a user's code, which may never give the loop a turn."""
-    _on_stop_signals(interrupt)
-
-
 def _on_stop_signals(handler: Callable[..., None]) -> None:
     for number in _STOP_SIGNALS:
         signal.signal(number, handler)

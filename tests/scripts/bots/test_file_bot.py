@@ -70,3 +70,37 @@ def test_errors_name_their_cause(tmp_path, view):
     with pytest.raises(BotError, match=r"bot.py:2: ZeroDivisionError.*in tick 1") as caught:
         load_bot(file).act(view)
     assert isinstance(caught.value.__cause__, ZeroDivisionError)
+
+
+ORDINARY = """
+import argparse, multiprocessing, pickle, sys
+
+argparse.ArgumentParser().parse_args()
+
+class Weights:
+    pass
+
+def square(number):
+    return number * number
+
+def act(view):
+    saved_by_the_script = b"c__main__\\nWeights\\n)\\x81."
+    assert type(pickle.loads(saved_by_the_script)) is Weights
+    assert type(pickle.loads(pickle.dumps(Weights()))) is Weights
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        return sys.argv, pool.map_async(square, [2, 3]).get(30)
+"""
+
+
+@pytest.mark.parametrize("name", ["my-bot.py", "v1.2.py", "pytest.py"])
+def test_a_bot_has_its_own_arguments_pickles_and_workers(tmp_path, view, name):
+    (tmp_path / name).write_text(ORDINARY)
+    outer = sys.argv, sys.modules["__main__"], sys.modules["pytest"]
+    assert load_bot(tmp_path / name).act(view) == ([str(tmp_path / name)], [4, 9])
+    assert (sys.argv, sys.modules["__main__"], sys.modules["pytest"]) == outer
+
+
+def test_a_breakpoint_without_a_terminal_names_the_flag(tmp_path, view):
+    (tmp_path / "bot.py").write_text("import bdb\ndef act(view):\n    raise bdb.BdbQuit")
+    with pytest.raises(BotError, match=r"bot.py:3: .*--debug"):
+        load_bot(tmp_path / "bot.py").act(view)
