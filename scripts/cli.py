@@ -12,6 +12,7 @@ from fogline.scripts.common.runtime import Failure, interrupt, stop_on_hang_up
 
 _COMMANDS = (
     "demo",
+    "init",
     "run",
     "tournament",
     "serve",

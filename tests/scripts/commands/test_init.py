@@ -1,0 +1,47 @@
+import shutil
+import sys
+
+import pytest
+from click.testing import CliRunner
+
+from fogline.engine import Game
+from fogline.scripts import load_bot
+from fogline.scripts.cli import fogline
+from tests.commands import missing
+
+
+def init(folder):
+    result = CliRunner().invoke(fogline, ["init", str(folder)], catch_exceptions=False)
+    assert result.exit_code == 0
+    return result.output
+
+
+def test_a_file_that_exists_is_kept(tmp_path):
+    (tmp_path / "bot.py").write_text("mine")
+    assert f"Kept {tmp_path / 'bot.py'}" in init(tmp_path)
+    assert (tmp_path / "bot.py").read_text() == "mine"
+    assert {file.name for file in tmp_path.iterdir()} == {"bot.py", "stdio_bot.py", "stdio_bot.js"}
+
+
+@pytest.mark.parametrize(
+    "starter",
+    [
+        "bot.py",
+        f'stdio:"{sys.executable}" stdio_bot.py',
+        "stdio:node stdio_bot.js",
+    ],
+    ids=["file", "python", "javascript"],
+)
+def test_a_starter_builds_an_army_and_beats_farmer(tmp_path, monkeypatch, starter):
+    if starter.endswith(".js") and not shutil.which("node"):
+        missing("Node.js is not installed")
+    init(tmp_path / "新" / "bots")
+    monkeypatch.chdir(tmp_path / "新" / "bots")
+    bots = {"starter": load_bot(starter), "farmer": load_bot("farmer")}
+    game = Game(list(bots), rules="contest", seed="7")
+    for _ in range(80):
+        assert game.step({name: bot.act(game.view(name)) for name, bot in bots.items()}) == {}
+    view = game.view("starter")
+    assert view.scores.beacon_ticks > 40
+    assert view.scores.deposited > 10
+    assert len(view.vanguards) > 1
