@@ -67,5 +67,5 @@ class FileBot:
                     place = f"{self._path.parent / file.relative_to(folder)}:{frame.lineno}"
             cause = f"{type(error).__name__}: {error}"
             if isinstance(error, BdbQuit):
-                cause = "the debugger quit; a breakpoint needs a terminal, as `run --debug` gives"
+                cause = "the debugger was quit, or has no terminal"
             raise BotError(f"{place}: {cause} ({when})") from error

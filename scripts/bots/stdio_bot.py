@@ -23,9 +23,9 @@ from fogline.scripts.bots.line_process import LONGEST_LINE_BYTES, LineProcess
 from fogline.scripts.common.programs import find_program, split_command
 
 STDIO_PREFIX = "stdio:"
+MOST_REJECTIONS_PER_TICK = 100
 
 _NO_DEADLINE_SECONDS = 86_400
-_MOST_REJECTIONS_PER_TICK = 100
 # A line that is no plan is either a stray print, with the plan still to come, or a bad answer.
 # Only waiting tells which. The wait is short once the program has given a bad answer.
 _WAIT_AFTER_STRAY_SECONDS = 10.0
@@ -124,7 +124,7 @@ class StdioBot:
             if tick not in self._unanswered:
                 raise malformed("it answers no tick that is waiting for a plan")
         except PlanRejected as rejection:
-            if len(rejections) < _MOST_REJECTIONS_PER_TICK:
+            if len(rejections) < MOST_REJECTIONS_PER_TICK:
                 text = quote(line[:200].decode(errors="replace").strip())
                 rejections.append(malformed(f"the line {text} is no plan: {rejection.message}"))
             return None, None

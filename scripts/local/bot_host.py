@@ -13,13 +13,12 @@ from typing import Any, BinaryIO, NoReturn
 import msgpack
 import msgspec
 
-from fogline.engine import PlanRejected, View
-from fogline.engine.model.plan_validation import as_sent, malformed
+from fogline.engine import View
 from fogline.engine.text import printable
 from fogline.protocol.client.player import after_skipping
 from fogline.protocol.diffs.player import ViewDecoder
 from fogline.protocol.server_messages import rules_from_data
-from fogline.scripts.bots import Bot
+from fogline.scripts.bots.answers import ask
 from fogline.scripts.bots.file_bot import BotError, load_bot
 
 _READ_BYTES = 2**20
@@ -31,8 +30,8 @@ class Answer(msgspec.Struct, omit_defaults=True):
 
     tick: int | None = None
     plan: Any = None
-    malformed: str | None = None
-    """Why the bot's return value is no plan."""
+    malformed: list[str] = []
+    """Why a return value, or each of a stdio bot's stray lines, is no plan."""
     crash: str | None = None
 
 
@@ -45,7 +44,9 @@ def main() -> None:
         bot = load_bot(sys.argv[1])
         _send(answers, Answer())
         for view, left_ms in _views(frames):
-            _send(answers, _answer(bot, view, left_ms))
+            plan, rejections = ask(bot, view, left_ms / 1000)
+            if plan is not None or rejections:
+                _send(answers, Answer(view.tick, plan, [each.message for each in rejections]))
     except BotError as error:
         message = printable(str(error))
         if isinstance(error.__cause__, BdbQuit) and not is_debugging:
@@ -89,17 +90,6 @@ def _views(frames: BinaryIO) -> Iterator[tuple[View, int]]:
                 newest = after_skipping(newest, view) if newest else view
         if newest:
             yield newest, left_ms
-
-
-def _answer(bot: Bot, view: View, left_ms: int) -> Answer:
-    try:
-        plan = as_sent(bot.act(view))
-        try:
-            return Answer(view.tick, msgspec.Raw(msgspec.json.encode(plan)))
-        except (TypeError, ValueError, OverflowError, RecursionError) as error:
-            raise malformed(f"the plan cannot be encoded: {error}") from None
-    except PlanRejected as rejection:
-        return Answer(view.tick, malformed=printable(rejection.message))
 
 
 def _send(answers: BinaryIO, answer: Answer) -> None:

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from fogline.scripts.bots import BUILT_IN
 from fogline.scripts.bots.file_bot import bot_file
+from fogline.scripts.bots.stdio_bot import STDIO_PREFIX
 from fogline.scripts.common.programs import split_command
 from fogline.scripts.common.runtime import Failure
 from fogline.server.match.roster import numbered
 
 _NAMED = re.compile(r"([^\s=/\\:]+)=(.*)", re.DOTALL)
-_STDIO = "stdio:"
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class BotSpec:
     @property
     def is_command(self) -> bool:
         """Whether it connects to a server by itself. File and stdio bots talk over pipes."""
-        return not (self.is_built_in or self.bot.startswith(_STDIO) or self.is_file)
+        return not (self.is_built_in or self.bot.startswith(STDIO_PREFIX) or self.is_file)
 
     def command(self, url: str = "", token: str = "") -> list[str]:
         """No shell is involved, so nothing in the address or the token is expanded."""
@@ -85,12 +85,12 @@ def _check(spec: BotSpec, is_named: bool) -> None:
     if spec.is_built_in or spec.is_file:
         return
     if not is_named:
-        if bot.startswith(_STDIO):
+        if bot.startswith(STDIO_PREFIX):
             raise Failure(f'a stdio bot needs a name, as in "mine={bot}"')
         bot_file(str(Path(spec.folder or "", bot)))
         raise Failure(f"{bot} is not a .py file; to run it as a command, write {spec.name}=./{bot}")
     try:
-        if not split_command(bot.removeprefix(_STDIO)):
+        if not split_command(bot.removeprefix(STDIO_PREFIX)):
             raise ValueError("it is empty")
     except ValueError as error:
         raise Failure(f"the command of {spec.shown} cannot be read: {error}") from None

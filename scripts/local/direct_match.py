@@ -140,7 +140,15 @@ class DirectMatch:
     async def _plan_of(self, name: str, view: View) -> Any:
         bot = self._bots[name]
         if isinstance(bot, PipedBot):
-            return await bot.plan_for(view, self._settings.tick_seconds)
+            plan, rejections = await bot.plan_for(view, self._settings.tick_seconds)
+            # With no plan, the last of them was the bot's answer, and costs it the tick.
+            answer = rejections.pop() if plan is None and rejections else None
+            for stray in rejections:
+                self._recorder.rejected(name, stray)
+                bot.log_rejection(view, stray)
+            if answer:
+                raise answer
+            return plan
         try:
             return bot.act(view)
         except Exception as error:

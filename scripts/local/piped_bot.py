@@ -14,6 +14,7 @@ from fogline.protocol.codec import pack
 from fogline.protocol.diffs.objects import WORDS
 from fogline.protocol.diffs.player import ViewEncoder
 from fogline.protocol.server_messages import rules_as_data
+from fogline.scripts.bots.stdio_bot import MOST_REJECTIONS_PER_TICK
 from fogline.scripts.common.runtime import Failure
 from fogline.scripts.local.bot_host import Answer
 from fogline.scripts.local.bot_specs import BotSpec
@@ -47,15 +48,14 @@ class PipedBot:
         except TimeoutError:
             raise Failure(f"did not connect in {seconds:g} s") from None
 
-    async def plan_for(self, view: View, seconds: float) -> Any:
-        """The plan as it was sent, unchecked. Raises `TimeoutError` or `PlanRejected` for none."""
+    async def plan_for(self, view: View, seconds: float) -> tuple[Any, list[PlanRejected]]:
+        """The unchecked plan or None, and what else the bot gave. Raises `TimeoutError`."""
         self._send(self._encoder.frame(view, int(seconds * 1000)))
         async with asyncio.timeout(seconds):
             while (answer := await self._next_answer()).tick != view.tick:
                 pass  # A late answer, to an earlier tick.
-        if answer.malformed is not None:
-            raise malformed(answer.malformed[:_LONGEST_MESSAGE])
-        return answer.plan
+        messages = answer.malformed[:MOST_REJECTIONS_PER_TICK]
+        return answer.plan, [malformed(printable(text[:_LONGEST_MESSAGE])) for text in messages]
 
     def log_rejection(self, view: View, rejection: PlanRejected) -> None:
         line = printable(f"{view.player}, tick {view.tick}: {rejection}")

@@ -113,19 +113,23 @@ class ServerMatch:
 
     async def _relay_tick(self, bot: PipedBot, seat: Seat, view: View) -> None:
         try:
-            try:
-                plan = await bot.plan_for(view, self._runner.stored.settings.tick_seconds)
-                read_sent_actions(plan)  # Any other key would be taken for part of the message.
-            except PlanRejected as rejection:
-                self._recorder.rejected(view.player, rejection)
-                raise
-            await seat.submit(plan)
+            plan, rejections = await bot.plan_for(view, self._runner.stored.settings.tick_seconds)
         except TimeoutError:
-            pass
+            return
+        try:
+            if plan is not None:
+                read_sent_actions(plan)  # Any other key would be taken for part of the message.
+        except PlanRejected as rejection:
+            plan, rejections = None, [*rejections, rejection]
+        for problem in rejections:
+            self._recorder.rejected(view.player, problem)
+            bot.log_rejection(view, problem)
+        # With no valid plan send an empty one, or lockstep would wait until the deadline.
+        try:
+            await seat.submit(plan or Plan())
         except PlanRejected as rejection:
             bot.log_rejection(view, rejection)
             if MissedTick.rejected(rejection).reason != LATE.reason:
-                # Send an empty plan, or lockstep would wait for this player until the deadline.
                 with suppress(PlanRejected):
                     await seat.submit(Plan())
 

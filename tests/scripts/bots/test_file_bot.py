@@ -100,7 +100,7 @@ def test_a_bot_has_its_own_arguments_pickles_and_workers(tmp_path, view, name):
     assert (sys.argv, sys.modules["__main__"], sys.modules["pytest"]) == outer
 
 
-def test_a_breakpoint_without_a_terminal_names_the_flag(tmp_path, view):
+def test_quitting_the_debugger_is_said_in_words(tmp_path, view):
     (tmp_path / "bot.py").write_text("import bdb\ndef act(view):\n    raise bdb.BdbQuit")
-    with pytest.raises(BotError, match=r"bot.py:3: .*--debug"):
+    with pytest.raises(BotError, match=r"bot.py:3: the debugger was quit"):
         load_bot(tmp_path / "bot.py").act(view)

@@ -31,15 +31,16 @@ async def test_a_bot_at_a_breakpoint_keeps_its_connection(tmp_path):
         assert await live.metric("SILENT") == 0
         result, log = await bot.communicate(b"p view.tick + 41\nc\n")
     assert b"42" in log
-    assert json.loads(result)["reason"] == "COMPLETED"
+    assert json.loads(result)["ticks"] == 1
 
 
-async def test_a_stdio_bot_plays_and_its_log_and_stray_lines_are_shown(live, tmp_path):
+async def test_a_stdio_bot_plays_and_its_log_and_stray_lines_are_shown(tmp_path):
     (tmp_path / "bot.py").write_text(
         "import sys\nfor line in sys.stdin: print('log', file=sys.stderr); print('stray\\n{}')"
     )
-    match = await solo(live, ticks=3)
-    bot = await start_bot(f'stdio:"{sys.executable}" bot.py', match, tmp_path)
-    result, log = await bot.communicate()
+    async with running() as live:
+        match = await solo(live, ticks=3)
+        bot = await start_bot(f'stdio:"{sys.executable}" bot.py', match, tmp_path)
+        result, log = await bot.communicate()
     assert json.loads(result)["ticks"] == 3
     assert log.count(b"log\n") == log.count(b"MALFORMED: the line 'stray' is no plan") == 3
