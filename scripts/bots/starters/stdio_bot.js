@@ -32,7 +32,7 @@ function makePlan(state) {
   const crowd = {};
   for (const cell of own.map(cellOf)) crowd[cell] = (crowd[cell] ?? 0) + 1;
   const plan = { unit_actions: {} };
-  for (const unit of own.filter((item) => item !== core)) {
+  for (const unit of own.filter((item) => item !== core && !givesWay(item, state.events))) {
     plan.unit_actions[unit.id] =
       unit.unit_type === "WORKER"
         ? work(unit, cellOf(core), crowd, enemies)
@@ -45,6 +45,16 @@ function makePlan(state) {
     plan.core_action = { type: "SPAWN", unit_type: wanted };
   }
   return plan;
+}
+
+// Rivals who step into the same cell both fail, for ever unless one of them pauses.
+function givesWay(unit, events) {
+  return events.some(
+    (event) =>
+      event.actor_id === unit.id &&
+      event.reason_code === "MOVE_CONTESTED" &&
+      unit.id[event.tick % 8] < "8", // A coin toss that is the same in every run.
+  );
 }
 
 function work(worker, home, crowd, enemies) {

@@ -39,6 +39,8 @@ def make_plan(state: Json) -> Json:
     crowd = Counter(map(cell_of, own))
     actions = {}
     for unit in own:
+        if gives_way(unit, state["events"]):
+            continue
         if unit.get("unit_type") == "WORKER":
             actions[unit["id"]] = work(unit, cell_of(core), crowd, enemies)
         elif unit is not core:
@@ -50,6 +52,16 @@ def make_plan(state: Json) -> Json:
     if has_room and state["resources"] >= rules["kinds"][wanted]["cost"]:
         return {"unit_actions": actions, "core_action": {"type": "SPAWN", "unit_type": wanted}}
     return {"unit_actions": actions}
+
+
+def gives_way(unit: Json, events: list[Json]) -> bool:
+    """Rivals who step into the same cell both fail, for ever unless one of them pauses."""
+    return any(
+        event.get("actor_id") == unit["id"]
+        and event.get("reason_code") == "MOVE_CONTESTED"
+        and unit["id"][event["tick"] % 8] < "8"  # A coin toss that is the same in every run.
+        for event in events
+    )
 
 
 def work(worker: Json, home: Cell, crowd: Counter[Cell], enemies: set[Cell]) -> Json:
