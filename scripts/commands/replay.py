@@ -2,6 +2,7 @@ import asyncio
 import contextlib
 import threading
 import webbrowser
+from collections.abc import Iterator
 from pathlib import Path
 
 import click
@@ -9,11 +10,22 @@ import click
 from fogline.scripts.common import options
 from fogline.scripts.common.runtime import Failure, print_json, run, start_logging
 from fogline.scripts.terminal.results import print_result
+from fogline.scripts.terminal.story import print_story
 from fogline.server import Replay, ReplayError
+from fogline.server.replays.story import story_of
 
 _trusted = click.option(
     "--trusted", is_flag=True, help="Lift the limits on what a file of its size may cost to read."
 )
+
+
+@contextlib.contextmanager
+def _opened(file: Path, trusted: bool) -> Iterator[Replay]:
+    """Playing a replay can fail as opening it can."""
+    try:
+        yield Replay(file, trusted=trusted)
+    except ReplayError as error:
+        raise Failure(str(error)) from None
 
 
 @click.group(epilog="Example: fogline replay verify game.fogline")
@@ -27,11 +39,8 @@ def command() -> None:
 @options.as_json
 def verify(file: Path, trusted: bool, as_json: bool) -> None:
     """Play a replay again, and check it against its checksums."""
-    try:
-        replay = Replay(file, trusted=trusted)
+    with _opened(file, trusted) as replay:
         ticks = sum(1 for _ in replay) - 1
-    except ReplayError as error:
-        raise Failure(str(error)) from None
     result = replay.result
     if as_json:
         checksum = result and result.checksum
@@ -44,6 +53,17 @@ def verify(file: Path, trusted: bool, as_json: bool) -> None:
     return click.echo(f"Verified {ticks} ticks of {replay.rules}.{unfinished}")
 
 
+@command.command(epilog="Example: fogline replay show game.fogline")
+@click.argument("file", type=Path)
+@_trusted
+@options.as_json
+def show(file: Path, trusted: bool, as_json: bool) -> None:
+    """Tell a match's story: turning points, and each player's failures."""
+    with _opened(file, trusted) as replay:
+        story = story_of(replay)
+    return print_json(story) if as_json else print_story(story)
+
+
 @command.command(epilog="Example: fogline replay view game.fogline")
 @click.argument("file", type=Path)
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="0 takes any free port.")
@@ -52,11 +72,8 @@ def verify(file: Path, trusted: bool, as_json: bool) -> None:
 def view(file: Path, port: int, no_browser: bool, trusted: bool) -> None:
     """Show a replay in the browser, until Ctrl-C."""
     start_logging()
-    try:
-        with contextlib.suppress(KeyboardInterrupt):
-            run(_view(Replay(file, trusted=trusted), port, opens_browser=not no_browser))
-    except ReplayError as error:
-        raise Failure(str(error)) from None
+    with contextlib.suppress(KeyboardInterrupt), _opened(file, trusted) as replay:
+        run(_view(replay, port, opens_browser=not no_browser))
 
 
 async def _view(replay: Replay, port: int, opens_browser: bool) -> None:

@@ -1,0 +1,91 @@
+"""Printing a match's story."""
+
+from collections.abc import Iterator
+
+from rich.console import Console
+
+from fogline.scripts.terminal.tables import NEWS, plain, standings_table
+from fogline.server.replays.story import Failures, PlayerStory, Story
+from fogline.server.replays.turning_points import TurningPoint, deciding_score
+
+_RUNS_SHOWN = 8
+_SCORES = {
+    "beacon_ticks": "Beacon ticks",
+    "cores_destroyed": "Cores destroyed",
+    "damage": "damage",
+    "deposited": "deposits",
+}
+
+
+def print_story(story: Story) -> None:
+    console = Console(highlight=False, markup=False)
+
+    def say(*lines: str) -> None:
+        for line in lines:
+            console.print(plain(line), soft_wrap=True)
+
+    start = f" from tick {story.first_tick}" if story.first_tick > 1 else ""
+    ending = (story.reason or "not finished").capitalize()
+    say(f"{_counted(story.ticks, 'tick')} of {story.rules}{start}, seed {story.seed!a}. {ending}.")
+    say(*_verdict(story), "")
+    console.print(standings_table(story.standings))
+    say("", "Turning points" if story.turning_points else "No turning points.")
+    width = len(str(story.first_tick + story.ticks - 1))
+    say(*(f"  tick {p.tick:>{width}}: {p.player} {_what(p)}" for p in story.turning_points))
+    for row in story.standings:
+        say("", *_player_lines(row.name, story.players[row.name]))
+
+
+def _verdict(story: Story) -> Iterator[str]:
+    crashes = [point for point in story.turning_points if point.kind == "CRASHED"]
+    for point in crashes:
+        yield f"{point.player} crashed in tick {point.tick}, and forfeits."
+    if crashes:
+        yield "The table shows the scores alone."
+    elif score := deciding_score(story.standings):
+        first, second = story.standings[:2]
+        verb = "beats" if story.reason == "COMPLETED" else "leads"
+        margin = f"{getattr(first, score)} to {getattr(second, score)}"
+        yield f"{first.name} {verb} {second.name} on {_SCORES[score]}, {margin}."
+    elif len(story.standings) > 1:
+        yield "First place is tied."
+
+
+def _what(point: TurningPoint) -> str:
+    units = _counted(point.units, "Unit")
+    match point.kind:
+        case "LEAD":
+            return f"takes the lead on {_SCORES[point.score or '']}"
+        case "UNITS_LOST":
+            until = "" if point.last_tick == point.tick else f" by tick {point.last_tick}"
+            return f"loses {units}{until}"
+        case "CORE_DESTROYED":
+            attackers = f" to {', '.join(point.by)}" if point.by else ""
+            return f"loses its Core and {units}{attackers}"
+        case "CRASHED":
+            return "crashes"
+    return NEWS[point.kind]
+
+
+def _player_lines(name: str, player: PlayerStory) -> Iterator[str]:
+    yield f"{name} built {_counted(player.units_built, 'Unit')} and lost {player.units_lost}."
+    for missed in player.missed_ticks:
+        yield f"  No plan, {missed.reason} ({missed.count}): {_ticks(missed)}"
+        if missed.detail:
+            yield f"    {missed.detail}"
+    for failed in player.failed_actions:
+        yield f"  {failed.reason} ({failed.count}): {_ticks(failed)}"
+    if not (player.missed_ticks or player.failed_actions):
+        yield "  No failures."
+
+
+def _ticks(failures: Failures) -> str:
+    shown, hidden = failures.ticks[:_RUNS_SHOWN], failures.ticks[_RUNS_SHOWN:]
+    listed = ", ".join(str(first) if first == last else f"{first}-{last}" for first, last in shown)
+    more = sum(last - first + 1 for first, last in hidden)
+    noun = "tick" if shown[0][0] == shown[-1][1] else "ticks"
+    return f"{noun} {listed}" + (f" and {more} more" if more else "")
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
