@@ -19,6 +19,7 @@ REPLAY_CHECKSUMS = {
     "replay-1-contest-1.fogline": "1:03f714bef1bee83b418498d95a4f266f",
     "replay-1-custom-1.fogline": "1:c58ebf87e892445d6130519685928269",
     "replay-1-frontier-1.fogline": "1:a16652b763dacab7897ccb886ec1a066",
+    "replay-1-missed-1.fogline": "1:9ed1905a6283f1cfca5d95b0b497f554",
     "replay-1-modern-1.fogline": "1:6670cba3a92805d0e0d1ea29d30099fb",
     "replay-1-walled-1.fogline": "1:226697b5a89b48257ddca6dd87b9d87b",
 }

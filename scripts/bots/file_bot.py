@@ -46,11 +46,11 @@ class FileBot:
             raise BotError(f"{path} has no function act(view)")
         if inspect.iscoroutinefunction(act):
             raise BotError(f"{path}: act(view) must be a plain function, not an async one")
-        self._act: Callable[[View], Any] = act
+        self.function: Callable[[View], Any] = act
 
     def act(self, view: View) -> Plan:
         with self._running(f"in tick {view.tick}"):
-            plan: Plan | None = self._act(view)
+            plan: Plan | None = self.function(view)
         return Plan() if plan is None else plan
 
     @contextmanager

@@ -24,8 +24,8 @@ from fogline.scripts.common.programs import find_program, split_command
 
 STDIO_PREFIX = "stdio:"
 MOST_REJECTIONS_PER_TICK = 100
+NO_DEADLINE_SECONDS = 86_400
 
-_NO_DEADLINE_SECONDS = 86_400
 # A line that is no plan is either a stray print, with the plan still to come, or a bad answer.
 # Only waiting tells which. The wait is short once the program has given a bad answer.
 _WAIT_AFTER_STRAY_SECONDS = 10.0
@@ -60,7 +60,7 @@ class StdioBot:
 
     def act(self, view: View) -> Any:
         """The plan in its JSON form, with no deadline. Raises `PlanRejected` for a bad answer."""
-        plan, rejections = self.answer(view, _NO_DEADLINE_SECONDS)
+        plan, rejections = self.answer(view, NO_DEADLINE_SECONDS)
         if plan is None and rejections:
             raise rejections[0]
         return plan or {}

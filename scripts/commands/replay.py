@@ -7,6 +7,8 @@ from pathlib import Path
 
 import click
 
+from fogline.scripts.bots import replay_debugger
+from fogline.scripts.bots.file_bot import load_bot
 from fogline.scripts.common import options
 from fogline.scripts.common.runtime import Failure, print_json, run, start_logging
 from fogline.scripts.terminal.results import print_result
@@ -62,6 +64,23 @@ def show(file: Path, trusted: bool, as_json: bool) -> None:
     with _opened(file, trusted) as replay:
         story = story_of(replay)
     return print_json(story) if as_json else print_story(story)
+
+
+@command.command(epilog="Example: fogline replay debug game.fogline bot.py --player bot --tick 90")
+@click.argument("file", type=Path)
+@click.argument("bot")
+@click.option("--player", required=True, help="Whose views the bot gets.")
+@click.option("--tick", type=int, required=True, help="The tick to stop in.")
+@click.option("--no-stop", is_flag=True, help="Only print the plan, or use your own debugger.")
+@_trusted
+def debug(file: Path, bot: str, player: str, tick: int, no_stop: bool, trusted: bool) -> None:
+    """Feed a bot its recorded views, and stop in one tick.
+
+    BOT is a Python file with act(view), "stdio:COMMAND", or a built-in bot.
+    """
+    with _opened(file, trusted) as replay:
+        replay_debugger.check_choice(replay, player, tick)
+        replay_debugger.debug(replay, load_bot(bot), player, tick, stops=not no_stop)
 
 
 @command.command(epilog="Example: fogline replay view game.fogline")
