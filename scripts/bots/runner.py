@@ -12,13 +12,16 @@ from fogline.scripts.bots.answers import ask
 from fogline.scripts.bots.file_bot import load_bot
 from fogline.scripts.bots.stdio_bot import Answer
 
+AnswerTo = Callable[[View, float], Awaitable[Answer]]
+"""Asks a bot for its plan, given a view and the seconds that are left."""
+
 _TOO_LATE = ("TICK_MISMATCH", "COMMAND_WINDOW_CLOSED")
 
 
-async def play(answer_to: Callable[[View], Awaitable[Answer]], seat: Seat) -> End:
+async def play(answer_to: AnswerTo, seat: Seat) -> End:
     """A late or rejected plan costs the bot that tick, and nothing more."""
     async for view in seat:
-        plan, rejections = await answer_to(view)
+        plan, rejections = await answer_to(view, seat.seconds_left)
         needs_plan = plan is None and bool(rejections)
         if plan is not None:
             try:
@@ -49,8 +52,8 @@ def launcher(name: str) -> Callable[[str, str], Awaitable[End]]:
     async def launch(url: str, token: str) -> End:
         bot = load_bot(name)
 
-        async def answer_to(view: View) -> Answer:
-            return ask(bot, view, seat.seconds_left)
+        async def answer_to(view: View, seconds: float) -> Answer:
+            return ask(bot, view, seconds)
 
         async with connect(url, token) as seat:
             return await play(answer_to, seat)

@@ -8,7 +8,7 @@ import click
 from fogline.engine.text import printable
 from fogline.scripts.common import options
 from fogline.scripts.common.files import check_writable, file_errors, scenario_setting
-from fogline.scripts.common.runtime import run, start_logging
+from fogline.scripts.common.runtime import Failure, run, start_logging
 from fogline.scripts.local.bot_specs import parse_bot_specs
 from fogline.scripts.local.flags import BOT_HELP, match_flags, take_process_options
 from fogline.scripts.local.match import MatchJob, play_match
@@ -36,6 +36,8 @@ def command(bots: tuple[str, ...], copies: tuple[str, ...], as_json: bool, **fla
     start_logging()
     process_options = take_process_options(flags, flags.pop("logs"))
     if flags.pop("debug"):
+        if process_options.sandbox:
+            raise Failure("--sandbox cannot be used with --debug, which gives bots the terminal")
         process_options = replace(process_options, connect_seconds=_DAY_SECONDS, is_debugging=True)
         flags["tick_seconds"] = _DAY_SECONDS
     replay = flags.pop("replay")
@@ -45,6 +47,7 @@ def command(bots: tuple[str, ...], copies: tuple[str, ...], as_json: bool, **fla
         **flags | {"scenario": scenario_setting(flags["scenario"], flags["rules"])}
     )
     specs = parse_bot_specs(bots, copies)
+    process_options = process_options.hiding(specs, process_options.logs, replay, flags["scenario"])
     if not (process_options.is_debugging or all(spec.is_built_in for spec in specs)):
         with file_errors(process_options.logs):
             process_options.logs.mkdir(parents=True, exist_ok=True)

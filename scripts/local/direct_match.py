@@ -92,7 +92,7 @@ class DirectMatch:
         try:
             starting = piped_bot(name, spec, self._options)
             bot = await self._processes[name].enter_async_context(starting)
-            await bot.load(self._game.rules, self._options.connect_seconds)
+            await bot.load(self._options.connect_seconds)
         except Failure as failure:
             await self._drop(name, failure)
         else:

@@ -8,6 +8,7 @@ import click
 from fogline.scripts.common import options
 from fogline.scripts.common.options import Command
 from fogline.scripts.local.processes import ProcessOptions
+from fogline.scripts.local.sandbox.flags import sandbox_flags, take_sandbox
 
 BOT_HELP = """
 
@@ -41,13 +42,16 @@ _SHARED = (
     click.option(
         "--allow-network", is_flag=True, help="Do not point bots' proxy variables at a dead port."
     ),
+    sandbox_flags,
     options.as_json,
 )
 
 
 def take_process_options(flags: dict[str, Any], logs: Path) -> ProcessOptions:
     """Remove from a command's `flags` those that are about the bots' processes."""
-    return ProcessOptions(logs, flags.pop("connect_seconds"), flags.pop("allow_network"))
+    return ProcessOptions(
+        logs, flags.pop("connect_seconds"), flags.pop("allow_network"), sandbox=take_sandbox(flags)
+    )
 
 
 def match_flags(command: Command) -> Command:

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from fogline.scripts.common.runtime import Failure
 
-_LINKED_NOT_COPIED = (".venv", "venv", "node_modules")
-_NOT_OUTPUT = ("__pycache__", *_LINKED_NOT_COPIED)
-_OUR_FOLDERS = ("fogline-logs", "fogline-tournament-[0-9]*", "fogline-compare-[0-9]*")
+DEPENDENCY_FOLDERS = (".venv", "venv", "node_modules")
+_NOT_OUTPUT = ("__pycache__", *DEPENDENCY_FOLDERS)
+OUR_FOLDERS = ("fogline-logs", "fogline-tournament-[0-9]*", "fogline-compare-[0-9]*")
 
 
 @contextmanager
@@ -41,14 +41,14 @@ def _copy(folder: Path, copy: Path, logs: Path) -> None:
     results = logs.parent if (logs.parent / "results.json").exists() else logs
 
     def is_left_out(path: Path) -> bool:
-        is_ours = any(fnmatch(path.name, pattern) for pattern in _OUR_FOLDERS) and path.is_dir()
-        return is_ours or path in (logs, results) or path.name in (".git", *_LINKED_NOT_COPIED)
+        is_ours = any(fnmatch(path.name, pattern) for pattern in OUR_FOLDERS) and path.is_dir()
+        return is_ours or path in (logs, results) or path.name in (".git", *DEPENDENCY_FOLDERS)
 
     def left_out(parent: str, names: list[str]) -> list[str]:
         return [name for name in names if is_left_out(Path(parent, name))]
 
     shutil.copytree(folder, copy, ignore=left_out, ignore_dangling_symlinks=True)
-    for name in _LINKED_NOT_COPIED:
+    for name in DEPENDENCY_FOLDERS:
         if (folder / name).is_dir():
             try:
                 (copy / name).symlink_to((folder / name).resolve(), target_is_directory=True)

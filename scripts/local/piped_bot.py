@@ -3,12 +3,12 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from typing import Any
+from typing import IO, Any
 
 import msgspec
 
-from fogline.engine import PlanRejected, Rules, View
-from fogline.engine.model.plan_validation import malformed
+from fogline.engine import PlanRejected, View
+from fogline.engine.model.plan_validation import malformed, read_sent_actions
 from fogline.engine.text import printable
 from fogline.protocol.codec import pack
 from fogline.protocol.diffs.objects import WORDS
@@ -18,7 +18,12 @@ from fogline.scripts.bots.stdio_bot import MOST_REJECTIONS_PER_TICK
 from fogline.scripts.common.runtime import Failure
 from fogline.scripts.local.bot_host import Answer
 from fogline.scripts.local.bot_specs import BotSpec
-from fogline.scripts.local.processes import LONGEST_ANSWER_BYTES, ProcessOptions, started_process
+from fogline.scripts.local.processes import (
+    LONGEST_ANSWER_BYTES,
+    BotProcess,
+    ProcessOptions,
+    started_process,
+)
 
 _EXIT_SECONDS = 1
 _LONGEST_MESSAGE = 500
@@ -35,14 +40,15 @@ class BotCrashed(Failure):
 class PipedBot:
     """Its methods raise `Failure` once the bot can play no more."""
 
-    def __init__(self, process: asyncio.subprocess.Process) -> None:
+    def __init__(self, started: BotProcess) -> None:
+        self._started, process = started, started.process
         assert process.stdin
         assert process.stdout
         self._process, self._frames, self._answers = process, process.stdin, process.stdout
         self._encoder = ViewEncoder()
+        self._has_rules = False
 
-    async def load(self, rules: Rules, seconds: float) -> None:
-        self._send({"type": "rules", "rules": rules_as_data(rules), "words": WORDS})
+    async def load(self, seconds: float) -> None:
         try:
             await asyncio.wait_for(self._next_answer(), seconds)
         except TimeoutError:
@@ -50,12 +56,25 @@ class PipedBot:
 
     async def plan_for(self, view: View, seconds: float) -> tuple[Any, list[PlanRejected]]:
         """The unchecked plan or None, and what else the bot gave. Raises `TimeoutError`."""
+        if not self._has_rules:
+            self._send({"type": "rules", "rules": rules_as_data(view.rules), "words": WORDS})
+            self._has_rules = True
         self._send(self._encoder.frame(view, int(seconds * 1000)))
         async with asyncio.timeout(seconds):
             while (answer := await self._next_answer()).tick != view.tick:
                 pass  # A late answer, to an earlier tick.
         messages = answer.malformed[:MOST_REJECTIONS_PER_TICK]
         return answer.plan, [malformed(printable(text[:_LONGEST_MESSAGE])) for text in messages]
+
+    async def plan_to_submit(self, view: View, seconds: float) -> tuple[Any, list[PlanRejected]]:
+        """As `plan_for`, for a server, which would take a stray key for part of the message."""
+        plan, rejections = await self.plan_for(view, seconds)
+        try:
+            if plan is not None:
+                read_sent_actions(plan)
+        except PlanRejected as rejection:
+            return None, [*rejections, rejection]
+        return plan, rejections
 
     def log_rejection(self, view: View, rejection: PlanRejected) -> None:
         line = printable(f"{view.player}, tick {view.tick}: {rejection}")
@@ -78,7 +97,7 @@ class PipedBot:
             raise Failure(f"sent a plan of more than {LONGEST_ANSWER_BYTES:,} bytes") from None
         if not line.endswith(b"\n"):
             await self.finish()
-            raise BotCrashed(f"exited early, with status {self._process.returncode}", None)
+            raise BotCrashed(self._started.why_it_ended(), None)
         try:
             answer = _decode_answer(line)
         except (ValueError, RecursionError):
@@ -90,9 +109,11 @@ class PipedBot:
 
 
 @asynccontextmanager
-async def piped_bot(name: str, spec: BotSpec, options: ProcessOptions) -> AsyncIterator[PipedBot]:
-    async with started_process(name, spec, options) as process:
-        bot = PipedBot(process)
+async def piped_bot(
+    name: str, spec: BotSpec, options: ProcessOptions, log: IO[bytes] | None = None
+) -> AsyncIterator[PipedBot]:
+    async with started_process(name, spec, options, log=log) as started:
+        bot = PipedBot(started)
         try:
             yield bot
         finally:

@@ -6,11 +6,11 @@ import secrets
 import socket
 import subprocess
 import sys
-from collections.abc import AsyncIterator, Iterator, Mapping
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
 from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import IO, Any, Self
 from urllib.request import getproxies
 
 import psutil
@@ -20,6 +20,9 @@ from fogline.scripts.common.programs import find_program
 from fogline.scripts.common.runtime import Failure
 from fogline.scripts.local.bot_specs import BotSpec
 from fogline.scripts.local.folder_copy import fresh_copy
+from fogline.scripts.local.sandbox.bubblewrap import Sandbox, inherited_variables
+from fogline.scripts.local.sandbox.layout import laid_out
+from fogline.scripts.local.sandbox.limits import UsageMonitor
 
 LONGEST_ANSWER_BYTES = 2**20
 
@@ -39,6 +42,11 @@ class ProcessOptions:
     allows_network: bool = False
     is_debugging: bool = False
     """The bots get the terminal in place of a log."""
+    sandbox: Sandbox | None = None
+
+    def hiding(self, specs: Sequence[BotSpec], *paths: Path | None) -> Self:
+        """In a sandbox, keep from each of these bots its rivals and `paths`."""
+        return replace(self, sandbox=self.sandbox and self.sandbox.hiding(specs, *paths))
 
     def log_of(self, name: str) -> Path:
         return self.logs / f"{name}.log"
@@ -63,23 +71,48 @@ class SeatAddress:
     token: str
 
 
+@dataclass(frozen=True)
+class BotProcess:
+    process: asyncio.subprocess.Process
+    monitor: UsageMonitor | None
+
+    def why_it_ended(self) -> str:
+        exceeded = self.monitor and self.monitor.exceeded
+        return exceeded or f"exited early, with status {self.process.returncode}"
+
+
 @asynccontextmanager
 async def started_process(
-    name: str, spec: BotSpec, options: ProcessOptions, address: SeatAddress | None = None
-) -> AsyncIterator[asyncio.subprocess.Process]:
+    name: str,
+    spec: BotSpec,
+    options: ProcessOptions,
+    address: SeatAddress | None = None,
+    log: IO[bytes] | None = None,
+) -> AsyncIterator[BotProcess]:
     """A command gets an `address`, and any other bot gets pipes as its stdin and stdout.
 
+    Its output goes to `log`, or else to its file in the logs' folder.
     However this ends, none of the bot's processes is left.
     """
+    if options.sandbox:
+        spec, layout = laid_out(spec)
     command = spec.command(address.server_url, address.token) if address else spec.command()
     with ExitStack() as stack:
         environment = _environment(options, address, stack)
-        streams = _streams(name, options, address is None, stack)
+        streams = _streams(name, options, address is None, log, stack)
         if terminal := streams.get("pass_fds"):
             environment["FOGLINE_TERMINAL_FD"] = str(terminal[0])
-        folder = spec.folder and stack.enter_context(
-            fresh_copy(spec.folder, options.output_of(name))
-        )
+        folder, monitor = None, None
+        if options.sandbox:
+            wrapped = stack.enter_context(
+                options.sandbox.wrap(command, layout, streams["stderr"], has_network=bool(address))
+            )
+            command, monitor = wrapped.command, wrapped.monitor
+            streams |= {"stderr": wrapped.log_fd, "pass_fds": wrapped.pass_fds}
+            if address:
+                streams["stdout"] = wrapped.log_fd
+        elif spec.folder:
+            folder = stack.enter_context(fresh_copy(spec.folder, options.output_of(name)))
         try:
             process = await asyncio.create_subprocess_exec(
                 find_program(command[0], folder),
@@ -95,7 +128,7 @@ async def started_process(
             raise Failure(f"could not be started: {command[0]}: {error.strerror}") from None
         try:
             stack.enter_context(killed_if_we_die(process.pid))
-            yield process
+            yield BotProcess(process, monitor)
         finally:
             await _end_processes(process.pid, environment[_MARK])
             if process.stdin:
@@ -119,7 +152,7 @@ def killed_if_we_die(leader: int) -> Iterator[None]:
 
 
 def _streams(
-    name: str, options: ProcessOptions, is_piped: bool, stack: ExitStack
+    name: str, options: ProcessOptions, is_piped: bool, log: IO[bytes] | None, stack: ExitStack
 ) -> dict[str, Any]:
     streams: dict[str, Any]
     if options.is_debugging:
@@ -129,9 +162,10 @@ def _streams(
             streams["pass_fds"] = [os.dup(0)]
             stack.callback(os.close, *streams["pass_fds"])
     else:
-        with file_errors(options.logs):
-            options.logs.mkdir(parents=True, exist_ok=True)
-            log = stack.enter_context(options.log_of(name).open("wb"))
+        if not log:
+            with file_errors(options.logs):
+                options.logs.mkdir(parents=True, exist_ok=True)
+                log = stack.enter_context(options.log_of(name).open("wb"))
         streams = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
     return streams | ({"stdin": subprocess.PIPE, "stdout": subprocess.PIPE} if is_piped else {})
 
@@ -139,7 +173,7 @@ def _streams(
 def _environment(
     options: ProcessOptions, address: SeatAddress | None, stack: ExitStack
 ) -> dict[str, str]:
-    environment = os.environ | {
+    environment = (inherited_variables() if options.sandbox else dict(os.environ)) | {
         _MARK: secrets.token_hex(8),
         "PYTHONIOENCODING": "utf-8",  # Logs are read as UTF-8, whatever the locale.
         "PYTHONUNBUFFERED": "1",  # Or the last lines of a bot that is killed would be lost.
@@ -148,6 +182,8 @@ def _environment(
         environment["FOGLINE_DEBUG"] = "1"
     if address:
         environment |= _address_variables(address)
+    elif options.sandbox:
+        return environment  # It has no network, and a proxy's address may hold a password.
     if options.allows_network:
         return environment | _proxy_variables(getproxies())
     # With their proxy at a closed port, HTTP clients reach only loopback.

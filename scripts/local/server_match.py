@@ -10,7 +10,6 @@ from typing import Any
 import msgspec
 
 from fogline.engine import Plan, PlanRejected, View
-from fogline.engine.model.plan_validation import read_sent_actions
 from fogline.protocol import End, Seat, connect
 from fogline.scripts.bots.runner import launcher
 from fogline.scripts.common.admin_client import Admin
@@ -97,30 +96,26 @@ class ServerMatch:
             self._fail(name, f"crashed with {error!r}")
 
     async def _run_command(self, name: str, address: SeatAddress) -> None:
-        async with started_process(name, self._specs[name], self._options, address) as process:
-            status = await process.wait()
+        async with started_process(name, self._specs[name], self._options, address) as started:
+            await started.process.wait()
         # Once the match is over, bots exit with any status that they like.
         if not self._runner.is_finished():
-            raise Failure(f"exited early, with status {status}")
+            raise Failure(started.why_it_ended())
 
     async def _relay(self, name: str, url: str, token: str) -> None:
         """Hold the seat of a bot on pipes, which so needs neither a token nor a network."""
         async with piped_bot(name, self._specs[name], self._options) as bot:
-            await bot.load(self._rules, self._options.connect_seconds)
+            await bot.load(self._options.connect_seconds)
             async with connect(url, token) as seat:
                 async for view in seat:
                     await self._relay_tick(bot, seat, view)
 
     async def _relay_tick(self, bot: PipedBot, seat: Seat, view: View) -> None:
+        seconds = self._runner.stored.settings.tick_seconds
         try:
-            plan, rejections = await bot.plan_for(view, self._runner.stored.settings.tick_seconds)
+            plan, rejections = await bot.plan_to_submit(view, seconds)
         except TimeoutError:
             return
-        try:
-            if plan is not None:
-                read_sent_actions(plan)  # Any other key would be taken for part of the message.
-        except PlanRejected as rejection:
-            plan, rejections = None, [*rejections, rejection]
         for problem in rejections:
             self._recorder.rejected(view.player, problem)
             bot.log_rejection(view, problem)

@@ -5,14 +5,16 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import IO
+from typing import IO, Self
 
 from fogline.scripts.common.runtime import Failure
+from fogline.scripts.local.bot_specs import BotSpec
 from fogline.scripts.local.sandbox import files
+from fogline.scripts.local.sandbox.layout import Layout, laid_out
 from fogline.scripts.local.sandbox.limits import UsageMonitor, limited_log
 
 _FILES_MB = 2 * files.FOLDER_LIMIT_MB  # At the start there is both the archive and its copy.
@@ -35,10 +37,12 @@ exec "$@"
 
 @dataclass(frozen=True)
 class SandboxedCommand:
-    """What to give to `Popen`. The sandbox dies with the thread that starts it."""
+    """What to give to `Popen`, with `inherited_variables()`.
+
+    The sandbox dies with the thread that starts it.
+    """
 
     command: list[str]
-    environment: dict[str, str]
     pass_fds: tuple[int, ...]
     log_fd: int
     monitor: UsageMonitor
@@ -50,22 +54,33 @@ class Sandbox:
     private_paths: tuple[Path, ...] = ()
     """Left out of a bot's copy if they lie in its folder: logs, results, and rivals."""
 
+    def hiding(self, specs: Sequence[BotSpec], *paths: Path | None) -> Self:
+        """The same, keeping from each bot its rivals and `paths`, or refusing if it cannot."""
+        ours = [path.resolve() for path in paths if path]
+        layouts = [laid_out(spec)[1] for spec in specs if not spec.is_built_in]
+        folders = [layout.folder for layout in layouts if layout.folder]
+        for folder in folders:
+            if folder in ours or Path.home().resolve().is_relative_to(folder):
+                raise Failure(f"{folder} holds your own files: give the bot a folder of its own")
+        installed = [path.resolve() for path in files.installed_paths(has_network=True)]
+        for path in ours + folders:
+            if files.is_within(path, installed):
+                raise Failure(f"--sandbox cannot hide {path}: it lies among installed programs")
+        main_files = [layout.main_file for layout in layouts if layout.main_file]
+        return replace(self, private_paths=(*ours, *folders, *main_files))
+
     def check(self) -> None:
         """Start Python in a sandbox, and refuse with the cause if that fails."""
         if sys.platform != "linux":
             raise Failure("--sandbox needs Linux, with bubblewrap")
         if not Path("/proc/thread-self/children").exists():
             raise Failure("--sandbox needs a kernel with CONFIG_PROC_CHILDREN, to measure memory")
-        installed = [path.resolve() for path in files.installed_paths(has_network=True)]
-        for path in self.private_paths:
-            if files.is_within(path.resolve(), installed):
-                raise Failure(f"--sandbox cannot hide {path}: it lies among installed programs")
         python = [sys.executable, "-S", "-c", ""]
         with tempfile.TemporaryFile() as log:
-            with self.wrap(python, {}, None, Path("/"), log) as probe:
+            with self.wrap(python, Layout(), log) as probe:
                 status = subprocess.call(
                     probe.command,
-                    env=probe.environment,
+                    env=inherited_variables(),
                     pass_fds=probe.pass_fds,
                     stdin=subprocess.DEVNULL,
                     stdout=probe.log_fd,
@@ -83,34 +98,24 @@ class Sandbox:
     def wrap(
         self,
         command: Sequence[str],
-        variables: Mapping[str, str],
-        folder: Path | None,
-        cwd: Path,
+        layout: Layout,
         log: IO[bytes],
         *,
-        own_files: Sequence[Path] = (),
         has_network: bool = False,
     ) -> Iterator[SandboxedCommand]:
-        """`command` in a sandbox, which is killed on leaving.
-
-        The copy of `folder` has the same path as the original, so paths in `command` still hold.
-        `own_files` are copied even if they are private to others, as when a bot plays itself.
-        """
+        """`command` in a sandbox, which is killed on leaving."""
         visible = files.installed_paths(has_network)
-        visible += files.program_path(command[0], visible)
-        inherited = {name: os.environ[name] for name in _INHERITED_VARIABLES if name in os.environ}
+        visible += files.program_path(layout.program, visible)
         with (
             tempfile.TemporaryFile() as archive,
             limited_log(log) as log_fd,
             closing(UsageMonitor(self.memory_mb)) as monitor,
         ):
-            if folder:
-                folder = folder.resolve()
+            if folder := layout.folder:
                 visible += files.dependency_paths(folder)
-                private = {path.resolve() for path in self.private_paths}
-                private -= {path.resolve() for path in own_files}
-                files.pack_folder(folder, {*private, *visible}, archive)
-            places = [str(folder or "/"), str(cwd.resolve())]
+                own = {layout.main_file, *layout.main_file.parents} if layout.main_file else set()
+                files.pack_folder(folder, {*self.private_paths, *visible} - own, archive)
+            places = [str(folder or "/"), str(layout.cwd)]
             wrapped = [
                 _bwrap(),
                 *_isolation(has_network),
@@ -120,9 +125,8 @@ class Sandbox:
                 *("--", *self._resource_limits()),
                 *("/bin/sh", "-c", _START_SCRIPT, "sandbox", *places, *command),
             ]
-            environment = inherited | _ONE_THREAD | dict(variables)
             fds = archive.fileno(), monitor.info_fd
-            yield SandboxedCommand(wrapped, environment, fds, log_fd, monitor)
+            yield SandboxedCommand(wrapped, fds, log_fd, monitor)
 
     def _resource_limits(self) -> list[str]:
         """The kernel's limits on each process, which hold between two looks of the monitor."""
@@ -130,6 +134,12 @@ class Sandbox:
         data_bytes = (2 * self.memory_mb) << 20
         limits = [f"--data={data_bytes}", f"--nproc={_THREAD_LIMIT}", "--core=0"]
         return ["/usr/bin/prlimit", *limits, "--"]
+
+
+def inherited_variables() -> dict[str, str]:
+    """Start bubblewrap itself with no more than these, since a bot can read its environment."""
+    kept = {name: os.environ[name] for name in _INHERITED_VARIABLES if name in os.environ}
+    return kept | _ONE_THREAD
 
 
 def _bwrap() -> str:

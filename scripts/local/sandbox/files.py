@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import IO
 
 from fogline.scripts.common.runtime import Failure
+from fogline.scripts.local.folder_copy import DEPENDENCY_FOLDERS, OUR_FOLDERS
 
 FOLDER_LIMIT_MB = 256
 _FOLDER_LIMIT_FILES = 20_000
@@ -20,9 +21,8 @@ _PREFIX_PARTS = ("bin", "sbin", "lib", "lib32", "lib64", "libexec", "share", "py
 _ETC_PATTERNS = ("alternatives", "java-*", "ld.so.cache", "localtime", "ssl/openssl.cnf")
 _ETC_NETWORK_PATTERNS = ("hosts", "nsswitch.conf", "resolv.conf", "ssl/certs")
 _PACKAGES = ("engine", "protocol", "scripts", "server")
-_DEPENDENCIES = (".venv", "venv", "node_modules")
 # Beside a bot there may be the logs of its rivals, or a server's seeds and admin token.
-_NEVER_COPIED = (".git", "fogline-logs", "fogline.db*", "*.admin-token")
+_NEVER_COPIED = (".git", *OUR_FOLDERS, "fogline.db*", "*.admin-token")
 
 
 def installed_paths(has_network: bool) -> list[Path]:
@@ -48,7 +48,7 @@ def program_path(program: str, installed: Collection[Path]) -> list[Path]:
 
 def dependency_paths(folder: Path) -> list[Path]:
     """Too large to copy, so they are shown read-only. A link might lead anywhere, so it is not."""
-    paths = (folder / name for name in _DEPENDENCIES)
+    paths = (folder / name for name in DEPENDENCY_FOLDERS)
     return [path for path in paths if path.is_dir() and not path.is_symlink()]
 
 
@@ -58,8 +58,6 @@ def is_within(path: Path, folders: Collection[Path]) -> bool:
 
 def pack_folder(folder: Path, left_out: Collection[Path], archive: IO[bytes]) -> None:
     """Write `folder` as a tar archive. Links stay links, so none brings in a file from outside."""
-    if Path.home().resolve().is_relative_to(folder):
-        raise Failure(f"{folder} holds your own files: give the bot a folder of its own")
     size = count = 0
 
     def select(entry: tarfile.TarInfo) -> tarfile.TarInfo | None:

@@ -11,7 +11,9 @@ import psutil
 import pytest
 
 from fogline.scripts.common.runtime import Failure
-from fogline.scripts.local.sandbox.bubblewrap import Sandbox
+from fogline.scripts.local.bot_specs import BotSpec
+from fogline.scripts.local.sandbox.bubblewrap import Sandbox, inherited_variables
+from fogline.scripts.local.sandbox.layout import Layout
 
 SMALL = Sandbox(memory_mb=64)
 
@@ -22,14 +24,14 @@ def folder(tmp_path):
     return tmp_path / "农夫 v2"
 
 
-def run(source, folder, sandbox=SMALL, **options):
+def run(source, folder, sandbox=SMALL, main_file=None, **options):
     """The output of a Python program, and the limit that it was killed for."""
     with tempfile.TemporaryFile() as log:
         command = [sys.executable, "-uSc", source]
-        with sandbox.wrap(command, {}, folder, folder, log, **options) as wrapped:
+        with sandbox.wrap(command, Layout(folder, folder, main_file), log, **options) as wrapped:
             process = subprocess.Popen(
                 wrapped.command,
-                env=wrapped.environment,
+                env=inherited_variables(),
                 pass_fds=wrapped.pass_fds,
                 stdout=wrapped.log_fd,
                 stderr=wrapped.log_fd,
@@ -66,7 +68,7 @@ def test_private_files_in_the_folder_are_left_out(folder):
     for name in names:
         (folder / name).touch()
     sandbox = Sandbox(private_paths=tuple(folder / name for name in names[:3]))
-    assert readable(names, folder, sandbox, own_files=[folder / "mine.py"]) == ["mine.py"]
+    assert readable(names, folder, sandbox, main_file=folder / "mine.py") == ["mine.py"]
 
 
 def test_dependencies_are_read_only(folder):
@@ -130,13 +132,13 @@ def test_a_home_folder_and_a_huge_one_are_refused(folder, monkeypatch):
         run("", folder)
     monkeypatch.setenv("HOME", str(folder))
     with pytest.raises(Failure, match="a folder of its own"):
-        run("", folder)
+        SMALL.hiding([BotSpec("mine", "stdio:node bot.js", folder)])
 
 
 def test_the_check_says_why_there_can_be_no_sandbox(tmp_path, monkeypatch):
     SMALL.check()
     with pytest.raises(Failure, match="cannot hide"):
-        Sandbox(private_paths=(Path(sys.prefix, "lib/logs"),)).check()
+        SMALL.hiding([], Path(sys.prefix, "lib/logs"))
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(Failure, match="no bwrap on PATH"):
         SMALL.check()
