@@ -14,6 +14,7 @@ _COMMANDS = (
     "demo",
     "init",
     "run",
+    "compare",
     "tournament",
     "serve",
     "new",

@@ -7,10 +7,10 @@ import click
 
 from fogline.engine.text import printable
 from fogline.scripts.common import options
-from fogline.scripts.common.files import check_writable, file_errors, scenario_setting
+from fogline.scripts.common.files import check_writable, file_errors
 from fogline.scripts.common.runtime import Failure, run, start_logging
 from fogline.scripts.local.bot_specs import parse_bot_specs
-from fogline.scripts.local.flags import BOT_HELP, match_flags, take_process_options
+from fogline.scripts.local.flags import BOT_HELP, match_flags, settings_of, take_process_options
 from fogline.scripts.local.match import MatchJob, play_match
 from fogline.scripts.local.outcome import MatchOutcome
 from fogline.scripts.local.printing import fail_on_bot_errors, print_outcome
@@ -24,9 +24,8 @@ _DAY_SECONDS = 86_400
     help="Play one local match, as fast as the bots think." + BOT_HELP,
     epilog='Example: fogline run --rules modern "mine=python bot.py --base-url {url}" raider',
 )
-@match_flags
+@match_flags()
 @options.seed
-@options.scenario
 @click.option("--replay", type=click.Path(dir_okay=False, path_type=Path), help="Save the replay.")
 @click.option(
     "--logs", type=Path, default=ProcessOptions.logs, help="The folder for the bots' output."
@@ -43,9 +42,7 @@ def command(bots: tuple[str, ...], copies: tuple[str, ...], as_json: bool, **fla
     replay = flags.pop("replay")
     if replay:
         check_writable(replay)
-    settings = options.given(
-        **flags | {"scenario": scenario_setting(flags["scenario"], flags["rules"])}
-    )
+    settings = settings_of(flags)
     specs = parse_bot_specs(bots, copies)
     process_options = process_options.hiding(specs, process_options.logs, replay, flags["scenario"])
     if not (process_options.is_debugging or all(spec.is_built_in for spec in specs)):

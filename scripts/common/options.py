@@ -32,13 +32,17 @@ def read_rules(_ctx: click.Context, _param: click.Parameter, value: str | None) 
     return rules_as_spec(read_rules_file(Path(value)))
 
 
+def rules_flag(shown_default: str) -> Callable[[Command], Command]:
+    return click.option(
+        "--rules",
+        callback=read_rules,
+        metavar="NAME|FILE.toml",
+        help=f"{', '.join(RULESETS)}, or a rules file.  [default: {shown_default}]",
+    )
+
+
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
-rules = click.option(
-    "--rules",
-    callback=read_rules,
-    metavar="NAME|FILE.toml",
-    help=f"{', '.join(RULESETS)}, or a rules file.  [default: classic]",
-)
+rules = rules_flag("classic")
 seed = click.option("--seed", help="Decides the map and the ids.  [default: random]")
 ticks = click.option("--ticks", type=click.IntRange(1), default=300, help="Ticks to play.")
 scenario = click.option(

@@ -1,11 +1,13 @@
-"""The flags that `run` and `tournament` share."""
+"""The flags that `run`, `compare` and `tournament` share."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
 from fogline.scripts.common import options
+from fogline.scripts.common.files import scenario_setting
 from fogline.scripts.common.options import Command
 from fogline.scripts.local.processes import ProcessOptions
 from fogline.scripts.local.sandbox.flags import sandbox_flags, take_sandbox
@@ -19,9 +21,10 @@ A command runs without a shell. In it, {url} is the Arena Hero gateway and {toke
 
 _SECONDS = options.Number()
 _SHARED = (
-    click.argument("bots", metavar="BOT...", nargs=-1, required=True),
     options.ticks,
-    options.rules,
+    options.scenario,
+    click.option("--starting-units", type=int, help="Units around each new Core.  [default: 1]"),
+    click.option("--map-radius", type=int, help="Frontier: by default fits the players."),
     click.option("--tick-seconds", type=_SECONDS, default=10, help="How long a bot may think."),
     click.option(
         "--grace-seconds", type=_SECONDS, default=0, help="Wait this long for a replacement plan."
@@ -54,7 +57,19 @@ def take_process_options(flags: dict[str, Any], logs: Path) -> ProcessOptions:
     )
 
 
-def match_flags(command: Command) -> Command:
-    for decorate in reversed(_SHARED):
-        command = decorate(command)
-    return command
+def settings_of(flags: dict[str, Any]) -> dict[str, Any]:
+    """A match's settings, from the flags that are left once a command has taken its own."""
+    scenario = scenario_setting(flags["scenario"], flags["rules"])
+    return options.given(**flags | {"scenario": scenario})
+
+
+def match_flags(bots: str = "BOT...", rules: str = "classic") -> Callable[[Command], Command]:
+    """`bots` and `rules` are what the help shows as the arguments and as the default rules."""
+    argument = click.argument("bots", metavar=bots, nargs=-1, required=True)
+
+    def decorate(command: Command) -> Command:
+        for flag in reversed((argument, options.rules_flag(rules), *_SHARED)):
+            command = flag(command)
+        return command
+
+    return decorate

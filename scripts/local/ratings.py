@@ -1,41 +1,19 @@
-"""A tournament's ratings, from its matches."""
+"""A tournament's ratings and head-to-head records, from its matches. Void ones do not count."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import permutations
 from statistics import mean
 
 from msgspec import Struct, field
-from openskill.models import PlackettLuce
-from rich import box
-from rich.table import Table
 
-from fogline.engine import Standing
-from fogline.scripts.local.reports import BotReport
-
-
-class MatchResult(Struct):
-    """One match: what `fogline run --json` printed, and its place in the tournament."""
-
-    number: int
-    seed: str
-    seats: list[str]
-    replay: str | None
-    ticks: int
-    checksum: str | None
-    standings: list[Standing]
-    bots: dict[str, BotReport]
-
-    def places(self) -> list[int]:
-        """Each seat's place. A bot that crashed or hung comes last, whatever it had scored."""
-        ranks = {row.name: row.rank for row in self.standings}
-        keys = [
-            (True, 0) if self.bots[name].failure else (False, ranks.get(name, 0))
-            for name in self.seats
-        ]
-        return [1 + sum(other < key for other in keys) for key in keys]
+from fogline.scripts.local.bot_specs import BotSpec
+from fogline.scripts.local.series import MatchResult
+from fogline.server.ratings import Skill, after_match
 
 
 class Rating(Struct):
     name: str
+    label: str
     rating: float
     uncertainty: float
     """One standard deviation."""
@@ -43,45 +21,60 @@ class Rating(Struct):
     wins: int
     """First places that it did not share."""
     mean_place: float | None
-    failures: int = field(name="troubles")
-    """Matches in which it crashed, hung or never connected."""
+    forfeits: int = field(name="troubles")
 
 
-def rate(names: Sequence[str], matches: Sequence[MatchResult]) -> list[Rating]:
-    """Best first. Matches count in their planned order, so parallel play changes nothing."""
-    model = PlackettLuce()
-    skills = {name: model.rating(name=name) for name in names}
-    places: dict[str, list[int]] = {name: [] for name in names}
-    wins = dict.fromkeys(names, 0)
+class Record(Struct):
+    """One bot's results against one rival."""
+
+    wins: int = 0
+    draws: int = 0
+    losses: int = 0
+
+    def add(self, score: float) -> None:
+        self.wins += score == 1
+        self.draws += score == 0.5
+        self.losses += score == 0
+
+
+def skills_after(names: Iterable[str], matches: Iterable[MatchResult]) -> dict[str, Skill]:
+    """Matches count in their planned order, so parallel play changes nothing."""
+    skills = dict.fromkeys(names, Skill())
     for match in sorted(matches, key=lambda match: match.number):
-        taken = match.places()
-        teams = model.rate([[skills[name]] for name in match.seats], ranks=list(map(float, taken)))
-        for name, place, [skill] in zip(match.seats, taken, teams, strict=True):
-            skills[name] = skill
-            places[name].append(place)
-            wins[name] += place == 1 and taken.count(1) == 1
-    ratings = [
-        Rating(
-            name,
-            round(skills[name].mu, 2),
-            round(skills[name].sigma, 2),
-            len(places[name]),
-            wins[name],
-            round(mean(places[name]), 2) if places[name] else None,
-            sum(bool(name in match.bots and match.bots[name].failure) for match in matches),
+        if not match.void:
+            after = after_match([skills[name] for name in match.seats], match.places)
+            skills.update(zip(match.seats, after, strict=True))
+    return skills
+
+
+def rate(specs: Sequence[BotSpec], matches: Sequence[MatchResult]) -> list[Rating]:
+    """Best first."""
+    skills = skills_after((spec.name for spec in specs), matches)
+    ratings = []
+    for spec in specs:
+        own = [match for match in matches if spec.name in match.seats and not match.void]
+        places = [match.places[match.seats.index(spec.name)] for match in own]
+        ratings.append(
+            Rating(
+                spec.name,
+                spec.label,
+                round(skills[spec.name].rating, 2),
+                round(skills[spec.name].uncertainty, 2),
+                len(own),
+                sum(p == 1 and m.places.count(1) == 1 for p, m in zip(places, own, strict=True)),
+                round(mean(places), 2) if places else None,
+                sum(spec.name in match.forfeits for match in own),
+            )
         )
-        for name in names
-    ]
     return sorted(ratings, key=lambda rating: -rating.rating)
 
 
-def ratings_table(ratings: Sequence[Rating]) -> Table:
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
-    for heading in ("#", "Bot", "Rating", "Matches", "Wins", "Mean place", "Crashed or hung"):
-        table.add_column(heading, justify="left" if heading == "Bot" else "right")
-    for number, r in enumerate(ratings, 1):
-        counts = r.matches, r.wins, f"{r.mean_place:.2f}" if r.mean_place else "", r.failures
-        table.add_row(
-            str(number), r.name, f"{r.rating:.1f} ± {r.uncertainty:.1f}", *map(str, counts)
-        )
-    return table
+def head_to_head(matches: Iterable[MatchResult]) -> dict[str, dict[str, Record]]:
+    """By bot and then by rival, for those who met. To win is to be placed before the rival."""
+    records: dict[str, dict[str, Record]] = {}
+    for match in matches:
+        if not match.void:
+            for name, rival in permutations(match.seats, 2):
+                record = records.setdefault(name, {}).setdefault(rival, Record())
+                record.add(match.score(name, rival))
+    return records

@@ -1,113 +1,124 @@
-"""Many local matches, each a `fogline run` in a process of its own."""
+"""A tournament: its rounds, and the files from which it can be resumed."""
 
-import asyncio
-import json
-import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from itertools import combinations
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, TypeVar
 
 import msgspec
+from msgspec import Struct
 
 from fogline.scripts.common.files import file_errors
 from fogline.scripts.common.runtime import Failure
-from fogline.scripts.local.bot_specs import BotSpec
-from fogline.scripts.local.ratings import MatchResult, rate
+from fogline.scripts.local.match_pool import MatchPool
+from fogline.scripts.local.ratings import head_to_head, rate, skills_after
+from fogline.scripts.local.schedule import Schedule
+from fogline.scripts.local.series import RESULTS_FILE, MatchResult, Pairing, Seeds, Series
 
-Pairing = tuple[str, Sequence[BotSpec]]
-"""A seed, and the bots in the order of their seats."""
+Stored = TypeVar("Stored")
+
+HEAD_TO_HEAD_FILE = "head-to-head.csv"
+_PLAN_FILE = "tournament.json"
+# Saving rewrites every result, so a large tournament waits this many times as long as a save took.
+_PLAY_TO_SAVE_RATIO = 20
 
 
-def pairings(specs: Sequence[BotSpec], seats: int, seeds: Sequence[str]) -> list[Pairing]:
-    """On each seed every group of bots plays once in each rotation of its seats."""
-    return [
-        (seed, group[turn:] + group[:turn])
-        for seed in seeds
-        for group in combinations(specs, seats)
-        for turn in range(seats)
-    ]
+class Plan(Struct):
+    """What `--resume` needs besides the results. This is a stored format."""
+
+    arguments: dict[str, Any]
+    """What must be the same on resuming, by the name that the user knows."""
+    seeds: Seeds
+    pairings: list[Pairing] = []
+    version: Literal[1] = 1
+
+
+class _Results(Struct):
+    matches: list[MatchResult]
+
+
+def read_unfinished(folder: Path, arguments: dict[str, Any]) -> tuple[Plan, list[MatchResult]]:
+    """Void matches are left out, so that they are played again."""
+    if not (folder / _PLAN_FILE).is_file():
+        raise Failure(f"{folder} holds no tournament to resume: it has no {_PLAN_FILE}")
+    plan = _read(folder / _PLAN_FILE, Plan)
+    now = msgspec.json.decode(msgspec.json.encode(arguments))
+    if changed := [
+        name for name in plan.arguments | now if plan.arguments.get(name) != now.get(name)
+    ]:
+        raise Failure(
+            f"the tournament in {folder} began with other values of: {', '.join(changed)}."
+            f" They are in its {_PLAN_FILE}"
+        )
+    has_results = (folder / RESULTS_FILE).exists()
+    matches = _read(folder / RESULTS_FILE, _Results).matches if has_results else []
+    return plan, [match for match in matches if not match.void]
+
+
+def _read(path: Path, kind: type[Stored]) -> Stored:
+    try:
+        with file_errors(path):
+            return msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=kind)
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise Failure(f"{path} is damaged, or from a newer Fogline: {error}") from None
 
 
 @dataclass
 class Tournament:
-    specs: Sequence[BotSpec]
-    pairings: Sequence[Pairing]
-    run_flags: Sequence[str]
-    folder: Path
-    played: list[MatchResult] = field(default_factory=list)
+    series: Series
+    schedule: Schedule
+    plan: Plan
+    played: list[MatchResult]
+    _save_after: float = field(default=0, init=False)
 
-    async def play(self, jobs: int, on_progress: Callable[[int], None]) -> None:
-        """`results.json` is rewritten after each match, so stopping early loses none of them."""
-        waiting: Iterator[tuple[int, Pairing]] = enumerate(self.pairings, 1)
+    async def play(self, on_progress: Callable[[int], None]) -> None:
+        def record(match: MatchResult) -> None:
+            self.played.append(match)
+            if time.monotonic() >= self._save_after:
+                self._save_results()
+            on_progress(len(self.played))
 
-        async def work() -> None:
-            for number, (seed, seated) in waiting:
-                self.played.append(await self._play_one(number, seed, seated))
-                self._save()
-                on_progress(len(self.played))
-
-        self._save()
         try:
-            async with asyncio.TaskGroup() as workers:
-                for _ in range(jobs):
-                    workers.create_task(work())
-        except ExceptionGroup as failures:
-            raise failures.exceptions[0] from None
+            async with MatchPool() as pool:
+                while pairings := self._unplayed() or self._plan_round():
+                    await self.series.play(pool, pairings, record)
         finally:
-            if not self.played:
-                self._remove_empty_results()
+            if self.played:
+                self._save_results()
 
     def results(self) -> dict[str, Any]:
+        matches = sorted(self.played, key=lambda match: match.number)
         return {
-            "planned": len(self.pairings),
-            "ratings": rate([spec.name for spec in self.specs], self.played),
-            "matches": sorted(self.played, key=lambda match: match.number),
+            "planned": self.schedule.size,
+            "ratings": rate(self.series.specs, matches),
+            "head_to_head": head_to_head(matches),
+            "matches": matches,
         }
 
-    def _save(self) -> None:
-        with file_errors(self.folder):
-            self.folder.mkdir(parents=True, exist_ok=True)
-            draft = self.folder / "results.part"
-            draft.write_bytes(msgspec.json.format(msgspec.json.encode(self.results())))
-            draft.replace(self.folder / "results.json")
+    def _unplayed(self) -> list[Pairing]:
+        numbers = {match.number for match in self.played}
+        return [pairing for pairing in self.plan.pairings if pairing.number not in numbers]
 
-    def _remove_empty_results(self) -> None:
-        """A folder with a `results.json` is refused, so an empty one would block a retry."""
-        with suppress(OSError):
-            (self.folder / "results.json").unlink()
+    def _plan_round(self) -> list[Pairing]:
+        skills = skills_after(self.series.names, self.played)
+        pairings = self.schedule.next_round(self.plan.pairings, skills)
+        self.plan.pairings += pairings
+        self.series.save_json(_PLAN_FILE, self.plan)
+        return pairings
 
-    async def _play_one(self, number: int, seed: str, seated: Sequence[BotSpec]) -> MatchResult:
-        stem = f"match-{number:04}"
-        replay = self.folder / f"{stem}.fogline"
-        flags = ["--json", f"--seed={seed}", f"--replay={replay}", f"--logs={self.folder / stem}"]
-        flags += [f"--copy={spec.name}={spec.folder}" for spec in seated if spec.folder]
-        bots = [f"{spec.name}={spec.bot}" for spec in seated]
-        printed, last_error = await _fogline("run", *self.run_flags, *flags, "--", *bots)
-        if not printed:
-            raise Failure(f"match {number}: {last_error.removeprefix('fogline: ')}")
-        saved = replay.name if await asyncio.to_thread(replay.exists) else None
-        place = {"number": number, "seats": [spec.name for spec in seated], "replay": saved}
-        return msgspec.convert(json.loads(printed) | place, MatchResult)
-
-
-async def _fogline(*arguments: str) -> tuple[bytes, str]:
-    """Run the `fogline` command. Returns its stdout, and the last line of its stderr."""
-    process = await asyncio.create_subprocess_exec(
-        *(sys.executable, "-P", "-m", "fogline.scripts", *arguments),
-        stdin=asyncio.subprocess.DEVNULL,
-        stdout=asyncio.subprocess.PIPE,
-        stderr=asyncio.subprocess.PIPE,
-        # Ctrl-C must not reach it too: a second signal would cut short the clean-up of its bots.
-        start_new_session=True,
-    )
-    try:
-        printed, errors = await process.communicate()
-    except asyncio.CancelledError:
-        with suppress(ProcessLookupError):
-            process.terminate()
-        await process.wait()
-        raise
-    return printed, errors.decode(errors="replace").strip().rpartition("\n")[2]
+    def _save_results(self) -> None:
+        started = time.monotonic()
+        results = self.results()
+        self.series.save_json(RESULTS_FILE, results)
+        # Players' names are only letters, digits and `_`, so none needs quoting or is a formula.
+        rows = [
+            f"{name},{rival},{record.wins},{record.draws},{record.losses}\n"
+            for name, records in sorted(results["head_to_head"].items())
+            for rival, record in sorted(records.items())
+        ]
+        self.series.save(
+            HEAD_TO_HEAD_FILE, "".join(["bot,rival,wins,draws,losses\n", *rows]).encode()
+        )
+        ended = time.monotonic()
+        self._save_after = ended + _PLAY_TO_SAVE_RATIO * (ended - started)

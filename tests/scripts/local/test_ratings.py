@@ -1,41 +1,23 @@
-import pytest
+from fogline.scripts.local.bot_specs import parse_bot_specs
+from fogline.scripts.local.ratings import Record, head_to_head, rate
+from fogline.scripts.local.series import MatchResult
 
-from fogline.engine import Standing
-from fogline.scripts.local.ratings import MatchResult, rate
-from fogline.scripts.local.reports import BotReport
-
-NO_SCORES = dict.fromkeys(["beacon_ticks", "cores_destroyed", "damage", "deposited"], 0)
+BOTS = parse_bot_specs(["idle", "farmer"])
 
 
-def ratings_after(*matches):
-    """Each match is its seats' ranks, by name."""
-    results = [
-        MatchResult(
-            number,
-            "seed",
-            list(ranks),
-            None,
-            1,
-            None,
-            [Standing(rank=rank, name=name, **NO_SCORES) for name, rank in ranks.items()],
-            dict.fromkeys(ranks, BotReport(None, None, 0, {}, {}, None, None)),
-        )
-        for number, ranks in enumerate(matches)
-    ]
-    return {rating.name: rating.rating for rating in rate(list(matches[0]), results)}
+def match(number, places, void=False):
+    return MatchResult(number, "s", ["idle", "farmer"], None, 1, None, [], {}, places, [], void)
 
 
-def test_a_draw_between_equals_moves_neither():
-    assert ratings_after({"a": 1, "b": 1}) == {"a": 25, "b": 25}
+def test_the_order_in_which_matches_end_changes_nothing():
+    matches = [match(1, [1, 2]), match(2, [2, 1]), match(3, [1, 1])]
+    assert rate(BOTS, matches) == rate(BOTS, matches[::-1])
 
 
-def test_a_draw_moves_the_stronger_down_and_the_weaker_up():
-    wins = [{"a": 1, "b": 2}] * 3
-    before, after = ratings_after(*wins), ratings_after(*wins, {"a": 1, "b": 1})
-    assert before["b"] < after["b"] < after["a"] < before["a"]
-
-
-@pytest.mark.parametrize("seats", ["abc", "bca", "cab"])
-def test_a_shared_place_gives_the_same_rating_from_any_seat(seats):
-    ratings = ratings_after({name: 3 if name == "c" else 1 for name in seats})
-    assert ratings["a"] == ratings["b"] > 25 > ratings["c"]
+def test_a_void_match_counts_nowhere():
+    played, void = [match(1, [2, 1])], [match(2, [1, 2], void=True)]
+    assert rate(BOTS, played + void) == rate(BOTS, played)
+    assert head_to_head(played + void) == {
+        "idle": {"farmer": Record(losses=1)},
+        "farmer": {"idle": Record(wins=1)},
+    }

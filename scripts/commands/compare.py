@@ -1,0 +1,50 @@
+from typing import Any
+
+import click
+
+from fogline.scripts.common.runtime import Failure, print_json, run
+from fogline.scripts.local.bot_specs import parse_bot_specs
+from fogline.scripts.local.comparison import Comparison
+from fogline.scripts.local.flags import BOT_HELP, match_flags
+from fogline.scripts.local.series_flags import MAPS, read_series, refuse_used_folder, series_flags
+from fogline.scripts.local.series_printing import print_comparison, print_failures
+from fogline.scripts.terminal.progress import progress_bar
+
+_DEFAULT_RULES = "contest"
+
+
+@click.command(
+    help="Find out whether the bot NEW is better than the bot OLD.\n\n"
+    "They play each map from both seats, until the result is clear." + BOT_HELP,
+    epilog="Example: fogline compare new.py old.py",
+)
+@match_flags("NEW OLD", _DEFAULT_RULES)
+@click.option("--seeds", type=MAPS, default=100, help="The most maps to play.")
+@series_flags
+def command(
+    bots: tuple[str, ...], copies: tuple[str, ...], as_json: bool, seeds: int, **flags: Any
+) -> None:
+    if len(bots) != 2:
+        raise Failure(f"compare takes two bots, NEW and OLD, not {len(bots)}")
+    if not (flags["rules"] or flags["scenario"]):
+        flags["rules"] = _DEFAULT_RULES
+    series, map_seeds = read_series(parse_bot_specs(bots, copies), 2, flags, "compare")
+    refuse_used_folder(series.folder)
+    comparison = Comparison(series, map_seeds, most_maps=seeds)
+    try:
+        with progress_bar() as show:
+
+            def show_progress() -> None:
+                low, high = comparison.interval
+                show(f"Score {low:.0%} to {high:.0%}. Maps", len(comparison.pairs), seeds)
+
+            show_progress()
+            run(comparison.play(show_progress))
+    finally:
+        print_failures(comparison.matches)
+        if comparison.pairs and as_json:
+            print_json(comparison.results())
+        elif comparison.counted:
+            print_comparison(comparison)
+    if not comparison.counted:
+        raise Failure(f"no map could be counted: a match on each was void. See {series.folder}")
