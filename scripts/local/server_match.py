@@ -117,8 +117,11 @@ class ServerMatch:
         except TimeoutError:
             return
         for problem in rejections:
-            self._recorder.rejected(view.player, problem)
             bot.log_rejection(view, problem)
+            if plan is None:
+                self._runner.count_rejection(view.player, problem)  # The replay then has it too.
+            else:
+                self._recorder.rejected(view.player, problem)
         # With no valid plan send an empty one, or lockstep would wait until the deadline.
         try:
             await seat.submit(plan or Plan())

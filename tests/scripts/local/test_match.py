@@ -94,4 +94,5 @@ async def test_a_command_gets_no_seed_or_manual_slot_and_a_file_bot_plays_beside
     assert told == {"api": 401, "seed": ""}
     assert outcome.result.seed == Replay("replay").seed == "s"
     assert outcome.bots["odd"].rejections == {"MALFORMED": 5}
+    assert next(iter(Replay("replay"))).missed("odd").reason == "REJECTED"
     assert "✅" in ProcessOptions().last_lines("odd")
