@@ -31,7 +31,9 @@ def load_bot(bot: str | Path, seed: str | int = DEFAULT_BOT_SEED) -> Bot:
 def bot_file(bot: str | Path) -> Path:
     """The file that a BOT argument names, if it is not a built-in bot's name."""
     if not Path(bot).is_file():
-        raise BotError(f"{bot} is neither a file nor a built-in bot ({', '.join(BUILT_IN)})")
+        name, has_name, _ = str(bot).partition(f"={STDIO_PREFIX}")
+        hint = f'; this takes the bot alone, without "{name}="' if has_name else ""
+        raise BotError(f"{bot} is neither a file nor a built-in bot ({', '.join(BUILT_IN)}){hint}")
     return Path(bot)
 
 

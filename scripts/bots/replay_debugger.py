@@ -116,29 +116,45 @@ def _recorded_plan(world: World, record: TickRecord, name: str) -> Plan | str:
 
 
 def _compare(player: Player, now: Plan | str, recorded: Plan | str, tick: int) -> None:
-    _print_plan(f"Its plan for tick {tick}", player, now)
+    heading = f"Its plan for tick {tick}"
     if now == recorded:
+        _print_plan(heading, player, now)
         _say("That is the same as in the match.")
+    elif isinstance(now, Plan) and isinstance(recorded, Plan):
+        _say(f"{heading} differs from the match's:")
+        orders, before = _orders(player, now), _orders(player, recorded)
+        for subject in sorted(orders | before):
+            order, earlier = orders.get(subject, "no order"), before.get(subject, "no order")
+            note = "" if order == earlier else f"  (in the match: {earlier})"
+            _say(f"  {subject}: {order}{note}")
     else:
+        _print_plan(heading, player, now)
         _print_plan("In the match", player, recorded)
 
 
 def _print_plan(heading: str, player: Player, plan: Plan | str) -> None:
     if isinstance(plan, str):
-        return _say(f"{heading}: no plan, {plan}")
+        _say(f"{heading}: no plan, {plan}")
+        return
     _say(f"{heading}:" if plan != Plan() else f"{heading}: an empty plan.")
-    if plan.core_action:
-        _say(f"  Core: {_in_words(plan.core_action)}")
-    for unit_id, action in sorted(plan.unit_actions.items()):
+    for subject, order in sorted(_orders(player, plan).items()):
+        _say(f"  {subject}: {order}")
+
+
+def _orders(player: Player, plan: Plan) -> dict[str, str]:
+    """Each action in words, by the object that takes it."""
+    orders = {"Core": _in_words(plan.core_action)} if plan.core_action else {}
+    for unit_id, action in plan.unit_actions.items():
         unit = player.units[unit_id]
         subject = f"{unit.kind.name.capitalize()} {unit_id[-_ID_DIGITS:]} at {list(unit.position)}"
-        _say(f"  {subject}: {_in_words(action)}")
-    return None
+        orders[subject] = _in_words(action)
+    return orders
 
 
 def _in_words(action: Action) -> str:
     cell = action.expected_cell or action.target
-    parts = action.type, action.direction, action.unit_type, cell and str(list(cell))
+    enemy = action.target_id and action.target_id[-_ID_DIGITS:]
+    parts = action.type, action.direction, action.unit_type, enemy, cell and str(list(cell))
     return " ".join(filter(None, parts))
 
 

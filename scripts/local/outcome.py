@@ -6,6 +6,7 @@ from typing import Self
 from msgspec import Struct
 from msgspec.structs import replace
 
+from fogline.engine.model.standings import with_forfeits_last
 from fogline.protocol import End
 from fogline.scripts.local.reports import BotReport
 from fogline.scripts.terminal.results import result_as_data
@@ -19,17 +20,9 @@ class MatchOutcome(Struct, frozen=True):
     @classmethod
     def of(cls, played: End, bots: Mapping[str, BotReport]) -> Self:
         """A bot that crashed, hung or never connected forfeits: it is last, whatever its score."""
-        keys = {
-            row.name: (True, 0)
-            if row.name in bots and bots[row.name].failure
-            else (False, row.rank)
-            for row in played.standings
-        }
-        rows = [
-            replace(row, rank=1 + sum(key < keys[row.name] for key in keys.values()))
-            for row in played.standings
-        ]
-        return cls(replace(played, standings=sorted(rows, key=lambda row: row.rank)), dict(bots))
+        forfeits = [name for name, report in bots.items() if report.failure]
+        standings = with_forfeits_last(played.standings, forfeits)
+        return cls(replace(played, standings=standings), dict(bots))
 
     @property
     def forfeits(self) -> list[str]:

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
 from rich.console import Console
 
-from fogline.scripts.terminal.tables import NEWS, plain, standings_table
+from fogline.scripts.terminal.tables import plain, standings_table
 from fogline.server.replays.story import Failures, PlayerStory, Story
 from fogline.server.replays.turning_points import TurningPoint, deciding_score
 
@@ -28,7 +29,9 @@ def print_story(story: Story) -> None:
     ending = (story.reason or "not finished").capitalize()
     say(f"{_counted(story.ticks, 'tick')} of {story.rules}{start}, seed {story.seed!a}. {ending}.")
     say(*_verdict(story), "")
-    console.print(standings_table(story.standings))
+    marked = {name: f"{name}, forfeit" for name in story.forfeits}
+    rows = [replace(row, name=marked.get(row.name, row.name)) for row in story.standings]
+    console.print(standings_table(rows))
     say("", "Turning points" if story.turning_points else "No turning points.")
     width = len(str(story.first_tick + story.ticks - 1))
     say(*(f"  tick {p.tick:>{width}}: {p.player} {_what(p)}" for p in story.turning_points))
@@ -37,11 +40,10 @@ def print_story(story: Story) -> None:
 
 
 def _verdict(story: Story) -> Iterator[str]:
-    crashes = [point for point in story.turning_points if point.kind == "CRASHED"]
-    for point in crashes:
-        yield f"{point.player} crashed in tick {point.tick}, and forfeits."
-    if crashes:
-        yield "The table shows the scores alone."
+    if story.forfeits:
+        for point in story.turning_points:
+            if point.kind == "CRASHED":
+                yield f"{point.player} crashed in tick {point.tick}, and forfeits."
     elif score := deciding_score(story.standings):
         first, second = story.standings[:2]
         verb = "beats" if story.reason == "COMPLETED" else "leads"
@@ -56,15 +58,15 @@ def _what(point: TurningPoint) -> str:
     match point.kind:
         case "LEAD":
             return f"takes the lead on {_SCORES[point.score or '']}"
+        case "BEACON_HELD":
+            return f"holds the Beacon until tick {point.last_tick}"
         case "UNITS_LOST":
             until = "" if point.last_tick == point.tick else f" by tick {point.last_tick}"
             return f"loses {units}{until}"
         case "CORE_DESTROYED":
             attackers = f" to {', '.join(point.by)}" if point.by else ""
             return f"loses its Core and {units}{attackers}"
-        case "CRASHED":
-            return "crashes"
-    return NEWS[point.kind]
+    return "crashes"
 
 
 def _player_lines(name: str, player: PlayerStory) -> Iterator[str]:

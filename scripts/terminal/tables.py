@@ -11,7 +11,7 @@ from fogline.engine import Event, Standing
 from fogline.engine.text import printable
 
 _COLOURS = ("bright_cyan", "orange1", "bright_green", "orchid1", "dodger_blue1", "yellow1", "red1")
-NEWS = {
+_NEWS = {
     "BEACON_PICKED_UP": "picks up the Beacon",
     "BEACON_DROPPED": "drops the Beacon",
     "BEACON_DROPPED_ON_DEATH": "loses the Beacon",
@@ -50,7 +50,7 @@ def standings_table(standings: Sequence[Standing], palette: Palette | None = Non
 
 
 def headline(player: str, event: Event, palette: Palette) -> Text:
-    what = NEWS.get(event.event_type, event.event_type)
+    what = _NEWS.get(event.event_type, event.event_type)
     if attackers := (event.values or {}).get("destroyed_by"):
         what += f" to {', '.join(attackers)}"
     return Text.assemble(

@@ -4,7 +4,7 @@ from collections import Counter
 
 from msgspec import Struct
 
-from fogline.engine.model.standings import Standing, standings
+from fogline.engine.model.standings import Standing, standings, with_forfeits_last
 from fogline.engine.model.world import World
 from fogline.server.match.missed_ticks import MissedTick
 from fogline.server.match.records import missed_in
@@ -40,6 +40,8 @@ class Story(Struct):
     reason: str | None
     """Why the match ended. None if it was still going on."""
     standings: list[Standing]
+    forfeits: list[str]
+    """The players whose bots crashed. They rank last, as in the result of a local match."""
     turning_points: list[TurningPoint]
     players: dict[str, PlayerStory]
 
@@ -64,7 +66,9 @@ def story_of(replay: Replay) -> Story:
         player.failed_actions.sort(key=lambda failures: -failures.count)
     reason = replay.result.reason if replay.result else None
     about = replay.rules, replay.seed, first_tick, world.tick - first_tick, reason
-    return Story(*about, standings(world), finder.finish(), players)
+    points = finder.finish()
+    forfeits = [point.player for point in points if point.kind == "CRASHED"]
+    return Story(*about, with_forfeits_last(standings(world), forfeits), forfeits, points, players)
 
 
 def _add_tick(

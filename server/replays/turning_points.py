@@ -10,9 +10,8 @@ from fogline.engine.model.standings import Scores, Standing, standings
 from fogline.engine.model.world import World
 from fogline.server.match.missed_ticks import MissedTick
 
-_EVENTS = ("BEACON_PICKED_UP", "BEACON_DROPPED", "BEACON_DROPPED_ON_DEATH", "CORE_DESTROYED")
-_SHORTEST_LEAD_TICKS = 10
-"""Early on, the lead changes with every deposit."""
+_SHORTEST_SPELL_TICKS = 10
+"""Early on the lead changes with every deposit, and in a fight the Beacon with every death."""
 _LONGEST_LULL_TICKS = 5
 _FEWEST_LOSSES = 2
 
@@ -20,14 +19,14 @@ _FEWEST_LOSSES = 2
 class TurningPoint(Struct, omit_defaults=True):
     tick: int
     kind: str
-    """`LEAD`, `UNITS_LOST`, `CRASHED`, or the type of an event."""
+    """`LEAD`, `BEACON_HELD`, `UNITS_LOST`, `CORE_DESTROYED` or `CRASHED`."""
     player: str
     score: str | None = None
     """Of a `LEAD`: the score that put the player ahead."""
     units: int = 0
     """Of `UNITS_LOST` and `CORE_DESTROYED`: how many were lost."""
     last_tick: int | None = None
-    """Of `UNITS_LOST`."""
+    """Of `BEACON_HELD` and `UNITS_LOST`."""
     by: list[str] = []
     """Of `CORE_DESTROYED`: the attackers."""
 
@@ -38,7 +37,8 @@ class TurningPointFinder:
     def __init__(self) -> None:
         self._points: list[TurningPoint] = []
         self._leads: list[TurningPoint] = []
-        self._latest_losses: dict[str, TurningPoint] = {}
+        self._latest: dict[tuple[str, str], TurningPoint] = {}
+        self._holding: TurningPoint | None = None
         self._crashed: set[str] = set()
 
     def add_tick(
@@ -53,19 +53,22 @@ class TurningPointFinder:
         for name, player in world.players.items():
             lost = losses[name]
             for event in player.events:
-                if event.event_type in _EVENTS:
-                    self._points.append(point := TurningPoint(tick, event.event_type, name))
-                    if event.event_type == "CORE_DESTROYED":
-                        point.by = list((event.values or {}).get("destroyed_by", ()))
-                        point.units, lost = lost, 0
+                if event.event_type == "CORE_DESTROYED":
+                    by = list((event.values or {}).get("destroyed_by", ()))
+                    self._points.append(
+                        TurningPoint(tick, "CORE_DESTROYED", name, units=lost, by=by)
+                    )
+                    lost = 0
             if lost:
-                self._add_losses(tick, name, lost)
+                self._spell(tick, "UNITS_LOST", name).units += lost
+        carrier = world.beacon_carrier
+        self._holding = self._spell(tick, "BEACON_HELD", carrier.owner.name) if carrier else None
         self._add_lead(tick, standings(world, 2))
 
     def finish(self) -> list[TurningPoint]:
-        """Oldest first, without single losses and brief leads."""
-        points = [p for p in self._points if p.kind != "UNITS_LOST" or p.units >= _FEWEST_LOSSES]
-        lasting = [a for a, b in pairwise(self._leads) if b.tick - a.tick >= _SHORTEST_LEAD_TICKS]
+        """Oldest first, without single losses, or brief spells in the lead or with the Beacon."""
+        points = [p for p in self._points if self._matters(p)]
+        lasting = [a for a, b in pairwise(self._leads) if b.tick - a.tick >= _SHORTEST_SPELL_TICKS]
         leader = None
         for lead in lasting + self._leads[-1:]:
             if lead.player != leader:
@@ -73,14 +76,19 @@ class TurningPointFinder:
             leader = lead.player
         return sorted(points, key=lambda point: point.tick)
 
-    def _add_losses(self, tick: int, name: str, lost: int) -> None:
-        """Losses that follow each other closely count as one fight."""
-        point = self._latest_losses.get(name)
+    def _matters(self, point: TurningPoint) -> bool:
+        if point.kind == "BEACON_HELD" and point is not self._holding:
+            return (point.last_tick or point.tick) - point.tick + 1 >= _SHORTEST_SPELL_TICKS
+        return point.kind != "UNITS_LOST" or point.units >= _FEWEST_LOSSES
+
+    def _spell(self, tick: int, kind: str, name: str) -> TurningPoint:
+        """The player's latest point of this kind, drawn out to `tick`. After a lull, a new one."""
+        point = self._latest.get((kind, name))
         if point is None or tick - (point.last_tick or point.tick) > _LONGEST_LULL_TICKS:
-            point = self._latest_losses[name] = TurningPoint(tick, "UNITS_LOST", name)
+            point = self._latest[kind, name] = TurningPoint(tick, kind, name)
             self._points.append(point)
-        point.units += lost
         point.last_tick = tick
+        return point
 
     def _add_lead(self, tick: int, top: list[Standing]) -> None:
         score = deciding_score(top)

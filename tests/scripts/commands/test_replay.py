@@ -35,7 +35,7 @@ def test_show_tells_the_turning_points_and_failures():
         "blue beats red on Beacon ticks, 20 to 13.",
         "tick 18: red loses 12 Units by tick 34",
         "tick 19: blue takes the lead on damage",
-        "tick 24: blue picks up the Beacon",
+        "tick 24: blue holds the Beacon until tick 43",
         "tick 55: blue loses its Core and 13 Units to red",
         "SHOT_MISSED (10): ticks 26-29, 47-49",
     ]:
@@ -48,6 +48,8 @@ def test_show_says_why_ticks_had_no_plan():
     missed = [(each["reason"], each["ticks"]) for each in story["players"]["red"]["missed_ticks"]]
     assert missed == [("REJECTED", [[2, 2]]), ("LATE", [[3, 3]]), ("CRASHED", [[4, 4]])]
     assert story["turning_points"] == [{"tick": 4, "kind": "CRASHED", "player": "red"}]
+    assert story["forfeits"] == ["red"]
+    assert [(row["rank"], row["name"]) for row in story["standings"]] == [(1, "blue"), (2, "red")]
     told = replay("show", file).output
     assert "red crashed in tick 4, and forfeits." in told
     assert "No plan, REJECTED (1): tick 2\n    MALFORMED: a plan must be a map" in told
@@ -103,7 +105,12 @@ def test_debug_shows_where_another_bot_differs(folder):
     file = folder / "match.fogline"
     told = replay("debug", file, "idle", "--player", "red", "--tick", 3, "--no-stop").output
     assert "In tick 1 the bot first plans otherwise" in told
-    assert "Its plan for tick 3: an empty plan.\nIn the match:\n  Worker" in told
+    assert told.endswith(": no order  (in the match: MOVE UP)\n")
+
+
+def test_debug_takes_a_stdio_bot_without_its_name(folder):
+    done = replay("debug", folder / "match.fogline", "a=stdio:b", "--player", "red", "--tick", 3)
+    assert 'without "a="' in str(done.exception)
 
 
 @pytest.mark.parametrize(
