@@ -78,6 +78,16 @@ def test_a_bot_that_eats_memory_forfeits_alone(tmp_path):
     assert result["bots"]["calm"]["missed_ticks"] == 0
 
 
+def test_a_tournament_hides_its_results_and_rivals_that_share_a_folder(tmp_path, port):
+    sought = json.dumps({"paths": ["out", "rival.py", "absent.py", "notes.txt"], "port": port})
+    write(tmp_path, {"spy.py": SPY, "sought.json": sought, "notes.txt": ""})
+    write(tmp_path, {"rival.py": WAITS, "absent.py": WAITS})
+    flags = "--sandbox", "--seeds", 1, "--seats", 2, "--ticks", 1, "--out", "out", "--seed", SEED
+    fogline_json("tournament", "spy.py", "rival.py", "absent.py", *flags, cwd=tmp_path)
+    logs = {log.read_text() for log in tmp_path.glob("out/*/spy.log")}
+    assert logs == {"found ['notes.txt']\n"}
+
+
 def test_a_bot_on_a_server_plays_without_its_token_or_a_network(tmp_path):
     with ServerProcess(tmp_path) as server:
         sought = json.dumps({"paths": ["fogline.admin-token", "fogline.db"], "port": server.port})
@@ -94,7 +104,9 @@ def test_a_bot_on_a_server_plays_without_its_token_or_a_network(tmp_path):
     assert "\x1b" not in done.stderr
 
 
-@pytest.mark.parametrize("command", ["run idle", "bot --url ws://127.0.0.1:1/play"])
+@pytest.mark.parametrize(
+    "command", ["run idle", "compare idle", "tournament idle", "bot --url ws://127.0.0.1:1/play"]
+)
 def test_without_bubblewrap_no_bot_is_run(tmp_path, command):
     write(tmp_path, {"mine.py": "open('ran', 'w')"})
     done = fogline(*command.split(), "mine.py", "--sandbox", cwd=tmp_path, PATH=str(tmp_path))
