@@ -37,7 +37,7 @@ class BotSpec:
 
     @property
     def is_file(self) -> bool:
-        return self.bot.endswith(".py") and Path(self.folder or "", self.bot).is_file()
+        return self.bot.lower().endswith(".py") and Path(self.folder or "", self.bot).is_file()
 
     @property
     def is_command(self) -> bool:

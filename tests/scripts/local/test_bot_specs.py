@@ -24,6 +24,11 @@ def test_labels_that_tidy_to_one_name_keep_their_own_folders(labels):
     assert specs[0].name != specs[1].name
 
 
+def test_a_files_extension_may_be_in_capitals():
+    Path("MINE.PY").touch()
+    assert [spec.is_file for spec in parse_bot_specs(["MINE.PY", "new=MINE.PY"])] == [True, True]
+
+
 def test_a_bot_that_plays_under_another_name_is_shown_with_both():
     specs = parse_bot_specs(["v1.py", "农夫.py", "idle"])
     assert [spec.shown for spec in specs] == ["v1.py (bot_v1)", "农夫.py (bot)", "idle"]
