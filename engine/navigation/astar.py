@@ -76,7 +76,8 @@ class Search:
         The tie-break is part of the rules. Cells are taken in order of (cost + distance left,
         distance left, x, y), and each keeps the first predecessor to offer its lowest cost.
         """
-        start, blocked, length = self.mover.position, self.blocked, self.grid.length
+        start, length = self.mover.position, self.grid.length
+        closed = set(self.blocked)  # Impassable cells join it, so that each is looked up once.
         offsets = tuple(self.grid.directions.values())
         code_at, is_plain = self.knowledge.code, not (self.barred or self.can_enter)
         costs = self.costs = {start: 0}
@@ -96,10 +97,12 @@ class Search:
             for dx, dy in offsets:
                 x, y = near = cell[0] + dx, cell[1] + dy
                 best = costs.get(near)
-                if (best is not None and best <= spent + 1) or near in blocked:
+                if (best is not None and best <= spent + 1) or near in closed:
                     continue
                 cost = (is_plain and COSTS[code_at(near)]) or self.entry_cost(near)
-                if cost and (best is None or spent + cost < best):
+                if not cost:
+                    closed.add(near)
+                elif best is None or spent + cost < best:
                     costs[near], previous[near] = spent + cost, cell
                     left = length(towards[0] - x, towards[1] - y) if towards else 0
                     heappush(frontier, (spent + cost + left, left, near))

@@ -1,7 +1,9 @@
 """The ground around a mover as bitmasks, so that a search takes a whole wavefront in one step."""
 
+import struct
 from collections.abc import Iterable, Iterator
 from functools import reduce
+from itertools import groupby
 from operator import or_
 from typing import NamedTuple
 
@@ -15,6 +17,7 @@ _WIDTH = (2 * _REACH_CHUNKS + 1) * SIDE
 _WALL = bytes([OUTSIDE])
 _IS_UNEXPLORED = bytes(b"01"[code == UNEXPLORED] for code in range(256))
 _HAS_COST = {cost: bytes(b"01"[c == cost] for c in COSTS) for cost in sorted(set(COSTS) - {0})}
+_split_into_rows = struct.Struct(f"{SIDE}s" * SIDE).unpack
 
 
 class Window(NamedTuple):
@@ -52,8 +55,7 @@ class CostMasks:
         self.window = window
         self.stride = stride = len(window.xs) + 1
         self._corner = window.xs[0] - 1, window.ys[0] - 1
-        rows = (_WALL + _row(knowledge, window.xs, y) for y in window.ys)
-        codes = b"".join([_WALL * stride, *rows])[::-1]
+        codes = _WALL.join([_WALL * stride, *_rows(knowledge, window)])[::-1]
         self.size = len(codes)
         self.unexplored = int(codes.translate(_IS_UNEXPLORED), 2)
         digits = ((cost, codes.translate(table)) for cost, table in _HAS_COST.items())
@@ -100,13 +102,18 @@ class CostMasks:
         return exits
 
 
-def _row(knowledge: Knowledge, xs: range, y: int) -> bytes:
-    first, last = row_bounds(knowledge.view.map_radius, y)
-    first, last = max(first, xs[0]), min(last, xs[-1])
-    if first > last:
-        return _WALL * len(xs)
-    chunks, start = knowledge.chunks, y % SIDE * SIDE
-    keys = range(first // SIDE, last // SIDE + 1)
-    row = b"".join([chunks.get((x, y >> 5), UNEXPLORED_CHUNK)[start : start + SIDE] for x in keys])
-    inside = row[first % SIDE : first % SIDE + last - first + 1]
-    return _WALL * (first - xs[0]) + inside + _WALL * (xs[-1] - last)
+def _rows(knowledge: Knowledge, window: Window) -> Iterator[bytes]:
+    """The window's codes, with `OUTSIDE` beyond the map's edge."""
+    left, right, radius = window.xs[0], window.xs[-1], knowledge.view.map_radius
+    keys_x = range(left // SIDE, right // SIDE + 1)
+    start, end = left % SIDE, left % SIDE + len(window.xs)
+    for key_y, ys in groupby(window.ys, lambda y: y // SIDE):
+        chunks = [knowledge.chunks.get((key_x, key_y), UNEXPLORED_CHUNK) for key_x in keys_x]
+        band = list(map(b"".join, zip(*map(_split_into_rows, chunks), strict=True)))
+        for y in ys:
+            row, (first, last) = band[y % SIDE][start:end], row_bounds(radius, y)
+            if first > left or last < right:
+                before = min(max(0, first - left), len(row))
+                inside = row[before : max(0, last - left + 1)]
+                row = (_WALL * before + inside).ljust(len(row), _WALL)
+            yield row

@@ -70,14 +70,30 @@ def _best_scoring_cell(search: Search, avoid: Collection[Cell]) -> Cell | None:
     start, distance = search.mover.position, search.grid.distance
     scorer = _ExplorationScorer(search.knowledge, search.mover)
     ranked: list[tuple[bool, int, int, int, Cell]] = []
-    has_unshared_cell = False
+
+    def rank(cell: Cell) -> int:
+        """Returns the cell's score, or 0 if it is shared with another explorer."""
+        if not (score := scorer.score(cell)):
+            return 0
+        is_shared = any(distance(cell, other) <= scorer.radius for other in avoid)
+        ranked.append((is_shared, -score, search.costs[cell], distance(start, cell), cell))
+        return 0 if is_shared else score
+
+    # A score is costly. Once a cell is unshared, others are scored only if they might beat it.
+    best = 0
+    unscored: list[tuple[int, Cell]] = []
     for count, cell in enumerate(search.expand(None), 1):
-        if cell != start and cell not in avoid and (score := scorer.score(cell)):
-            is_shared = any(distance(cell, other) <= scorer.radius for other in avoid)
-            has_unshared_cell |= not is_shared
-            ranked.append((is_shared, -score, search.costs[cell], distance(start, cell), cell))
-        if has_unshared_cell and count >= _ENOUGH_CELLS:
+        if cell != start and cell not in avoid:
+            if best:
+                unscored.append((scorer.upper_bound(cell), cell))
+            else:
+                best = rank(cell)
+        if best and count >= _ENOUGH_CELLS:
             break
+    for bound, cell in sorted(unscored, reverse=True):
+        if bound < best:
+            break
+        best = max(best, rank(cell))
     return min(ranked)[-1] if ranked else None
 
 
@@ -92,6 +108,12 @@ class _ExplorationScorer:
         self._low_bits: int = (4 ** len(self._sight_table.offsets) - 1) // 3
         self._masks = cache(self._chunk_masks)
         self._masks_with_margin = cache(self._add_margins)
+
+    def upper_bound(self, cell: Cell) -> int:
+        """No less than `score`: it counts every unexplored cell in range, hidden or not."""
+        masks, table = self._masks_with_margin(chunk_of(cell)), self._sight_table
+        new = (masks.resources >> window_shift(cell) & table.area).bit_count()
+        return PER_NEW_CELL * new + FOR_UNEXPLORED_TARGET + PER_CELL_IN_SIGHT * len(table.offsets)
 
     def score(self, cell: Cell) -> int:
         """0 if nothing new would be seen from the cell."""
@@ -125,10 +147,15 @@ class _ExplorationScorer:
 @lru_cache(maxsize=1024)
 def _masks_of(codes: bytes, key: ChunkKey, map_radius: int | None) -> ChunkMasks:
     """Unexplored cells take the place of resources, so that `look` marks those in sight."""
-    left, top = key[0] * SIDE, key[1] * SIDE
-    rows = (row_bounds(map_radius, y) for y in range(top, top + SIDE))
-    inside = bytes(first <= x <= last for first, last in rows for x in range(left, left + SIDE))
-    outside = mask_where(inside, 0)
+    outside = _outside(key, map_radius)
     return ChunkMasks(
         mask_where(codes, OBSTACLE), mask_where(codes, UNEXPLORED) & ~outside, outside
     )
+
+
+@lru_cache(maxsize=1024)
+def _outside(key: ChunkKey, map_radius: int | None) -> int:
+    left, top = key[0] * SIDE, key[1] * SIDE
+    rows = (row_bounds(map_radius, y) for y in range(top, top + SIDE))
+    inside = bytes(first <= x <= last for first, last in rows for x in range(left, left + SIDE))
+    return mask_where(inside, 0)

@@ -48,15 +48,17 @@ class Knowledge:
             # The rules tell where the wall is, so no route or scout need look for a way round it.
             for key in chunks_up_to_wall(walled):
                 self._remembered[key] = bytearray(with_wall(walled, key, UNEXPLORED_CHUNK))
-        self._view = view
+        before, self._view = self._view, view
         if self.start is None and view.core:
             self.start = view.core.position
         self.resources = (self.resources - view.visible) | view.resource_cells
         if view.rules.has_standing_orders:
             self.chunks = view.explored
             return
-        remembered, obstacles = self._remembered, view.obstacles
-        for cell in view.visible:
+        remembered, obstacles, changed = self._remembered, view.obstacles, view.visible
+        if before:
+            changed = (changed - before.visible) | (changed & (obstacles ^ before.obstacles))
+        for cell in changed:
             key = chunk_of(cell)
             if key not in remembered:
                 remembered[key] = bytearray(UNEXPLORED_CHUNK)

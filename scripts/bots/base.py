@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable
+from heapq import nsmallest
 from typing import ClassVar
 
 from fogline.engine import Cell, Navigator, Piece, Plan, View
@@ -113,10 +114,10 @@ class StrategyBot(ABC):
 
     def _assign_workers(self, workers: list[Piece], core: Piece) -> None:
         """Loaded Workers go home; the others share the nearest resources, or look for some."""
-        held = {enemy.position for enemy in self.view.enemies}
-        cells = [cell for cell in self.navigator.knowledge.resource_cells() if cell not in held]
-        cells.sort(key=lambda cell: self.distance(cell, core.position))
-        del cells[1 + len(self.view.workers) // _WORKERS_PER_CELL :]
+        view, held = self.view, {enemy.position for enemy in self.view.enemies}
+        length, (x, y) = view.rules.grid.length, core.position
+        known = [(length(c[0] - x, c[1] - y), c) for c in self.navigator.knowledge.resources - held]
+        cells = [cell for _, cell in nsmallest(1 + len(view.workers) // _WORKERS_PER_CELL, known)]
         is_jammed = self._is_jammed()
         for worker in workers:
             if is_jammed and worker.position != core.position:
@@ -133,13 +134,11 @@ class StrategyBot(ABC):
         return any(event.event_type == "CORE_SPAWN_FAILED" for event in self.view.events)
 
     def _shortest_trip(self, worker: Piece, cells: list[Cell], core: Piece) -> Cell:
-        crowd = Counter(unit.position for unit in self.view.units)
+        distance, crowd = self.view.rules.grid.distance, [u.position for u in self.view.units]
         return min(
             cells,
             key=lambda cell: (
-                self.distance(worker.position, cell)
-                + self.distance(cell, core.position)
-                + crowd[cell]
+                distance(worker.position, cell) + distance(cell, core.position) + crowd.count(cell)
             ),
         )
 

@@ -74,7 +74,8 @@ class Raider(StrategyBot):
 
 def _may_leave_home(bot: StrategyBot, soldier: Piece, core: Piece) -> bool:
     """Soldiers leave home only in a group, and do not turn back once they have left."""
+    if bot.distance(soldier.position, core.position) > _AT_HOME_RADIUS:
+        return True
     army = bot.view.vanguards + bot.view.rangers
-    at_home = [u for u in army if bot.distance(u.position, core.position) <= _AT_HOME_RADIUS]
     just_left = [u for u in army if bot.distance(u.position, core.position) <= 2 * _AT_HOME_RADIUS]
-    return soldier not in at_home or len(just_left) >= _SQUAD_SIZE
+    return len(just_left) >= _SQUAD_SIZE
