@@ -8,7 +8,7 @@ import click
 from fogline.engine.text import printable
 from fogline.scripts.common import options
 from fogline.scripts.common.files import check_writable, file_errors
-from fogline.scripts.common.runtime import Failure, run, start_logging
+from fogline.scripts.common.runtime import Failure, collect_garbage_rarely, run, start_logging
 from fogline.scripts.local.bot_specs import parse_bot_specs
 from fogline.scripts.local.flags import BOT_HELP, match_flags, settings_of, take_process_options
 from fogline.scripts.local.match import MatchJob, play_match
@@ -33,6 +33,7 @@ _DAY_SECONDS = 86_400
 @click.option("--debug", is_flag=True, help="No deadline, and the bots get the terminal.")
 def command(bots: tuple[str, ...], copies: tuple[str, ...], as_json: bool, **flags: Any) -> None:
     start_logging()
+    collect_garbage_rarely()
     process_options = take_process_options(flags, flags.pop("logs"))
     if flags.pop("debug"):
         if process_options.sandbox:

@@ -4,6 +4,7 @@ It reads msgpack from stdin: the rules, then a frame per tick as on a socket, an
 It writes an `Answer` to stdout once the bot is loaded, and one for each tick that it plays.
 """
 
+import gc
 import os
 import sys
 from bdb import BdbQuit
@@ -36,6 +37,7 @@ class Answer(msgspec.Struct, omit_defaults=True):
 
 
 def main() -> None:
+    gc.freeze()  # No collection need look at Fogline's own modules again.
     is_debugging = bool(os.environ.get("FOGLINE_DEBUG"))
     frames, answers = _take_pipes(is_debugging)
     if not (is_debugging or os.environ.get("PYTHONBREAKPOINT")):

@@ -12,7 +12,13 @@ from contextlib import ExitStack, suppress
 from typing import Self
 
 from fogline.protocol import End
-from fogline.scripts.common.runtime import Failure, interrupt, run, start_logging
+from fogline.scripts.common.runtime import (
+    Failure,
+    collect_garbage_rarely,
+    interrupt,
+    run,
+    start_logging,
+)
 from fogline.scripts.local.bot_specs import seated
 from fogline.scripts.local.match import MatchJob, checked_settings, play_match
 from fogline.scripts.local.outcome import MatchOutcome
@@ -88,6 +94,7 @@ def _work() -> None:
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     start_logging()
+    collect_garbage_rarely()
     with suppress(EOFError, KeyboardInterrupt):
         while True:
             job = pickle.load(sys.stdin.buffer)
