@@ -1,4 +1,3 @@
-import shlex
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +7,7 @@ from fogline.engine.text import printable
 from fogline.scripts.common import options
 from fogline.scripts.common.admin_client import Admin, play_link
 from fogline.scripts.common.files import scenario_setting
+from fogline.scripts.common.programs import join_command
 from fogline.scripts.common.runtime import Failure, print_json, run
 from fogline.server.match.settings_request import SettingsRequest
 
@@ -43,12 +43,12 @@ def command(
         "",
         "Watch it live, in a browser or a terminal:",
         f"  {match['watch_link']}",
-        f"  fogline watch {shlex.quote(match['watch_link'])}",
+        f"  fogline watch {join_command([match['watch_link']])}",
     ]
     for seat in match["players"]:
         bot = ["fogline", "bot", "BOT", "--url", seat["url"], "--token", seat["token"]]
         lines += ["", f"Play as {seat['name']}, in a browser or with a bot:"]
-        lines += [f"  {seat['play_link']}", f"  {shlex.join(bot)}"]
+        lines += [f"  {seat['play_link']}", f"  {join_command(bot)}"]
     return click.echo("\n".join(map(printable, lines)))
 
 
