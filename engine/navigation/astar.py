@@ -8,7 +8,7 @@ from heapq import heappop, heappush
 from fogline.engine.geometry.grid import Cell
 from fogline.engine.model.pieces import Piece
 from fogline.engine.navigation.cost_masks import CostMasks, Window
-from fogline.engine.navigation.knowledge import Knowledge
+from fogline.engine.navigation.knowledge import UNEXPLORED_CHUNK, Knowledge
 from fogline.engine.terrain.ground import COSTS, UNEXPLORED
 
 CanEnter = Callable[[Cell], bool]
@@ -46,6 +46,8 @@ class Search:
         self.budget = budget or Budget()
         self.costs: dict[Cell, int] = {}
         self.ran_out = False
+        self.met_fog = False
+        """Whether `entry_cost` has been asked about an unexplored cell."""
         self._previous: dict[Cell, Cell] = {}
         self.masks_cache = {} if masks_cache is None else masks_cache
         self.barred: Set[Cell] = knowledge.resources if mover.type == "CORE" else frozenset()
@@ -64,6 +66,7 @@ class Search:
         """The cost of the cell's ground to this mover, ignoring objects; 0 if it may not enter."""
         code = self.knowledge.code(cell)
         if code == UNEXPLORED:
+            self.met_fog = True
             is_near = self.grid.distance(cell, self.mover.position) <= FOG_REACH
             cost = int(is_near and self.knowledge.in_bounds(cell))
         else:
@@ -79,7 +82,7 @@ class Search:
         start, length = self.mover.position, self.grid.length
         closed = set(self.blocked)  # Impassable cells join it, so that each is looked up once.
         offsets = tuple(self.grid.directions.values())
-        code_at, is_plain = self.knowledge.code, not (self.barred or self.can_enter)
+        chunk_at, is_plain = self.knowledge.chunks.get, not (self.barred or self.can_enter)
         costs = self.costs = {start: 0}
         previous = self._previous = {}
         self.ran_out = False
@@ -99,7 +102,9 @@ class Search:
                 best = costs.get(near)
                 if (best is not None and best <= spent + 1) or near in closed:
                     continue
-                cost = (is_plain and COSTS[code_at(near)]) or self.entry_cost(near)
+                # This is `Knowledge.code`, without the cost of a call.
+                code = chunk_at((x >> 5, y >> 5), UNEXPLORED_CHUNK)[(y & 31) << 5 | x & 31]
+                cost = COSTS[code] if is_plain and code != UNEXPLORED else self.entry_cost(near)
                 if not cost:
                     closed.add(near)
                 elif best is None or spent + cost < best:

@@ -1,6 +1,6 @@
 """Auto-explore: choosing where to look next. Getting there is a route like any other."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from functools import cache, lru_cache
 
 from fogline.engine.geometry.chunks import (
@@ -81,16 +81,16 @@ def _best_scoring_cell(search: Search, avoid: Collection[Cell]) -> Cell | None:
 
     # A score is costly. Once a cell is unshared, others are scored only if they might beat it.
     best = 0
-    unscored: list[tuple[int, Cell]] = []
+    unscored: list[Cell] = []
     for count, cell in enumerate(search.expand(None), 1):
         if cell != start and cell not in avoid:
             if best:
-                unscored.append((scorer.upper_bound(cell), cell))
+                unscored.append(cell)
             else:
                 best = rank(cell)
         if best and count >= _ENOUGH_CELLS:
             break
-    for bound, cell in sorted(unscored, reverse=True):
+    for bound, cell in sorted(scorer.upper_bounds(unscored), reverse=True):
         if bound < best:
             break
         best = max(best, rank(cell))
@@ -109,11 +109,15 @@ class _ExplorationScorer:
         self._masks = cache(self._chunk_masks)
         self._masks_with_margin = cache(self._add_margins)
 
-    def upper_bound(self, cell: Cell) -> int:
-        """No less than `score`: it counts every unexplored cell in range, hidden or not."""
-        masks, table = self._masks_with_margin(chunk_of(cell)), self._sight_table
-        new = (masks.resources >> window_shift(cell) & table.area).bit_count()
-        return PER_NEW_CELL * new + FOR_UNEXPLORED_TARGET + PER_CELL_IN_SIGHT * len(table.offsets)
+    def upper_bounds(self, cells: Iterable[Cell]) -> list[tuple[int, Cell]]:
+        """No less than each cell's `score`: unexplored cells in range count, hidden or not."""
+        area, masks_at = self._sight_table.area, self._masks_with_margin
+        rest = FOR_UNEXPLORED_TARGET + PER_CELL_IN_SIGHT * len(self._sight_table.offsets)
+        return [
+            (PER_NEW_CELL * new.bit_count() + rest, cell)
+            for cell in cells
+            if (new := masks_at(chunk_of(cell)).resources >> window_shift(cell) & area)
+        ]
 
     def score(self, cell: Cell) -> int:
         """0 if nothing new would be seen from the cell."""

@@ -26,11 +26,13 @@ def head_for(
     If the budget runs out, the route leads to the nearest cell to the target that was found.
     """
     search = Search(knowledge, mover, knowledge.blocked_cells(mover), can_enter, budget)
-    return find_long_route(search, as_cell(target))
+    target = as_cell(target)
+    return nearby_route(search, target) or far_route(search, target)
 
 
-def find_long_route(search: Search, target: Cell) -> Route:
-    found = nearby_route(search, target) or distant_route(search, target)
+def far_route(search: Search, target: Cell) -> Route:
+    """`distant_route`, or if the budget runs out, the way to the nearest cell that was found."""
+    found = distant_route(search, target)
     if found.reason == "SEARCH_LIMIT" and search.costs:
         nearest = min(search.costs, key=lambda cell: search.grid.distance(cell, target))
         if nearest != search.mover.position:

@@ -14,7 +14,7 @@ from fogline.engine.navigation.astar import Budget, CostMasksCache, Search
 from fogline.engine.navigation.cell_capacity import grant_steps
 from fogline.engine.navigation.exploration import find_exploration_target, needs_new_target
 from fogline.engine.navigation.knowledge import Knowledge
-from fogline.engine.navigation.long_routes import find_long_route
+from fogline.engine.navigation.route_cache import RouteCache
 from fogline.engine.navigation.routes import Reason, Route
 from fogline.engine.views.player_view import View
 
@@ -47,6 +47,7 @@ class Navigator:
         self._goals: dict[str, _Goal] = {}
         self._cancelled: set[str] = set()
         self._masks_cache: CostMasksCache = {}
+        self._routes = RouteCache()
 
     def go_to(self, piece: Piece, target: Cell) -> None:
         """Walk to `target`, however deep in fog. Repeating a goal changes nothing."""
@@ -142,14 +143,14 @@ class Navigator:
             goal = self._explore_on(search, goal)
         if goal.target is None:
             return []
-        found = find_long_route(search, goal.target)
+        found = self._routes.find(search, goal.target)
         if found.reason:
             self._fail(mover, goal, found.reason)
             return []
         in_the_way = filled - {goal.target, mover.position}
         if any(step.cell in in_the_way for step in found.steps):
             search.blocked = enemies | in_the_way
-            detour = find_long_route(search, goal.target)
+            detour = self._routes.find(search, goal.target)
             if detour.steps and detour.cost <= found.cost + _LONGEST_DETOUR:
                 found = detour
         return [] if self._gives_way(mover, goal, found) else [step.cell for step in found.steps]
