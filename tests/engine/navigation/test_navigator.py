@@ -182,3 +182,18 @@ def test_a_crowd_in_a_dense_maze_never_moves_into_a_friends_slot(seed):
                 navigator.go_to(unit, rng.choice(floor))
         events += play(world, red=navigator.steer(view))
     assert {event.event_type for event in events} == {"UNIT_MOVE_SUCCEEDED"}
+
+
+def first_step(navigator, world, target):
+    view = view_of(world)
+    navigator.go_to(view.units[0], target)
+    return navigator.steer(view).action_of(view.units[0]).direction
+
+
+@pytest.mark.parametrize("change", [{"obstacles": [(1, 0)]}, {"blue": [("WORKER", (1, 0))]}])
+def test_a_route_that_was_walked_before_is_not_taken_once_it_is_blocked(change):
+    navigator, crew = Navigator(), [WORKER, ("CORE", (1, 1))]
+    assert first_step(navigator, square_world(crew), (2, 0)) == "RIGHT"
+    blocked = square_world(crew, **change)
+    fresh = first_step(Navigator(), blocked, (2, 0))
+    assert first_step(navigator, blocked, (2, 0)) == fresh != "RIGHT"

@@ -6,6 +6,9 @@ import sys
 
 import psutil
 
+from fogline.scripts.local import processes
+from fogline.scripts.local.bot_specs import parse_bot_specs
+from fogline.scripts.local.match import MatchJob, play_match
 from tests.commands import FOGLINE, error_of, fogline, fogline_json
 
 NATIVE = shlex.join([*FOGLINE, "bot"])
@@ -55,6 +58,16 @@ def test_a_command_gets_its_addresses_and_proxy_variables_that_block_the_network
     assert env["FOGLINE_URL"].startswith(url.replace("http", "ws") + "/matches/")
     assert env["HTTPS_PROXY"].startswith("http://127.0.0.1:")
     assert (env["NO_PROXY"], env.get("ALL_PROXY")) == ("127.0.0.1,localhost,::1", None)
+
+
+async def test_a_bot_that_may_use_the_network_sees_the_systems_proxy(tmp_path, monkeypatch):
+    # As on Windows and macOS, where the proxy is a setting and no variable.
+    monkeypatch.setattr(processes, "getproxies", lambda: {"https": "http://proxy.invalid"})
+    bot = tmp_path / "mine.py"
+    bot.write_text("import os\nprint(os.environ['HTTPS_PROXY'])\ndef act(view): pass")
+    options = processes.ProcessOptions(tmp_path, allows_network=True)
+    await play_match(MatchJob(parse_bot_specs([str(bot), "idle"]), {"ticks": 1}, options))
+    assert options.last_lines("mine") == ["http://proxy.invalid"]
 
 
 def test_a_bot_that_never_connects_is_ended_with_all_that_it_started(tmp_path):
