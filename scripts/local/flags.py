@@ -15,7 +15,7 @@ from fogline.scripts.local.sandbox.flags import sandbox_flags, take_sandbox
 BOT_HELP = """
 
 BOT is idle, random, farmer, raider, champion, veteran, a Python file with act(view),
-or NAME=COMMAND.
+NAME=stdio:COMMAND for a program that answers lines of JSON, or NAME=COMMAND for one that connects.
 A command runs without a shell. In it, {url} is the Arena Hero gateway and {token} its key.
 """
 
