@@ -54,9 +54,10 @@ def print_comparison(comparison: Comparison) -> None:
     new, old = (spec.shown for spec in series.specs)
     low, high = comparison.interval
     maps = Counter(map(comparison.score_of, comparison.counted))
-    _echo(*(f"{s.shown} is {s.bot}" for s in series.specs if s.bot != s.name))
+    _echo(*(f"{s.shown} is {s.bot}" for s in series.specs if s.bot != s.label))
     _echo(
         _verdict(comparison, new, old),
+        *_forfeit_warnings(comparison),
         "",
         "{new} won {wins}, drew {draws} and lost {losses}.".format_map(results | {"new": new}),
         f"Maps, each played from both seats: {results['pairs']}."
@@ -84,6 +85,17 @@ def _verdict(comparison: Comparison, new: str, old: str) -> str:
     return f"{verdict}: these maps do not show whether {new} or {old} is better. {advice}"
 
 
+def _forfeit_warnings(comparison: Comparison) -> list[str]:
+    """Beside the verdict, which a bot that merely fails to start would otherwise seem to earn."""
+    matches = [match for pair in comparison.counted for match in pair]
+    forfeits = Counter(name for match in matches for name in match.forfeits)
+    return [
+        f"Beware: {spec.shown} forfeited {forfeits[spec.name]} of the {len(matches)} matches."
+        for spec in comparison.series.specs
+        if forfeits[spec.name]
+    ]
+
+
 def _mishaps(series: Series, matches: Sequence[MatchResult]) -> list[str]:
     lines = []
     for spec in series.specs:
@@ -92,8 +104,11 @@ def _mishaps(series: Series, matches: Sequence[MatchResult]) -> list[str]:
         reports = [match.bots[spec.name] for match in matches if spec.name in match.bots]
         missed = sum(report.missed_ticks for report in reports if not report.failure)
         rejected = sum(sum(report.rejections.values()) for report in reports)
-        if missed or rejected:
-            lines.append(f"{spec.shown} had missed ticks: {missed}; rejected plans: {rejected}.")
+        if missed:
+            lines.append(f"Ticks missed by {spec.shown}: {missed}.")
+        if rejected:
+            first = next(filter(None, (report.first_rejection for report in reports)), "")
+            lines.append(f"Rejected plans of {spec.shown}: {rejected}. The first: {first}")
     if void := [match for match in matches if match.void]:
         lines.append(f"Void, since the match or all its bots failed: {_numbers(void)}.")
     return lines

@@ -29,6 +29,15 @@ def test_too_few_maps_decide_nothing_and_the_losses_are_listed(tmp_path):
     assert ".fogline  lost this map from both seats" in printed
 
 
+def test_forfeits_stand_beside_the_verdict_and_a_rejection_is_shown(tmp_path):
+    (tmp_path / "listy.py").write_text("def act(view): return []")
+    (tmp_path / "frail.py").write_text("def act(view): return {} if view.tick < 3 else 1 / 0")
+    flags = "--seeds", 1, "--ticks", 3, "--jobs", 1
+    printed = fogline("compare", "listy.py", "frail.py", *flags, cwd=tmp_path).stdout
+    assert "may tell.\nBeware: frail forfeited 2 of the 2 matches." in printed
+    assert "Rejected plans of listy: 6. The first: MALFORMED" in printed
+
+
 def test_two_broken_bots_get_no_verdict(tmp_path):
     (tmp_path / "frail.py").write_text("raise ValueError('broken')")
     done = fogline("compare", "frail.py", "frail.py", "--seeds", 1, cwd=tmp_path)
