@@ -2,8 +2,11 @@
 
 from collections.abc import Collection, Iterable
 from functools import cache, lru_cache
+from typing import NamedTuple
 
 from fogline.engine.geometry.chunks import (
+    BITS,
+    CORNER,
     SIDE,
     ChunkKey,
     chunk_of,
@@ -18,7 +21,7 @@ from fogline.engine.navigation.knowledge import UNEXPLORED_CHUNK, Knowledge
 from fogline.engine.navigation.routes import target_problem
 from fogline.engine.navigation.wavefront import Wavefront
 from fogline.engine.terrain.ground import OBSTACLE, UNEXPLORED
-from fogline.engine.terrain.line_of_sight import sight_table
+from fogline.engine.terrain.line_of_sight import SightTable, sight_table
 from fogline.engine.terrain.terrain import ChunkMasks
 
 PER_NEW_CELL, FOR_UNEXPLORED_TARGET, PER_CELL_IN_SIGHT = 1000, 500, 2
@@ -97,64 +100,72 @@ def _best_scoring_cell(search: Search, avoid: Collection[Cell]) -> Cell | None:
     return min(ranked)[-1] if ranked else None
 
 
+class _Masks(NamedTuple):
+    obstacles: int
+    unexplored: int
+    outside: int
+
+
 class _ExplorationScorer:
-    """Predicts sight from a cell with a `SightTable`, as if unexplored cells hid nothing."""
+    """Predicts sight from a cell, as if unexplored cells hid nothing."""
 
     def __init__(self, knowledge: Knowledge, mover: Piece) -> None:
         rules = knowledge.view.rules
         self.radius = rules.kinds[mover.type].sight
         self._knowledge = knowledge
         self._sight_table = sight_table(rules.grid, self.radius)
-        self._low_bits: int = (4 ** len(self._sight_table.offsets) - 1) // 3
         self._masks = cache(self._chunk_masks)
         self._masks_with_margin = cache(self._add_margins)
 
     def upper_bounds(self, cells: Iterable[Cell]) -> list[tuple[int, Cell]]:
         """No less than each cell's `score`: unexplored cells in range count, hidden or not."""
         area, masks_at = self._sight_table.area, self._masks_with_margin
-        rest = FOR_UNEXPLORED_TARGET + PER_CELL_IN_SIGHT * len(self._sight_table.offsets)
+        rest = FOR_UNEXPLORED_TARGET + PER_CELL_IN_SIGHT * area.bit_count()
         return [
             (PER_NEW_CELL * new.bit_count() + rest, cell)
             for cell in cells
-            if (new := masks_at(chunk_of(cell)).resources >> window_shift(cell) & area)
+            if (new := masks_at(chunk_of(cell)).unexplored >> window_shift(cell) & area)
         ]
 
     def score(self, cell: Cell) -> int:
         """0 if nothing new would be seen from the cell."""
         masks, shift = self._masks_with_margin(chunk_of(cell)), window_shift(cell)
-        if not masks.resources >> shift & self._sight_table.area:
+        area = self._sight_table.area
+        if not (new := masks.unexplored >> shift & area):
             return 0
-        codes = self._sight_table.look(masks, shift)
-        low, high = codes & self._low_bits, codes >> 1 & self._low_bits
-        new, hidden = (high & ~low).bit_count(), (high & low).bit_count()
-        if not new:
+        obstacles, hidden = masks.obstacles >> shift & area, masks.outside >> shift
+        while obstacles:
+            index = obstacles.bit_length() - 1
+            obstacles ^= BITS[index]
+            hidden |= _shadow_of(self._sight_table, index)
+        seen = area & ~hidden
+        if not (new := new & seen):
             return 0
-        bonus = 0 if self._knowledge.is_explored(cell) else FOR_UNEXPLORED_TARGET
-        return (
-            PER_NEW_CELL * new
-            + bonus
-            + PER_CELL_IN_SIGHT * (len(self._sight_table.offsets) - hidden)
-        )
+        bonus = FOR_UNEXPLORED_TARGET if new & BITS[CORNER] else 0
+        return PER_NEW_CELL * new.bit_count() + bonus + PER_CELL_IN_SIGHT * seen.bit_count()
 
-    def _chunk_masks(self, key: ChunkKey) -> ChunkMasks:
+    def _chunk_masks(self, key: ChunkKey) -> _Masks:
         codes = bytes(self._knowledge.chunks.get(key, UNEXPLORED_CHUNK))
-        return _masks_of(codes, key, self._knowledge.view.map_radius)
+        return _masks_of(codes, _outside(key, self._knowledge.view.map_radius))
 
-    def _add_margins(self, key: ChunkKey) -> ChunkMasks:
-        return ChunkMasks(
+    def _add_margins(self, key: ChunkKey) -> _Masks:
+        return _Masks(
             with_margin(key, lambda near: self._masks(near).obstacles),
-            with_margin(key, lambda near: self._masks(near).resources),
+            with_margin(key, lambda near: self._masks(near).unexplored),
             with_margin(key, lambda near: self._masks(near).outside),
         )
 
 
+@cache
+def _shadow_of(table: SightTable, index: int) -> int:
+    """The cells of a window that an obstacle at this bit hides from the viewer."""
+    codes = table.look(ChunkMasks(BITS[index], 0, 0), 0)
+    return sum(BITS[behind] for behind, hidden in table.hidden.items() if codes & hidden == hidden)
+
+
 @lru_cache(maxsize=1024)
-def _masks_of(codes: bytes, key: ChunkKey, map_radius: int | None) -> ChunkMasks:
-    """Unexplored cells take the place of resources, so that `look` marks those in sight."""
-    outside = _outside(key, map_radius)
-    return ChunkMasks(
-        mask_where(codes, OBSTACLE), mask_where(codes, UNEXPLORED) & ~outside, outside
-    )
+def _masks_of(codes: bytes, outside: int) -> _Masks:
+    return _Masks(mask_where(codes, OBSTACLE), mask_where(codes, UNEXPLORED) & ~outside, outside)
 
 
 @lru_cache(maxsize=1024)
