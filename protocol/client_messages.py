@@ -66,7 +66,11 @@ class Seek(Message, tag="seek", forbid_unknown_fields=True):
     tick: int
 
 
-ClientMessage = Hello | PlanMessage | Resync | Ping | Look | Seek
+class Ready(Message, tag="ready", forbid_unknown_fields=True):
+    """Asks a ladder for one match."""
+
+
+ClientMessage = Hello | PlanMessage | Resync | Ping | Look | Seek | Ready
 
 _TYPES: dict[str, type[ClientMessage]] = {
     "hello": Hello,
@@ -75,6 +79,7 @@ _TYPES: dict[str, type[ClientMessage]] = {
     "ping": Ping,
     "look": Look,
     "seek": Seek,
+    "ready": Ready,
 }
 
 
