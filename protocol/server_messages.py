@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from fogline.engine.custom_rules import restored_rules
 from fogline.engine.model.plans import Plan
@@ -80,7 +80,7 @@ class End(Message, tag="end"):
     """How a match ended."""
 
     reason: str
-    """`COMPLETED`, `STOPPED`, `ABANDONED` or `ERROR`."""
+    """`COMPLETED`, `FORFEIT`, `STOPPED`, `ABANDONED`, `INTERRUPTED` or `ERROR`."""
     ticks: int
     """How many were resolved."""
     standings: list[Standing]
@@ -88,6 +88,8 @@ class End(Message, tag="end"):
     checksum: str | None = None
     deleted: bool = False
     """The match was stopped in order to delete it, so it has no replay."""
+    forfeits: dict[str, str] = field(default_factory=dict)
+    """By player: `NO_SHOW`, `LEFT` or `OUT_OF_TIME`. They lose, whatever the standings say."""
 
 
 def rules_as_data(rules: Rules) -> dict[str, Any]:

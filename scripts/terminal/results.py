@@ -2,6 +2,7 @@
 
 from rich.console import Console
 
+from fogline.engine.model.standings import with_forfeits_last
 from fogline.protocol import End
 from fogline.scripts.common.runtime import print_json
 from fogline.scripts.terminal.tables import Palette, plain, standings_table
@@ -11,9 +12,10 @@ def print_result(result: End, as_json: bool, palette: Palette | None = None) -> 
     if as_json:
         return print_json(result_as_data(result))
     console = Console(highlight=False, markup=False)
-    if result.standings:
-        console.print(standings_table(result.standings, palette), "")
+    if rows := with_forfeits_last(result.standings, result.forfeits):
+        console.print(standings_table(rows, palette), "")
     ending = f"{result.reason.capitalize()} after {result.ticks} ticks."
+    ending += "".join(f" {name} forfeits ({why})." for name, why in result.forfeits.items())
     details = f"Seed {result.seed!a}. Checksum {result.checksum or 'none'}."
     return console.print(plain(f"{ending} {details}"), soft_wrap=True)
 

@@ -59,4 +59,5 @@ def _outcome(stored: StoredMatch, result: End | None, most_standings: int | None
         "standings": result.standings[:most_standings],
         "seed": result.seed,
         "checksum": result.checksum,
+        "forfeits": result.forfeits,
     }

@@ -44,6 +44,7 @@ async def recover_match(services: Services, stored: StoredMatch, match: Match) -
     """Bring a new `match` to its stored state. Returns None if it was still in its lobby."""
     for registration in await services.store.registrations(stored.id):
         match.register(registration)
+        match.forfeits.not_back.add(registration.name)
     rebuilt = await rebuild_game(services, stored.id, match.setup)
     if rebuilt is None:
         return None

@@ -15,6 +15,7 @@ from fogline.server.hosting.feeds import Feeds
 from fogline.server.hosting.plan_acks import PlanAcknowledger
 from fogline.server.hosting.record_writer import RecordWriter
 from fogline.server.hosting.recovery import Recovered
+from fogline.server.match.forfeits import CHECK_SECONDS
 from fogline.server.match.state import Match
 from fogline.server.player_stats import StatsRecorder
 from fogline.server.services import Services
@@ -100,19 +101,19 @@ class TickLoop:
             return match.make_result(reason, checksum=None)
         else:
             await self._create_world()
+        early_end = None
         while not match.is_complete:
             await self._send_frames(recovered)
             recovered = None
             await self._work_during_window()
-            await self._wait_for_plans()
-            if self._stop_requested:
+            if early_end := await self._wait_for_plans():
                 break
             await self._store_and_resolve()
         match.end()
         self._feeds.live.start_tick(match.views)
         rows: list[bytes] = []
         await self._services.run_in_slices(map(rows.append, state_rows(match.running_world)))
-        return match.make_result("COMPLETED" if match.is_complete else "STOPPED", checksum_of(rows))
+        return match.make_result(early_end or "COMPLETED", checksum_of(rows))
 
     async def _wait_in_lobby(self) -> str | None:
         """Returns None when the match should start, or else the reason why it ends unplayed."""
@@ -125,6 +126,8 @@ class TickLoop:
                 return None
             if not connected and self._clock() >= expires_at:
                 return "ABANDONED"
+            if self._has_forfeit(is_waiting=False):
+                return "FORFEIT"
             if await self._sleep(None if connected else expires_at - self._clock()):
                 expires_at = self._clock() + lobby_seconds
         return "STOPPED"
@@ -182,12 +185,21 @@ class TickLoop:
                 await self._writer.add_checkpoint(world, keep and world.tick - max(keep, delay))
             self._checkpoint_tick = world.tick
 
-    async def _wait_for_plans(self) -> None:
+    async def _wait_for_plans(self) -> str | None:
+        """Returns None when the window closes, or else the reason why the match ends early."""
         while not self._stop_requested:
             seconds = self._match.seconds_until_lock(self._clock())
-            if seconds is not None and seconds <= 0:
-                return
+            is_waiting = seconds is None or seconds > 0
+            if self._has_forfeit(is_waiting):
+                return "FORFEIT"
+            if not is_waiting:
+                return None
             await self._sleep(seconds)
+        return "STOPPED"
+
+    def _has_forfeit(self, is_waiting: bool) -> bool:
+        connected = self._feeds.players.connected_names
+        return self._match.check_forfeits(self._clock(), connected, is_waiting)
 
     async def _store_and_resolve(self) -> None:
         match = self._match
@@ -206,6 +218,8 @@ class TickLoop:
     async def _sleep(self, seconds: float | None) -> bool:
         """Returns whether it was woken. Timers can fire early, so callers check the clock."""
         self._woken.clear()
+        if self._match.settings.allows_forfeits:
+            seconds = CHECK_SECONDS if seconds is None else min(seconds, CHECK_SECONDS)
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(seconds and max(seconds, _TIMER_RESOLUTION_SECONDS)):
                 await self._woken.wait()

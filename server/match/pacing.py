@@ -75,6 +75,11 @@ class Pacer:
         somebody_is_present = self._sockets or any(until > ready_at for until in away.values())
         return min(self.deadline, ready_at) if somebody_is_present else self.deadline
 
+    def awaited_players(self, now: float) -> set[str]:
+        """Those without whose final plan lockstep will not close the window early."""
+        away = {slot for slot, until in self._present_until.items() if until > now}
+        return {name for name, _ in self._awaited | (away - self._final)}
+
     def connected(self, slot: Slot) -> None:
         self._sockets[slot] += 1
         self._present_until.pop(slot, None)

@@ -52,6 +52,9 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, om
     public_standings: bool = True
     custom_rules: dict[str, Any] | None = None
     """The rules whole, unless they are a shipped ruleset. `rules` is then only their name."""
+    forfeits: bool = False
+    time_bank_seconds: float | None = None
+    time_increment_seconds: float | None = None
 
     @property
     def first_tick(self) -> int:
@@ -60,6 +63,10 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, om
     @property
     def last_tick(self) -> int | None:
         return self.first_tick + self.ticks - 1 if self.ticks else None
+
+    @property
+    def allows_forfeits(self) -> bool:
+        return self.forfeits or self.time_bank_seconds is not None
 
     @property
     def scenario_players(self) -> list[str]:

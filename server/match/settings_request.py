@@ -75,6 +75,20 @@ class SettingsRequest(Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
     public_standings: Annotated[
         bool, Meta(description="Show anyone the standings before the end.")
     ] = True
+    forfeits: Annotated[
+        bool, Meta(description="A player who is away for the absent seconds forfeits.")
+    ] = False
+    time_bank_seconds: (
+        Annotated[
+            float,
+            _within(0, _DAY_SECONDS, "Lockstep: a player who takes longer in all forfeits."),
+        ]
+        | None
+    ) = None
+    time_increment_seconds: (
+        Annotated[float, _within(0, _DAY_SECONDS, "Added to each time bank with every tick.")]
+        | None
+    ) = None
 
 
 def read_settings(data: object) -> Settings:

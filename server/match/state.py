@@ -15,6 +15,7 @@ from fogline.engine.views.fog import ViewBuilder
 from fogline.engine.views.player_view import View
 from fogline.protocol.client_messages import SOURCES, PlanMessage, Source
 from fogline.protocol.server_messages import End, Status
+from fogline.server.match.forfeits import Forfeits
 from fogline.server.match.missed_ticks import DISCONNECTED, LATE, MissedTick, pack_missed
 from fogline.server.match.pacing import Pacer, Slot
 from fogline.server.match.records import TickRecord, advance, pack_plan, unpack_plan
@@ -81,6 +82,7 @@ class Match:
         self.setup = settings.setup(revision)
         self.roster = Roster(settings.max_players, settings.scenario_players)
         self.pacer = Pacer(settings)
+        self.forfeits = Forfeits(settings)
         self.stage = Stage.LOBBY
         self._game: Game | None = None
         self.result: End | None = None
@@ -92,6 +94,8 @@ class Match:
         self._rejections: dict[str, MissedTick] = {}
         """Of the open tick."""
         self._crashes: dict[str, MissedTick] = {}
+        self._gone: list[str] = []
+        """Those with neither a plan nor a socket when the last tick was locked."""
 
     @property
     def world(self) -> World | None:
@@ -164,6 +168,7 @@ class Match:
         """Open the next tick. The result makes its views, for spectators too."""
         self.stage = Stage.SENDING
         self.pacer.open(now)
+        self.forfeits.add_increment(self.roster.registrations)
         return self.views
 
     def frames_sent(self, now: float) -> bool:
@@ -223,6 +228,15 @@ class Match:
         """None while paused."""
         return None if self.pauses else self.pacer.closes_at(now) - now
 
+    def check_forfeits(self, now: float, connected: Container[str], is_waiting: bool) -> bool:
+        """Returns whether anyone has forfeited. Time banks run only while the window is waiting."""
+        if self.settings.allows_forfeits:
+            names = () if self.pauses else self.roster.registrations
+            away = [name for name in names if name not in connected]
+            awaited = self.pacer.awaited_players(now) if is_waiting and not self.pauses else ()
+            self.forfeits.update(now, away, awaited, in_lobby=self.world is None)
+        return bool(self.forfeits.reasons)
+
     def lock(self, connected: Container[str] = ()) -> TickRecord:
         """Close the window. Once the record is stored, the tick's outcome is fixed."""
         self.stage = Stage.LOCKED
@@ -236,6 +250,7 @@ class Match:
         ]
         joins, self._joins = self._joins, []
         missed = {name: why for name in world.players if (why := self._missed(name, connected))}
+        self._gone = [n for n, why in missed.items() if why is DISCONNECTED]
         return TickRecord(world.tick, joins, plans, pack_missed(world.players, missed))
 
     def resolve(self, record: TickRecord) -> None:
@@ -246,6 +261,9 @@ class Match:
         self.stage, self._slots, self._attempts = Stage.BETWEEN_TICKS, {}, {}
         self._rejections = {}
         advance(self._running_game, record, plans)
+        if self.is_complete:  # A leaver must not win because the ticks ran out before its time did.
+            seats = self.roster.registrations
+            self.forfeits.add_absent((name for name in self._gone if name in seats), "LEFT")
 
     def end(self) -> None:
         """Accept no more plans, and show players no more views."""
@@ -254,7 +272,8 @@ class Match:
     def make_result(self, reason: str, checksum: str | None) -> End:
         """The result if the match ended now. It counts once it is stored and set as `result`."""
         table = standings(self.world) if self.world else []
-        return End(reason, self.ticks_played, table, self.settings.seed, checksum)
+        result = End(reason, self.ticks_played, table, self.settings.seed, checksum)
+        return self.forfeits.applied_to(result, self.roster.registrations)
 
     def _missed(self, name: str, connected: Container[str]) -> MissedTick | None:
         rejection, slots = self._rejections.get(name), self._slots.get(name)

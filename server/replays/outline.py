@@ -66,7 +66,8 @@ class Outline:
         if (result.ticks, result.seed) != (self._tick - settings.first_tick, settings.seed):
             raise ValueError("its result is not that of the match")
         expected = "COMPLETED" if 0 < settings.ticks == result.ticks else "STOPPED"
-        if result.reason not in (expected, "ERROR"):
+        by_forfeit = ("FORFEIT", "INTERRUPTED") if settings.allows_forfeits else ()
+        if result.reason not in (expected, "ERROR", *by_forfeit):
             raise ValueError("its result gives the wrong reason for the end")
 
 

@@ -41,7 +41,7 @@ class Story(Struct):
     """Why the match ended. None if it was still going on."""
     standings: list[Standing]
     forfeits: list[str]
-    """The players whose bots crashed. They rank last, as in the result of a local match."""
+    """Those who forfeited, or whose bots crashed. They rank last, as in a local match."""
     turning_points: list[TurningPoint]
     players: dict[str, PlayerStory]
 
@@ -68,6 +68,8 @@ def story_of(replay: Replay) -> Story:
     about = replay.rules, replay.seed, first_tick, world.tick - first_tick, reason
     points = finder.finish()
     forfeits = [point.player for point in points if point.kind == "CRASHED"]
+    if replay.result:
+        forfeits += [name for name in replay.result.forfeits if name not in forfeits]
     return Story(*about, with_forfeits_last(standings(world), forfeits), forfeits, points, players)
 
 

@@ -31,6 +31,9 @@ async def test_a_match_without_settings_has_the_defaults(live):
             "spectator_delay": None,
             "keep_ticks": None,
             "public_standings": True,
+            "forfeits": False,
+            "time_bank_seconds": None,
+            "time_increment_seconds": None,
         },
         "map_radius": None,
     }
