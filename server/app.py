@@ -11,7 +11,9 @@ from starlette.applications import Starlette
 from starlette.types import ASGIApp
 from websockets import http11
 
+from fogline.server.api.callers import Callers
 from fogline.server.api.json_io import ERROR_HANDLERS
+from fogline.server.api.ladders import LadderApi
 from fogline.server.api.pages import page_routes
 from fogline.server.api.routes import Api
 from fogline.server.arena_hero.routes import ArenaHeroApi
@@ -19,6 +21,7 @@ from fogline.server.cluster.cluster import Cluster
 from fogline.server.cluster.node import Node
 from fogline.server.hosting.hosted_bots import BotLauncher, HostedBots
 from fogline.server.hosting.registry import MatchRegistry
+from fogline.server.ladder.scheduler import LadderScheduler
 from fogline.server.limits import Limits
 from fogline.server.listener.port import bind, listen
 from fogline.server.logs import make_default_logging_lossy
@@ -135,8 +138,10 @@ def _routes(
 ) -> tuple[ASGIApp, Handshake]:
     """What answers HTTP requests, and what answers websocket handshakes."""
     arena_hero, sockets = ArenaHeroApi(registry), SocketRoutes(registry)
-    api = Api(registry, advertise, cluster.http_proxy.summary if cluster else None)
-    routes = [*api.routes(), *arena_hero.routes(), *page_routes(advertise)]
+    callers = Callers(registry.services, advertise, is_cluster=cluster is not None)
+    api = Api(registry, callers, cluster.http_proxy.summary if cluster else None)
+    ladder_api = LadderApi(registry, LadderScheduler(), callers)
+    routes = [*api.routes(), *ladder_api.routes(), *arena_hero.routes(), *page_routes(advertise)]
     app = Starlette(routes=routes, exception_handlers=ERROR_HANDLERS)
 
     async def handshake(request: http11.Request) -> Accepted | http11.Response | None:

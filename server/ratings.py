@@ -25,6 +25,11 @@ def after_match(skills: Sequence[Skill], places: Sequence[int]) -> list[Skill]:
     return [Skill(player.mu, player.sigma) for [player] in teams]
 
 
+def of_new_version(skill: Skill) -> Skill:
+    """A changed bot starts from its old rating, but is as uncertain as a newcomer."""
+    return Skill(skill.rating)
+
+
 def choose_groups(
     skills: Mapping[str, Skill],
     played: Sequence[Group],

@@ -31,6 +31,7 @@ def read_list_query(query: Mapping[str, str]) -> ListQuery:
         started=_boolean(query, "started"),
         player=_text(query, "player"),
         search=_text(query, "search"),
+        ladder=_text(query, "ladder"),
     )
     return ListQuery(most, before, only)
 

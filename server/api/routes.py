@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from functools import lru_cache, partial
+from functools import partial
 from http import HTTPStatus
 from typing import Any
 
@@ -13,22 +13,20 @@ from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 
 from fogline.engine.rulesets import RULESETS
+from fogline.server.api.callers import Callers, Endpoint
 from fogline.server.api.health import health
-from fogline.server.api.json_io import FORWARDED, json_response, read_body, read_document, token_of
+from fogline.server.api.json_io import json_response, read_body, read_document, token_of
 from fogline.server.api.list_query import read_list_query
 from fogline.server.api.overview import overview
 from fogline.server.api.summaries import summarise, summarise_entry
-from fogline.server.errors import ApiError
 from fogline.server.hosting.hosted_bots import socket_url
 from fogline.server.hosting.registry import MatchRegistry
 from fogline.server.hosting.runner import MatchRunner
-from fogline.server.limits import TokenBucket
 from fogline.server.match.settings_request import read_settings
 from fogline.server.replays.exporter import export_replay
 from fogline.server.storage.rows import MatchEntry
 
 _STANDINGS_IN_A_LIST = 10
-_ADDRESSES_REMEMBERED = 10_000
 
 
 class _NewPlayer(Struct, forbid_unknown_fields=True):
@@ -43,21 +41,18 @@ class Api:
     def __init__(
         self,
         registry: MatchRegistry,
-        advertise: str | None,
+        callers: Callers,
         remote_summary: Callable[[str, str | None], Awaitable[Any]] | None,
     ) -> None:
         """In a cluster, `remote_summary` asks another node about its match."""
         self._remote_summary = remote_summary
-        self._registry, self._advertise = registry, advertise
+        self._registry, self._callers = registry, callers
         self._services = registry.services
         self._limits, self._store = registry.services.limits, registry.services.store
-        self._join_rate_of: Callable[[str], TokenBucket] = lru_cache(_ADDRESSES_REMEMBERED)(
-            lambda _address: TokenBucket(self._limits.joins_per_second, burst_seconds=10)
-        )
 
     def routes(self) -> list[Route]:
         one = "/api/matches/{id}"
-        table: list[tuple[str, str, Callable[[Request], Awaitable[Response]]]] = [
+        table: list[tuple[str, str, Endpoint]] = [
             ("POST", "/api/matches", self._create),
             ("GET", "/api/matches", self._list),
             ("GET", one, self._show),
@@ -77,18 +72,10 @@ class Api:
             ("GET", "/healthz", self._health),
             ("GET", "/metrics", self._metrics),
         ]
-        if self._services.is_for_local_bots:  # Summaries and replays show the seed.
-            table = [(method, path, partial(self._for_admin, end)) for method, path, end in table]
-        return [Route(path, endpoint, methods=[method]) for method, path, endpoint in table]
-
-    async def _for_admin(
-        self, endpoint: Callable[[Request], Awaitable[Response]], request: Request
-    ) -> Response:
-        self._require_admin(request)
-        return await endpoint(request)
+        return self._callers.routes(table)
 
     async def _create(self, request: Request) -> Response:
-        self._require_admin(request)
+        self._callers.require_admin(request)
         document = await read_document(request, self._limits.admin_body_bytes)
         # Checking a scenario that names many cells takes seconds.
         settings = await asyncio.to_thread(read_settings, document)
@@ -134,19 +121,13 @@ class Api:
         return json_response(await overview(self._registry, request))
 
     async def _delete(self, request: Request) -> Response:
-        self._require_admin(request)
+        self._callers.require_admin(request)
         await self._registry.delete(request.path_params["id"])
         return Response(status_code=HTTPStatus.NO_CONTENT)
 
     async def _join(self, request: Request) -> Response:
         runner = await self._registry.unfinished(request.path_params["id"])
-        if not runner.stored.settings.open:
-            self._require_admin(request)
-        elif not self._services.is_admin(token_of(request)):
-            address = request.client.host if request.client else ""
-            if not self._join_rate_of(address).take(self._services.clock()):
-                too_many = "too many joins from this address; try again in a moment"
-                raise ApiError(HTTPStatus.TOO_MANY_REQUESTS, "RATE_LIMITED", too_many)
+        self._callers.check_join(request, runner.stored.settings.open)
         name = (await read_body(request, _NewPlayer, self._limits.hello_bytes)).name
         return self._seat_response(request, name, await runner.register(name), HTTPStatus.CREATED)
 
@@ -179,7 +160,7 @@ class Api:
     async def _replay(self, request: Request) -> Response:
         stored = await self._registry.stored(request.path_params["id"])
         if stored.result is None:
-            self._require_admin(request)
+            self._callers.require_admin(request)
         return StreamingResponse(
             await export_replay(self._store, stored.id),
             media_type="application/gzip",
@@ -187,7 +168,7 @@ class Api:
         )
 
     async def _server_info(self, request: Request) -> Response:
-        admin = self._services.is_admin(token_of(request))
+        admin = self._callers.is_admin(request)
         return json_response(
             {"rulesets": list(RULESETS), "bots": self._registry.bots.names(), "admin": admin}
         )
@@ -199,25 +180,16 @@ class Api:
         report = generate_latest(self._services.metrics.registry)
         return Response(report, headers={"Content-Type": CONTENT_TYPE_LATEST})
 
-    def _require_admin(self, request: Request) -> None:
-        if not self._services.is_admin(token_of(request)):
-            needed = "this needs the admin token, as `Authorization: Bearer TOKEN`"
-            raise ApiError(HTTPStatus.UNAUTHORIZED, "UNAUTHORIZED", needed)
-
     async def _runner_for_admin(self, request: Request) -> MatchRunner:
-        self._require_admin(request)
+        self._callers.require_admin(request)
         return await self._registry.unfinished(request.path_params["id"])
 
     def _seat_response(
         self, request: Request, name: str, token: str, status: HTTPStatus
     ) -> Response:
-        url = socket_url(self._base_url(request), request.path_params["id"], "play")
+        url = socket_url(self._callers.base_url(request), request.path_params["id"], "play")
         return json_response({"name": name, "token": token, "url": url}, status)
 
     def _watch_links(self, request: Request, match_id: str, token: str) -> dict[str, str]:
-        url = f"{self._base_url(request)}/matches/{match_id}/watch"
+        url = f"{self._callers.base_url(request)}/matches/{match_id}/watch"
         return {"watch_token": token, "watch_url": url}
-
-    def _base_url(self, request: Request) -> str:
-        asked = request.headers.get(FORWARDED) if self._remote_summary else None
-        return (asked or self._advertise or str(request.base_url)).rstrip("/")

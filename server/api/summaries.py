@@ -17,6 +17,7 @@ def summarise(
     summary = {
         "id": stored.id,
         "created_ms": stored.created_ms,
+        "ladder": stored.ladder,
         "settings": stored.settings.public(),
         "status": progress.status.status,
         "reason": progress.status.reason,
@@ -38,6 +39,7 @@ def summarise_entry(
     summary = {
         "id": entry.id,
         "created_ms": entry.created_ms,
+        "ladder": stored.ladder if stored else None,
         "settings": stored.settings.public() if stored else {},
         "status": "finished" if entry.is_finished else "paused",
         **_UNAVAILABLE,

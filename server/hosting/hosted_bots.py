@@ -27,11 +27,14 @@ class HostedBots:
     def names(self) -> list[str]:
         return list(self._launchers)
 
-    async def add_to(self, runner: MatchRunner, bot: str) -> str:
-        """Seat a bot and start it. Returns the name that it plays under."""
+    def check_known(self, bot: str) -> None:
         if bot not in self._launchers:
             known = ", ".join(self._launchers) or "none"
             raise invalid("UNKNOWN_BOT", f"there is no bot {quote(bot)}; this server has {known}")
+
+    async def add_to(self, runner: MatchRunner, bot: str) -> str:
+        """Seat a bot and start it. Returns the name that it plays under."""
+        self.check_known(bot)
         name, token = await runner.register_bot(bot)
         self._start(runner, name, bot, token)
         return name

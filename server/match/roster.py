@@ -17,6 +17,11 @@ def is_player_name(name: str) -> bool:
     return _NAME.fullmatch(name) is not None
 
 
+def check_player_name(name: str) -> None:
+    if not is_player_name(name):
+        raise invalid("INVALID_NAME", f"{quote(name)} will not do: {NAME_RULE}")
+
+
 def numbered(name: str, taken: Collection[str]) -> str:
     """`name`, or the first of name_2, name_3, ... that is free."""
     candidates = (f"{name[:19]}_{n}" if n > 1 else name for n in range(1, len(taken) + 2))
@@ -55,8 +60,7 @@ class Roster:
         return last.number + 1 if last else 0
 
     def check_newcomer(self, name: str, in_lobby: bool) -> None:
-        if not is_player_name(name):
-            raise invalid("INVALID_NAME", f"{quote(name)} will not do: {NAME_RULE}")
+        check_player_name(name)
         if name in self.registrations:
             raise conflict("NAME_TAKEN", f"{name} has a seat in this match already")
         if len(self.registrations) >= self._most:

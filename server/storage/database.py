@@ -24,7 +24,7 @@ class StoreError(Exception):
 
 
 class StaleEpoch(StoreError):
-    """A write was refused, because another node has claimed the match."""
+    """A write was refused, because a guard found no row: as a rule, the match has a new owner."""
 
     def __init__(self, guard: Guard) -> None:
         super().__init__("the match has passed to another node")

@@ -14,6 +14,7 @@ class MatchFilter(NamedTuple):
     player: str | None = None
     search: str | None = None
     """Part of an id, or of a player's name."""
+    ladder: str | None = None
 
     def sql(self) -> tuple[str, list[str]]:
         """A condition on `matches`, and its parameters."""
@@ -25,6 +26,9 @@ class MatchFilter(NamedTuple):
         if self.player is not None:
             conditions.append(_HAS_PLAYER.format("name = ?"))
             values.append(self.player)
+        if self.ladder is not None:
+            conditions.append("ladder = ?")
+            values.append(self.ladder)
         if self.search:
             # Unlike LIKE, this has no wildcards, and `_` is common in names.
             in_a_name = _HAS_PLAYER.format("replace(name, ?, '') <> name")

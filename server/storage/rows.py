@@ -17,10 +17,9 @@ from fogline.server.storage.database import StoreError
 
 log = structlog.get_logger()
 
-MATCH_COLUMNS = (
-    "id, created_ms, revision, watch_token_hash, paused, first_tick, settings, result, owner, epoch"
-)
-_MatchRow = tuple[str, int, int, bytes, int, int, bytes, bytes | None, str | None, int]
+MATCH_COLUMNS = """id, created_ms, revision, watch_token_hash, paused, first_tick, settings, result,
+    owner, epoch, ladder"""
+_MatchRow = tuple[str, int, int, bytes, int, int, bytes, bytes | None, str | None, int, str | None]
 Problem = Literal["DAMAGED", "NEWER"]
 
 
@@ -37,6 +36,7 @@ class StoredMatch(Struct, frozen=True):
     owner: str | None = None
     """A node of a cluster. See `leases`."""
     epoch: int = 0
+    ladder: str | None = None
 
 
 class MatchEntry(Struct, frozen=True):
@@ -81,18 +81,18 @@ def stored_match(row: Sequence[Any], scenario: bytes | None = None) -> StoredMat
     """From `MATCH_COLUMNS`."""
     checked = msgspec.convert(row, _MatchRow, builtin_types=[bytes])
     match_id, created_ms, revision, token_hash, paused, first_tick, *_ = checked
-    packed_settings, packed_result, owner, epoch = checked[6:]
+    packed_settings, packed_result, owner, epoch, ladder = checked[6:]
     settings = unpack_settings(packed_settings, scenario)
     settings.ruleset(revision)
     result = None if packed_result is None else msgspec.msgpack.decode(packed_result, type=End)
     about = match_id, created_ms, revision, token_hash, bool(paused), first_tick
-    return StoredMatch(*about, settings, result, owner, epoch)
+    return StoredMatch(*about, settings, result, owner, epoch, ladder)
 
 
 def match_entry(row: Sequence[Any], unreadable: UnreadableMatches) -> MatchEntry:
     """From `MATCH_COLUMNS`, then the players' names with commas between them."""
     *columns, names = row
-    match_id, created_ms, *_, result, _owner, _epoch = columns
+    match_id, created_ms, *_, result, _owner, _epoch, _ladder = columns
     try:
         with unreadable.noting(str(match_id)):
             stored = stored_match(columns)

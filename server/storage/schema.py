@@ -57,6 +57,72 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         "ALTER TABLE matches ADD COLUMN owner TEXT",
         "ALTER TABLE matches ADD COLUMN epoch BIGINT NOT NULL DEFAULT 0",
     ),
+    (
+        # `changes` goes up with whatever a result's rating depends on. See `ladder_results`.
+        """CREATE TABLE ladders (
+            name TEXT PRIMARY KEY,
+            created_ms BIGINT NOT NULL,
+            status TEXT NOT NULL,
+            config BYTEA NOT NULL,
+            rated BIGINT NOT NULL DEFAULT 0,
+            changes BIGINT NOT NULL DEFAULT 0,
+            owner TEXT,
+            epoch BIGINT NOT NULL DEFAULT 0
+        )""",
+        """CREATE TABLE entrants (
+            ladder TEXT NOT NULL,
+            name TEXT NOT NULL,
+            token_hash BYTEA NOT NULL,
+            bot TEXT,
+            removed INTEGER NOT NULL DEFAULT 0,
+            version INTEGER NOT NULL DEFAULT 1,
+            version_ms BIGINT NOT NULL DEFAULT 0,
+            rated_version INTEGER NOT NULL DEFAULT 1,
+            rating DOUBLE PRECISION NOT NULL,
+            uncertainty DOUBLE PRECISION NOT NULL,
+            wins INTEGER NOT NULL DEFAULT 0,
+            losses INTEGER NOT NULL DEFAULT 0,
+            draws INTEGER NOT NULL DEFAULT 0,
+            forfeits INTEGER NOT NULL DEFAULT 0,
+            PRIMARY KEY (ladder, name)
+        )""",
+        "CREATE INDEX entrants_by_token ON entrants (token_hash)",
+        # One row for each seat of a finished match. It stays when the match is pruned.
+        """CREATE TABLE results (
+            ladder TEXT NOT NULL,
+            number BIGINT NOT NULL,
+            seat INTEGER NOT NULL,
+            played INTEGER,
+            match_id TEXT NOT NULL,
+            finished_ms BIGINT NOT NULL,
+            reason TEXT NOT NULL,
+            name TEXT NOT NULL,
+            place INTEGER,
+            outcome TEXT NOT NULL,
+            forfeit TEXT,
+            version INTEGER NOT NULL,
+            rating DOUBLE PRECISION NOT NULL,
+            uncertainty DOUBLE PRECISION NOT NULL,
+            change DOUBLE PRECISION NOT NULL,
+            PRIMARY KEY (ladder, number, seat)
+        )""",
+        "CREATE INDEX results_by_match ON results (match_id)",
+        "CREATE INDEX results_by_entrant ON results (ladder, name, number)",
+        "CREATE INDEX rating_history ON results (ladder, name, played)",
+        """CREATE TABLE head_to_head (
+            ladder TEXT NOT NULL,
+            name TEXT NOT NULL,
+            rival TEXT NOT NULL,
+            wins INTEGER NOT NULL,
+            losses INTEGER NOT NULL,
+            draws INTEGER NOT NULL,
+            PRIMARY KEY (ladder, name, rival)
+        )""",
+        "ALTER TABLE matches ADD COLUMN ladder TEXT",
+        "CREATE INDEX ladder_matches ON matches (ladder, created_ms, id)",
+        """CREATE INDEX unfinished_ladder_matches ON matches (ladder, created_ms, id)
+            WHERE result IS NULL""",
+    ),
 )
 
 

@@ -4,6 +4,7 @@ A commit that reports failure may have succeeded, so every write that is retried
 `add_match` is not: its caller reports the failure, and a new attempt has a new id.
 """
 
+import asyncio
 from collections.abc import AsyncGenerator, Sequence
 from copy import copy
 from typing import NamedTuple
@@ -17,6 +18,8 @@ from fogline.server.match.roster import Registration
 from fogline.server.match.state import PackedSubmission
 from fogline.server.storage.database import Guard, Statement
 from fogline.server.storage.group_commit import GroupCommitter
+from fogline.server.storage.ladder_results import ResultRecorder
+from fogline.server.storage.ladders import LadderStore
 from fogline.server.storage.match_filter import MatchFilter
 from fogline.server.storage.rows import (
     MATCH_COLUMNS,
@@ -32,6 +35,7 @@ from fogline.server.tokens import hash_token
 _TICKS_PER_READ = 50
 _UNREADABLE_NAMED = 20
 _MOST_COUNTED = 1000
+_PRUNED_PER_COMMIT = 20
 _ENTRIES = f"""SELECT {MATCH_COLUMNS}, (SELECT group_concat(name, ',') FROM
     (SELECT name FROM players WHERE match_id = matches.id ORDER BY number, name) AS seated)
     FROM matches"""
@@ -47,7 +51,8 @@ class TokenHolder(NamedTuple):
 class Store:
     def __init__(self, committer: GroupCommitter) -> None:
         self.unreadable = UnreadableMatches()
-        self._db = committer
+        self.ladders = LadderStore(committer)
+        self._db, self._results = committer, ResultRecorder(committer)
         self._guards: list[Guard] = []
 
     def fenced(self, match: StoredMatch) -> "Store":
@@ -82,11 +87,9 @@ class Store:
     async def add_match(self, match: StoredMatch) -> None:
         settings = _encode(replace(match.settings, scenario=None))
         values = match.id, match.created_ms, match.revision, match.watch_token_hash, 0
-        sql = f"INSERT INTO matches ({MATCH_COLUMNS}, scenario) VALUES (?,?,?,?,?,?,?,NULL,?,?,?)"
-        scenario = _encode(match.settings.scenario)
-        await self._commit(
-            [(sql, (*values, match.first_tick, settings, match.owner, match.epoch, scenario))]
-        )
+        sql = f"INSERT INTO matches ({MATCH_COLUMNS}, scenario) VALUES (?,?,?,?,?,?,?,NULL,?,?,?,?)"
+        rest = match.owner, match.epoch, match.ladder, _encode(match.settings.scenario)
+        await self._commit([(sql, (*values, match.first_tick, settings, *rest))])
 
     async def save_registration(self, match_id: str, player: Registration) -> None:
         """Does nothing if the match was deleted meanwhile."""
@@ -135,13 +138,26 @@ class Store:
         await self._commit(statements)
 
     async def save_result(self, match_id: str, result: End) -> None:
+        """A ladder's match is rated in the same transaction."""
         sql = "UPDATE matches SET result = ? WHERE id = ?"
-        await self._commit([(sql, (_encode(result), match_id)), _clear("plans", match_id)])
+        ending = [*self._guards, (sql, (_encode(result), match_id)), _clear("plans", match_id)]
+        await self._results.commit(ending, match_id, result)
 
     async def delete(self, match_id: str) -> None:
         parts = [_clear(table, match_id) for table in ("players", "plans", "ticks", "checkpoints")]
         # Deleting the match's row first waits for its owner's write, and makes later ones fail.
         await self._commit([("DELETE FROM matches WHERE id = ?", (match_id,)), *parts])
+
+    async def prune(self, ladder: str, keep: int) -> int:
+        """Delete a ladder's finished matches but the newest `keep`, and say how many that was."""
+        sql = f"""SELECT id FROM matches WHERE ladder = ? AND result IS NOT NULL
+            ORDER BY created_ms DESC, id DESC LIMIT {_PRUNED_PER_COMMIT} OFFSET ?"""
+        pruned = 0
+        # In small commits, because live ticks wait behind each.
+        while rows := await self._db.query(sql, ladder, keep):
+            await asyncio.gather(*(self.delete(match_id) for (match_id,) in rows))
+            pruned += len(rows)
+        return pruned
 
     async def unfinished(self) -> list[str]:
         return [

@@ -1,0 +1,50 @@
+"""What anyone may know about a ladder."""
+
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any
+
+from fogline.server.storage.ladder_rows import Entrant, Ladder, Result
+
+
+def summarise_ladder(ladder: Ladder, entrants: int, base_url: str) -> dict[str, Any]:
+    config = ladder.config
+    return {
+        "name": ladder.name,
+        "created_ms": ladder.created_ms,
+        "status": ladder.status,
+        "open": config.open,
+        "needs_invitation": config.invitation_hash is not None,
+        "house_bots": config.house_bots,
+        "max_matches": config.max_matches,
+        "max_entrants": config.max_entrants,
+        "settings": config.settings.public(),
+        "entrants": entrants,
+        "matches": ladder.rated,
+        "url": f"{base_url}/ladders/{ladder.name}",
+    }
+
+
+def ranking(best_first: Sequence[Entrant], online: Collection[str]) -> Iterator[dict[str, Any]]:
+    """Equal ratings share a rank."""
+    ranks: dict[tuple[bool, float], int] = {}
+    for position, entrant in enumerate(best_first, 1):
+        skill = entrant.skill
+        yield {
+            "rank": ranks.setdefault((entrant.matches > 0, skill.rating), position),
+            "name": entrant.name,
+            "rating": skill.rating,
+            "uncertainty": skill.uncertainty,
+            "matches": entrant.matches,
+            "wins": entrant.wins,
+            "losses": entrant.losses,
+            "draws": entrant.draws,
+            "online": entrant.name in online,
+            "forfeits": entrant.forfeits,
+            "version": entrant.version,
+            "house": entrant.bot is not None,
+        }
+
+
+def results_page(found: Sequence[Result], most: int) -> dict[str, Any]:
+    """`found` holds more than `most` if there is another page."""
+    return {"results": found[:most], "next": found[most - 1].number if len(found) > most else None}

@@ -1,0 +1,234 @@
+"""The HTTP API of ladders."""
+
+from functools import partial
+from http import HTTPStatus
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Struct
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from fogline.engine.geometry.grid import INT64_MAX
+from fogline.engine.text import quote
+from fogline.server.api.callers import Callers, Endpoint
+from fogline.server.api.json_io import json_response, read_body, token_of
+from fogline.server.api.ladder_summaries import ranking, results_page, summarise_ladder
+from fogline.server.errors import ApiError, conflict, invalid, not_found
+from fogline.server.hosting.registry import MatchRegistry
+from fogline.server.ladder.scheduler import LadderScheduler
+from fogline.server.ladder.settings import (
+    LadderRequest,
+    hash_invitation,
+    is_ladder_name,
+    new_ladder,
+)
+from fogline.server.match.roster import check_player_name, is_player_name, numbered
+from fogline.server.storage.ladder_rows import Entrant, Ladder, LadderStatus
+from fogline.server.tokens import new_token, token_matches
+
+_RESULTS_OF_AN_ENTRANT = 20
+_Count = Annotated[int, Meta(ge=0, le=INT64_MAX)]
+
+
+class _SignUp(Struct, forbid_unknown_fields=True):
+    name: str
+    invitation: str | None = None
+
+
+class _Prune(Struct, forbid_unknown_fields=True):
+    keep: _Count = 1000
+
+
+class _ResultsQuery(Struct):
+    limit: Annotated[int, Meta(ge=1, le=200)] = 50
+    before: _Count | None = None
+    entrant: str | None = None
+
+
+class LadderApi:
+    def __init__(self, matches: MatchRegistry, live: LadderScheduler, callers: Callers) -> None:
+        self._bots, self._live, self._callers = matches.bots, live, callers
+        self._limits, self._store = matches.services.limits, matches.services.store
+        self._ladders = self._store.ladders
+
+    def routes(self) -> list[Route]:
+        one = "/api/ladders/{ladder}"
+        entrant = f"{one}/entrants/{{name}}"
+        table: list[tuple[str, str, Endpoint]] = [
+            ("POST", "/api/ladders", self._create),
+            ("GET", "/api/ladders", self._list),
+            ("GET", one, self._show),
+            ("POST", f"{one}/pause", partial(self._set_status, "paused")),
+            ("POST", f"{one}/resume", partial(self._set_status, "running")),
+            ("POST", f"{one}/close", partial(self._set_status, "closed")),
+            ("POST", f"{one}/prune", self._prune),
+            ("GET", f"{one}/results", self._results),
+            ("POST", f"{one}/entrants", self._sign_up),
+            ("GET", entrant, self._show_entrant),
+            ("DELETE", entrant, self._remove_entrant),
+            ("POST", f"{entrant}/token", self._renew_token),
+            ("POST", f"{entrant}/version", self._mark_version),
+        ]
+        return self._callers.routes(table)
+
+    async def _create(self, request: Request) -> Response:
+        self._callers.require_admin(request)
+        ladder = new_ladder(await read_body(request, LadderRequest, self._limits.admin_body_bytes))
+        house_bots: dict[str, str] = {}
+        for bot in ladder.config.house_bots:
+            self._bots.check_known(bot)
+            house_bots[numbered(bot, house_bots)] = bot
+        if not await self._ladders.add(ladder, house_bots):
+            raise conflict("NAME_TAKEN", f"there is a ladder {ladder.name} already")
+        await self._live.refresh(ladder.name)
+        return await self._ladder_response(request, ladder, HTTPStatus.CREATED)
+
+    async def _list(self, request: Request) -> Response:
+        ladders, counts = await self._ladders.all(), await self._ladders.entrant_counts()
+        base_url = self._callers.base_url(request)
+        summaries = [summarise_ladder(one, counts.get(one.name, 0), base_url) for one in ladders]
+        return json_response({"ladders": summaries})
+
+    async def _show(self, request: Request) -> Response:
+        return await self._ladder_response(request, await self._ladder(request))
+
+    async def _set_status(self, status: LadderStatus, request: Request) -> Response:
+        self._callers.require_admin(request)
+        ladder = await self._ladder(request)
+        if status != "closed":
+            _require_not_closed(ladder)
+        await self._ladders.save_status(ladder.name, status)
+        await self._live.refresh(ladder.name)
+        return await self._show(request)
+
+    async def _prune(self, request: Request) -> Response:
+        self._callers.require_admin(request)
+        ladder = await self._ladder(request)
+        keep = (await read_body(request, _Prune, self._limits.hello_bytes)).keep
+        return json_response({"pruned": await self._store.prune(ladder.name, keep)})
+
+    async def _results(self, request: Request) -> Response:
+        try:
+            query = msgspec.convert(dict(request.query_params), _ResultsQuery, strict=False)
+        except msgspec.ValidationError:
+            rule = "limit is 1 to 200, and before is an earlier page's `next`"
+            raise invalid("MALFORMED", rule) from None
+        if query.entrant is not None:
+            check_player_name(query.entrant)
+        name = (await self._ladder(request)).name
+        found = await self._ladders.results(name, query.limit + 1, query.before, query.entrant)
+        return json_response(results_page(found, query.limit))
+
+    async def _sign_up(self, request: Request) -> Response:
+        ladder = await self._ladder(request)
+        self._callers.check_join(request, ladder.config.open)
+        asked = await read_body(request, _SignUp, self._limits.hello_bytes)
+        _require_not_closed(ladder)
+        if not self._callers.is_admin(request):
+            _check_invitation(ladder, asked.invitation)
+        check_player_name(asked.name)
+        if await self._ladders.is_name_taken(ladder.name, asked.name):
+            raise _name_taken(asked.name)
+        token = new_token()
+        if not await self._ladders.add_entrant(ladder, asked.name, token):
+            _require_not_closed(await self._ladder(request))
+            if await self._ladders.is_name_taken(ladder.name, asked.name):
+                raise _name_taken(asked.name)
+            raise conflict("LADDER_FULL", f"all {ladder.config.max_entrants} places are taken")
+        await self._live.refresh(ladder.name)
+        return self._token_response(request, ladder, asked.name, token, HTTPStatus.CREATED)
+
+    async def _show_entrant(self, request: Request) -> Response:
+        ladder, name = (await self._ladder(request)).name, request.path_params["name"]
+        entrants = await self._ladders.entrants(ladder)
+        for entrant, row in zip(
+            entrants, ranking(entrants, self._live.online(ladder)), strict=True
+        ):
+            if entrant.name == name:
+                found = await self._ladders.results(ladder, _RESULTS_OF_AN_ENTRANT + 1, None, name)
+                row["history"] = await self._ladders.history(ladder, entrant)
+                row["head_to_head"] = await self._ladders.head_to_head(ladder, name)
+                return json_response(row | results_page(found, _RESULTS_OF_AN_ENTRANT))
+        raise _unknown_entrant(name)
+
+    async def _remove_entrant(self, request: Request) -> Response:
+        self._callers.require_admin(request)
+        ladder, entrant = await self._entrant(request)
+        await self._ladders.remove_entrant(ladder.name, entrant.name)
+        await self._live.refresh(ladder.name)
+        return Response(status_code=HTTPStatus.NO_CONTENT)
+
+    async def _renew_token(self, request: Request) -> Response:
+        self._callers.require_admin(request)
+        ladder, entrant = await self._entrant(request)
+        _require_changeable(ladder, entrant)
+        token = new_token()
+        await self._ladders.save_token(ladder.name, entrant.name, token)
+        await self._live.refresh(ladder.name)
+        return self._token_response(request, ladder, entrant.name, token, HTTPStatus.OK)
+
+    async def _mark_version(self, request: Request) -> Response:
+        ladder, entrant = await self._entrant(request)
+        if not token_matches(token_of(request), entrant.token_hash):
+            self._callers.require_admin(request, f"{entrant.name}'s token or the admin's")
+        _require_changeable(ladder, entrant)
+        version = await self._ladders.mark_version(ladder.name, entrant)
+        await self._live.refresh(ladder.name)
+        return json_response({"name": entrant.name, "version": version})
+
+    async def _ladder(self, request: Request) -> Ladder:
+        name = request.path_params["ladder"]
+        ladder = is_ladder_name(name) and await self._ladders.ladder(name)
+        if not ladder:
+            raise not_found("UNKNOWN_LADDER", f"there is no ladder {quote(name)}")
+        return ladder
+
+    async def _entrant(self, request: Request) -> tuple[Ladder, Entrant]:
+        ladder, name = await self._ladder(request), request.path_params["name"]
+        entrant = is_player_name(name) and await self._ladders.entrant(ladder.name, name)
+        if not entrant:
+            raise _unknown_entrant(name)
+        return ladder, entrant
+
+    async def _ladder_response(
+        self, request: Request, ladder: Ladder, status: HTTPStatus = HTTPStatus.OK
+    ) -> Response:
+        entrants = await self._ladders.entrants(ladder.name)
+        summary = summarise_ladder(ladder, len(entrants), self._callers.base_url(request))
+        summary["ranking"] = list(ranking(entrants, self._live.online(ladder.name)))
+        return json_response(summary, status)
+
+    def _token_response(
+        self, request: Request, ladder: Ladder, name: str, token: str, status: HTTPStatus
+    ) -> Response:
+        base_url = self._callers.base_url(request)
+        url = f"ws{base_url.removeprefix('http')}/ladders/{ladder.name}/play"
+        return json_response({"name": name, "token": token, "url": url}, status)
+
+
+def _check_invitation(ladder: Ladder, code: str | None) -> None:
+    needed = ladder.config.invitation_hash
+    if needed and hash_invitation(code or "") != needed:
+        cause = "that is not the invitation code" if code else "this needs an invitation code"
+        raise ApiError(HTTPStatus.FORBIDDEN, "WRONG_INVITATION", cause)
+
+
+def _require_not_closed(ladder: Ladder) -> None:
+    if ladder.status == "closed":
+        raise conflict("LADDER_CLOSED", f"the ladder {ladder.name} is closed")
+
+
+def _require_changeable(ladder: Ladder, entrant: Entrant) -> None:
+    _require_not_closed(ladder)
+    if entrant.bot:
+        raise conflict("HOUSE_BOT", f"{entrant.name} is a house bot, which the server runs itself")
+
+
+def _name_taken(name: str) -> ApiError:
+    return conflict("NAME_TAKEN", f"the name {name} is taken on this ladder")
+
+
+def _unknown_entrant(name: str) -> ApiError:
+    return not_found("UNKNOWN_ENTRANT", f"the ladder has no entrant {quote(name)}")

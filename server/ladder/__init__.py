@@ -1,0 +1,1 @@
+"""Ladders: contests in which connected bots are matched, rated and ranked."""

@@ -1,0 +1,97 @@
+"""What the creator of a ladder may ask for."""
+
+import re
+import time
+import unicodedata
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
+from msgspec.structs import replace
+
+from fogline.engine.rulesets import CONTEST
+from fogline.engine.text import quote
+from fogline.server.errors import invalid
+from fogline.server.match.settings import Settings
+from fogline.server.match.settings_request import read_settings
+from fogline.server.storage.ladder_rows import Ladder, LadderConfig
+from fogline.server.tokens import hash_token
+
+DEFAULTS: dict[str, Any] = {
+    "rules": CONTEST.name,
+    "pacing": "lockstep",
+    "ticks": 300,
+    "tick_seconds": 5,
+    "forfeits": True,
+    "absent_seconds": 30,
+    "public_standings": False,
+    "spectator_delay": 20,
+}
+"""Of a ladder's matches, where they differ from those of any other."""
+
+_TIME_BANK = {"time_bank_seconds": 30, "time_increment_seconds": 0.1}
+_NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,39}")
+_MOST_SEATS = 8
+_REFUSED = {
+    "scenario": "a scenario names its own players",
+    "open": "the ladder fills its matches; to let anyone sign up, set the ladder's own `open`",
+}
+
+
+class LadderRequest(Struct, frozen=True, forbid_unknown_fields=True):
+    name: str
+    settings: dict[str, Any] | None = None
+    open: bool = False
+    invitation: Annotated[str, Meta(max_length=200)] | None = None
+    house_bots: Annotated[list[str], Meta(max_length=32)] = []
+    max_matches: Annotated[int, Meta(ge=1, le=1000)] = 8
+    max_entrants: Annotated[int, Meta(ge=1, le=10_000)] = 1000
+
+
+def is_ladder_name(text: str) -> bool:
+    return _NAME.fullmatch(text) is not None
+
+
+def hash_invitation(code: str) -> bytes:
+    """People type or paste it, so neither outer spaces nor the encoding of accents count."""
+    return hash_token(unicodedata.normalize("NFC", code.strip()))
+
+
+def new_ladder(request: LadderRequest) -> Ladder:
+    """Check a request, and fill in the defaults. Raises `ApiError`."""
+    if not is_ladder_name(request.name):
+        rule = "a ladder's name is 1 to 40 of a-z, 0-9, _ and -, and starts with a letter or digit"
+        raise invalid("INVALID_NAME", f"{quote(request.name)} will not do: {rule}")
+    code = request.invitation
+    if code is not None and not code.strip():
+        raise invalid("INVALID_SETTINGS", "`invitation` is empty; leave it out to need none")
+    if code and not request.open:
+        raise invalid("INVALID_SETTINGS", "`invitation` is for a ladder that is `open`")
+    config = LadderConfig(
+        _match_settings(request.settings or {}),
+        request.open,
+        hash_invitation(code) if code else None,
+        request.house_bots,
+        request.max_matches,
+        request.max_entrants,
+    )
+    return Ladder(request.name, time.time_ns() // 10**6, "running", config)
+
+
+def _match_settings(asked: dict[str, Any]) -> Settings:
+    for name, why in _REFUSED.items():
+        if asked.get(name):
+            raise invalid("INVALID_SETTINGS", f"a ladder's matches cannot have `{name}`: {why}")
+    named = "max_players" if "max_players" in asked else "min_players"
+    seats = asked.get(named, 2)
+    if seats not in range(2, _MOST_SEATS + 1):
+        rule = f"is the seats of each match, from 2 to {_MOST_SEATS}"
+        raise invalid("INVALID_SETTINGS", f"`{named}` {rule}, not {quote(seats)}")
+    bank = _TIME_BANK if asked.get("pacing", "lockstep") == "lockstep" else {}
+    settings = read_settings(DEFAULTS | bank | {"min_players": seats, "max_players": seats} | asked)
+    if settings.min_players != settings.max_players:
+        raise invalid("INVALID_SETTINGS", "`min_players` must equal `max_players` on a ladder")
+    if not settings.forfeits:
+        raise invalid("INVALID_SETTINGS", "`forfeits` must be on, or a no-show holds up its rival")
+    if not settings.ticks:
+        raise invalid("INVALID_SETTINGS", "`ticks` cannot be 0: a match is rated when it ends")
+    return replace(settings, seed="") if asked.get("seed") is None else settings

@@ -1,0 +1,149 @@
+"""Ladders, entrants and results as values, and how they are read from rows."""
+
+import secrets
+from collections.abc import Sequence
+from typing import Any, Literal
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from fogline.server.match.settings import Settings
+from fogline.server.ratings import Skill, of_new_version
+from fogline.server.storage.database import StoreError
+
+LadderStatus = Literal["running", "paused", "closed"]
+Outcome = Literal["win", "loss", "draw", "void"]
+
+LADDER_COLUMNS = "name, created_ms, status, config, rated"
+ENTRANT_COLUMNS = """name, token_hash, bot, version, version_ms, rated_version, rating, uncertainty,
+    wins, losses, draws, forfeits"""
+SEAT_COLUMNS = "name, place, outcome, forfeit, version, rating, uncertainty, change"
+
+
+class LadderConfig(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    """A stored format, which grows as `Settings` does."""
+
+    settings: Settings
+    """With an empty seed, if each match draws its own."""
+    open: bool
+    invitation_hash: bytes | None
+    house_bots: list[str]
+    max_matches: int
+    """At once."""
+    max_entrants: int
+
+
+class Ladder(Struct, frozen=True):
+    name: str
+    created_ms: int
+    status: LadderStatus
+    config: LadderConfig
+    rated: int = 0
+    """How many matches have been rated."""
+
+    @property
+    def seats(self) -> int:
+        return self.config.settings.max_players
+
+    def match_settings(self) -> Settings:
+        """For one new match."""
+        settings = self.config.settings
+        return replace(settings, seed=settings.seed or secrets.token_hex(32))
+
+
+class Entrant(Struct, frozen=True):
+    name: str
+    token_hash: bytes
+    bot: str | None
+    """The built-in bot that the server runs, if this is a house bot."""
+    version: int
+    version_ms: int
+    """When that version was marked."""
+    rated_version: int
+    """The version that played the last rated match, after which the skill was `rated_skill`."""
+    rated_skill: Skill
+    wins: int
+    losses: int
+    draws: int
+    forfeits: int
+
+    @property
+    def matches(self) -> int:
+        return self.wins + self.losses + self.draws
+
+    @property
+    def skill(self) -> Skill:
+        return self.skill_of(self.version)
+
+    def skill_of(self, version: int) -> Skill:
+        is_new = version > self.rated_version
+        return of_new_version(self.rated_skill) if is_new else self.rated_skill
+
+    def version_at(self, time_ms: int) -> int:
+        """A match that was made before a version was marked is played by the one before."""
+        return max(self.rated_version, self.version - (time_ms < self.version_ms))
+
+
+class Seat(Struct, frozen=True):
+    """One entrant's part in a result, with its skill afterwards."""
+
+    name: str
+    place: int | None
+    outcome: Outcome
+    forfeit: str | None
+    """Why it forfeited, if it did."""
+    version: int
+    rating: float
+    uncertainty: float
+    change: float
+
+
+class Result(Struct, frozen=True):
+    number: int
+    """Rises in the order in which a ladder's matches were rated, with gaps."""
+    match: str
+    finished_ms: int
+    reason: str
+    void: bool
+    replay: bool
+    seats: list[Seat]
+
+
+class RatingPoint(Struct, frozen=True):
+    matches: int
+    finished_ms: int
+    rating: float
+    uncertainty: float
+    version: int
+
+
+class HeadToHead(Struct, frozen=True):
+    """An entrant's record against the rival `name`."""
+
+    name: str
+    wins: int
+    losses: int
+    draws: int
+
+
+class UnreadableLadder(StoreError):
+    """The database works, but this ladder's row cannot be read."""
+
+
+def read_ladder(row: Sequence[Any]) -> Ladder:
+    """From `LADDER_COLUMNS`."""
+    name, created_ms, status, packed, rated = row
+    try:
+        config = msgspec.msgpack.decode(packed, type=LadderConfig)
+        config.settings.ruleset()
+    except (msgspec.DecodeError, TypeError, ValueError) as error:
+        public = f"the stored ladder {name} is damaged, or needs a newer Fogline"
+        raise UnreadableLadder(f"{public}: {error}", public) from error
+    return Ladder(name, created_ms, status, config, rated)
+
+
+def read_entrant(row: Sequence[Any]) -> Entrant:
+    """From `ENTRANT_COLUMNS`."""
+    fields: list[Any] = [*row[:6], Skill(*row[6:8]), *row[8:]]
+    return Entrant(*fields)

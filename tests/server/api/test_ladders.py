@@ -1,0 +1,183 @@
+import asyncio
+from itertools import count
+
+import pytest
+import pytest_asyncio
+
+from fogline.server.ratings import Skill
+from tests.live import running
+
+pytestmark = pytest.mark.asyncio(loop_scope="module")
+NUMBERS = count()
+
+
+async def idle(_url, _token):
+    await asyncio.Event().wait()
+
+
+@pytest_asyncio.fixture(scope="module", loop_scope="module")
+async def live():
+    async with running(bots={"idle": idle}, limits={"joins_per_second": 1000}) as server:
+        yield server
+
+
+async def new_ladder(live, **body):
+    """Returns its path."""
+    name = f"class-{next(NUMBERS)}"
+    response = await live.admin.post("/api/ladders", json={"name": name} | body)
+    assert response.status_code == 201, response.text
+    return f"/api/ladders/{name}"
+
+
+def sign_up(client, ladder, name, **body):
+    return client.post(f"{ladder}/entrants", json={"name": name} | body)
+
+
+def refusal(response):
+    return response.status_code, response.json()["error"]
+
+
+def bearer(entrant):
+    return {"Authorization": f"Bearer {entrant.json()['token']}"}
+
+
+async def test_a_ladder_plays_secret_duels_of_contest_by_default(live):
+    ladder = (await live.public.get(await new_ladder(live))).json()
+    expected = {"rules": "contest", "pacing": "lockstep", "min_players": 2, "max_players": 2}
+    assert ladder["settings"].items() >= (expected | {"public_standings": False}).items()
+    assert ladder["settings"]["spectator_delay"] > 0
+    assert "seed" not in ladder["settings"]
+    assert (ladder["status"], ladder["open"], ladder.pop("ranking")) == ("running", False, [])
+    assert ladder in (await live.public.get("/api/ladders")).json()["ladders"]
+
+
+@pytest.mark.parametrize(
+    ("body", "code", "cause"),
+    [
+        ({"name": "Класс"}, "INVALID_NAME", "a-z"),
+        ({"name": "a/b"}, "INVALID_NAME", "a-z"),
+        ({"house_bots": ["nobody"]}, "UNKNOWN_BOT", "idle"),
+        ({"invitation": "code"}, "INVALID_SETTINGS", "`open`"),
+        ({"invitation": " ", "open": True}, "INVALID_SETTINGS", "empty"),
+        ({"settings": {"ticks": 0}}, "INVALID_SETTINGS", "`ticks`"),
+        ({"settings": {"open": True}}, "INVALID_SETTINGS", "`open`"),
+        ({"settings": {"forfeits": False}}, "INVALID_SETTINGS", "`forfeits`"),
+        ({"settings": {"max_players": 1}}, "INVALID_SETTINGS", "`max_players`"),
+        ({"settings": {"max_players": "two"}}, "INVALID_SETTINGS", "`max_players`"),
+        ({"settings": {"min_players": 2, "max_players": 3}}, "INVALID_SETTINGS", "equal"),
+        ({"settings": {"rules": "chess"}}, "INVALID_SETTINGS", "chess"),
+        ({"max_matches": 0}, "MALFORMED", "max_matches"),
+        ({"colour": "red"}, "MALFORMED", "colour"),
+    ],
+)
+async def test_a_bad_ladder_is_refused_with_its_cause(live, body, code, cause):
+    response = await live.admin.post("/api/ladders", json={"name": "refused"} | body)
+    assert refusal(response) == (400, code)
+    assert cause in response.json()["message"]
+    assert refusal(await live.public.get("/api/ladders/refused")) == (404, "UNKNOWN_LADDER")
+
+
+@pytest.mark.parametrize(
+    "settings", [{"pacing": "deadline"}, {"max_players": 4}, {"time_bank_seconds": None}]
+)
+async def test_the_defaults_give_way_to_other_settings(live, settings):
+    shown = (await live.public.get(await new_ladder(live, settings=settings))).json()["settings"]
+    assert shown.items() >= settings.items()
+
+
+async def test_a_double_click_makes_one_ladder_and_one_entrant(live):
+    body = {"name": "twice", "house_bots": ["idle"]}
+    made = await asyncio.gather(*(live.admin.post("/api/ladders", json=body) for _ in range(4)))
+    signed = await asyncio.gather(*(sign_up(live.admin, "/api/ladders/twice", "ada") for _ in made))
+    for answers in (made, signed):
+        assert sorted(answer.status_code for answer in answers) == [201, 409, 409, 409]
+        assert {answer.json().get("error") for answer in answers} == {None, "NAME_TAKEN"}
+
+
+async def test_a_sign_up_gives_a_token_and_a_row_in_the_ranking(live):
+    ladder = await new_ladder(live, open=True, house_bots=["idle"])
+    entrant = (await sign_up(live.public, ladder, "ada")).json()
+    url = f"ws://127.0.0.1:{live.port}{ladder.removeprefix('/api')}/play"
+    assert entrant == {"name": "ada", "token": entrant["token"], "url": url}
+    ada, house = (await live.public.get(ladder)).json()["ranking"]
+    totals = dict.fromkeys(["matches", "wins", "losses", "draws", "forfeits"], 0)
+    flags = {"online": False, "house": False, "version": 1}
+    assert ada == {"rank": 1, "name": "ada", **Skill()._asdict(), **totals, **flags}
+    assert (house["name"], house["rank"], house["house"]) == ("idle", 1, True)
+    empty = {"history": [], "head_to_head": [], "results": [], "next": None}
+    assert (await live.public.get(f"{ladder}/entrants/ada")).json() == ada | empty
+    assert refusal(await sign_up(live.public, ladder, "idle")) == (409, "NAME_TAKEN")
+    assert refusal(await live.admin.post(f"{ladder}/entrants/idle/token")) == (409, "HOUSE_BOT")
+
+
+@pytest.mark.parametrize("name", ["<b>ada</b>", "=1+1", "ада", "ab", "a\0bc"])
+async def test_an_entrant_has_a_players_name(live, name):
+    assert refusal(await sign_up(live.admin, await new_ladder(live), name)) == (400, "INVALID_NAME")
+
+
+async def test_who_may_sign_up(live):
+    private = await new_ladder(live)
+    assert refusal(await sign_up(live.public, private, "ada")) == (401, "UNAUTHORIZED")
+    ladder = await new_ladder(live, open=True, invitation="séance", max_entrants=2)
+    assert (await live.public.get(ladder)).json()["needs_invitation"]
+    for code in (None, "seance"):
+        response = await sign_up(live.public, ladder, "ada", invitation=code)
+        assert refusal(response) == (403, "WRONG_INVITATION")
+    assert (await sign_up(live.public, ladder, "ada", invitation=" se\u0301ance\n")).is_success
+    assert (await sign_up(live.admin, ladder, "bob")).is_success
+    assert refusal(await sign_up(live.admin, ladder, "cyd")) == (409, "LADDER_FULL")
+    await live.admin.delete(f"{ladder}/entrants/bob")
+    assert refusal(await sign_up(live.admin, ladder, "bob")) == (409, "NAME_TAKEN")
+    assert (await sign_up(live.admin, ladder, "cyd")).is_success
+
+
+async def test_the_rate_limit_also_counts_wrong_codes():
+    async with running(limits={"joins_per_second": 0.01}) as live:
+        ladder = await new_ladder(live, open=True, invitation="code")
+        assert (await sign_up(live.public, ladder, "ada", invitation="guess")).status_code == 403
+        response = await sign_up(live.public, ladder, "ada", invitation="code")
+        assert refusal(response) == (429, "RATE_LIMITED")
+        assert (await sign_up(live.admin, ladder, "ada")).is_success
+
+
+async def test_a_closed_ladder_stays_closed(live):
+    ladder = await new_ladder(live)
+    await sign_up(live.admin, ladder, "ada")
+    steps = [("pause", "paused"), ("resume", "running"), ("close", "closed"), ("close", "closed")]
+    for action, status in steps:
+        assert (await live.admin.post(f"{ladder}/{action}")).json()["status"] == status
+    for action in ("resume", "pause", "entrants/ada/token", "entrants/ada/version"):
+        assert refusal(await live.admin.post(f"{ladder}/{action}")) == (409, "LADDER_CLOSED")
+    assert refusal(await sign_up(live.admin, ladder, "bob")) == (409, "LADDER_CLOSED")
+
+
+async def test_a_token_marks_its_own_version_until_it_is_renewed(live):
+    ladder, other = await new_ladder(live), await new_ladder(live)
+    ada, bob = [await sign_up(live.admin, ladder, name) for name in ("ada", "bob")]
+    namesake = await sign_up(live.admin, other, "ada")
+
+    def mark(entrant):
+        return live.public.post(f"{ladder}/entrants/ada/version", headers=bearer(entrant))
+
+    assert (await mark(ada)).json() == {"name": "ada", "version": 2}
+    renewed = await live.admin.post(f"{ladder}/entrants/ada/token")
+    assert [(await mark(one)).status_code for one in (ada, bob, namesake)] == [401] * 3
+    assert (await mark(renewed)).json()["version"] == 3
+    assert (await live.admin.delete(f"{ladder}/entrants/ada")).status_code == 204
+    assert refusal(await mark(renewed)) == (404, "UNKNOWN_ENTRANT")
+    assert [row["name"] for row in (await live.public.get(ladder)).json()["ranking"]] == ["bob"]
+
+
+async def test_a_token_has_none_of_the_admins_rights(live):
+    ladder = await new_ladder(live)
+    headers = bearer(await sign_up(live.admin, ladder, "ada"))
+    actions = ("pause", "resume", "close", "prune", "entrants", "entrants/ada/token")
+    for path in ("/api/ladders", *(f"{ladder}/{action}" for action in actions)):
+        assert (await live.public.post(path, headers=headers)).status_code == 401
+    assert (await live.public.delete(f"{ladder}/entrants/ada", headers=headers)).status_code == 401
+
+
+@pytest.mark.parametrize("query", ["limit=0", "limit=201", "before=x", f"before={2**63}"])
+async def test_a_bad_page_of_results_is_refused(live, query):
+    response = await live.public.get(f"{await new_ladder(live)}/results?{query}")
+    assert refusal(response) == (400, "MALFORMED")
