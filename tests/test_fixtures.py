@@ -1,8 +1,11 @@
 """What earlier releases stored must open whole. These files are never made anew."""
 
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
+import psycopg
 import pytest
 import websockets
 
@@ -40,9 +43,25 @@ def database():
     return "database-1.db"
 
 
-@pytest.fixture
-async def admin(tmp_path, database):
+def copy_to_postgres(file, url):
+    """The tables and rows as they are in `file`, with no later migration."""
+    with closing(sqlite3.connect(file)) as source, psycopg.connect(url) as target:
+        [(version,)] = source.execute("PRAGMA user_version")
+        target.execute("CREATE TABLE migrations (version INTEGER PRIMARY KEY)")
+        target.execute("INSERT INTO migrations SELECT generate_series(1, %s)", [version])
+        parts = "SELECT type, name, sql FROM sqlite_master WHERE sql IS NOT NULL ORDER BY rowid"
+        for kind, name, sql in source.execute(parts):
+            target.execute(sql)
+            for row in source.execute(f"SELECT * FROM {name}") if kind == "table" else ():
+                target.execute(f"INSERT INTO {name} VALUES ({','.join(['%s'] * len(row))})", row)
+    return url
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+async def admin(request, tmp_path, database):
     copy = shutil.copy(FIXTURES / database, tmp_path)
+    if request.param == "postgres":
+        copy = copy_to_postgres(copy, request.getfixturevalue("postgres").new_database())
     async with serve(db=copy) as server, Admin(server.url, server.admin_token) as admin:
         yield admin
 

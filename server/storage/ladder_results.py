@@ -6,6 +6,7 @@ results have one order, whichever nodes write them, and replaying that order giv
 """
 
 import asyncio
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import permutations
 
@@ -34,7 +35,7 @@ _SEATED = f"""SELECT removed, {ENTRANT_COLUMNS} FROM entrants
 # PostgreSQL runs a commit's statements before its guards are checked, so none may fail.
 _ADD_SEAT = f"""INSERT INTO results
     (ladder, number, seat, played, match_id, finished_ms, reason, {SEAT_COLUMNS})
-    VALUES (?,?,?,?,?,now_ms(),?,?,?,?,?,?,?,?,?) ON CONFLICT DO NOTHING"""
+    VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?) ON CONFLICT DO NOTHING"""
 _UPDATE_ENTRANT = """UPDATE entrants SET rated_version = ?, rating = ?, uncertainty = ?,
     wins = wins + ?, losses = losses + ?, draws = draws + ?, forfeits = forfeits + ?
     WHERE ladder = ? AND name = ?"""
@@ -128,9 +129,10 @@ def _statements(
     rated = [(seat, seat.place) for seat in seats if seat.place]
     sql = "UPDATE ladders SET changes = changes + 1, rated = rated + ? WHERE name = ?"
     yield sql, (int(bool(rated)), ladder)
+    now_ms = time.time_ns() // 10**6
     for index, (entrant, seat) in enumerate(zip(entrants, seats, strict=True)):
         played = entrant.matches + 1 if rated else None
-        yield _ADD_SEAT, (ladder, number, index, played, match_id, reason, *astuple(seat))
+        yield _ADD_SEAT, (ladder, number, index, played, match_id, now_ms, reason, *astuple(seat))
     for seat, _ in rated:
         totals = *_tally(seat.outcome), int(seat.forfeit is not None)
         skill = seat.version, seat.rating, seat.uncertainty

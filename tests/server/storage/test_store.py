@@ -26,13 +26,6 @@ ALL = MatchFilter()
 PLAN = ("red", "AGENT", True, b"\x90")
 
 
-@pytest.fixture(params=["sqlite", "postgres"])
-def database(request, tmp_path):
-    if request.param == "postgres":
-        return Postgres(request.getfixturevalue("postgres").new_database(), lease_seconds=60)
-    return Sqlite(str(tmp_path / "store.db"))
-
-
 @pytest.fixture
 def committer(database, commits):
     return GroupCommitter(database, ThreadPoolExecutor(1), commits.append)
