@@ -11,13 +11,14 @@ from fogline.engine.model.explored import Explored, explored_since
 from fogline.engine.model.plan_validation import PlanRejected, malformed, plan_data
 from fogline.engine.model.plans import Plan
 from fogline.engine.views.player_view import View
-from fogline.protocol.client.reconnecting import ReconnectingClient, split_links, with_skipped
+from fogline.protocol.client.match_client import MatchClient, with_skipped
+from fogline.protocol.client.reconnecting import split_links
 from fogline.protocol.client_messages import Hello, Source
 from fogline.protocol.codec import VERSION, pack
 from fogline.protocol.diffs.player import ViewDecoder
 
 
-class Seat(ReconnectingClient[View]):
+class Seat(MatchClient[View]):
     """One player's place in a match. Iterating yields a `View` per tick, until the match ends.
 
     No tick is yielded twice. A reader that fell behind gets the newest tick, with the events of

@@ -1,4 +1,4 @@
-"""What players' and spectators' clients share: a socket that reconnects, and is read in a task."""
+"""What all clients share: a socket that reconnects, and is read in a task."""
 
 import asyncio
 import contextlib
@@ -15,28 +15,26 @@ import msgspec
 import websockets
 from websockets.asyncio.client import ClientConnection
 
-from fogline.engine.model.events import Event
 from fogline.engine.model.rule_keys import RulesError
 from fogline.engine.model.rules import Rules
 from fogline.engine.rulesets import UnknownRules
 from fogline.engine.text import printable, quote
-from fogline.engine.views.spectator_view import News
-from fogline.protocol.client_messages import Hello, Resync
+from fogline.protocol.client_messages import Hello
 from fogline.protocol.codec import Close, pack
-from fogline.protocol.server_messages import End, Welcome, rules_from_data
+from fogline.protocol.server_messages import rules_from_data
 
 _FIRST_RETRY_SECONDS, _LONGEST_RETRY_SECONDS = 0.05, 2.0
-_MOST_SKIPPED_EVENTS = 10_000
 _IN_FAILOVER = "MATCH_UNAVAILABLE"
 _SOCKET_SCHEMES = {"http": "ws", "https": "wss", "ws": "ws", "wss": "wss"}
 _EXPLANATIONS = {
     "UNAUTHORIZED": "the token is missing, wrong or replaced",
     "UNKNOWN_MATCH": "the server has no such match",
+    "UNKNOWN_LADDER": "the server has no such ladder",
+    "REPLACED": "another client has connected with this token, and plays in this one's place",
     "UNSUPPORTED_VERSION": "the server speaks another version of the protocol",
 }
 
 Item = TypeVar("Item")
-Events = TypeVar("Events", tuple[Event, ...], list[News])
 
 
 class ConnectionFailed(Exception):
@@ -78,39 +76,22 @@ def is_loopback(address: str) -> bool:
         return host == "localhost"
 
 
-def with_skipped(skipped: Events, newest: Events) -> Events:
-    """The newest tick's events, after the latest of those that a slow reader has skipped."""
-    return skipped[-_MOST_SKIPPED_EVENTS:] + newest
-
-
 class ReconnectingClient(ABC, Generic[Item]):
-    """Iterating yields the newest view or scene. A slow reader skips the older ones."""
+    """Iterating yields the newest item. A slow reader skips the older ones."""
 
     def __init__(self, addresses: Sequence[str], hello: Hello, reconnect_seconds: float) -> None:
-        self.status = "lobby"
-        """`lobby`, `running`, `paused` or `finished`."""
-        self.result: End | None = None
-        """Set when the match has ended."""
         self._addresses, self._hello, self._reconnect_seconds = addresses, hello, reconnect_seconds
         self._socket: ClientConnection | None = None
-        self._deadline = 0.0
+        self._address = addresses[0]
         self._newest: Item | None = None
         self._changed = asyncio.Event()
         self._welcomed = False
-
-    @property
-    def seconds_left(self) -> float:
-        """Until the deadline of the newest tick."""
-        return max(0.0, self._deadline - time.monotonic())
+        self._retries_first_attempt = False
 
     @property
     def is_connected(self) -> bool:
         """False while it is reconnecting."""
         return self._socket is not None
-
-    async def resync(self) -> None:
-        """Ask the server for a fresh snapshot of the open tick."""
-        await self._send(Resync())
 
     async def __aenter__(self) -> Self:
         self._reader = asyncio.create_task(self._stay_connected())
@@ -146,12 +127,12 @@ class ReconnectingClient(ABC, Generic[Item]):
         """After a reconnect, send again what the old socket may not have delivered."""
 
     @abstractmethod
-    def _handle_frame(self, frame: dict[str, Any]) -> None:
-        """Handle a snapshot or a diff."""
+    def _handle(self, message: dict[str, Any]) -> bool:
+        """Take in one message, and say whether it was the welcome."""
 
     @abstractmethod
-    def _handle_answer(self, message: dict[str, Any]) -> None:
-        """Handle an `ack` or a `rejected`."""
+    def _has_ended(self) -> bool:
+        """Whether the server has said all that it will."""
 
     def _on_stopped(self) -> None:
         self._changed.set()
@@ -168,7 +149,6 @@ class ReconnectingClient(ABC, Generic[Item]):
 
     async def _stay_connected(self) -> None:
         lost_at, pause = time.monotonic(), _FIRST_RETRY_SECONDS
-        is_in_failover = False  # While a match changes nodes, even a first attempt is retried.
         for attempt, address in enumerate(cycle(self._addresses), 1):
             try:
                 await self._read_one_socket(address)
@@ -177,9 +157,9 @@ class ReconnectingClient(ABC, Generic[Item]):
                     lost_at, pause, self._socket = time.monotonic(), _FIRST_RETRY_SECONDS, None
                 failure, is_final = _diagnose(error, address)
                 waited_enough = time.monotonic() - lost_at >= self._reconnect_seconds
-                is_in_failover |= failure.reason == _IN_FAILOVER
+                self._retries_first_attempt |= failure.reason == _IN_FAILOVER
                 never_got_in = not self._welcomed and attempt >= len(self._addresses)
-                if is_final or waited_enough or (never_got_in and not is_in_failover):
+                if is_final or waited_enough or (never_got_in and not self._retries_first_attempt):
                     raise failure from None
             else:
                 return
@@ -188,7 +168,6 @@ class ReconnectingClient(ABC, Generic[Item]):
             pause = min(2 * pause, _LONGEST_RETRY_SECONDS)
 
     async def _read_one_socket(self, address: str) -> None:
-        """Returns when the match has ended."""
         socket = await websockets.connect(
             address,
             compression=None,
@@ -201,38 +180,20 @@ class ReconnectingClient(ABC, Generic[Item]):
             # If the server has refused us already, `recv` gives its reason.
             with contextlib.suppress(websockets.ConnectionClosed):
                 await socket.send(pack(self._hello))
-            while self.result is None:
-                message = msgspec.msgpack.decode(await socket.recv(decode=False))
-                self._handle(message)
-                if message["type"] == "welcome":
-                    self._socket = socket
+            while not self._has_ended():
+                is_welcome = self._handle(msgspec.msgpack.decode(await socket.recv(decode=False)))
+                self._changed.set()
+                if is_welcome:
+                    self._welcomed, self._socket, self._address = True, socket, address
                     await self._resume()
         finally:
             await socket.close()
 
-    def _handle(self, message: dict[str, Any]) -> None:
-        if "left_ms" in message:
-            self._deadline = time.monotonic() + message["left_ms"] / 1000
-        match message["type"]:
-            case "welcome":
-                self._welcome = msgspec.convert(message, Welcome)
-                self._rules = _rules_of(self._welcome)
-                self._welcomed, self.status = True, "running"
-            case "snapshot" | "diff":
-                self._handle_frame(message)
-            case "ack" | "rejected":
-                self._handle_answer(message)
-            case "status":
-                self.status = message["status"]
-            case "end":
-                self.status, self.result = "finished", msgspec.convert(message, End)
-        self._changed.set()
 
-
-def _rules_of(welcome: Welcome) -> Rules:
-    name, revision = welcome.rules["name"], welcome.rules["revision"]
+def rules_of_welcome(rules: dict[str, Any]) -> Rules:
+    name, revision = rules["name"], rules["revision"]
     try:
-        return rules_from_data(welcome.rules)
+        return rules_from_data(rules)
     except (UnknownRules, RulesError):
         theirs = f"the match uses revision {quote(revision)} of the rules {quote(name)}"
         message = f"{theirs}, which this client does not know; upgrade Fogline"
@@ -247,7 +208,7 @@ def _diagnose(error: Exception, address: str) -> tuple[ConnectionFailed, bool]:
     if close and close.reason:
         explanation = _EXPLANATIONS.get(close.reason, "the server closed the connection")
         # A client that stalled during its own handshake may try again.
-        is_final = close.code == Close.REFUSED and close.reason != "HELLO_TIMEOUT"
+        is_final = close.code in (Close.REFUSED, Close.FINISHED) and close.reason != "HELLO_TIMEOUT"
         return ConnectionFailed(close.reason, explanation), is_final
     if isinstance(error, websockets.InvalidStatus) and _IN_FAILOVER.encode() in error.response.body:
         return ConnectionFailed(_IN_FAILOVER, "the match is between two nodes"), False

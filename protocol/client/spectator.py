@@ -5,18 +5,14 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from fogline.protocol.client.reconnecting import (
-    ConnectionFailed,
-    ReconnectingClient,
-    split_links,
-    with_skipped,
-)
+from fogline.protocol.client.match_client import MatchClient, with_skipped
+from fogline.protocol.client.reconnecting import ConnectionFailed, split_links
 from fogline.protocol.client_messages import Hello, Look, Region
 from fogline.protocol.codec import VERSION
 from fogline.protocol.diffs.spectator import Scene, SceneDecoder
 
 
-class Spectator(ReconnectingClient[Scene]):
+class Spectator(MatchClient[Scene]):
     """Iterating yields a `Scene` per tick, until the match ends. A slow reader skips ticks."""
 
     def __init__(self, addresses: Sequence[str], hello: Hello, reconnect_seconds: float) -> None:
