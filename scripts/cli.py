@@ -18,6 +18,7 @@ _COMMANDS = (
     "tournament",
     "serve",
     "new",
+    "ladder",
     "bot",
     "watch",
     "swarm",

@@ -8,6 +8,7 @@ import click
 from fogline.engine import Plan, View
 from fogline.engine.text import printable
 from fogline.protocol import End, PlanRejected, Seat, connect
+from fogline.scripts.bots import Bot
 from fogline.scripts.bots.answers import ask
 from fogline.scripts.bots.file_bot import load_bot
 from fogline.scripts.bots.stdio_bot import Answer
@@ -46,15 +47,20 @@ def _report(view: View, problem: str) -> None:
     click.echo(printable(f"{view.player}, tick {view.tick}: {problem}"), err=True)
 
 
+def answers_of(bot: Bot) -> AnswerTo:
+    """For a bot that is quick enough to think on the event loop."""
+
+    async def answer_to(view: View, seconds: float) -> Answer:
+        return ask(bot, view, seconds)
+
+    return answer_to
+
+
 def launcher(name: str) -> Callable[[str, str], Awaitable[End]]:
     """Returns a function that plays the built-in bot `name`, given a socket URL and a token."""
 
     async def launch(url: str, token: str) -> End:
-        bot = load_bot(name)
-
-        async def answer_to(view: View, seconds: float) -> Answer:
-            return ask(bot, view, seconds)
-
+        answer_to = answers_of(load_bot(name))
         async with connect(url, token) as seat:
             return await play(answer_to, seat)
 

@@ -16,7 +16,8 @@ from fogline.scripts.bots import DEMO_LINEUP
 from fogline.scripts.common import options
 from fogline.scripts.common.admin_client import play_link
 from fogline.scripts.common.programs import join_command
-from fogline.scripts.common.runtime import run, start_logging
+from fogline.scripts.common.runtime import Failure, run, start_logging
+from fogline.scripts.ladder.demo import demo_ladder
 from fogline.scripts.local.bot_specs import parse_bot_specs, seated
 from fogline.scripts.local.printing import fail_on_bot_errors
 from fogline.scripts.local.processes import ProcessOptions
@@ -26,27 +27,36 @@ from fogline.scripts.terminal.results import print_result
 from fogline.scripts.terminal.tables import Palette
 
 _WATCHING_TICK_SECONDS, _PLAYING_TICK_SECONDS = 0.2, 2
+_LADDER_TICK_SECONDS = 0.1
 _POLL_SECONDS = 0.25
 _USER = "human"
 
 
 @click.command(epilog="Example: fogline demo --bots 6 --ticks 500 --tick-seconds 0.1")
 @click.option("--play", is_flag=True, help="Take a seat yourself, and play in the browser.")
+@click.option("--ladder", is_flag=True, help="Show a ladder of duels, until Ctrl-C.")
 @click.option("--bots", type=click.IntRange(1, 100), default=4, help="How many bots play.")
 @options.ticks
 @click.option(
     "--tick-seconds",
     type=options.Number(),
     help="From one deadline to the next.  "
-    f"[default: {_WATCHING_TICK_SECONDS}; with --play, {_PLAYING_TICK_SECONDS}]",
+    f"[default: {_WATCHING_TICK_SECONDS}; with --play, {_PLAYING_TICK_SECONDS}; "
+    f"with --ladder, {_LADDER_TICK_SECONDS}]",
 )
-@options.rules
+@options.rules_flag("classic; with --ladder, contest")
 @options.seed
 @click.option("--port", type=click.IntRange(0, 65535), default=0, help="0 takes any free port.")
 @options.as_json
-def command(play: bool, bots: int, port: int, as_json: bool, **flags: Any) -> None:
+def command(play: bool, ladder: bool, bots: int, port: int, as_json: bool, **flags: Any) -> None:
     """Watch built-in bots play a match on a real server, or play against them."""
     start_logging()
+    if ladder:
+        if play:
+            raise Failure("--play cannot be used with --ladder, which is for bots")
+        # In lockstep a match would be over before anyone could watch it.
+        watchable = {"pacing": "deadline", "tick_seconds": _LADDER_TICK_SECONDS}
+        return run(demo_ladder(bots, watchable | options.given(**flags), port, as_json))
     options.check_seats(flags["rules"], bots + play)
     defaults = {
         "tick_seconds": _PLAYING_TICK_SECONDS if play else _WATCHING_TICK_SECONDS,
@@ -54,7 +64,7 @@ def command(play: bool, bots: int, port: int, as_json: bool, **flags: Any) -> No
         "seed": secrets.token_hex(8),  # Short enough to retype as --seed.
         "spectator_delay": 0,
     }
-    run(_demo(play, bots, port, as_json, defaults | options.given(**flags)))
+    return run(_demo(play, bots, port, as_json, defaults | options.given(**flags)))
 
 
 async def _demo(play: bool, bots: int, port: int, as_json: bool, settings: dict[str, Any]) -> None:

@@ -5,7 +5,7 @@ import click
 
 from fogline.engine.text import printable
 from fogline.scripts.common import options
-from fogline.scripts.common.admin_client import Admin, play_link
+from fogline.scripts.common.admin_client import Admin, bot_command, play_link
 from fogline.scripts.common.files import scenario_setting
 from fogline.scripts.common.programs import join_command
 from fogline.scripts.common.runtime import Failure, print_json, run
@@ -14,9 +14,7 @@ from fogline.server.match.settings_request import SettingsRequest
 
 @click.command(epilog="Example: fogline new --ticks 500 --pacing lockstep red blue")
 @click.argument("names", metavar="[NAME]...", nargs=-1)
-@click.option(
-    "--server", envvar="FOGLINE_SERVER", default=f"http://127.0.0.1:{options.DEFAULT_PORT}"
-)
+@options.server
 @options.admin_token
 @options.rules
 @options.seed
@@ -46,9 +44,8 @@ def command(
         f"  fogline watch {join_command([match['watch_link']])}",
     ]
     for seat in match["players"]:
-        bot = ["fogline", "bot", "BOT", "--url", seat["url"], "--token", seat["token"]]
         lines += ["", f"Play as {seat['name']}, in a browser or with a bot:"]
-        lines += [f"  {seat['play_link']}", f"  {join_command(bot)}"]
+        lines += [f"  {seat['play_link']}", f"  {bot_command(seat)}"]
     return click.echo("\n".join(map(printable, lines)))
 
 

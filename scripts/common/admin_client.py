@@ -2,6 +2,7 @@
 
 from pathlib import Path
 from typing import Any, Self
+from urllib.parse import quote
 
 import httpx
 import msgspec
@@ -9,6 +10,7 @@ import msgspec
 from fogline.protocol.client.reconnecting import is_loopback
 from fogline.scripts.common.files import file_errors
 from fogline.scripts.common.options import with_flags
+from fogline.scripts.common.programs import join_command
 from fogline.scripts.common.runtime import Failure
 
 TOKEN_FILE = Path("fogline.admin-token")
@@ -25,16 +27,21 @@ def play_link(seat: dict[str, str]) -> str:
     return f"http{seat['url'].removeprefix('ws')}#token={seat['token']}"
 
 
+def bot_command(seat: dict[str, str]) -> str:
+    """What plays a match's seat, or as a ladder's entrant, with BOT for the user to fill in."""
+    return join_command(["fogline", "bot", "BOT", "--url", seat["url"], "--token", seat["token"]])
+
+
 class Admin:
-    def __init__(self, server_url: str, token: str | None) -> None:
-        token = token or saved_token()
-        if not token:
+    def __init__(self, server_url: str, token: str | None, needs_token: bool = True) -> None:
+        token = token or (saved_token() if needs_token else None)
+        if needs_token and not token:
             raise Failure(f"no admin token: give --admin-token, or run this beside {TOKEN_FILE}")
         self.url = server_url if "://" in server_url else f"http://{server_url}"
         try:
             self._http = httpx.AsyncClient(
                 base_url=self.url,
-                headers={b"Authorization": f"Bearer {token}".encode()},
+                headers={b"Authorization": f"Bearer {token}".encode()} if token else None,
                 timeout=_TIMEOUT_SECONDS,
                 trust_env=not is_loopback(self.url),
             )
@@ -65,6 +72,14 @@ class Admin:
 
     async def replay(self, match_id: str) -> bytes:
         return (await self.request("GET", f"/api/matches/{match_id}/replay")).content
+
+    async def ladder(self, method: str, *path: str, body: object = None) -> Any:
+        """`path` follows `/api/ladders`. A name in it stays one part, whatever was typed."""
+        if not all(part.strip(".") and "/" not in part for part in path):
+            raise Failure("a name cannot be empty, or only dots, or have a slash in it")
+        parts = (quote(part, errors="replace") for part in path)
+        response = await self.request(method, "/".join(["/api/ladders", *parts]), body)
+        return response.json() if response.content else None
 
     async def request(self, method: str, path: str, body: object = None) -> httpx.Response:
         try:

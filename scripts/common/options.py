@@ -3,7 +3,7 @@
 import math
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
@@ -48,6 +48,9 @@ ticks = click.option("--ticks", type=click.IntRange(1), default=300, help="Ticks
 scenario = click.option(
     "--scenario", type=click.Path(path_type=Path), help="Start from this scenario file."
 )
+server = click.option(
+    "--server", envvar="FOGLINE_SERVER", default=f"http://127.0.0.1:{DEFAULT_PORT}"
+)
 admin_token = click.option(
     "--admin-token",
     envvar="FOGLINE_ADMIN_TOKEN",
@@ -84,13 +87,20 @@ def check_link(link: str, socket: str) -> None:
     """Refuse a watch link where a play link is needed, and the reverse, with a clear error."""
     for address in split_links(link)[0]:
         if not urlsplit(address).path.endswith(f"/{socket}"):
-            raise ConnectionFailed("BAD_URL", f"{address} does not end in /matches/ID/{socket}")
+            ends = f"/matches/ID/{socket}" + " or /ladders/NAME/play" * (socket == "play")
+            raise ConnectionFailed("BAD_URL", f"{address} does not end in {ends}")
 
 
 def flags_of(
-    struct: type[msgspec.Struct], prefix: str = "", from_environment: bool = False
+    struct: type[msgspec.Struct],
+    prefix: str = "",
+    from_environment: bool = False,
+    defaults: Mapping[str, Any] | None = None,
 ) -> Callable[[Command], Command]:
-    """A flag for each field that has a description. Those left out are passed as None."""
+    """A flag for each field that has a description. Those left out are passed as None.
+
+    With `defaults`, only its fields get flags, and the help shows its values.
+    """
     described = inspect.type_info(struct)
     assert isinstance(described, inspect.StructType)
 
@@ -99,7 +109,10 @@ def flags_of(
             kind = field.type.types[0] if isinstance(field.type, inspect.UnionType) else field.type
             if not (isinstance(kind, inspect.Metadata) and kind.extra_json_schema):
                 continue
-            default = "" if field.default in (None, False) else f"  [default: {field.default}]"
+            if defaults and field.name not in defaults:
+                continue
+            value = defaults[field.name] if defaults else field.default
+            default = "" if value in (None, False) else f"  [default: {value}]"
             flag = prefix + field.name
             name = flag.replace("_", "-")
             command = click.option(

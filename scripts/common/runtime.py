@@ -72,6 +72,20 @@ def run(main: Coroutine[Any, Any, Result]) -> Result:
             _on_stop_signals(interrupt)
 
 
+async def first_of(*coroutines: Coroutine[Any, Any, object]) -> None:
+    """Run them until one ends, and cancel the others. Raises what any of them has raised."""
+    tasks = [asyncio.create_task(coroutine) for coroutine in coroutines]
+    try:
+        await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        for task in tasks:
+            task.cancel()
+        outcomes = await asyncio.gather(*tasks, return_exceptions=True)
+    for outcome in outcomes:
+        if isinstance(outcome, Exception):
+            raise outcome
+
+
 def _on_stop_signals(handler: Callable[..., None]) -> None:
     for number in _STOP_SIGNALS:
         signal.signal(number, handler)

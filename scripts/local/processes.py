@@ -11,6 +11,7 @@ from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, Any, Self
+from urllib.parse import urlsplit
 from urllib.request import getproxies
 
 import psutil
@@ -186,10 +187,11 @@ def _environment(
         return environment  # It has no network, and a proxy's address may hold a password.
     if options.allows_network:
         return environment | _proxy_variables(getproxies())
-    # With their proxy at a closed port, HTTP clients reach only loopback.
+    # With their proxy at a closed port, HTTP clients reach only loopback and the seat's server.
     kept = {key: value for key, value in environment.items() if not key.lower().endswith("_proxy")}
     dead = f"http://127.0.0.1:{stack.enter_context(_dead_port())}"
-    return kept | _proxy_variables({"http": dead, "https": dead})
+    server = urlsplit(address.server_url).hostname if address else None
+    return kept | _proxy_variables({"http": dead, "https": dead, "no": server or ""})
 
 
 def _address_variables(address: SeatAddress) -> dict[str, str]:

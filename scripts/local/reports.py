@@ -15,8 +15,10 @@ from fogline.server.player_stats import PlayerStats
 MISSED_DEADLINES_LIMIT = 3
 HUNG = f"hung: no plan for {MISSED_DEADLINES_LIMIT} deadlines in a row"
 
+SDK_FOR = {"modern": "0.2.9", "classic": "0.1.0"}
+"""The version of the Arena Hero SDK that can read rules built on each base."""
+
 _REASONS_SHOWN = 3
-_SDK_FOR = {"modern": "0.2.9", "classic": "0.1.0"}
 
 
 class BotFailure(Struct):
@@ -76,11 +78,11 @@ def _sdk_hint(rules: str, stats: PlayerStats, last_lines: list[str]) -> str | No
     sent_no_plan = not (stats.think_seconds or stats.rejections) and "ModuleNotFound" not in output
     if not (sent_no_plan and (stats.has_connected or "arena_hero.errors" in output)):
         return None
-    others = (f"--rules {name} (SDK {sdk})" for name, sdk in _SDK_FOR.items() if name != rules)
+    others = (f"--rules {name} (SDK {sdk})" for name, sdk in SDK_FOR.items() if name != rules)
     return (
         f"It never sent a plan. If it is an Arena Hero bot, try {' or '.join(others)}. "
-        f"Only the SDK versions {' and '.join(_SDK_FOR.values())} are known to work: "
-        f"from an earlier 0.2, upgrade with pip install arena-hero=={_SDK_FOR['modern']}"
+        f"Only the SDK versions {' and '.join(SDK_FOR.values())} are known to work: "
+        f"from an earlier 0.2, upgrade with pip install arena-hero=={SDK_FOR['modern']}"
     )
 
 

@@ -28,7 +28,7 @@ DEFAULTS: dict[str, Any] = {
 }
 """Of a ladder's matches, where they differ from those of any other."""
 
-_TIME_BANK = {"time_bank_seconds": 30, "time_increment_seconds": 0.1}
+TIME_BANK = {"time_bank_seconds": 30, "time_increment_seconds": 0.1}
 _NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,39}")
 _MOST_SEATS = 8
 _REFUSED = {
@@ -86,7 +86,7 @@ def _match_settings(asked: dict[str, Any]) -> Settings:
     if seats not in range(2, _MOST_SEATS + 1):
         rule = f"is the seats of each match, from 2 to {_MOST_SEATS}"
         raise invalid("INVALID_SETTINGS", f"`{named}` {rule}, not {quote(seats)}")
-    bank = _TIME_BANK if asked.get("pacing", "lockstep") == "lockstep" else {}
+    bank = TIME_BANK if asked.get("pacing", "lockstep") == "lockstep" else {}
     settings = read_settings(DEFAULTS | bank | {"min_players": seats, "max_players": seats} | asked)
     if settings.min_players != settings.max_players:
         raise invalid("INVALID_SETTINGS", "`min_players` must equal `max_players` on a ladder")

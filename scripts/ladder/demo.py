@@ -1,0 +1,56 @@
+"""`fogline demo --ladder`: built-in bots on a ladder that anyone may join."""
+
+import asyncio
+from itertools import cycle, islice
+from typing import Any
+
+import click
+
+from fogline.protocol import enter
+from fogline.scripts.bots import HOUSE_BOTS
+from fogline.scripts.common.admin_client import Admin
+from fogline.scripts.common.runtime import print_json
+from fogline.scripts.embedded_server import serving
+from fogline.scripts.ladder.fresh_bot import LadderBot
+from fogline.scripts.ladder.playing import play_matches, result_line
+from fogline.scripts.ladder.ranking import print_ranking
+from fogline.scripts.local.bot_specs import BotSpec
+from fogline.scripts.local.processes import ProcessOptions
+
+_NAME = "demo"
+_LINEUP = ("veteran", "champion", "raider", "farmer", "random")
+
+
+async def demo_ladder(bots: int, settings: dict[str, Any], port: int, as_json: bool) -> None:
+    """Until it is cancelled. It then closes the ladder, and prints the final ranking."""
+    async with serving(port) as (server, _), Admin(server.url, server.admin_token) as admin:
+        request = {"name": _NAME, "settings": settings, "open": True, "house_bots": HOUSE_BOTS}
+        page = (await admin.ladder("POST", body=request))["url"]
+        lineup = list(enumerate(islice(cycle(_LINEUP), bots), 1))
+        entrants = [
+            await admin.ladder("POST", _NAME, "entrants", body={"name": f"{bot}_{number}"})
+            for number, bot in lineup
+        ]
+        _say(
+            f"The ranking:\n  {page}\nLive matches, for a classroom's wall:\n  {page}/wall\n"
+            f"Sign up a bot of your own:\n  {page}/join\n"
+            "Ctrl-C closes the ladder, and prints the final ranking.\n"
+        )
+        try:
+            await asyncio.gather(
+                *(_play(bot, entrant) for (_, bot), entrant in zip(lineup, entrants, strict=True))
+            )
+        except asyncio.CancelledError:
+            (print_json if as_json else print_ranking)(await admin.ladder("POST", _NAME, "close"))
+
+
+async def _play(built_in: str, signed_up: dict[str, str]) -> None:
+    name = signed_up["name"]
+    bot = LadderBot(BotSpec(name, built_in), ProcessOptions(), seed=name)
+    async with enter(signed_up["url"], signed_up["token"]) as entrant:
+        async for match, result in play_matches(bot, entrant, _say):
+            _say(f"{name}: {result_line(match, result)}")
+
+
+def _say(text: str) -> None:
+    click.echo(text, err=True)
