@@ -41,7 +41,7 @@ async def overview(registry: MatchRegistry, request: Request) -> dict[str, Any]:
         found = [seat for seat in found if seat.connected == (query["connected"] == "true")]
     return summary | {
         "standings": [row for row in ranked if search in row.name][:most],
-        "leaders": ranked[:2],
+        "leaders": [row for row in ranked if row.name not in summary.get("forfeits", ())][:2],
         "seats": found[:most],
         "seats_found": len(found),
         "seated": len(seats),

@@ -12,7 +12,11 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 
 _FOLDER = Path(__file__).parents[1] / "web"
-_PAGES = ("/", "/matches/{id}", "/matches/{id}/watch", "/matches/{id}/play", "/matches/{id}/replay")
+_PAGES = (
+    "/",
+    *(f"/matches/{{id}}{page}" for page in ("", "/watch", "/play", "/replay")),
+    *(f"/ladders/{{name}}{page}" for page in ("", "/join", "/wall", "/entrants/{entrant}")),
+)
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
     "img-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; "

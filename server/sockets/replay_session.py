@@ -101,7 +101,7 @@ class ReplaySession(Session):
         """Not called for a ping, so that an idle viewer still counts as idle."""
         self._has_new_player = asyncio.Event()
         ticks = recording.first_tick, recording.last_tick
-        connection.send_message(Timeline(*ticks, result.reason, result.checksum))
+        connection.send_message(Timeline(*ticks, result.reason, result.checksum, result.forfeits))
 
     async def answer_requests(self) -> None:
         frames = ReplayFrames(self._services, self._recording)

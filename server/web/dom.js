@@ -21,6 +21,17 @@ export function section(title, ...children) {
 }
 
 /**
+ * Replace the children only if they differ, since that swallows a click and drops a selection.
+ * @param {HTMLElement} parent
+ * @param {...(Node | string)} children
+ */
+export function update(parent, ...children) {
+  const wanted = /** @type {HTMLElement} */ (parent.cloneNode());
+  wanted.append(...children);
+  if (!wanted.isEqualNode(parent)) parent.replaceChildren(...wanted.childNodes);
+}
+
+/**
  * Size a canvas for the screen's pixels, clear it, and let it be drawn on in CSS pixels.
  * @param {HTMLCanvasElement} canvas
  * @param {number} width

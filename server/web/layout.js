@@ -101,11 +101,7 @@ export class MatchLayout {
       this.notify();
     } else if (type === "end") {
       const replay = el("a", { href: linkTo(this.#matchId, "replay") }, "Watch the replay");
-      this.notify(
-        ending({ reason, standings: message.standings, deleted: message.deleted }),
-        " ",
-        message.ticks && !message.deleted ? replay : "",
-      );
+      this.notify(ending(message), " ", message.ticks && !message.deleted ? replay : "");
     }
   }
 }

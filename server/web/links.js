@@ -37,10 +37,25 @@ export const linkTo = (matchId, page, token) => urlOf(pathOf(matchId, page, toke
 export const publicLinkTo = (matchId, page, token) =>
   `${publicAddress()}/${pathOf(matchId, page, token)}`;
 
-/** The page that the address bar names, and its match. */
+/**
+ * A ladder's path from the server's root, for its pages and its API alike.
+ * @param {string} ladder
+ * @param {...string} parts Such as `join`, or `entrants` and a name.
+ */
+export const ladderPath = (ladder, ...parts) =>
+  ["ladders", ladder, ...parts].map(encodeURIComponent).join("/");
+
+/** @type {typeof ladderPath} A link for this browser to follow. */
+export const ladderLink = (ladder, ...parts) => urlOf(ladderPath(ladder, ...parts));
+
+/** The module in `pages/` that the address bar names, and the names that it opens with. */
 export function currentPage() {
-  const [, matchId = "", page] = location.pathname.slice(new URL(ROOT).pathname.length).split("/");
-  return { matchId, page: page ?? (matchId ? "match" : "lobby") };
+  const path = location.pathname.slice(new URL(ROOT).pathname.length);
+  const [kind, name, page, entrant] = path.split("/");
+  if (kind === "matches") return { page: page ?? "match", names: [name] };
+  if (kind !== "ladders") return { page: "lobby", names: [] };
+  if (entrant) return { page: "entrant", names: [name, entrant] };
+  return { page: page ?? "ranking", names: [name] };
 }
 
 /**

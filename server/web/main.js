@@ -2,8 +2,8 @@
 
 import { currentPage } from "./links.js";
 
-const { matchId, page } = currentPage();
+const { page, names } = currentPage();
 
-/** @type {{open: (matchId: string) => void}} */
+/** @type {{open: (...names: string[]) => void}} */
 const module = await import(`./pages/${page}.js`);
-module.open(matchId);
+module.open(...names);

@@ -25,6 +25,11 @@ export class Palette {
     return colour;
   }
 
+  /** Start again from the first colour, for another match. */
+  clear() {
+    this.#colours.clear();
+  }
+
   /**
    * Give out colours in order of name, so that a small match looks the same on every visit.
    * @param {string[]} players

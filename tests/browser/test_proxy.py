@@ -74,3 +74,24 @@ def test_what_is_shown_for_other_people_has_the_advertised_address(proxied, page
     page.get_by_role("button", name="Create match").click()
     expect(page.locator("input[readonly]").first).to_have_value(re.compile(f"^{public}/matches/"))
     assert page.url.startswith(f"{server.url}/matches/")
+
+
+def test_a_ladders_pages_work_under_a_path(proxied, page):
+    server, public = proxied
+    admin = {"Authorization": f"Bearer {server.admin_token}"}
+    ladder = {"name": "spring", "open": True}
+    httpx.post(f"{public}/api/ladders", json=ladder, headers=admin, trust_env=False)
+    addresses = []
+    page.on("request", lambda request: addresses.append(request.url))
+    page.goto(public)
+    page.get_by_role("link", name=re.compile("^spring")).click()
+    page.get_by_role("link", name="Enter your bot").click()
+    page.get_by_label("Your bot's name").fill("ada")
+    page.keyboard.press("Enter")
+    url = f"{public.replace('http', 'ws', 1)}/ladders/spring/play"
+    expect(page.locator(".command")).to_contain_text(f"--url {url} --token")
+    page.get_by_role("link", name="ada").click()
+    expect(page.get_by_text("Version 1")).to_be_visible()
+    page.get_by_role("link", name="Wall screen").click()
+    expect(page.get_by_text(f"{public}/ladders/spring/join")).to_be_visible()
+    assert [address for address in addresses if not address.startswith(public)] == []

@@ -121,6 +121,13 @@ export class Board {
     this.redraw();
   }
 
+  /** Go blank, as before the first scene. */
+  clear() {
+    this.scene = null;
+    this.element.classList.add("blank");
+    for (const canvas of [this.#ground, this.#top]) clearedContext(canvas, 1, 1);
+  }
+
   /** @param {Cell[]} cells */
   frame(cells) {
     const grid = this.scene?.grid;

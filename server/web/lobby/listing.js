@@ -1,5 +1,6 @@
 import { el } from "../dom.js";
 import { publicAddress } from "../links.js";
+import { quoted } from "../text/commands.js";
 import { field } from "./forms.js";
 import { Row } from "./row.js";
 import { fetchPage, placeInUrl, STATES, urlOfPlace } from "./search.js";
@@ -149,6 +150,6 @@ function emptyState() {
     { className: "empty", hidden: true },
     el("h3", {}, "No matches yet"),
     el("p", {}, "The server's admin can create one on this page, or run in the server's folder:"),
-    el("code", {}, `fogline new --server ${publicAddress()} --open --spectator-delay 0`),
+    el("code", {}, `fogline new --server ${quoted(publicAddress())} --open --spectator-delay 0`),
   );
 }

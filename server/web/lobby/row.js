@@ -57,9 +57,9 @@ function write(element, text) {
 
 /** @param {Message} match */
 function progressOf(match) {
-  const { id, status, reason, standings, players, settings } = match;
+  const { id, status, reason, players, settings } = match;
   if (reason === "UNAVAILABLE") return "The server could not recover it.";
-  if (status === "finished") return ending({ reason, standings });
+  if (status === "finished") return ending(match);
   const seats = Object.keys(tokensOf(id).seats).filter((name) => players.includes(name));
   const hasRoom = settings.open && players.length < settings.max_players;
   const notes = [

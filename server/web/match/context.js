@@ -15,14 +15,3 @@
  * @param {Message} match
  */
 export const isLive = ({ status, reason }) => status !== "finished" && reason !== "UNAVAILABLE";
-
-/**
- * Replace the children only if they differ, since that swallows a click and drops a selection.
- * @param {HTMLElement} parent
- * @param {...(Node | string)} children
- */
-export function update(parent, ...children) {
-  const wanted = /** @type {HTMLElement} */ (parent.cloneNode());
-  wanted.append(...children);
-  if (!wanted.isEqualNode(parent)) parent.replaceChildren(...wanted.childNodes);
-}

@@ -1,10 +1,10 @@
 // The admin's buttons that change the state of a match.
 
-import { el, section } from "../dom.js";
+import { el, section, update } from "../dom.js";
 import { urlOf } from "../links.js";
 import { call } from "../lobby/api.js";
 import { form } from "../lobby/forms.js";
-import { isLive, update } from "./context.js";
+import { isLive } from "./context.js";
 
 /** @import { Message } from "../protocol/types.js" */
 /** @import { Context } from "./context.js" */

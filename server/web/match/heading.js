@@ -1,8 +1,8 @@
-import { el } from "../dom.js";
+import { el, update } from "../dom.js";
 import { linkTo } from "../links.js";
 import { tokensOf } from "../lobby/tokens.js";
 import { ending, ticksInWords } from "../text/status.js";
-import { isLive, update } from "./context.js";
+import { isLive } from "./context.js";
 
 /** @import { Message } from "../protocol/types.js" */
 
@@ -47,7 +47,7 @@ function progressOf(match) {
   if (reason === "UNAVAILABLE") return "The server could not recover it. Its log says why.";
   if (status === "finished") {
     const played = ticks ? ` ${ticksInWords(ticks)} played.` : "";
-    return ending({ reason, standings: match.leaders }) + played;
+    return ending({ ...match, standings: match.leaders }) + played;
   }
   if (status === "lobby") {
     return seated < settings.min_players

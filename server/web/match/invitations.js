@@ -1,6 +1,7 @@
 import { el, section } from "../dom.js";
 import { publicLinkTo } from "../links.js";
 import { copyable } from "../lobby/forms.js";
+import { botCommand } from "../text/commands.js";
 import { isLive } from "./context.js";
 
 /** @import { Message } from "../protocol/types.js" */
@@ -28,7 +29,7 @@ export class Invitations {
       { className: "invitation" },
       el("h3", {}, `For ${name}`),
       copyable("To play in a browser", publicLinkTo(this.#matchId, "play", token)),
-      copyable("To play with a bot", `fogline bot BOT --url ${url} --token ${token}`),
+      copyable("To play with a bot", botCommand("BOT", url, token)),
     );
     this.#byName.set(name, links);
     this.#list.prepend(links);

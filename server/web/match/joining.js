@@ -1,9 +1,9 @@
-import { el, section } from "../dom.js";
+import { el, section, update } from "../dom.js";
 import { linkTo } from "../links.js";
 import { call } from "../lobby/api.js";
 import { choice, field, form } from "../lobby/forms.js";
 import { saveTokens } from "../lobby/tokens.js";
-import { isLive, update } from "./context.js";
+import { isLive } from "./context.js";
 
 /** @import { Message } from "../protocol/types.js" */
 /** @import { Context } from "./context.js" */

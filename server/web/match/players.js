@@ -1,8 +1,8 @@
-import { el, section } from "../dom.js";
+import { el, section, update } from "../dom.js";
 import { field } from "../lobby/forms.js";
 import { SCORES } from "../panels/standings.js";
 import { ticksInWords } from "../text/status.js";
-import { isLive, update } from "./context.js";
+import { isLive } from "./context.js";
 import { SeatList } from "./seat-list.js";
 
 /** @import { Message, Standing } from "../protocol/types.js" */

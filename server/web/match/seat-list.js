@@ -1,8 +1,8 @@
-import { el } from "../dom.js";
+import { el, update } from "../dom.js";
 import { call } from "../lobby/api.js";
 import { form } from "../lobby/forms.js";
 import { forgetSeat, saveTokens, tokensOf } from "../lobby/tokens.js";
-import { isLive, update } from "./context.js";
+import { isLive } from "./context.js";
 
 /** @import { Message } from "../protocol/types.js" */
 /** @import { Context } from "./context.js" */

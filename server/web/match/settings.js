@@ -1,6 +1,5 @@
-import { el, section } from "../dom.js";
+import { el, section, update } from "../dom.js";
 import { ticksInWords } from "../text/status.js";
-import { update } from "./context.js";
 
 /** @import { Message } from "../protocol/types.js" */
 

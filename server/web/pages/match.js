@@ -11,24 +11,18 @@ import { forgetDeadTokens } from "../match/kept-tokens.js";
 import { Players } from "../match/players.js";
 import { Settings } from "../match/settings.js";
 import { Watching } from "../match/watching.js";
+import { poll } from "../polling.js";
 
 /** @import { Message } from "../protocol/types.js" */
 /** @import { Context } from "../match/context.js" */
 
-const REFRESH_MS = 2000;
-
 /** @param {string} matchId */
 export async function open(matchId) {
   document.title = `Match ${matchId} · Fogline`;
-  document.body.className = "match-page";
+  document.body.className = "cards match-page";
   const page = new MatchPage(matchId);
   borrowAdminToken().then(() => page.refresh());
-  addEventListener("visibilitychange", () => document.hidden || page.refresh());
-  do {
-    await page.refresh();
-    do await new Promise((wake) => setTimeout(wake, REFRESH_MS));
-    while (document.hidden);
-  } while (!page.isGone);
+  await poll(async () => page.isGone || page.refresh());
 }
 
 /** Its parts are built once and then updated, so that typing, focus and clicks survive a refresh. */

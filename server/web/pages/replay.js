@@ -184,8 +184,7 @@ class ReplayPage {
   #showEnding() {
     const { layout } = this.#spectator;
     const { tick, standings = [] } = this.#board.scene ?? {};
-    const reason = this.#timeline?.reason;
-    if (tick === this.#playhead.last) layout.notify(ending({ reason, standings }));
+    if (tick === this.#playhead.last) layout.notify(ending({ ...this.#timeline, standings }));
     else layout.notify();
   }
 

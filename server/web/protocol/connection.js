@@ -28,6 +28,7 @@ export class Connection {
   #retryMs = FIRST_RETRY_MS;
   #patienceMs = FIRST_PATIENCE_MS;
   #timer = 0;
+  #abandonSocket = () => {};
 
   /**
    * @param {string} path
@@ -46,6 +47,12 @@ export class Connection {
     if (this.#socket?.readyState === WebSocket.OPEN) this.#socket.send(JSON.stringify(message));
   }
 
+  /** For good: the listener hears nothing more. */
+  close() {
+    clearTimeout(this.#timer);
+    this.#abandonSocket();
+  }
+
   /**
    * @param {string} url
    * @param {object} hello
@@ -55,13 +62,17 @@ export class Connection {
     const socket = new WebSocket(url);
     const retry = (/** @type {string | undefined} */ reason) => {
       listener.onLost(reason);
-      setTimeout(() => this.#open(url, hello, listener), this.#retryMs * (0.5 + Math.random() / 2));
+      const waitMs = this.#retryMs * (0.5 + Math.random() / 2);
+      this.#setTimer(() => this.#open(url, hello, listener), waitMs);
       this.#retryMs = Math.min(2 * this.#retryMs, LONGEST_RETRY_MS);
     };
     // Closing waits for an answer too, so a silent socket is abandoned without waiting for that.
-    const abandon = () => {
+    this.#abandonSocket = () => {
       this.#socket = socket.onopen = socket.onmessage = socket.onclose = null;
       socket.close();
+    };
+    const abandon = () => {
+      this.#abandonSocket();
       this.#patienceMs = Math.min(2 * this.#patienceMs, LONGEST_PATIENCE_MS);
       retry(undefined);
     };
@@ -93,11 +104,11 @@ export class Connection {
   }
 
   /**
-   * @param {() => void} onSilence
+   * @param {() => void} action
    * @param {number} ms
    */
-  #setTimer(onSilence, ms) {
+  #setTimer(action, ms) {
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(onSilence, ms);
+    this.#timer = setTimeout(action, ms);
   }
 }

@@ -1,6 +1,6 @@
 // Text about a match as a whole: its news, how it ended, and why a page was refused.
 
-/** @import { GameEvent } from "../protocol/types.js" */
+/** @import { GameEvent, Message, Standing } from "../protocol/types.js" */
 
 /** @param {string} code Such as `REPAIR_SHIELD`. */
 export function plain(code) {
@@ -42,14 +42,24 @@ const REFUSALS = {
 export const describeRefusal = (reason) =>
   REFUSALS[reason] ?? `The server refused this page: ${plain(reason)}.`;
 
-/** @param {{reason: string, standings: {rank: number, name: string}[], deleted?: boolean}} end */
-export function ending({ reason, standings, deleted }) {
+/** @type {Record<string, string>} */
+const FORFEITS = { NO_SHOW: "did not come", LEFT: "left", OUT_OF_TIME: "ran out of time" };
+
+/** @param {Message} end An `end`, or a finished match's summary. */
+export function ending({ reason, standings, deleted, forfeits = {} }) {
   if (deleted) return "The organiser deleted this match.";
-  const winners = standings.filter((row) => row.rank === 1).map((row) => row.name);
   if (reason === "ERROR") return "The match failed, and was stopped.";
+  if (reason === "INTERRUPTED") return "The server interrupted the match, so nobody wins.";
+  /** @type {Standing[]} */
+  const rest = standings.filter(
+    (/** @type {Standing} */ { name }) => !Object.hasOwn(forfeits, name),
+  );
+  const winners = rest.filter(({ rank }) => rank === rest[0].rank);
+  const outcome = winners.length === 1 ? `${winners[0].name} wins.` : "It is a draw.";
+  const causes = Object.entries(forfeits).map(([name, cause]) => `${name} ${FORFEITS[cause]}`);
+  if (causes.length) return `Forfeit: ${causes.join(", ")}.${rest.length ? ` ${outcome}` : ""}`;
   if (winners.length === 0) return "The match ended before it began.";
-  const how = reason === "STOPPED" ? "The match was stopped." : "The match is over.";
-  return `${how} ${winners.length === 1 ? `${winners[0]} wins.` : "It is a draw."}`;
+  return `${reason === "STOPPED" ? "The match was stopped." : "The match is over."} ${outcome}`;
 }
 
 /** @param {number} ticks */

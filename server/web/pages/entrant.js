@@ -1,0 +1,145 @@
+import { el, section, update } from "../dom.js";
+import { entrantTokens } from "../ladder/entrant-tokens.js";
+import { LadderLayout } from "../ladder/layout.js";
+import { RatingChart } from "../ladder/rating-chart.js";
+import { entrantResultsTable, headToHeadTable } from "../ladder/tables.js";
+import { ladderLink, ladderPath } from "../links.js";
+import { call, Refusal } from "../lobby/api.js";
+import { form } from "../lobby/forms.js";
+import { counted, points } from "../text/ladder.js";
+
+/** @import { Entrant, Rating, Result, Tally } from "../ladder/types.js" */
+
+/** @typedef {{results: Result[], next: number | null}} ResultsPage */
+/** @typedef {Entrant & ResultsPage & {history: Rating[], head_to_head: Tally[]}} EntrantDetails */
+
+const PAGE_SIZE = 20;
+const WHY_VERSIONS =
+  "Changed your bot? A new version's rating is uncertain again, and moves faster.";
+const DEAD_TOKEN = "The token that this browser keeps no longer works. Ask the organiser.";
+
+class EntrantPage {
+  #presence = el("span", { className: "badge" });
+  #about = el("p", { className: "quiet" });
+  #figures = el("dl", { className: "figures" });
+  #chart = new RatingChart();
+  #chartNote = el("p", { className: "quiet" });
+  #newer = el("button", {}, "Newer");
+  #older = el("button", {}, "Older");
+  /** @type {number[]} The cursor of each page of results that was turned to. The last is on show. */
+  #cursors = [];
+  /** @type {number | null} */
+  #next = null;
+  #ladder;
+  #name;
+  #rivals;
+  #results;
+  #refresh;
+
+  /**
+   * @param {string} ladder
+   * @param {string} name
+   */
+  constructor(ladder, name) {
+    this.#ladder = ladder;
+    this.#name = name;
+    this.#rivals = headToHeadTable(ladder);
+    this.#results = entrantResultsTable(ladder, name);
+    const title = el("div", { className: "title" }, el("h1", {}, name), this.#presence);
+    const pager = form((button) => this.#turn(button === "Older"), this.#newer, this.#older);
+    pager.className = "buttons";
+    const layout = new LadderLayout(
+      ladder,
+      name,
+      el("div", { className: "heading" }, title, this.#about, this.#figures),
+      el(
+        "div",
+        {},
+        section("Rating over time", this.#chart.element, this.#chartNote),
+        section("Matches", this.#results.element, pager),
+      ),
+      el("div", {}, this.#authorsCard(), section("Head-to-head", this.#rivals.element)),
+    );
+    this.#refresh = layout.keepShowing(
+      () => this.#load(),
+      (entrant) => this.#show(entrant),
+    );
+  }
+
+  /** @returns {Promise<EntrantDetails>} */
+  async #load() {
+    const before = this.#cursors.at(-1);
+    const entrant = await call(ladderPath(this.#ladder, "entrants", this.#name));
+    if (before === undefined) return entrant;
+    const query = `entrant=${entrant.name}&before=${before}&limit=${PAGE_SIZE}`;
+    return { ...entrant, ...(await call(`${ladderPath(this.#ladder, "results")}?${query}`)) };
+  }
+
+  /** @param {boolean} isOlder */
+  async #turn(isOlder) {
+    if (!isOlder) this.#cursors.pop();
+    else if (this.#next !== null && this.#next !== this.#cursors.at(-1)) {
+      this.#cursors.push(this.#next);
+    }
+    await this.#refresh();
+  }
+
+  /** @param {EntrantDetails} entrant */
+  #show(entrant) {
+    const { online, house, version, forfeits, matches, wins, draws, losses } = entrant;
+    update(this.#presence, online ? "Online" : "Offline");
+    this.#presence.dataset.status = online ? "running" : "";
+    const notes = [
+      house ? "House bot" : `Version ${version}`,
+      forfeits && counted(forfeits, "forfeit", "forfeits"),
+    ];
+    update(this.#about, notes.filter(Boolean).join(" · "));
+    const figures = Object.entries({
+      Rank: matches ? entrant.rank : "–",
+      Rating: `${points(entrant.rating)} ± ${points(entrant.uncertainty)}`,
+      Matches: matches,
+      "Won, drawn, lost": `${wins} – ${draws} – ${losses}`,
+    }).map(([label, value]) => el("div", {}, el("dt", {}, label), el("dd", {}, `${value}`)));
+    update(this.#figures, ...figures);
+    this.#chart.show(entrant.history);
+    update(
+      this.#chartNote,
+      this.#chart.element.hidden
+        ? "The chart begins after two rated matches."
+        : "The band is the uncertainty. A dashed line marks a new version.",
+    );
+    this.#rivals.show(entrant.head_to_head);
+    this.#results.show(entrant.results);
+    this.#next = entrant.next;
+    this.#newer.hidden = !this.#cursors.length;
+    this.#older.hidden = entrant.next === null;
+  }
+
+  /** Only for the browser that signed the entrant up. */
+  #authorsCard() {
+    const token = entrantTokens(this.#ladder).get(this.#name);
+    if (!token) return "";
+    const markVersion = async () => {
+      if (!confirm("Mark a new version? This cannot be undone.")) return;
+      const path = ladderPath(this.#ladder, "entrants", this.#name, "version");
+      await call(path, {}, token).catch((error) => {
+        const isDead = error instanceof Refusal && error.code === "UNAUTHORIZED";
+        throw isDead ? new Error(DEAD_TOKEN) : error;
+      });
+      await this.#refresh();
+    };
+    return section(
+      "Your bot",
+      el("p", {}, el("a", { href: ladderLink(this.#ladder, "join") }, "The command to connect it")),
+      form(markVersion, el("p", {}, WHY_VERSIONS), el("button", {}, "Mark a new version")),
+    );
+  }
+}
+
+/**
+ * @param {string} ladder
+ * @param {string} name
+ */
+export function open(ladder, name) {
+  new EntrantPage(ladder, name);
+}

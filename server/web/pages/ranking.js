@@ -1,0 +1,45 @@
+import { el, section, update } from "../dom.js";
+import { LadderLayout } from "../ladder/layout.js";
+import { fetchOverview } from "../ladder/overview.js";
+import { liveTable, rankingTable, resultsTable } from "../ladder/tables.js";
+import { ladderLink } from "../links.js";
+import { LADDER_STATUSES, ladderSize } from "../text/ladder.js";
+
+const NOTES = {
+  running: "",
+  paused: "The organiser has paused this ladder, so no new match starts.",
+  closed: "This ladder is closed, and its ranking is final.",
+};
+const EXPLANATION =
+  "A rating starts at 25. Its uncertainty, after the ±, is one standard deviation, and shrinks with each match. A filled dot means that the bot is connected.";
+
+/** @param {string} name */
+export function open(name) {
+  const [ranking, playing, latest] = [rankingTable(name), liveTable(), resultsTable()];
+  const [status, about, note] = [el("span", { className: "badge" }), el("p"), el("p")];
+  const join = el("a", { className: "action", href: ladderLink(name, "join") }, "Enter your bot");
+  const title = el("div", { className: "title" }, el("h1", {}, name), status, join);
+  const inPlay = section("In play", playing.element);
+  ranking.element.id = "ranking";
+  const layout = new LadderLayout(
+    name,
+    "Ranking",
+    el("div", { className: "heading" }, title, about, note),
+    section("Ranking", ranking.element, el("p", { className: "quiet" }, EXPLANATION)),
+    el("div", {}, section("Latest results", latest.element), inPlay),
+  );
+  layout.keepShowing(
+    () => fetchOverview(name),
+    ({ ladder, live, results }) => {
+      update(status, LADDER_STATUSES[ladder.status]);
+      status.dataset.status = ladder.status;
+      update(about, `${ladder.settings.rules} rules · ${ladderSize(ladder)}`);
+      update(note, NOTES[ladder.status]);
+      inPlay.hidden = ladder.status === "closed";
+      join.hidden = ladder.status === "closed" || !ladder.open;
+      ranking.show(ladder.ranking);
+      playing.show(live);
+      latest.show(results);
+    },
+  );
+}
