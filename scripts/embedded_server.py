@@ -4,9 +4,11 @@ import os
 import sys
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
 from typing import Any
 
 from fogline.scripts.bots import BUILT_IN
+from fogline.scripts.bots.house_process import HouseProcess
 from fogline.scripts.bots.runner import launcher
 from fogline.scripts.common.runtime import Failure
 from fogline.server import Server, StoreError
@@ -20,10 +22,13 @@ async def serving(
 ) -> AsyncIterator[tuple[Server, MatchRegistry]]:
     """A server that can seat the built-in bots. One that cannot start is a `Failure`."""
     bots = {name: launcher(name) for name in BUILT_IN}
+    house = HouseProcess()
+    house_bots = {name: partial(house.play, name) for name in BUILT_IN}
     async with AsyncExitStack() as stack:
+        stack.push_async_callback(house.close)
         try:
             started = await stack.enter_async_context(
-                start_server(ServerConfig(host, port, bots=bots, **options))
+                start_server(ServerConfig(host, port, bots=bots, house_bots=house_bots, **options))
             )
         except StoreError as error:
             raise Failure(str(error)) from None

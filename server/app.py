@@ -48,7 +48,7 @@ class Server:
 
 @dataclass(frozen=True)
 class ServerConfig:
-    """The arguments of `serve`, and one for the server of a local match."""
+    """The arguments of `serve`, and two for Fogline's own commands."""
 
     host: str = "127.0.0.1"
     port: int = 0
@@ -59,6 +59,8 @@ class ServerConfig:
     limits: Limits = field(default_factory=Limits)
     bots: Mapping[str, BotLauncher] = field(default_factory=dict)
     is_for_local_bots: bool = False
+    house_bots: Mapping[str, BotLauncher] | None = None
+    """Launchers of `bots` for ladders, which think in another process."""
 
 
 @asynccontextmanager
@@ -109,24 +111,28 @@ async def start_server(config: ServerConfig) -> AsyncIterator[tuple[Server, Matc
             config.is_for_local_bots,
         )
         node_id = secrets.token_hex(8) if is_cluster else None
-        registry = MatchRegistry(services, HostedBots(config.bots, url), node_id)
+        registry = MatchRegistry(services, HostedBots(config.bots, url, config.house_bots), node_id)
+        ladders = LadderScheduler(registry)
         cluster = None
         if node_id:
             node_url = (config.node_url or config.advertise or url).rstrip("/")
             cluster = Cluster(
-                Node(node_id, node_url, registry, Leases(committer)), config.advertise
+                Node(node_id, node_url, registry, ladders, Leases(committer)), config.advertise
             )
             stack.push_async_callback(cluster.http_proxy.close)
         else:
             await registry.recover()
-        app, handshake = _routes(registry, config.advertise, cluster)
+        app, handshake = _routes(registry, ladders, config.advertise, cluster)
         socket_proxy = cluster.socket_proxy if cluster else None
         stop_accepting = await stack.enter_async_context(
             listen(listening, services, app, handshake, socket_proxy)
         )
         stack.push_async_callback(registry.close)
+        stack.push_async_callback(ladders.close)
         if cluster:
             await stack.enter_async_context(cluster.joined())
+        else:
+            await ladders.recover()
         # The first step of stopping. Clients reconnect as soon as their sockets close, and the
         # Arena Hero SDK survives a refused connection, but not one dropped in its handshake.
         stack.callback(stop_accepting)
@@ -134,13 +140,16 @@ async def start_server(config: ServerConfig) -> AsyncIterator[tuple[Server, Matc
 
 
 def _routes(
-    registry: MatchRegistry, advertise: str | None, cluster: Cluster | None
+    registry: MatchRegistry,
+    ladders: LadderScheduler,
+    advertise: str | None,
+    cluster: Cluster | None,
 ) -> tuple[ASGIApp, Handshake]:
     """What answers HTTP requests, and what answers websocket handshakes."""
-    arena_hero, sockets = ArenaHeroApi(registry), SocketRoutes(registry)
+    arena_hero, sockets = ArenaHeroApi(registry), SocketRoutes(registry, ladders)
     callers = Callers(registry.services, advertise, is_cluster=cluster is not None)
     api = Api(registry, callers, cluster.http_proxy.summary if cluster else None)
-    ladder_api = LadderApi(registry, LadderScheduler(), callers)
+    ladder_api = LadderApi(registry, ladders, callers)
     routes = [*api.routes(), *ladder_api.routes(), *arena_hero.routes(), *page_routes(advertise)]
     app = Starlette(routes=routes, exception_handlers=ERROR_HANDLERS)
 

@@ -48,7 +48,7 @@ def choose_groups(
     while len(waiting) >= seats:
         first = waiting.pop(0)
         worth = {
-            rival: _information(skills[first], skills[rival])
+            rival: information(skills[first], skills[rival])
             / (1 + meetings[frozenset((first, rival))])
             for rival in waiting
         }
@@ -60,7 +60,7 @@ def choose_groups(
     return groups
 
 
-def _information(one: Skill, other: Skill) -> float:
+def information(one: Skill, other: Skill) -> float:
     """Greatest when the result is a toss-up, and both ratings are uncertain."""
     wins, loses = _MODEL.predict_win([[_MODEL.rating(*one)], [_MODEL.rating(*other)]])
     return wins * loses * (one.uncertainty**2 + other.uncertainty**2)

@@ -6,7 +6,9 @@ from contextlib import asynccontextmanager, suppress
 
 import structlog
 
+from fogline.server.cluster.ladder_claims import LadderClaims
 from fogline.server.hosting.registry import MatchRegistry, is_match_id
+from fogline.server.ladder.scheduler import LadderScheduler
 from fogline.server.storage.database import StoreError
 from fogline.server.storage.leases import Leases, Ownership, Peer
 from fogline.server.storage.rows import StoredMatch, UnreadableMatch
@@ -20,7 +22,16 @@ _LEASE_LOST = "this node cannot renew its lease in the database, and has given u
 
 
 class Node:
-    def __init__(self, node_id: str, url: str, registry: MatchRegistry, leases: Leases) -> None:
+    def __init__(
+        self,
+        node_id: str,
+        url: str,
+        registry: MatchRegistry,
+        ladders: LadderScheduler,
+        leases: Leases,
+    ) -> None:
+        self.ladders = LadderClaims(node_id, registry, ladders, leases, self._is_orphaned)
+        self._scheduler = ladders
         self.id, self.url, self.registry = node_id, url, registry
         self.on_live_nodes: list[Callable[[set[str]], None]] = []
         """Callbacks, which every round get the addresses of the nodes that hold a lease."""
@@ -37,7 +48,7 @@ class Node:
     async def membership(self) -> AsyncIterator[None]:
         await self._require_one_admin_token()
         await self._renew()
-        jobs = self._renew, self._review, self._give_up_without_lease
+        jobs = self._renew, self._review, self.ladders.review, self._give_up_without_lease
         loops = [asyncio.create_task(self._repeat(job)) for job in jobs]
         try:
             # Again, for a node that was starting at the same moment.
@@ -45,6 +56,7 @@ class Node:
             yield
         finally:
             # The lease is given up last, so that no other node starts a match that still runs here.
+            await self._scheduler.close()
             await self.registry.close()
             for task in (*loops, *self._adopting.values()):
                 task.cancel()
@@ -111,6 +123,7 @@ class Node:
             if not self.registry.lease_failure:
                 log.error(_LEASE_LOST, cause=self.registry.services.store.failure)
             self.registry.lease_failure = _LEASE_LOST
+            await self._scheduler.stop_all()
             await asyncio.gather(*(runner.hand_over() for runner in self.registry.runners()))
 
     def _has_stalled(self) -> bool:
@@ -123,9 +136,7 @@ class Node:
 
     async def _review(self) -> None:
         runners = self.registry.runners()
-        ownerships = {
-            ownership.match_id: ownership for ownership in await self._leases.ownerships()
-        }
+        ownerships = {ownership.id: ownership for ownership in await self._leases.ownerships()}
         for runner in runners:
             now = ownerships.get(runner.id) or await self._stored(runner.id)
             if now is None or now.epoch != runner.stored.epoch:
@@ -136,7 +147,7 @@ class Node:
             for notify in self.on_live_nodes:
                 notify({peer.url for peer in peers})
         for ownership in self._share_of(list(ownerships.values()), peers):
-            if self.registry.runner(ownership.match_id) is None:
+            if self.registry.runner(ownership.id) is None:
                 await self._adopt(ownership)
 
     async def _stored(self, match_id: str) -> StoredMatch | None:
@@ -166,7 +177,7 @@ class Node:
 
     def _adopt(self, ownership: Ownership) -> asyncio.Task[Ownership | None]:
         """Claim and load a match. Concurrent callers share one attempt."""
-        match_id = ownership.match_id
+        match_id = ownership.id
         if match_id not in self._adopting:
             task = self._adopting[match_id] = asyncio.create_task(
                 self._claim_and_recover(ownership)
@@ -175,7 +186,7 @@ class Node:
         return self._adopting[match_id]
 
     async def _claim_and_recover(self, seen: Ownership) -> Ownership | None:
-        registry, match_id = self.registry, seen.match_id
+        registry, match_id = self.registry, seen.id
         if match_id in self._unreadable and seen.owner == self.id:
             await self._leases.release(seen)  # A newer node may be able to read it.
         if registry.is_closing or match_id in self._unreadable or registry.runner(match_id):

@@ -20,7 +20,14 @@ _RETRY_SECONDS = 0.25
 
 
 class HostedBots:
-    def __init__(self, launchers: Mapping[str, BotLauncher], server_url: str) -> None:
+    def __init__(
+        self,
+        launchers: Mapping[str, BotLauncher],
+        server_url: str,
+        house_launchers: Mapping[str, BotLauncher] | None = None,
+    ) -> None:
+        """`house_launchers` start the same bots in a ladder's matches, off the event loop."""
+        self._house_launchers = house_launchers or launchers
         self._launchers, self._server_url = launchers, server_url
         self._tasks: set[asyncio.Task[None]] = set()
 
@@ -36,27 +43,28 @@ class HostedBots:
         """Seat a bot and start it. Returns the name that it plays under."""
         self.check_known(bot)
         name, token = await runner.register_bot(bot)
-        self._start(runner, name, bot, token)
+        self.start(runner, name, bot, token)
         return name
 
     def restart_in(self, runner: MatchRunner) -> None:
         """Start the bots of a match that has just been recovered."""
         for registration in runner.registrations():
             if registration.bot and registration.bot in self._launchers:
-                self._start(runner, registration.name, registration.bot, token=None)
+                self.start(runner, registration.name, registration.bot, token=None)
 
     async def close(self) -> None:
         for task in self._tasks:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
 
-    def _start(self, runner: MatchRunner, name: str, bot: str, token: str | None) -> None:
+    def start(self, runner: MatchRunner, name: str, bot: str, token: str | None) -> None:
         async def play() -> None:
             try:
                 # Only a token's hash is stored, so after a restart the bot needs a new token.
                 own_token = token or await _new_token(runner, name)
                 url = socket_url(self._server_url, runner.id, "play")
-                await self._launchers[bot](url, own_token)
+                launchers = self._house_launchers if runner.stored.ladder else self._launchers
+                await launchers[bot](url, own_token)
             except Exception as error:
                 log.warning(
                     "a built-in bot stopped", match=runner.id, player=name, cause=str(error)

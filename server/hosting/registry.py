@@ -4,6 +4,7 @@ import asyncio
 import re
 import secrets
 import time
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import structlog
@@ -12,6 +13,7 @@ from fogline.engine.text import quote
 from fogline.server.errors import ApiError, conflict, not_found
 from fogline.server.hosting.hosted_bots import HostedBots
 from fogline.server.hosting.runner import MatchRunner
+from fogline.server.match.roster import Registration
 from fogline.server.match.settings import Settings
 from fogline.server.services import Services
 from fogline.server.storage.database import StoreError
@@ -30,6 +32,8 @@ class MatchRegistry:
         self.is_closing = False
         self.lease_failure: str | None = None
         """In a cluster, why this node has no lease and so runs no match."""
+        self.on_match_gone: list[Callable[[StoredMatch], None]] = []
+        """Callbacks for a match that has ended, or left this server."""
         self._runners: dict[str, MatchRunner] = {}
         services.metrics.matches.set_function(lambda: len(self._runners))
 
@@ -43,23 +47,30 @@ class MatchRegistry:
     async def create(self, settings: Settings) -> tuple[MatchRunner, str]:
         """Returns the match's runner and its watch token."""
         watch_token = new_token()
-        stored = StoredMatch(
-            id=secrets.token_hex(5),
-            created_ms=time.time_ns() // 10**6,
-            revision=settings.ruleset().revision,
-            watch_token_hash=hash_token(watch_token),
-            paused=False,
-            first_tick=settings.first_tick,
-            settings=settings,
-            result=None,
-            owner=self.node_id,
-        )
+        stored = self._new_row(new_match_id(), settings, watch_token)
         runner = self._new_runner(stored)
         await runner.place_scenario()
         await self.services.store.add_match(stored)
         log.info("match created", match=stored.id, rules=settings.rules)
         self._launch(runner)
         return runner, watch_token
+
+    async def create_for_ladder(
+        self,
+        match_id: str,
+        settings: Settings,
+        seats: Sequence[Registration],
+        ladder: str,
+        ladder_epoch: int | None,
+    ) -> MatchRunner:
+        """The match and its seats are stored together. Nobody gets its watch token."""
+        stored = self._new_row(match_id, settings, new_token(), ladder)
+        runner = self._new_runner(stored)
+        runner.place_seats(seats)
+        await self.services.store.fenced_ladder(ladder, ladder_epoch).add_match(stored, seats)
+        log.info("match created", match=match_id, rules=settings.rules, ladder=ladder)
+        self._launch(runner)
+        return runner
 
     async def recover(self) -> None:
         """Bring back every unfinished match. One that cannot be read stays in the store."""
@@ -121,6 +132,22 @@ class MatchRegistry:
         closing = [self.bots.close(), *(runner.close() for runner in self.runners())]
         await asyncio.gather(*closing, return_exceptions=True)
 
+    def _new_row(
+        self, match_id: str, settings: Settings, watch_token: str, ladder: str | None = None
+    ) -> StoredMatch:
+        return StoredMatch(
+            id=match_id,
+            created_ms=time.time_ns() // 10**6,
+            revision=settings.ruleset().revision,
+            watch_token_hash=hash_token(watch_token),
+            paused=False,
+            first_tick=settings.first_tick,
+            settings=settings,
+            result=None,
+            owner=self.node_id,
+            ladder=ladder,
+        )
+
     def _new_runner(self, stored: StoredMatch) -> MatchRunner:
         return MatchRunner(stored, replace(self.services, store=self.services.store.fenced(stored)))
 
@@ -139,11 +166,20 @@ class MatchRegistry:
     def _launch(self, runner: MatchRunner) -> None:
         if not self.is_closing:
             self._runners[runner.id] = runner
-            runner.launch().add_done_callback(lambda _: self._runners.pop(runner.id, None))
+            runner.launch().add_done_callback(lambda _: self._forget(runner))
+
+    def _forget(self, runner: MatchRunner) -> None:
+        self._runners.pop(runner.id, None)
+        for notify in self.on_match_gone:
+            notify(runner.stored)
 
 
 def _unknown(match_id: str) -> ApiError:
     return not_found("UNKNOWN_MATCH", f"there is no match {quote(match_id)}")
+
+
+def new_match_id() -> str:
+    return secrets.token_hex(5)
 
 
 def is_match_id(text: str) -> bool:

@@ -2,7 +2,7 @@
 
 import asyncio
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 import structlog
@@ -105,6 +105,11 @@ class MatchRunner:
                 await self._loop.place_scenario()
             except ScenarioError as error:
                 raise invalid("INVALID_SCENARIO", str(error)) from None
+
+    def place_seats(self, seats: Iterable[Registration]) -> None:
+        """Call this for a new match that is stored together with its seats."""
+        for seat in seats:
+            self._match.register(seat)
 
     async def recover(self) -> None:
         """Load the match from the store. Call this before `launch`."""

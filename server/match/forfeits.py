@@ -42,7 +42,8 @@ class Forfeits:
         self._seconds_away = {n: before[n] + elapsed if n in before else 0 for n in away}
         self._awaited = [name for name in awaited if name not in self.not_back]
         self._updated_at = now
-        if any(seconds > self._settings.absent_seconds for seconds in self._seconds_away.values()):
+        longest = self._settings.absent_seconds
+        if any(n in self.reasons or seconds > longest for n, seconds in self._seconds_away.items()):
             # All of them, or a failing network would make a winner of whoever it cut off last.
             self.add_absent(away, "NO_SHOW" if in_lobby else "LEFT")
 

@@ -1,4 +1,4 @@
-"""Which node owns which match.
+"""Which node owns which match, and which ladder.
 
 A node holds one lease, on the database's clock, for all its matches. Each change of a match's
 owner raises its *epoch*, and `Store.fenced` refuses writes that come with an older one.
@@ -22,9 +22,10 @@ class Peer(Struct, frozen=True):
 
 
 class Ownership(Struct, frozen=True):
-    """Who owns an unfinished match."""
+    """Who owns an unfinished match, or a ladder."""
 
-    match_id: str
+    id: str
+    """The match's id, or the ladder's name."""
     owner: str | None
     epoch: int
     owner_url: str | None
@@ -35,6 +36,11 @@ class Ownership(Struct, frozen=True):
 _OWNERSHIPS = """SELECT m.id, m.owner, m.epoch, n.url, n.expires_ms > now_ms()
     FROM matches m LEFT JOIN nodes n ON n.id = m.owner WHERE m.result IS NULL"""
 _OWNERSHIP = f"{_OWNERSHIPS} AND m.id = ?"
+_LADDERS = """SELECT l.name, l.owner, l.epoch, n.url, n.expires_ms > now_ms()
+    FROM ladders l LEFT JOIN nodes n ON n.id = l.owner"""
+_CLAIM = """UPDATE {table} SET owner = ?, epoch = epoch + 1 WHERE {key} = ? AND epoch = ?
+    AND NOT EXISTS (SELECT 1 FROM nodes n
+        WHERE n.id = {table}.owner AND n.id <> ? AND n.expires_ms > now_ms())"""
 _LOAD = """(SELECT count(*) FROM matches m WHERE m.result IS NULL AND m.owner = n.id)
     + (SELECT count(*) FROM matches m JOIN players p ON p.match_id = m.id
        WHERE m.result IS NULL AND m.owner = n.id)"""
@@ -68,16 +74,27 @@ class Leases:
 
         Of several nodes that saw the same epoch, one succeeds.
         """
-        sql = """UPDATE matches SET owner = ?, epoch = epoch + 1 WHERE id = ? AND epoch = ?
-            AND NOT EXISTS (SELECT 1 FROM nodes n
-                WHERE n.id = matches.owner AND n.id <> ? AND n.expires_ms > now_ms())"""
-        await self._db.commit([(sql, (node_id, seen.match_id, seen.epoch, node_id))])
-        return next(map(_ownership, await self._db.urgent_query(_OWNERSHIP, seen.match_id)), None)
+        sql = _CLAIM.format(table="matches", key="id")
+        await self._db.commit([(sql, (node_id, seen.id, seen.epoch, node_id))])
+        return next(map(_ownership, await self._db.urgent_query(_OWNERSHIP, seen.id)), None)
+
+    async def ladders(self) -> list[Ownership]:
+        return list(map(_ownership, await self._db.urgent_query(_LADDERS)))
+
+    async def ladder(self, name: str) -> Ownership | None:
+        rows = await self._db.query(f"{_LADDERS} WHERE l.name = ?", name)
+        return next(map(_ownership, rows), None)
+
+    async def claim_ladder(self, seen: Ownership, node_id: str) -> Ownership | None:
+        """As `claim` does for a match."""
+        sql = _CLAIM.format(table="ladders", key="name")
+        await self._db.commit([(sql, (node_id, seen.id, seen.epoch, node_id))])
+        return await self.ladder(seen.id)
 
     async def release(self, held: Ownership) -> None:
         """Leave a match to the other nodes."""
         sql = "UPDATE matches SET owner = NULL WHERE id = ? AND epoch = ?"
-        await self._db.commit([(sql, (held.match_id, held.epoch))])
+        await self._db.commit([(sql, (held.id, held.epoch))])
 
 
 def _ownership(row: tuple[str, str | None, int, str | None, bool | None]) -> Ownership:

@@ -62,6 +62,13 @@ class Store:
         store._guards = [Guard(sql, (match.id, match.epoch))] if match.owner else []
         return store
 
+    def fenced_ladder(self, ladder: str, epoch: int | None) -> "Store":
+        """The same for a ladder's owner. The epoch is None outside a cluster."""
+        sql = "SELECT 1 FROM ladders WHERE name = ? AND epoch = ?"
+        store = copy(self)
+        store._guards = [] if epoch is None else [Guard(sql, (ladder, epoch))]
+        return store
+
     @property
     def failure(self) -> str | None:
         """Why the last commit failed, if it did."""
@@ -84,20 +91,17 @@ class Store:
         """Find out whether writing works again, when no match is trying."""
         await self._commit([("UPDATE matches SET paused = paused WHERE id = ''", ())])
 
-    async def add_match(self, match: StoredMatch) -> None:
+    async def add_match(self, match: StoredMatch, players: Sequence[Registration] = ()) -> None:
         settings = _encode(replace(match.settings, scenario=None))
         values = match.id, match.created_ms, match.revision, match.watch_token_hash, 0
         sql = f"INSERT INTO matches ({MATCH_COLUMNS}, scenario) VALUES (?,?,?,?,?,?,?,NULL,?,?,?,?)"
         rest = match.owner, match.epoch, match.ladder, _encode(match.settings.scenario)
-        await self._commit([(sql, (*values, match.first_tick, settings, *rest))])
+        seats = [_save_seat(match.id, player) for player in players]
+        await self._commit([(sql, (*values, match.first_tick, settings, *rest)), *seats])
 
     async def save_registration(self, match_id: str, player: Registration) -> None:
         """Does nothing if the match was deleted meanwhile."""
-        sql = """INSERT INTO players SELECT id, ?, ?, ?, ? FROM matches WHERE id = ?
-            ON CONFLICT (match_id, name) DO UPDATE
-            SET number = excluded.number, token_hash = excluded.token_hash, bot = excluded.bot"""
-        values = player.name, player.number, player.token_hash, player.bot, match_id
-        await self._commit([(sql, values)])
+        await self._commit([_save_seat(match_id, player)])
 
     async def delete_registration(self, match_id: str, name: str) -> None:
         sql = "DELETE FROM players WHERE match_id = ? AND name = ?"
@@ -159,10 +163,10 @@ class Store:
             pruned += len(rows)
         return pruned
 
-    async def unfinished(self) -> list[str]:
-        return [
-            row[0] for row in await self._db.query("SELECT id FROM matches WHERE result IS NULL")
-        ]
+    async def unfinished(self, ladder: str | None = None) -> list[str]:
+        only, values = ("AND ladder = ?", [ladder]) if ladder else ("", [])
+        sql = f"SELECT id FROM matches WHERE result IS NULL {only}"
+        return [row[0] for row in await self._db.query(sql, *values)]
 
     async def match(self, match_id: str) -> StoredMatch | None:
         """Raises `UnreadableMatch`, as do the other reads of one match's values."""
@@ -255,6 +259,13 @@ class Store:
 
     async def _commit(self, statements: Sequence[Statement]) -> None:
         await self._db.commit([*self._guards, *statements])
+
+
+def _save_seat(match_id: str, player: Registration) -> Statement:
+    sql = """INSERT INTO players SELECT id, ?, ?, ?, ? FROM matches WHERE id = ?
+        ON CONFLICT (match_id, name) DO UPDATE
+        SET number = excluded.number, token_hash = excluded.token_hash, bot = excluded.bot"""
+    return sql, (player.name, player.number, player.token_hash, player.bot, match_id)
 
 
 def _clear(table: str, match_id: str) -> Statement:

@@ -98,10 +98,11 @@ async def test_neither_a_short_absence_nor_a_pause_nor_a_stall_is_a_forfeit():
     assert await ending(sim) == ("COMPLETED", {})
 
 
+@pytest.mark.parametrize("bank", [10, 30])
 @simulated
-async def test_players_who_are_cut_off_together_both_forfeit():
+async def test_players_who_are_cut_off_together_both_forfeit(bank):
     sim = await Simulation().boot()
-    for client in await sim.duel(**STRICT):
+    for client in await sim.duel(**STRICT | {"time_bank_seconds": bank}):
         client.hang_up()
         await sleep(2)
     assert await ending(sim) == ("FORFEIT", {"red": "LEFT", "blue": "LEFT"})

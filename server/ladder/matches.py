@@ -1,0 +1,73 @@
+"""A ladder's unfinished matches. They are ordinary matches, which the `MatchRegistry` runs."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+
+from fogline.protocol.server_messages import End
+from fogline.server.hosting.registry import MatchRegistry, new_match_id
+from fogline.server.ladder.presence import Presence
+from fogline.server.match.roster import Registration
+from fogline.server.match.settings import Settings
+from fogline.server.storage.ladder_rows import Entrant
+from fogline.server.storage.rows import UnreadableMatch
+from fogline.server.tokens import hash_token, new_token
+
+
+class LadderMatches:
+    def __init__(self, ladder: str, registry: MatchRegistry, epoch: int | None) -> None:
+        self.seats: dict[str, list[Registration]] = {}
+        """By match. One that has ended stays until its entrants have been told."""
+        self._ladder, self._registry, self._epoch = ladder, registry, epoch
+        self._store = registry.services.store
+
+    def match_of(self, name: str) -> str | None:
+        seated = (key for key, seats in self.seats.items() for seat in seats if seat.name == name)
+        return next(seated, None)
+
+    async def create(
+        self, settings: Settings, entrants: Sequence[Entrant], present: Mapping[str, Presence]
+    ) -> None:
+        """Store a match with its seats, start its house bots, and call the others to it."""
+        match_id = new_match_id()
+        tokens = [new_token() if e.bot else present[e.name].seat_token(match_id) for e in entrants]
+        seats = [
+            Registration(number, entrant.name, hash_token(token), entrant.bot)
+            for number, (entrant, token) in enumerate(zip(entrants, tokens, strict=True))
+        ]
+        runner = await self._registry.create_for_ladder(
+            match_id, settings, seats, self._ladder, self._epoch
+        )
+        self.seats[match_id] = seats
+        for seat, token in zip(seats, tokens, strict=True):
+            if seat.bot:
+                self._registry.bots.start(runner, seat.name, seat.bot, token)
+            else:
+                present[seat.name].send_match(seat.name, match_id, seats)
+
+    async def find_ended(self) -> list[str]:
+        """Those of `seats` that have ended. Also adds the unfinished matches that it lacks."""
+        unfinished = await self._store.unfinished(self._ladder)
+        for match_id in unfinished:
+            if self._is_lost(match_id):
+                await self._store.save_result(match_id, End("ERROR", 0, [], seed=""))
+            elif match_id not in self.seats:
+                with suppress(UnreadableMatch):  # The next round finds that it is lost.
+                    await self._add(match_id)
+        return [match_id for match_id in self.seats if match_id not in unfinished]
+
+    async def stop(self, match_id: str) -> None:
+        """One that a failover has moved to another node plays on."""
+        if runner := self._registry.runner(match_id):
+            await runner.stop()
+
+    def _is_lost(self, match_id: str) -> bool:
+        """A match that cannot be recovered is made void, or its entrants would never play again."""
+        is_damaged = self._store.unreadable.get(match_id) == "DAMAGED"
+        return is_damaged and self._registry.runner(match_id) is None
+
+    async def _add(self, match_id: str) -> None:
+        seats = await self._store.registrations(match_id)
+        # Its commit may have seemed to fail. In a cluster, the nodes look for such matches.
+        if self._epoch is None and self._registry.runner(match_id) is None:
+            await self._registry.take_over(match_id, epoch=0)
+        self.seats[match_id] = seats

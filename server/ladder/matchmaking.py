@@ -1,0 +1,95 @@
+"""Who plays whom next, and from which seat. It does no I/O, and the time is an argument."""
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from fogline.server.ratings import Skill, information
+
+PATIENCE_SECONDS = 20
+"""The longest that an entrant passes over free rivals, in the hope of a better one."""
+RECENT_MATCHES = 20
+"""How many of an entrant's last matches make a meeting a repeat."""
+HOUSE_MATCHES = 10
+"""House bots play each other until each has this many, so that their ratings mean something."""
+_GOOD_ENOUGH = 0.6
+"""A rival who is worth this share of the best is taken at once."""
+_REPEAT_PENALTY = 4
+
+
+class Candidate(NamedTuple):
+    """An entrant that is online."""
+
+    skill: Skill
+    matches: int
+    is_house: bool
+    waiting_since: float | None
+    """None while it plays, or has not asked for a match."""
+
+
+class Matchmaker:
+    def __init__(self, seats: int) -> None:
+        self._seats = seats
+        self._recent: defaultdict[str, deque[Sequence[str]]] = defaultdict(
+            partial(deque, maxlen=RECENT_MATCHES)
+        )
+        """Each entrant's last matches, newest first."""
+        self._seats_taken: defaultdict[str, Counter[int]] = defaultdict(Counter)
+
+    def note_match(self, seating: Sequence[str]) -> None:
+        for seat, name in enumerate(seating):
+            self._recent[name].appendleft(seating)
+            self._seats_taken[name][seat] += 1
+
+    def next_matches(self, online: Mapping[str, Candidate], now: float) -> Iterator[list[str]]:
+        """The most urgent first, each in the order of its seats. Take as many as there is room for.
+
+        Newcomers choose their rivals first, and then whoever has waited longest, so nobody starves.
+        """
+        waiting = {n: c.waiting_since for n, c in online.items() if c.waiting_since is not None}
+        has_entrants = not all(candidate.is_house for candidate in online.values())
+
+        def may_choose(name: str) -> bool:
+            candidate = online[name]
+            return not (candidate.is_house and (has_entrants or candidate.matches >= HOUSE_MATCHES))
+
+        def urgency(name: str) -> tuple[bool, float]:
+            return bool(online[name].matches or self._recent[name]), waiting[name]
+
+        for name in sorted(filter(may_choose, waiting), key=urgency):
+            if name not in waiting or len(waiting) < self._seats:
+                continue
+            worth = self._worth_of_rivals(name, online)
+            best = sorted(worth, key=worth.__getitem__, reverse=True)
+            free = [rival for rival in best if rival in waiting][: self._seats - 1]
+            # Without some patience, two who have just met would meet again: they are free together.
+            patience = max(0, 1 - (now - waiting[name]) / PATIENCE_SECONDS)
+            if worth[free[-1]] >= _GOOD_ENOUGH * patience * worth[best[self._seats - 2]]:
+                for player in (name, *free):
+                    del waiting[player]
+                yield self._seated([name, *free])
+
+    def _worth_of_rivals(self, name: str, online: Mapping[str, Candidate]) -> dict[str, float]:
+        """What a result against each would tell, less for those met often and lately."""
+        repeats = defaultdict[str, float](float)
+        for age, seating in enumerate(self._recent[name], 1):
+            for rival in seating:
+                repeats[rival] += _REPEAT_PENALTY / age
+        return {
+            rival: information(online[name].skill, candidate.skill) / (1 + repeats[rival])
+            for rival, candidate in online.items()
+            if rival != name
+        }
+
+    def _seated(self, group: Iterable[str]) -> list[str]:
+        """Each seat goes to the player who has had least of it, for its number of matches."""
+        unseated, seating = list(group), []
+        for seat in range(self._seats):
+            surplus = {
+                name: self._seats * self._seats_taken[name][seat] - self._seats_taken[name].total()
+                for name in unseated
+            }
+            seating.append(min(unseated, key=surplus.__getitem__))
+            unseated.remove(seating[-1])
+        return seating

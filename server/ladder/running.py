@@ -1,0 +1,202 @@
+"""One ladder on the server that runs it: who is connected, and the task that makes its matches.
+
+The store is the truth. Each round reads from it which matches are unfinished, so a restart, a
+failover and a match that ends on another node need no code of their own.
+"""
+
+import asyncio
+import contextlib
+
+import structlog
+from msgspec.structs import replace
+
+from fogline.protocol.client_messages import ProtocolViolation
+from fogline.protocol.codec import VERSION, Close
+from fogline.protocol.ladder_messages import LadderWelcome
+from fogline.protocol.server_messages import Status, rules_as_data
+from fogline.server.hosting.registry import MatchRegistry
+from fogline.server.ladder.matches import LadderMatches
+from fogline.server.ladder.matchmaking import Candidate, Matchmaker
+from fogline.server.ladder.presence import Presence
+from fogline.server.storage.database import StoreError
+from fogline.server.storage.ladder_rows import Entrant, Ladder
+from fogline.server.tokens import token_matches
+
+log = structlog.get_logger()
+
+_SHORTEST_ROUND_SECONDS, _LONGEST_ROUND_SECONDS = 0.01, 0.5
+_RELOAD_SECONDS = 10
+"""A change is normally told at once. This finds one whose commit seemed to fail, but did not."""
+_RESULTS_RECALLED = 500
+
+
+class RunningLadder:
+    def __init__(self, ladder: Ladder, registry: MatchRegistry, epoch: int | None) -> None:
+        """`epoch` is that of this node's claim on the ladder, in a cluster."""
+        self.name, self.epoch = ladder.name, epoch
+        self._ladder, self._bots = ladder, registry.bots
+        self._store, self._clock = registry.services.store.ladders, registry.services.clock
+        self._matches = LadderMatches(ladder.name, registry, epoch)
+        self._matchmaker = Matchmaker(ladder.seats)
+        self._entrants: dict[str, Entrant] = {}
+        self._present: dict[str, Presence] = {}
+        self._loaded_at: float | None = None
+        self._is_stopped = False
+        self._lock = asyncio.Lock()
+        """Held by a round, a reload or an arrival, so that none sees half of another."""
+        self._woken = asyncio.Event()
+        self._task = asyncio.create_task(self._run())
+
+    def online(self) -> list[str]:
+        if self._ladder.status == "closed":
+            return []
+        bots = self._bots.names()
+        return [
+            *self._present,
+            *(n for n, entrant in self._entrants.items() if entrant.bot in bots),
+        ]
+
+    def wake(self) -> None:
+        """An entrant is ready, or a match has ended."""
+        self._woken.set()
+
+    async def refresh(self) -> None:
+        async with self._lock:
+            await self._reload()
+        self.wake()
+
+    async def connect(self, name: str, presence: Presence) -> None:
+        """Welcome an entrant, and repeat what it may have missed. Raises `ProtocolViolation`."""
+        async with self._lock:
+            if not self._holds_token(name, presence):
+                await self._reload()
+            if not self._holds_token(name, presence):
+                raise ProtocolViolation("UNAUTHORIZED")
+            latest = await self._store.results(self.name, most=1, entrant=name)
+            if self._is_stopped:
+                raise StoreError("the ladder has left this server")
+            if older := self._present.get(name):
+                older.connection.close(Close.REFUSED, "REPLACED")
+            self._present[name] = presence
+            rules = rules_as_data(self._ladder.config.settings.ruleset())
+            welcome = LadderWelcome(VERSION, self.name, name, self._ladder.status, rules)
+            presence.connection.send_message(welcome)
+            for result in latest:
+                presence.send_result(name, result)
+            match_id = self._matches.match_of(name)
+            if match_id and all(result.match != match_id for result in latest):
+                presence.send_match(name, match_id, self._matches.seats[match_id])
+        self.wake()
+
+    def disconnect(self, name: str, presence: Presence) -> None:
+        if self._present.get(name) is presence:
+            del self._present[name]
+
+    async def stop(self) -> None:
+        """Its matches go on, and its entrants look for the server that runs it next."""
+        self._is_stopped = True
+        self._task.cancel()
+        await asyncio.wait([self._task])
+        for presence in self._present.values():
+            presence.connection.close(Close.SHUTDOWN)
+
+    async def _run(self) -> None:
+        while True:
+            self._woken.clear()
+            is_over = False
+            try:
+                async with self._lock:
+                    await self._play_round()
+                is_over = self._ladder.status == "closed" and not self._matches.seats
+            except StoreError:
+                pass  # The next round tries again, and `/healthz` tells of the database.
+            except Exception:
+                log.exception("a round of matchmaking failed", ladder=self.name)
+            await asyncio.sleep(_SHORTEST_ROUND_SECONDS)
+            with contextlib.suppress(TimeoutError):
+                async with asyncio.timeout(None if is_over else _LONGEST_ROUND_SECONDS):
+                    await self._woken.wait()
+
+    async def _play_round(self) -> None:
+        if self._loaded_at is None or self._clock() > self._loaded_at + _RELOAD_SECONDS:
+            await self._reload()
+        await self._collect_results()
+        if self._ladder.status == "running":
+            await self._make_matches()
+        elif self._ladder.status == "closed":
+            for match_id in list(self._matches.seats):
+                await self._matches.stop(match_id)
+            for name, presence in self._present.items():
+                if not self._matches.match_of(name):
+                    presence.connection.close(Close.FINISHED, "LADDER_CLOSED")
+
+    async def _reload(self) -> None:
+        ladder = await self._store.ladder(self.name) or self._ladder
+        entrants = {entrant.name: entrant for entrant in await self._store.entrants(self.name)}
+        if self._loaded_at is None:
+            await self._matches.find_ended()
+            for result in reversed(await self._store.results(self.name, most=_RESULTS_RECALLED)):
+                self._matchmaker.note_match([seat.name for seat in result.seats])
+        if ladder.status != self._ladder.status:
+            for presence in self._present.values():
+                presence.connection.send_message(Status(ladder.status))
+        revoked = [
+            name
+            for name, old in self._entrants.items()
+            if name not in entrants or entrants[name].token_hash != old.token_hash
+        ]
+        self._ladder, self._entrants, self._loaded_at = ladder, entrants, self._clock()
+        for name in revoked:
+            if gone := self._present.pop(name, None):
+                gone.connection.close(Close.REFUSED, "UNAUTHORIZED")
+        # The seat's token came with the revoked one, so it must end too.
+        for match_id in filter(None, map(self._matches.match_of, revoked)):
+            await self._matches.stop(match_id)
+
+    async def _collect_results(self) -> None:
+        eager = [one for one in self._present.values() if one.match_id and one.is_ready]
+        for match_id in await self._matches.find_ended():
+            names = [seat.name for seat in self._matches.seats[match_id]]
+            result = await self._store.result_of(match_id)
+            for name in filter(self._entrants.__contains__, names):
+                if entrant := await self._store.entrant(self.name, name):
+                    # A new token is left for `_reload`, which ends the old one's socket.
+                    known = self._entrants[name].token_hash
+                    self._entrants[name] = replace(entrant, token_hash=known)
+            del self._matches.seats[match_id]
+            for name in filter(self._present.__contains__, names):
+                if result:
+                    self._present[name].send_result(name, result)
+                else:
+                    self._present[name].send_deleted(self._entrants[name], match_id, names)
+        # A `ready` that came before its match had ended crossed the `match` message on its way.
+        for presence in eager:
+            if presence.match_id:
+                presence.waiting_since = None
+
+    async def _make_matches(self) -> None:
+        most = self._ladder.config.max_matches
+        if len(self._matches.seats) >= most:
+            return
+        playing = {seat.name for seats in self._matches.seats.values() for seat in seats}
+        online = {name: self._candidate(name, name in playing) for name in self.online()}
+        for seating in self._matchmaker.next_matches(online, self._clock()):
+            entrants = [self._entrants[name] for name in seating]
+            present = {name: self._present[name] for name in seating if name in self._present}
+            if not all(entrant.bot or entrant.name in present for entrant in entrants):
+                continue  # It left while the last match was being stored.
+            await self._matches.create(self._ladder.match_settings(), entrants, present)
+            self._matchmaker.note_match(seating)
+            if len(self._matches.seats) >= most:
+                return
+
+    def _candidate(self, name: str, is_playing: bool) -> Candidate:
+        entrant = self._entrants[name]
+        since = self._present[name].waiting_since if name in self._present else 0.0
+        return Candidate(
+            entrant.skill, entrant.matches, bool(entrant.bot), None if is_playing else since
+        )
+
+    def _holds_token(self, name: str, presence: Presence) -> bool:
+        entrant = self._entrants.get(name)
+        return entrant is not None and token_matches(presence.token, entrant.token_hash)
