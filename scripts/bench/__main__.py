@@ -11,6 +11,7 @@ from rich.table import Table
 from fogline.scripts.bench import sections
 from fogline.scripts.bench.abuse import abuse
 from fogline.scripts.bench.game import game
+from fogline.scripts.bench.ladder import ladder
 from fogline.scripts.bench.postgres import postgres
 from fogline.scripts.bench.skill import skill
 from fogline.scripts.common.runtime import start_logging
@@ -25,6 +26,7 @@ SECTIONS: dict[str, Callable[[], Iterator[sections.Row]]] = {
     "abuse": abuse,
     "disk": sections.disk,
     "postgres": postgres,
+    "ladder": ladder,
     "skill": skill,
 }
 
