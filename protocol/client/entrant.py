@@ -87,6 +87,8 @@ class Entrant(ReconnectingClient[LadderMatch]):
             await self._wait_for_change()
 
     async def __anext__(self) -> LadderMatch:
+        if self._match and self._newest is None:
+            await self._match.result()  # The server ignores a `ready` during a match.
         self._is_waiting = True
         try:
             await self._resume()

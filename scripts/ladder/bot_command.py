@@ -54,7 +54,8 @@ async def play_ladder(
             if bot.spec.is_command:
                 await try_command(bot, entrant.rules)
             if is_new_version:
-                await _mark_new_version(entrant, token or split_links(url)[1])
+                async with bot.fresh(entrant):  # A bot that cannot be loaded is no new version.
+                    await _mark_new_version(entrant, token or split_links(url)[1])
         with printing_status(entrant, _STATES):
             async with aclosing(play_matches(bot, entrant, _say)) as results:
                 played = 0

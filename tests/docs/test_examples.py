@@ -7,6 +7,8 @@ import shutil
 import signal
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
@@ -67,6 +69,24 @@ def seat_in_a_new_match(server):
     }
 
 
+def output_on_a_ladder(command, folder, server):
+    """The ladder is closed once it has rated a match."""
+    admin = {"Authorization": f"Bearer {server.admin_token}"}
+    ladder = {"name": "docs", "settings": {"ticks": 3}, "house_bots": ["idle"]}
+    with (
+        httpx.Client(base_url=server.url, headers=admin, trust_env=False) as api,
+        ThreadPoolExecutor() as pool,
+    ):
+        api.post("/api/ladders", json=ladder)
+        entrant = api.post("/api/ladders/docs/entrants", json={"name": "ada"}).json()
+        variables = {"LADDER_URL": entrant["url"], "LADDER_TOKEN": entrant["token"]}
+        output = pool.submit(output_of, command, folder, **variables)
+        while not (api.get("/api/ladders/docs").json()["matches"] or output.done()):
+            time.sleep(0.05)
+        api.post("/api/ladders/docs/close")
+        return output.result()
+
+
 @pytest.mark.parametrize("source", examples(bots=True))
 def test_a_bot_plays_without_a_rejected_plan(source, tmp_path):
     (tmp_path / "example.py").write_text(source)
@@ -86,6 +106,9 @@ def test_a_script_runs_and_prints(source, tmp_path):
     if "FOGLINE_TOKEN" in source:
         with ServerProcess(tmp_path) as server:
             assert output_of(command, tmp_path, **seat_in_a_new_match(server))
+    elif "LADDER_TOKEN" in source:
+        with ServerProcess(tmp_path) as server:
+            assert output_on_a_ladder(command, tmp_path, server)
     else:
         assert output_of(command, tmp_path)
 

@@ -1,4 +1,5 @@
 import asyncio
+import json
 import os
 import pty
 import re
@@ -78,3 +79,13 @@ def test_the_match_waits_for_a_user_who_plays(tmp_path):
         assert (waiting["status"], waiting["settings"]["tick_seconds"]) == ("lobby", 2)
         assert asyncio.run(first_view(link)).player == "human"
         assert process.wait(PATIENCE_SECONDS) == 0
+
+
+def test_the_ladder_plays_until_ctrl_c_and_prints_its_final_ranking(tmp_path):
+    with demo(tmp_path, "--ladder", *SHORT, "--json") as (process, _):
+        line_with(process, "/ladders/demo/wall")
+        line_with(process, "veteran_1: .* Replay: http")
+        process.send_signal(signal.SIGINT)
+        ladder = json.loads(process.communicate(timeout=PATIENCE_SECONDS)[0])
+    assert (process.returncode, ladder["status"]) == (0, "closed")
+    assert ladder["ranking"][0]["matches"] > 0

@@ -1,0 +1,85 @@
+"""Against a scripted server, which can lose a socket at the worst moment."""
+
+import asyncio
+import contextlib
+
+import msgpack
+import pytest
+import websockets
+
+from fogline.engine.rulesets import CONTEST
+from fogline.protocol import ConnectionFailed, MatchResult, enter
+from fogline.protocol.codec import VERSION, pack
+from fogline.protocol.ladder_messages import LadderWelcome, MatchAssigned
+from fogline.protocol.server_messages import rules_as_data
+
+READY = "ready"
+LOST, CLOSED = (1001, ""), (1000, "LADDER_CLOSED")
+
+
+def assigned(match):
+    return MatchAssigned(match, f"token of {match}", "ada", ["lin"])
+
+
+def result(match):
+    return MatchResult(match, "win", ["lin"], {}, 27.0, 8.0)
+
+
+@contextlib.asynccontextmanager
+async def scripted(*sockets):
+    """Each socket is welcomed, sends its messages or waits for `READY`, and then closes."""
+    scripts = iter(sockets)
+
+    async def answer(socket):
+        await socket.recv()
+        *steps, close = next(scripts)
+        await socket.send(
+            pack(LadderWelcome(VERSION, "cup", "ada", "running", rules_as_data(CONTEST)))
+        )
+        for step in steps:
+            if step == READY:
+                assert msgpack.unpackb(await socket.recv()) == {"type": "ready"}
+            else:
+                await socket.send(pack(step))
+        await socket.close(*close)
+
+    async with asyncio.timeout(20), websockets.serve(answer, "127.0.0.1", 0) as server:
+        yield f"ws://127.0.0.1:{server.sockets[0].getsockname()[1]}/sub/ladders/cup/play"
+
+
+async def test_lost_sockets_neither_lose_nor_repeat_a_match_or_a_result():
+    async with (
+        scripted(
+            [result("old"), READY, LOST],
+            [result("old"), READY, assigned("one"), LOST],
+            [result("old"), assigned("one"), LOST],
+            [result("one"), READY, assigned("two"), result("two"), READY, CLOSED],
+        ) as url,
+        enter(url, "token") as entrant,
+    ):
+        played = [(match.id, await match.result()) async for match in entrant]
+    assert played == [("one", result("one")), ("two", result("two"))]
+    assert (entrant.status, entrant.connections, entrant.rules) == ("closed", 4, CONTEST)
+
+
+async def test_links_keep_a_proxys_sub_path():
+    async with scripted([READY, assigned("one"), CLOSED]) as url, enter(url, "token") as entrant:
+        match = await anext(entrant)
+    base = url.removesuffix("/ladders/cup/play").removeprefix("ws")
+    assert base.endswith("/sub")
+    assert match.url == f"ws{base}/matches/one/play"
+    assert match.replay_url == f"http{base}/matches/one/replay"
+    assert (entrant.server_url, entrant.page_url) == (f"http{base}", f"http{base}/ladders/cup")
+
+
+async def test_a_refusal_ends_the_wait_for_a_result_and_is_raised():
+    script = [READY, assigned("one"), (1008, "REPLACED")]
+    async with scripted(script) as url, enter(url, "token") as entrant:
+        assert await (await anext(entrant)).result() is None
+        with pytest.raises(ConnectionFailed, match="another client"):
+            await anext(entrant)
+
+
+def test_a_matchs_address_is_no_ladder():
+    with pytest.raises(ConnectionFailed, match="does not end in /ladders/NAME/play"):
+        enter("ws://127.0.0.1/matches/a/play", "token")

@@ -1,0 +1,34 @@
+import csv
+
+import pytest
+
+from fogline.scripts.ladder.ranking import print_ranking, ranking_as_csv
+
+
+def ladder_of(name):
+    counts = dict.fromkeys(["matches", "wins", "losses", "draws", "forfeits", "version"], 1)
+    row = {"rank": 1, "name": name, "rating": -1.5, "uncertainty": 8.0, **counts}
+    ranking = [row | {"house": False, "online": True}]
+    return {"name": name, "status": "running", "matches": 1, "url": "", "ranking": ranking}
+
+
+def exported(name):
+    [row] = csv.DictReader(ranking_as_csv(ladder_of(name)).decode().splitlines())
+    return row
+
+
+@pytest.mark.parametrize(
+    "name", ["=1+1", "+1", "-1", "@sum", " =1", "007", "1e5", "true", "mar1", "3dec", "10pm"]
+)
+def test_a_name_that_a_spreadsheet_would_change_is_marked_as_text(name):
+    assert exported(name)["name"] == f"'{name}"
+
+
+@pytest.mark.parametrize("name", ["ada", "mark", "may", "2fast", "_x_", 'a,"b"', "农夫"])
+def test_other_names_and_numbers_are_left_alone(name):
+    assert (exported(name)["name"], exported(name)["rating"]) == (name, "-1.500")
+
+
+def test_a_terminal_gets_no_markup_or_control_code(capsys):
+    print_ranking(ladder_of("[red]\x1b[2J"))
+    assert capsys.readouterr().out.count(r"[red]\x1b[2J") == 2
