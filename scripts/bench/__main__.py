@@ -12,6 +12,7 @@ from fogline.scripts.bench import sections
 from fogline.scripts.bench.abuse import abuse
 from fogline.scripts.bench.game import game
 from fogline.scripts.bench.ladder import ladder
+from fogline.scripts.bench.ladder_reads import ladder_reads
 from fogline.scripts.bench.postgres import postgres
 from fogline.scripts.bench.skill import skill
 from fogline.scripts.common.runtime import start_logging
@@ -25,6 +26,7 @@ SECTIONS: dict[str, Callable[[], Iterator[sections.Row]]] = {
     "spectators": sections.spectators,
     "abuse": abuse,
     "disk": sections.disk,
+    "ladder-reads": ladder_reads,
     "postgres": postgres,
     "ladder": ladder,
     "skill": skill,
