@@ -14,7 +14,7 @@ from fogline.engine.scenarios.schema import read_scenario
 from fogline.protocol import connect
 from fogline.scripts.common.admin_client import Admin
 from fogline.server import Replay, serve
-from tests.live import Wire
+from tests.live import LiveMatch, Wire, clients_of
 
 FIXTURES = Path(__file__).parent / "fixtures"
 REPLAY_CHECKSUMS = {
@@ -35,6 +35,12 @@ TOKENS = "9af6d1adc26d1951cf949f2815037ee442a33caa", "5e6ddbd8703da7d222dedac584
 PAUSED_CHECKSUMS = {
     "61a2aacb0d": "1:45d9ece61e8f362f393375bd3b06222d",
     "f18124d051": "1:05e40de7b90d96ab264b8a839d11f30c",
+}
+
+# The ladder in database-4.db: Bob was a no-show, marked a version, and is in a paused second match.
+ENTRANT_TOKENS = {
+    "ada": "5b659737508839425077a81947531a3b3cfa9493",
+    "bob": "f1a4459381fcfe561e95f2213aeeff2196df0e5e",
 }
 
 
@@ -58,11 +64,17 @@ def copy_to_postgres(file, url):
 
 
 @pytest.fixture(params=["sqlite", "postgres"])
-async def admin(request, tmp_path, database):
+async def server(request, tmp_path, database):
     copy = shutil.copy(FIXTURES / database, tmp_path)
     if request.param == "postgres":
         copy = copy_to_postgres(copy, request.getfixturevalue("postgres").new_database())
-    async with serve(db=copy) as server, Admin(server.url, server.admin_token) as admin:
+    async with serve(db=copy) as server:
+        yield server
+
+
+@pytest.fixture
+async def admin(server):
+    async with Admin(server.url, server.admin_token) as admin:
         yield admin
 
 
@@ -112,3 +124,34 @@ async def test_a_paused_match_keeps_its_world_and_history(admin, tmp_path, match
     assert (await admin.control(match_id, "stop"))["checksum"] == checksum
     (tmp_path / "replay").write_bytes(await admin.replay(match_id))
     assert len(list(Replay(tmp_path / "replay"))) == 30
+
+
+@pytest.mark.parametrize("database", ["database-4.db"])
+async def test_a_ladder_keeps_its_ratings_tokens_and_running_match(server):
+    ladder = "/api/ladders/class"
+    async with clients_of(server) as live:
+        ranking = (await live.public.get(ladder)).json()["ranking"]
+        assert [(row["name"], row["rating"], row["version"]) for row in ranking] == [
+            ("ada", 27.635389493140497, 1),
+            ("bob", 22.364610506859503, 2),
+        ]
+        seats = []
+        for name, token in ENTRANT_TOKENS.items():
+            wire = await live.open(f"ws{server.url.removeprefix('http')}/ladders/class/play")
+            await wire.send("hello", version=1, token=token)
+            call = await wire.next("match")
+            match = LiveMatch(live, call["match"], "", {name: call["token"]})
+            seats.append(await match.play(name))
+        await match.post("resume")
+        for seat in seats:
+            await seat.plan(2)
+        assert (await wire.next("result"))["outcome"] == "draw"
+        assert (await live.admin.post(f"{ladder}/prune", json={"keep": 1})).json() == {"pruned": 1}
+        bob = (await live.public.get(f"{ladder}/entrants/bob")).json()
+        assert bob["head_to_head"] == [{"name": "ada", "wins": 0, "losses": 1, "draws": 1}]
+        assert [point["version"] for point in bob["history"]] == [1, 2]
+        page = (await live.public.get(f"{ladder}/results?limit=1")).json()
+        rest = (await live.public.get(f"{ladder}/results?before={page['next']}")).json()
+        assert page["results"] + rest["results"] == bob["results"]
+        newcomer = {"name": "cyd", "invitation": "code"}
+        assert (await live.public.post(f"{ladder}/entrants", json=newcomer)).is_success

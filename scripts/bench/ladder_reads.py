@@ -62,9 +62,8 @@ async def _fill(file: str, matches: int) -> None:
 async def _add_duel(store: Store, ladder: Ladder, number: int, winner_first: list[str]) -> None:
     match_id, settings = f"m{number}", ladder.match_settings()
     stored = StoredMatch(match_id, number, 1, b"", False, 1, settings, None, ladder=ladder.name)
-    await store.add_match(stored)
-    for seat, name in enumerate(winner_first):
-        await store.save_registration(match_id, Registration(seat, name, b"", None))
+    seats = [Registration(seat, name, b"", None) for seat, name in enumerate(winner_first)]
+    await store.add_match(stored, seats)
     table = [Standing(rank, name, 0, 0, 0, 0) for rank, name in enumerate(winner_first, 1)]
     await store.save_result(match_id, End("COMPLETED", settings.ticks, table, settings.seed))
 

@@ -47,9 +47,7 @@ async def store(database):
 async def begin(store, *names, ladder="class", age_ms=0, **fields):
     about = f"m{next(NUMBERS):05}", time.time_ns() // 10**6 - age_ms, 1, b"", False, 1
     match = StoredMatch(*about, LADDER.match_settings(), None, ladder=ladder, **fields)
-    await store.add_match(match)
-    for number, name in enumerate(names):
-        await store.save_registration(match.id, Registration(number, name, b"", None))
+    await store.add_match(match, [Registration(n, name, b"", None) for n, name in enumerate(names)])
     return match
 
 
@@ -227,6 +225,7 @@ async def test_reads_do_no_more_work_as_the_history_grows():
         for entrant in (None, "ada", "cyd"):
             await store.ladders.results("class", 5, entrant=entrant)
         await store.entries(None, 5, MatchFilter(ladder="class", finished=False))
+        await store.unfinished("class")
         database._db.set_progress_handler(None, 1)
         steps.append(next(counter))
         assert (len(history), history[-1].matches) == (200, ada.matches)
