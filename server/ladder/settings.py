@@ -87,11 +87,12 @@ def _match_settings(asked: dict[str, Any]) -> Settings:
         rule = f"is the seats of each match, from 2 to {_MOST_SEATS}"
         raise invalid("INVALID_SETTINGS", f"`{named}` {rule}, not {quote(seats)}")
     bank = TIME_BANK if asked.get("pacing", "lockstep") == "lockstep" else {}
-    settings = read_settings(DEFAULTS | bank | {"min_players": seats, "max_players": seats} | asked)
-    if settings.min_players != settings.max_players:
+    settings = read_settings(DEFAULTS | bank | {"max_players": seats} | asked)
+    if asked.get("min_players", seats) != seats:
         raise invalid("INVALID_SETTINGS", "`min_players` must equal `max_players` on a ladder")
     if not settings.forfeits:
         raise invalid("INVALID_SETTINGS", "`forfeits` must be on, or a no-show holds up its rival")
     if not settings.ticks:
         raise invalid("INVALID_SETTINGS", "`ticks` cannot be 0: a match is rated when it ends")
-    return replace(settings, seed="") if asked.get("seed") is None else settings
+    seed = "" if asked.get("seed") is None else settings.seed
+    return replace(settings, seed=seed, min_players=settings.max_players)

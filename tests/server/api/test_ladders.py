@@ -62,6 +62,7 @@ async def test_a_ladder_plays_secret_duels_of_contest_by_default(live):
         ({"settings": {"ticks": 0}}, "INVALID_SETTINGS", "`ticks`"),
         ({"settings": {"open": True}}, "INVALID_SETTINGS", "`open`"),
         ({"settings": {"forfeits": False}}, "INVALID_SETTINGS", "`forfeits`"),
+        ({"settings": {"max_players": 6}}, "INVALID_SETTINGS", "`max_players`: the contest"),
         ({"settings": {"max_players": 1}}, "INVALID_SETTINGS", "`max_players`"),
         ({"settings": {"max_players": "two"}}, "INVALID_SETTINGS", "`max_players`"),
         ({"settings": {"min_players": 2, "max_players": 3}}, "INVALID_SETTINGS", "equal"),
@@ -78,11 +79,13 @@ async def test_a_bad_ladder_is_refused_with_its_cause(live, body, code, cause):
 
 
 @pytest.mark.parametrize(
-    "settings", [{"pacing": "deadline"}, {"max_players": 4}, {"time_bank_seconds": None}]
+    "settings",
+    [{"pacing": "deadline"}, {"max_players": 4}, {"min_players": 3}, {"time_bank_seconds": None}],
 )
 async def test_the_defaults_give_way_to_other_settings(live, settings):
     shown = (await live.public.get(await new_ladder(live, settings=settings))).json()["settings"]
     assert shown.items() >= settings.items()
+    assert shown["min_players"] == shown["max_players"]
 
 
 async def test_a_double_click_makes_one_ladder_and_one_entrant(live):
