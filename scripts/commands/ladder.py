@@ -21,16 +21,17 @@ from fogline.server.ladder.settings import DEFAULTS, TIME_BANK, LadderRequest
 from fogline.server.match.settings_request import SettingsRequest
 
 _SETTINGS = (
-    *("ticks", "tick_seconds", "pacing", "absent_seconds", "grace_seconds", "max_players"),
-    *("time_bank_seconds", "time_increment_seconds", "starting_units", "map_radius"),
-    "spectator_delay",
+    *("tick_seconds", "pacing", "grace_seconds", "time_bank_seconds", "time_increment_seconds"),
+    *("starting_units", "map_radius", "spectator_delay"),
 )
+"""Those whose flags mean the same as in `fogline new`."""
 _SETTINGS_DEFAULTS = {
     field.name: (DEFAULTS | TIME_BANK).get(field.name, field.default)
     for field in fields(SettingsRequest)
     if field.name in _SETTINGS
 }
 _LADDER_DEFAULTS = LadderRequest("")
+_COUNT = click.IntRange(1)
 
 
 @dataclass(frozen=True)
@@ -83,9 +84,21 @@ def _say(*lines: str) -> None:
     default=",".join(HOUSE_BOTS),
     help=f"Any of {', '.join(BUILT_IN)}; or none.",
 )
-@click.option("--max-matches", default=_LADDER_DEFAULTS.max_matches, help="Matches at once.")
-@click.option("--max-entrants", default=_LADDER_DEFAULTS.max_entrants, help="Refuse any more.")
+@click.option(
+    "--max-matches", type=_COUNT, default=_LADDER_DEFAULTS.max_matches, help="Matches at once."
+)
+@click.option(
+    "--max-entrants", type=_COUNT, default=_LADDER_DEFAULTS.max_entrants, help="Refuse any more."
+)
 @options.rules_flag(DEFAULTS["rules"])
+@click.option("--ticks", type=_COUNT, default=DEFAULTS["ticks"], help="The length of each match.")
+@click.option("--max-players", default=2, help="The seats of each match.")
+@click.option(
+    "--absent-seconds",
+    type=options.Number(),
+    default=DEFAULTS["absent_seconds"],
+    help="A player who is away this long forfeits.",
+)
 @options.flags_of(SettingsRequest, defaults=_SETTINGS_DEFAULTS)
 @options.as_json
 def create(server: _Server, is_open: bool, house_bots: str, as_json: bool, **flags: Any) -> None:

@@ -29,6 +29,8 @@ _STATES = {
 
 def ladder_spec(bot: str, copies: Sequence[str]) -> BotSpec:
     """As `fogline run` names a bot, though a stdio bot needs no label."""
+    if " " in bot and "=" not in bot and not (bot.startswith(STDIO_PREFIX) or Path(bot).exists()):
+        raise Failure(f"{bot} is no file; a command needs a name: {join_command([f'mine={bot}'])}")
     [spec] = parse_bot_specs([f"bot={bot}" if bot.startswith(STDIO_PREFIX) else bot], copies)
     if spec.is_file:
         with file_errors(file := Path(spec.folder or "", spec.bot)):
@@ -52,6 +54,7 @@ async def play_ladder(
         if entrant.status != "closed":
             _say(f"Connected to the ladder {entrant.ladder} as {entrant.name}. Ctrl-C stops.")
             if bot.spec.is_command:
+                _say(f"Trying {bot.spec.shown} in a short match on this machine first.")
                 await try_command(bot, entrant.rules)
             if is_new_version:
                 async with bot.fresh(entrant):  # A bot that cannot be loaded is no new version.

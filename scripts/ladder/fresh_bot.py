@@ -50,20 +50,18 @@ class LadderBot:
             if match.is_over:
                 break
         result = await match.result()
-        if ending and result and match.player in result.forfeits:
+        if ending and result and result.forfeits.get(match.player) in ("NO_SHOW", "LEFT"):
             raise Failure(f"{self.spec.shown} {ending}")
 
     async def _run_command(self, entrant: Entrant, match: LadderMatch) -> str | None:
-        """Returns why it ended, if it did so by itself before the result."""
+        """Returns why it ended, unless it had to be stopped."""
         spec, options = self.spec, self.options
         address = SeatAddress(entrant.server_url, match.url, match.token)
         async with started_process(spec.name, spec, options, address, terminal_log(options)) as bot:
             await first_of(bot.process.wait(), match.result(), _moved(entrant, address.server_url))
-            if bot.process.returncode is not None:
-                return bot.why_it_ended()
             with suppress(TimeoutError):  # It may have files to save.
                 await asyncio.wait_for(bot.process.wait(), _EXIT_SECONDS)
-        return None
+            return None if bot.process.returncode is None else bot.why_it_ended()
 
 
 async def _play_seat(answer_to: AnswerTo, match: LadderMatch) -> None:

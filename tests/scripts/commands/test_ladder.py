@@ -32,7 +32,7 @@ def test_an_organiser_goes_from_nothing_to_a_final_ranking(ladder, tmp_path):
     assert len(ladder("add cup 007 lin --json").splitlines()) == 2
     for line, cause in [
         ("create cup", "NAME_TAKEN"),
-        ("create other --ticks 0", "--ticks cannot be 0"),
+        ("create other --max-players 1", "--max-players is the seats of each match"),
         ("show 'cup?'", "UNKNOWN_LADDER"),
         ("remove cup ..", "only dots"),
     ]:
