@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from heapq import nsmallest
 from typing import NamedTuple
 
 from fogline.server.ratings import Skill, information
@@ -16,6 +17,7 @@ HOUSE_MATCHES = 10
 _GOOD_ENOUGH = 0.6
 """A rival who is worth this share of the best is taken at once."""
 _REPEAT_PENALTY = 4
+_RIVALS_WEIGHED = 24
 
 
 class Candidate(NamedTuple):
@@ -60,7 +62,9 @@ class Matchmaker:
         for name in sorted(filter(may_choose, waiting), key=urgency):
             if name not in waiting or len(waiting) < self._seats:
                 continue
-            worth = self._worth_of_rivals(name, online)
+            busy = (rival for rival in online if rival not in waiting)
+            rivals = *_nearest(name, waiting, online), *_nearest(name, busy, online)
+            worth = self._worth_of_rivals(name, rivals, online)
             best = sorted(worth, key=worth.__getitem__, reverse=True)
             free = [rival for rival in best if rival in waiting][: self._seats - 1]
             # Without some patience, two who have just met would meet again: they are free together.
@@ -70,16 +74,17 @@ class Matchmaker:
                     del waiting[player]
                 yield self._seated([name, *free])
 
-    def _worth_of_rivals(self, name: str, online: Mapping[str, Candidate]) -> dict[str, float]:
+    def _worth_of_rivals(
+        self, name: str, rivals: Iterable[str], online: Mapping[str, Candidate]
+    ) -> dict[str, float]:
         """What a result against each would tell, less for those met often and lately."""
         repeats = defaultdict[str, float](float)
         for age, seating in enumerate(self._recent[name], 1):
             for rival in seating:
                 repeats[rival] += _REPEAT_PENALTY / age
         return {
-            rival: information(online[name].skill, candidate.skill) / (1 + repeats[rival])
-            for rival, candidate in online.items()
-            if rival != name
+            rival: information(online[name].skill, online[rival].skill) / (1 + repeats[rival])
+            for rival in rivals
         }
 
     def _seated(self, group: Iterable[str]) -> list[str]:
@@ -93,3 +98,14 @@ class Matchmaker:
             seating.append(min(unseated, key=surplus.__getitem__))
             unseated.remove(seating[-1])
         return seating
+
+
+def _nearest(name: str, among: Iterable[str], online: Mapping[str, Candidate]) -> list[str]:
+    """Those whose rating may be closest. Weighing every rival would delay live ticks."""
+    rating = online[name].skill.rating
+
+    def distance(rival: str) -> float:
+        skill = online[rival].skill
+        return abs(skill.rating - rating) - 2 * skill.uncertainty
+
+    return nsmallest(_RIVALS_WEIGHED, (rival for rival in among if rival != name), key=distance)
