@@ -39,6 +39,7 @@ class Node:
         self._lease_seconds = registry.services.limits.lease_seconds
         self._adopting: dict[str, asyncio.Task[Ownership | None]] = {}
         self._unreadable: set[str] = set()
+        self._peer_ids: set[str] = set()
         self._orphans: set[Ownership] = set()
         """The matches without a live owner, as of the last round."""
         self._takeovers_from, self._renewed_at = 0.0, self._clock()
@@ -143,6 +144,10 @@ class Node:
                 log.warning("the match has passed to another node", match=runner.id)
                 await runner.hand_over()
         peers = await self._leases.peers()
+        before, self._peer_ids = self._peer_ids, {peer.id for peer in peers}
+        if before - self._peer_ids:
+            for runner in runners:
+                runner.excuse_players()
         if self._trusts_expiry():
             for notify in self.on_live_nodes:
                 notify({peer.url for peer in peers})

@@ -56,7 +56,7 @@ class PlayerFeed:
     def add(self, connection: PlayerConnection) -> None:
         self._connections.setdefault(connection.slot[0], []).append(connection)
         self._match.pacer.connected(connection.slot)
-        self._match.forfeits.not_back.discard(connection.slot[0])
+        self._match.forfeits.excused.discard(connection.slot[0])
         self.resend(connection)
 
     def remove(self, connection: PlayerConnection) -> None:

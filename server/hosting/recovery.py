@@ -44,11 +44,12 @@ async def recover_match(services: Services, stored: StoredMatch, match: Match) -
     """Bring a new `match` to its stored state. Returns None if it was still in its lobby."""
     for registration in await services.store.registrations(stored.id):
         match.register(registration)
-        match.forfeits.not_back.add(registration.name)
     rebuilt = await rebuild_game(services, stored.id, match.setup)
+    if rebuilt:
+        match.begin(rebuilt.game)
+    match.excuse_players()
     if rebuilt is None:
         return None
-    match.begin(rebuilt.game)
     match.set_paused("ADMIN", stored.paused, services.clock())
     batches = await services.store.plan_batches(stored.id)
     plans = [plan for batch in batches for plan in batch]

@@ -211,6 +211,10 @@ class MatchRunner:
         self._feeds.players.remove(connection)
         self._loop.wake()
 
+    def excuse_players(self) -> None:
+        """A node has gone, and any player's socket may have led through it."""
+        self._match.excuse_players()
+
     def resync_player(self, connection: PlayerConnection) -> None:
         self._feeds.players.resend(connection)
 

@@ -20,8 +20,8 @@ class Forfeits:
     def __init__(self, settings: Settings) -> None:
         self.reasons: dict[str, str] = {}
         """By player: `NO_SHOW`, `LEFT` or `OUT_OF_TIME`."""
-        self.not_back: set[str] = set()
-        """The players whom a restart disconnected, and who have not connected since."""
+        self.excused: set[str] = set()
+        """Those whom a restart or a lost node may have cut off, until they connect or plan."""
         self._settings = settings
         self._time_bank = settings.time_bank_seconds if settings.pacing == "lockstep" else None
         self._seconds_away: dict[str, float] = {}
@@ -40,8 +40,7 @@ class Forfeits:
                 self.reasons[name] = "OUT_OF_TIME"
         before = self._seconds_away
         self._seconds_away = {n: before[n] + elapsed if n in before else 0 for n in away}
-        self._awaited = [name for name in awaited if name not in self.not_back]
-        self._updated_at = now
+        self._awaited, self._updated_at = awaited, now
         longest = self._settings.absent_seconds
         if any(n in self.reasons or seconds > longest for n, seconds in self._seconds_away.items()):
             # All of them, or a failing network would make a winner of whoever it cut off last.
@@ -57,9 +56,9 @@ class Forfeits:
             self._seconds_used = {name: used.get(name, 0) - increment for name in names}
 
     def applied_to(self, result: End, seats: Mapping[str, Registration]) -> End:
-        """A forfeit that the server caused, by a restart or with its own bot, is nobody's loss."""
+        """A forfeit that the server caused, by failing or with its own bot, is nobody's loss."""
         if not self.reasons or result.reason not in ("COMPLETED", "FORFEIT"):
             return result
-        if any(name in self.not_back or seats[name].bot for name in self.reasons):
+        if any(name in self.excused or seats[name].bot for name in self.reasons):
             return replace(result, reason="INTERRUPTED")
         return replace(result, forfeits=self.reasons)

@@ -94,6 +94,7 @@ class Match:
         self._rejections: dict[str, MissedTick] = {}
         """Of the open tick."""
         self._crashes: dict[str, MissedTick] = {}
+        self._excused_tick: int | None = None
         self._gone: list[str] = []
         """Those with neither a plan nor a socket when the last tick was locked."""
 
@@ -193,6 +194,7 @@ class Match:
         plan = check_actions(world.rules, player, message.actions, tick)
         submission = Submission(tick, *slot, message.final, plan, pack_plan(player, plan))
         self._fill_slot(submission, now)
+        self.forfeits.excused.discard(slot[0])
         return submission
 
     def note_rejection(self, name: str, rejection: PlanRejected) -> None:
@@ -228,12 +230,21 @@ class Match:
         """None while paused."""
         return None if self.pauses else self.pacer.closes_at(now) - now
 
+    def excuse_players(self) -> None:
+        """The server may have cut them off, so one that is not heard from again does not lose.
+
+        Nor does the open tick cost any time: it may be waiting for a plan that the server lost.
+        """
+        self._excused_tick = self.ticks_played
+        self.forfeits.excused = set(self.roster.registrations)
+
     def check_forfeits(self, now: float, connected: Container[str], is_waiting: bool) -> bool:
         """Returns whether anyone has forfeited. Time banks run only while the window is waiting."""
         if self.settings.allows_forfeits:
             names = () if self.pauses else self.roster.registrations
             away = [name for name in names if name not in connected]
-            awaited = self.pacer.awaited_players(now) if is_waiting and not self.pauses else ()
+            is_free = self.pauses or self._excused_tick == self.ticks_played
+            awaited = self.pacer.awaited_players(now) if is_waiting and not is_free else ()
             self.forfeits.update(now, away, awaited, in_lobby=self.world is None)
         return bool(self.forfeits.reasons)
 

@@ -124,6 +124,35 @@ async def test_a_player_whom_a_restart_lost_does_not_forfeit(comes_back, expecte
 
 
 @simulated
+async def test_the_tick_that_a_restart_interrupted_costs_no_time():
+    sim = await Simulation().boot()
+    for client in await sim.duel(**STRICT | {"time_bank_seconds": 2}):
+        answer_after(client, 0.1)
+    await sleep(0.55)
+    await sim.restart()
+    answer_after(sim.connect("red"), 0.1)
+    blue = sim.connect("blue")
+    await sleep(24)
+    answer_after(blue, 0.1)
+    assert await ending(sim) == ("COMPLETED", {})
+
+
+@pytest.mark.parametrize(
+    ("plans_again", "expected"),
+    [(False, ("INTERRUPTED", {})), (True, ("FORFEIT", {"blue": "OUT_OF_TIME"}))],
+)
+@simulated
+async def test_a_socket_that_falls_silent_with_a_lost_node_does_not_forfeit(plans_again, expected):
+    sim = await Simulation().boot()
+    red, blue = await sim.duel(**STRICT)
+    answer_after(red, 0.1)
+    sim.runner.excuse_players()
+    if plans_again:
+        blue.submit()
+    assert await ending(sim) == expected
+
+
+@simulated
 async def test_a_built_in_bot_that_fails_gives_nobody_a_win():
     sim = await Simulation().boot()
     await sim.create("red", **STRICT)
