@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 from fogline.engine.model.world import World
-from fogline.engine.rulesets import rules_named
 from fogline.protocol.diffs.objects import WORDS
 from fogline.protocol.diffs.spectator import SceneDecoder
+from fogline.protocol.server_messages import rules_from_data
 from fogline.scripts.bots.runner import launcher
 from fogline.server import Replay
 from fogline.server.replays.importer import IMPORTED_ID
@@ -24,7 +24,7 @@ class Viewer:
     async def of(cls, match, **options):
         viewer = cls()
         viewer.wire = await match.hello("replay", None, **options)
-        viewer.rules = rules_named((await viewer.wire.next("welcome"))["rules"]["name"])
+        viewer.rules = rules_from_data((await viewer.wire.next("welcome"))["rules"])
         viewer.timeline = await viewer.wire.next("timeline")
         return viewer
 
