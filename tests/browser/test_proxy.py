@@ -93,5 +93,5 @@ def test_a_ladders_pages_work_under_a_path(proxied, page):
     page.get_by_role("link", name="ada").click()
     expect(page.get_by_text("Version 1")).to_be_visible()
     page.get_by_role("link", name="Wall screen").click()
-    expect(page.get_by_text(f"{public}/ladders/spring/join")).to_be_visible()
+    expect(page.locator(".invitation")).to_contain_text(f"{public}/ladders/spring/join")
     assert [address for address in addresses if not address.startswith(public)] == []

@@ -13,7 +13,10 @@ const FORGET = "Forget this token? If you have no copy, only the organiser can g
  */
 export function commandCard(ladder, name, token, forget) {
   const url = `${publicAddress().replace(/^http/, "ws")}/${ladderPath(ladder, "play")}`;
-  const command = el("code", { className: "command" }, botCommand("bot.py", url, token));
+  // A span to each word, so that no line breaks inside a flag.
+  const words = botCommand("bot.py", url, token).split(" ");
+  const spans = words.flatMap((word, place) => [place ? " " : "", el("span", {}, word)]);
+  const command = el("code", { className: "command" }, ...spans);
   const copied = el("span", { className: "quiet", role: "status" });
   function copy() {
     getSelection()?.selectAllChildren(command);

@@ -1,5 +1,8 @@
 import { el, update } from "../dom.js";
 
+/** While a link is pointed at, rows hold still for this long, so that a click hits it. */
+const LONGEST_HOLD_MS = 10_000;
+
 /**
  * @template Item
  * @typedef {object} Column
@@ -17,6 +20,7 @@ export class Table {
   #body = el("tbody");
   /** @type {Map<string, HTMLTableRowElement>} */
   #rows = new Map();
+  #shownAt = 0;
   #table;
   #empty;
   #columns;
@@ -40,6 +44,9 @@ export class Table {
 
   /** @param {Item[]} items */
   show(items) {
+    const isPointedAt = this.#body.querySelector("a:hover") !== null;
+    if (isPointedAt && performance.now() < this.#shownAt + LONGEST_HOLD_MS) return;
+    this.#shownAt = performance.now();
     const former = this.#rows;
     this.#rows = new Map();
     for (const item of items) {

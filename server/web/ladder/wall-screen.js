@@ -42,6 +42,7 @@ export class WallScreen {
     { className: "stage" },
     el("div", { className: "title" }, this.#players, this.#badge, this.#tick),
     this.board.element,
+    this.#standings,
   );
   /** @type {Connection | null} */
   #connection = null;
@@ -54,7 +55,7 @@ export class WallScreen {
   #overAt = 0;
 
   constructor() {
-    this.board.element.append(this.#notice, this.#standings);
+    this.board.element.append(this.#notice);
     new ResizeObserver(() => this.#frame()).observe(this.board.element);
     setInterval(() => this.#playFrame(), FRAME_MS);
   }
@@ -101,6 +102,8 @@ export class WallScreen {
   #handle(message) {
     if (message.type === "welcome") {
       this.#reader = new FrameReader(message);
+      // A match that ended while the connection was lost no longer tells its delay.
+      if (this.board.scene) return;
       const live = message.delay_ticks ? "Live, delayed" : "Live";
       update(this.#badge, this.showing?.role === "replay" ? "Replay" : live);
     } else if (message.type === "timeline") {

@@ -1,5 +1,5 @@
 import { el, update } from "../dom.js";
-import { linkTo } from "../links.js";
+import { ladderLink, linkTo } from "../links.js";
 import { tokensOf } from "../lobby/tokens.js";
 import { ending, ticksInWords } from "../text/status.js";
 import { isLive } from "./context.js";
@@ -36,7 +36,11 @@ export class Heading {
     update(this.#status, isLost ? "Unavailable" : STATUSES[match.status]);
     this.#status.dataset.status = match.status;
     update(this.#progress, progressOf(match));
-    update(this.#links, ...linksOf(match).map(([text, href]) => el("a", { href }, text)));
+    const ladder = match.ladder ? [[`Ladder ${match.ladder}`, ladderLink(match.ladder)]] : [];
+    update(
+      this.#links,
+      ...[...linksOf(match), ...ladder].map(([text, href]) => el("a", { href }, text)),
+    );
   }
 }
 

@@ -4,13 +4,14 @@ import { fetchOverview } from "../ladder/overview.js";
 import { rankingTable } from "../ladder/tables.js";
 import { WallScreen } from "../ladder/wall-screen.js";
 import { ladderPath, publicAddress } from "../links.js";
-import { resultInWords } from "../text/ladder.js";
+import { counted, resultInWords } from "../text/ladder.js";
 
 /** @import { Overview } from "../ladder/overview.js" */
-/** @import { Result } from "../ladder/types.js" */
+/** @import { Entrant, Result } from "../ladder/types.js" */
 /** @import { Message } from "../protocol/types.js" */
 
-const ROWS_SHOWN = 10;
+/** The leaders stay on screen, and under them the others take turns. */
+const [LEADERS, OTHERS_AT_ONCE, TURN_MS] = [5, 5, 6000];
 const RESULTS_SHOWN = 3;
 /** A replay gives way to a live match, but not so soon that the screen flickers. */
 const SHORTEST_REPLAY_MS = 10_000;
@@ -24,11 +25,10 @@ const IDLE = {
 class WallPage {
   #screen = new WallScreen();
   #rankingTitle = el("h2");
-  #more = el("p", { className: "quiet" });
   #results = el("div");
   #invitation = el("p", { className: "invitation" });
-  /** @type {Set<string>} Those of the latest results that have been on screen. */
-  #shown = new Set();
+  /** @type {Set<string>} Those of the latest results that have been replayed. */
+  #replayed = new Set();
   #startedAt = 0;
   #ranking;
 
@@ -38,7 +38,7 @@ class WallPage {
     const sidebar = el(
       "aside",
       {},
-      el("section", {}, this.#rankingTitle, this.#ranking.element, this.#more),
+      el("section", {}, this.#rankingTitle, this.#ranking.element),
       section("Latest results", this.#results),
       this.#invitation,
     );
@@ -61,15 +61,15 @@ class WallPage {
   #showSidebar({ ladder, results }) {
     const { name, status, ranking } = ladder;
     const titles = { running: "Ranking", paused: "Ranking (paused)", closed: "Final ranking" };
-    update(this.#rankingTitle, titles[status]);
-    this.#ranking.show(ranking.slice(0, ROWS_SHOWN));
     update(
-      this.#more,
-      ranking.length > ROWS_SHOWN ? `and ${ranking.length - ROWS_SHOWN} more` : "",
+      this.#rankingTitle,
+      `${titles[status]} · ${counted(ranking.length, "entrant", "entrants")}`,
     );
+    this.#ranking.show(rowsInTurn(ranking));
     const lines = results.slice(0, RESULTS_SHOWN).map(resultInWords);
     update(this.#results, ...(lines.length ? lines : ["None yet."]).map((t) => el("p", {}, t)));
-    const address = el("b", {}, `${publicAddress()}/${ladderPath(name, "join")}`);
+    const parts = `${publicAddress()}/${ladderPath(name, "join")}`.split(/(?<=\/)/);
+    const address = el("b", {}, ...parts.flatMap((part) => [part, el("wbr")]));
     const code = fragment().get("code");
     const withCode = code ? [" with the code ", el("b", {}, code)] : [];
     update(this.#invitation, "Enter your bot at ", address, ...withCode);
@@ -93,13 +93,13 @@ class WallPage {
     this.#play({ id: result.match, role: "replay", players, outcome: resultInWords(result) });
   }
 
-  /** @param {Result[]} results */
+  /** @param {Result[]} results The newest that has not been replayed is next, round and round. */
   #nextReplay(results) {
     const replays = results.filter((result) => result.replay && !result.void);
-    const unseen = replays.find(({ match }) => !this.#shown.has(match));
-    const seen = replays.map(({ match }) => match).filter((id) => this.#shown.has(id));
-    const next = unseen ?? replays.at(0);
-    this.#shown = new Set([...(unseen ? seen : []), ...(next ? [next.match] : [])]);
+    const seen = replays.map(({ match }) => match).filter((id) => this.#replayed.has(id));
+    this.#replayed = new Set(seen.length < replays.length ? seen : []);
+    const next = replays.find(({ match }) => !this.#replayed.has(match));
+    if (next) this.#replayed.add(next.match);
     return next;
   }
 
@@ -108,6 +108,16 @@ class WallPage {
     this.#startedAt = performance.now();
     this.#screen.play(showing);
   }
+}
+
+/** @param {Entrant[]} ranking */
+function rowsInTurn(ranking) {
+  const others = ranking.slice(LEADERS);
+  const turns = Math.max(1, Math.ceil(others.length / OTHERS_AT_ONCE));
+  const turn = Math.floor(performance.now() / TURN_MS) % turns;
+  // The last turn overlaps the one before it, so that the table keeps its height.
+  const upToTurn = others.slice(0, (turn + 1) * OTHERS_AT_ONCE);
+  return [...ranking.slice(0, LEADERS), ...upToTurn.slice(-OTHERS_AT_ONCE)];
 }
 
 /** @param {Message} match Its public view is empty until it is as old as the delay. */

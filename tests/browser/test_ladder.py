@@ -1,0 +1,129 @@
+"""A ladder's pages, from signing up to the final ranking."""
+
+import re
+import shlex
+import subprocess
+from contextlib import contextmanager
+
+from playwright.sync_api import expect
+
+from tests.commands import FOGLINE, environment
+
+SHORT = {"ticks": 12, "spectator_delay": 2, "pacing": "deadline", "tick_seconds": 0.25}
+
+
+@contextmanager
+def running(command, folder):
+    """Run a command that the page gave, with a built-in bot."""
+    arguments = shlex.split(command.replace("bot.py", "raider"))[1:]
+    with subprocess.Popen([*FOGLINE, *arguments], cwd=folder, env=environment()) as bot:
+        try:
+            yield bot
+        finally:
+            bot.terminate()
+
+
+def sign_up(page, name):
+    page.get_by_label("Your bot's name").fill(name)
+    page.get_by_role("button", name="Sign up").dblclick()
+
+
+def test_an_author_signs_up_and_follows_its_bot_to_the_final_ranking(site, new_page, tmp_path):
+    site.post("/api/ladders", name="spring", open=True, house_bots=["farmer"], settings=SHORT)
+    page = new_page()
+    page.goto("/")
+    page.get_by_role("link", name=re.compile("^spring")).click()
+    page.get_by_role("link", name="Enter your bot").click()
+    sign_up(page, "ada")
+    command = page.locator(".command").inner_text()
+    page.reload()
+    expect(page.locator(".command")).to_have_text(command)
+
+    wall = new_page()
+    wall.goto("/ladders/spring/wall")
+    expect(wall.locator(".notice")).to_have_text("Waiting for the next match…")
+    sockets = []
+    wall.on("websocket", lambda socket: sockets.append(socket.url))
+    with running(command, tmp_path):
+        expect(wall.locator(".stage .badge")).to_have_text("Live, delayed")
+        expect(wall.locator(".stage h1")).to_have_text(re.compile("ada v farmer|farmer v ada"))
+        wall.wait_for_function("() => board.scene?.tick > 2")
+        expect(wall.locator(".notice")).to_contain_text("The match is over.")
+        seen = set(sockets)
+        wall.wait_for_event("websocket", lambda new: "/watch" in new.url and new.url not in seen)
+        page.get_by_role("link", name="ada").click()
+        expect(page.get_by_text("Online", exact=True)).to_be_visible()
+        expect(page.get_by_role("img", name="Rating over time")).to_be_visible()
+        page.once("dialog", lambda question: question.accept())
+        page.get_by_role("button", name="Mark a new version").click()
+        expect(page.get_by_text("Version 2")).to_be_visible()
+        final = site.post("/api/ladders/spring/close")["ranking"]
+
+    expect(wall.get_by_role("heading", name="Final ranking")).to_be_visible()
+    expect(wall.locator(".stage .badge")).to_have_text("Replay")
+    wall.wait_for_function("() => board.scene?.tick > 2")
+    wall.close()
+    [ada] = [row for row in final if row["name"] == "ada"]
+    record = page.locator("section", has_text="Head-to-head").locator("td")
+    expect(record).to_have_text(["farmer", *(str(ada[n]) for n in ("wins", "draws", "losses"))])
+    page.get_by_role("link", name="Replay").last.click()
+    page.wait_for_function("() => window.board?.scene")
+    page.goto(page.url.partition("/replay")[0])
+    page.get_by_role("link", name="Ladder spring").click()
+    expect(page.locator("#ranking a")).to_have_text([row["name"] for row in final])
+    expect(page.locator("#ranking td b")).to_have_text([f"{row['rating']:.1f}" for row in final])
+    expect(page.get_by_role("link", name="Enter your bot")).to_be_hidden()
+
+
+def test_refusals_name_their_cause_and_what_was_typed_stays_text(site, page, console_errors):
+    code, markup = "<i>été</i>", "<b>Ада</b>"
+    site.post("/api/ladders", name="invited", open=True, invitation=code)
+    site.post("/api/ladders", name="private")
+    page.goto("/ladders/invited/join#code=wrong")
+    sign_up(page, "ada")
+    expect(page.get_by_role("alert")).to_have_text("That is not the invitation code.")
+    page.goto(f"/ladders/invited/join#code={code}")
+    expect(page.get_by_label("Invitation code")).to_have_value(code)
+    sign_up(page, markup)
+    expect(page.get_by_role("alert")).to_contain_text("3 to 24")
+    sign_up(page, "ada")
+    page.once("dialog", lambda question: question.accept())
+    page.get_by_role("button", name="Forget the token").click()
+    page.reload()
+    sign_up(page, "ada")
+    expect(page.get_by_role("alert")).to_contain_text("ada is taken")
+    expect(page.locator(".command")).to_have_count(0)
+    for path, text in {
+        f"invited/wall#code={code}": f"with the code {code}",
+        "private/join": "Only the organiser can sign entrants up",
+        "nowhere": "This server has no such ladder.",
+        "invited/entrants/<img src=x>": "This ladder has no such entrant.",
+    }.items():
+        page.goto(f"/ladders/{path}")
+        expect(page.get_by_text(text)).to_be_visible()
+    console_errors[:] = [error for error in console_errors if "status of 4" not in error]
+
+
+def test_a_shell_reads_the_command_as_its_words(page):
+    words = "my bot.py", "ws://[::1]/a&b/$(exit)/it's/`x`", "~;*"
+    page.goto("/")
+    script = "async (words) => (await import('/static/text/commands.js')).botCommand(...words)"
+    command = page.evaluate(script, list(words))
+    printed = subprocess.check_output(["sh", "-c", f"printf '%s\\n' {command}"], text=True)
+    assert printed.splitlines()[2::2] == list(words)
+
+
+def test_whoever_forfeits_does_not_win_whatever_the_score(page):
+    page.goto("/")
+    standings = [{"rank": 1, "name": "ada"}, {"rank": 2, "name": "constructor"}]
+    ends = [
+        {"reason": "FORFEIT", "standings": standings, "forfeits": {"ada": "LEFT"}},
+        {"reason": "FORFEIT", "standings": [], "forfeits": {"ada": "NO_SHOW"}},
+        {"reason": "INTERRUPTED", "standings": standings},
+    ]
+    script = "async (ends) => ends.map((await import('/static/text/status.js')).ending)"
+    assert page.evaluate(script, ends) == [
+        "Forfeit: ada left. constructor wins.",
+        "Forfeit: ada did not come.",
+        "The server interrupted the match, so nobody wins.",
+    ]
