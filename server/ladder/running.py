@@ -121,6 +121,7 @@ class RunningLadder:
         if self._loaded_at is None or self._clock() > self._loaded_at + _RELOAD_SECONDS:
             await self._reload()
         await self._collect_results()
+        self._send_unsent_matches()
         if self._ladder.status == "running":
             await self._make_matches()
         elif self._ladder.status == "closed":
@@ -173,6 +174,13 @@ class RunningLadder:
         for presence in eager:
             if presence.match_id:
                 presence.waiting_since = None
+
+    def _send_unsent_matches(self) -> None:
+        """Those that were found in the store, because their commit only seemed to fail."""
+        for match_id, seats in self._matches.seats.items():
+            for seat in seats:
+                if (presence := self._present.get(seat.name)) and presence.match_id is None:
+                    presence.send_match(seat.name, match_id, seats)
 
     async def _make_matches(self) -> None:
         most = self._ladder.config.max_matches

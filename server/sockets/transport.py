@@ -170,7 +170,8 @@ class WebSocket(asyncio.Protocol, ClientConnection):
             self._start_closing()
 
     async def _answer_handshake(self, request: Request) -> None:
-        hint = "Sockets are at /matches/ID/play, /matches/ID/watch and /api/v1/game/ws.\n"
+        paths = "/matches/ID/play, /matches/ID/watch, /ladders/NAME/play and /api/v1/game/ws"
+        hint = f"Sockets are at {paths}.\n"
         try:
             verdict = await self._handshake(request)
             if not self._is_closing:

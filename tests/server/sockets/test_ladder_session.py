@@ -6,6 +6,8 @@ from contextlib import closing
 
 import pytest
 
+from fogline.server.storage.database import StoreError
+from fogline.server.storage.store import Store
 from tests.live import LiveMatch, eventually, running
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
@@ -170,6 +172,25 @@ async def test_a_deleted_match_is_void(live):
     [ada, _], [match, _] = await ladder.pair()
     await live.admin.delete(f"/api/matches/{match['match']}")
     assert (await ada.next("result"))["outcome"] == "void"
+
+
+@pytest.mark.parametrize("has_landed", [False, True])
+async def test_a_match_whose_commit_fails_is_played_once(live, monkeypatch, has_landed):
+    add_match = Store.add_match
+
+    async def fail_once(*arguments):
+        monkeypatch.undo()
+        if has_landed:
+            await add_match(*arguments)
+        raise StoreError("the disk is broken")
+
+    monkeypatch.setattr(Store, "add_match", fail_once)
+    name = f"commit-{has_landed:d}"
+    ladder = await Ladder.create(live, name)
+    [ada, _], matches = await ladder.pair()
+    await ladder.play(*matches)
+    assert (await ada.next())["outcome"] == "draw"
+    assert (await live.public.get(f"/api/matches?ladder={name}")).json()["total"] == 1
 
 
 async def test_a_match_that_cannot_be_recovered_is_void_and_frees_its_entrants(tmp_path):
