@@ -16,6 +16,7 @@ from urllib.request import getproxies
 
 import psutil
 
+from fogline.protocol.client.reconnecting import is_loopback
 from fogline.scripts.common.files import file_errors
 from fogline.scripts.common.programs import find_program
 from fogline.scripts.common.runtime import Failure
@@ -190,8 +191,10 @@ def _environment(
     # With their proxy at a closed port, HTTP clients reach only loopback and the seat's server.
     kept = {key: value for key, value in environment.items() if not key.lower().endswith("_proxy")}
     dead = f"http://127.0.0.1:{stack.enter_context(_dead_port())}"
-    server = urlsplit(address.server_url).hostname if address else None
-    return kept | _proxy_variables({"http": dead, "https": dead, "no": server or ""})
+    proxies = {"http": dead, "https": dead}
+    if address and not is_loopback(address.server_url):
+        proxies["no"] = urlsplit(address.server_url).hostname or ""
+    return kept | _proxy_variables(proxies)
 
 
 def _address_variables(address: SeatAddress) -> dict[str, str]:
