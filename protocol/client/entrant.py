@@ -32,12 +32,17 @@ class LadderMatch:
         self.id, self.player, self.opponents = assigned.match, assigned.player, assigned.opponents
         self.token = assigned.token
         """It opens this seat only. It is also the API key of an Arena Hero bot."""
-        places = [f"{base}/matches/{quote(self.id, safe='')}" for base in bases]
-        self.url = ",".join(f"{place}/play" for place in places)
-        self.replay_url = f"http{places[0].removeprefix('ws')}/replay"
+        self._path = f"/matches/{quote(self.id, safe='')}"
+        self.url = ",".join(f"{base}{self._path}/play" for base in bases)
+        self._base = bases[0]
         self._reconnect_seconds = reconnect_seconds
         self._result: MatchResult | None = None
         self._is_over = asyncio.Event()
+
+    @property
+    def replay_url(self) -> str:
+        """The replay's page. In a cluster it is on the node that sent the result."""
+        return f"http{self._base.removeprefix('ws')}{self._path}/replay"
 
     @property
     def is_over(self) -> bool:
@@ -129,6 +134,7 @@ class Entrant(ReconnectingClient[LadderMatch]):
                 self._match = LadderMatch(assigned, list(bases), self._reconnect_seconds)
                 self._newest = self._match
             case "result" if self._match and self._holds(message["match"]):
+                self._match._base = _base_of(self._address)
                 self._match._result = msgspec.convert(message, MatchResult)
                 self._release_match()
         return False

@@ -1,3 +1,5 @@
+from urllib.parse import urlsplit
+
 import pytest
 
 from fogline.engine.rulesets import CONTEST
@@ -28,6 +30,16 @@ async def test_links_keep_a_proxys_sub_path():
     assert match.url == f"ws{base}/matches/one/play"
     assert match.replay_url == f"http{base}/matches/one/replay"
     assert (entrant.server_url, entrant.page_url) == (f"http{base}", f"http{base}/ladders/cup")
+
+
+async def test_after_a_failover_the_replay_is_on_the_node_that_is_left():
+    async with (
+        scripted([READY, assigned("one"), LOST]) as first,
+        scripted([result("one"), CLOSED]) as second,
+        enter([first, second], "token") as entrant,
+    ):
+        await (match := await anext(entrant)).result()
+    assert urlsplit(match.replay_url).port == urlsplit(second).port
 
 
 async def test_a_refusal_ends_the_wait_for_a_result_and_is_raised():
