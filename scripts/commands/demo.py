@@ -25,9 +25,9 @@ from fogline.scripts.local.server_match import ServerMatch, server_match
 from fogline.scripts.terminal.live_view import follow
 from fogline.scripts.terminal.results import print_result
 from fogline.scripts.terminal.tables import Palette
+from fogline.server.ladder.settings import DEFAULTS
 
 _WATCHING_TICK_SECONDS, _PLAYING_TICK_SECONDS = 0.2, 2
-_LADDER_TICK_SECONDS = 0.1
 _POLL_SECONDS = 0.25
 _USER = "human"
 
@@ -42,7 +42,7 @@ _USER = "human"
     type=options.Number(),
     help="From one deadline to the next.  "
     f"[default: {_WATCHING_TICK_SECONDS}; with --play, {_PLAYING_TICK_SECONDS}; "
-    f"with --ladder, {_LADDER_TICK_SECONDS}]",
+    f"with --ladder, {DEFAULTS['tick_seconds']}]",
 )
 @options.rules_flag("classic; with --ladder, contest")
 @options.seed
@@ -54,9 +54,7 @@ def command(play: bool, ladder: bool, bots: int, port: int, as_json: bool, **fla
     if ladder:
         if play:
             raise Failure("--play cannot be used with --ladder, which is for bots")
-        # In lockstep a match would be over before anyone could watch it.
-        watchable = {"pacing": "deadline", "tick_seconds": _LADDER_TICK_SECONDS}
-        return run(demo_ladder(bots, watchable | options.given(**flags), port, as_json))
+        return run(demo_ladder(bots, options.given(**flags), port, as_json))
     options.check_seats(flags["rules"], bots + play)
     defaults = {
         "tick_seconds": _PLAYING_TICK_SECONDS if play else _WATCHING_TICK_SECONDS,

@@ -18,13 +18,20 @@ from fogline.scripts.local.bot_specs import BotSpec
 from fogline.scripts.local.processes import ProcessOptions
 
 _NAME = "demo"
+# Otherwise built-in bots would end a match before anyone could watch it.
+_WATCHABLE = {"grace_seconds": 0.04}
 _LINEUP = ("veteran", "champion", "raider", "farmer", "random")
 
 
 async def demo_ladder(bots: int, settings: dict[str, Any], port: int, as_json: bool) -> None:
     """Until it is cancelled. It then closes the ladder, and prints the final ranking."""
     async with serving(port) as (server, _), Admin(server.url, server.admin_token) as admin:
-        request = {"name": _NAME, "settings": settings, "open": True, "house_bots": HOUSE_BOTS}
+        request = {
+            "name": _NAME,
+            "settings": _WATCHABLE | settings,
+            "open": True,
+            "house_bots": HOUSE_BOTS,
+        }
         page = (await admin.ladder("POST", body=request))["url"]
         lineup = list(enumerate(islice(cycle(_LINEUP), bots), 1))
         entrants = [
