@@ -93,6 +93,11 @@ class ReconnectingClient(ABC, Generic[Item]):
         """False while it is reconnecting."""
         return self._socket is not None
 
+    @property
+    def is_reconnecting(self) -> bool:
+        """It has lost the server and is trying again. False once it is refused, or gives up."""
+        return self._welcomed and not (self.is_connected or self._reader.done())
+
     async def __aenter__(self) -> Self:
         self._reader = asyncio.create_task(self._stay_connected())
         self._reader.add_done_callback(lambda _: self._on_stopped())

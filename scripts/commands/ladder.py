@@ -14,7 +14,7 @@ from fogline.scripts.bots import BUILT_IN, HOUSE_BOTS
 from fogline.scripts.common import options
 from fogline.scripts.common.admin_client import Admin, bot_command
 from fogline.scripts.common.files import file_errors
-from fogline.scripts.common.runtime import print_json, run
+from fogline.scripts.common.runtime import Failure, print_json, run
 from fogline.scripts.ladder.ranking import print_ranking, ranking_as_csv
 from fogline.scripts.ladder.trial import sdk_advice
 from fogline.server.ladder.settings import DEFAULTS, TIME_BANK, LadderRequest
@@ -110,13 +110,14 @@ def create(server: _Server, is_open: bool, house_bots: str, as_json: bool, **fla
     if as_json:
         return print_json(ladder)
     name, page, code = ladder["name"], ladder["url"], own["invitation"]
-    sign_up = f"{page}/join" + (f"#code={quote(code, safe='')}" if code else "")
+    with_code = f"#code={quote(code, safe='')}" if code else ""
+    sign_up = f"{page}/join{with_code}"
     rules = rules_from(flags["rules"] or DEFAULTS["rules"])
     return _say(
         f"The ladder {name} is running.",
         "",
         f"  Ranking:  {page}",
-        f"  Wall:     {page}/wall",
+        f"  Wall:     {page}/wall{with_code}",
         f"  Sign-up:  {sign_up if is_open else f'fogline ladder add {name} ENTRANT...'}",
         "",
         sdk_advice(rules.name, rules.base),
@@ -140,8 +141,14 @@ def list_all(server: _Server, as_json: bool) -> None:
 @options.as_json
 def add(server: _Server, name: str, entrants: tuple[str, ...], as_json: bool) -> None:
     """Sign entrants up, and print the command for each."""
-    for entrant in entrants:  # A token is shown once, so print it before the next name can fail.
-        _print_token(server.ask("POST", name, "entrants", body={"name": entrant}), as_json)
+    for done, entrant in enumerate(entrants):
+        try:
+            signed_up = server.ask("POST", name, "entrants", body={"name": entrant})
+        except Failure as failure:
+            if skipped := entrants[done + 1 :]:
+                raise Failure(f"{failure}. Not signed up either: {' '.join(skipped)}") from None
+            raise
+        _print_token(signed_up, as_json)  # It is shown once, and the next name may fail.
 
 
 @_subcommand("renew spring ada")

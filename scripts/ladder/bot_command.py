@@ -1,7 +1,9 @@
 """`fogline bot` with a ladder's address."""
 
-from collections.abc import Callable, Sequence
-from contextlib import aclosing
+import asyncio
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import aclosing, contextmanager
 from pathlib import Path
 
 import click
@@ -31,6 +33,9 @@ def ladder_spec(bot: str, copies: Sequence[str]) -> BotSpec:
     """As `fogline run` names a bot, though a stdio bot needs no label."""
     if " " in bot and "=" not in bot and not (bot.startswith(STDIO_PREFIX) or Path(bot).exists()):
         raise Failure(f"{bot} is no file; a command needs a name: {join_command([f'mine={bot}'])}")
+    if Path(bot).is_file() and BotSpec("bot", bot).is_command and "=" not in bot:
+        forms = "stdio:COMMAND, or NAME=COMMAND if it connects by itself"
+        raise Failure(f"{bot} is not a .py file; give the command that runs it, as {forms}")
     [spec] = parse_bot_specs([f"bot={bot}" if bot.startswith(STDIO_PREFIX) else bot], copies)
     if spec.is_file:
         with file_errors(file := Path(spec.folder or "", spec.bot)):
@@ -59,8 +64,8 @@ async def play_ladder(
             if is_new_version:
                 async with bot.fresh(entrant):  # A bot that cannot be loaded is no new version.
                     await _mark_new_version(entrant, token or split_links(url)[1])
-        with printing_status(entrant, _STATES):
-            async with aclosing(play_matches(bot, entrant, _say)) as results:
+        with printing_status(entrant, _STATES), _warning_of_forfeit() as on_start:
+            async with aclosing(play_matches(bot, entrant, _say, on_start)) as results:
                 played = 0
                 async for match, result in results:
                     on_result(match, result)
@@ -75,6 +80,19 @@ def print_ladder_result(match: LadderMatch, result: MatchResult, as_json: bool) 
         print_json(msgspec.structs.asdict(result) | {"replay_url": replay_url})
     else:
         click.echo(printable(result_line(match, result)))
+
+
+@contextmanager
+def _warning_of_forfeit() -> Iterator[Callable[[LadderMatch], None]]:
+    """Says what a Ctrl-C has left unfinished. What it yields is to be told of each match."""
+    newest: deque[LadderMatch] = deque(maxlen=1)
+    try:
+        yield newest.append
+    except asyncio.CancelledError:
+        if newest and not newest[0].is_over:
+            unfinished = f"The match against {', '.join(newest[0].opponents)} is not over"
+            _say(f"{unfinished}. Start this again at once to play on, or it is forfeited.")
+        raise
 
 
 async def _mark_new_version(entrant: Entrant, token: str | None) -> None:

@@ -13,7 +13,10 @@ _FORFEITS = {"NO_SHOW": "did not come", "LEFT": "left", "OUT_OF_TIME": "ran out 
 
 
 async def play_matches(
-    bot: LadderBot, entrant: Entrant, say: Callable[[str], None]
+    bot: LadderBot,
+    entrant: Entrant,
+    say: Callable[[str], None],
+    on_start: Callable[[LadderMatch], None] = lambda _: None,
 ) -> AsyncGenerator[tuple[LadderMatch, MatchResult], None]:
     """Until the ladder closes. A bot that crashes loses that match; `say` is told why."""
     failures = 0
@@ -23,6 +26,7 @@ async def play_matches(
         async with bot.fresh(entrant) as play_match:
             if (match := await anext(entrant, None)) is None:
                 return
+            on_start(match)
             try:
                 await play_match(match)
                 failures = 0

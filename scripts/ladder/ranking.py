@@ -32,7 +32,8 @@ def print_ranking(ladder: dict[str, Any]) -> None:
     for row in ladder["ranking"]:
         rating = f"{row['rating']:.1f} ± {row['uncertainty']:.1f}"
         note = "house" if row["house"] else "online" if row["online"] else ""
-        cells = row["rank"], row["name"], rating, *(row[key] for key in _COUNTS), note
+        rank = row["rank"] if row["matches"] else "-"  # Its rating is only the starting one.
+        cells = rank, row["name"], rating, *(row[key] for key in _COUNTS), note
         table.add_row(*map(plain, cells))
     if ladder["ranking"]:
         Console(highlight=False, markup=False).print(table, "")

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from fogline.engine import Rules
 from fogline.engine.custom_rules import rules_as_spec
+from fogline.scripts.bots.stdio_bot import STDIO_PREFIX
+from fogline.scripts.common.programs import join_command
 from fogline.scripts.common.runtime import Failure, start_logging
 from fogline.scripts.ladder.fresh_bot import LadderBot
 from fogline.scripts.local.match import MatchJob, play_match
@@ -30,7 +32,10 @@ async def try_command(bot: LadderBot, rules: Rules) -> None:
         failure.hint = None  # It is about `--rules`, which an entrant cannot choose.
         print_bot_failure(bot.spec.name, report)
     problem = f"{bot.spec.shown} sent no plan in a local trial, and was not entered in a match"
-    raise Failure(f"{problem}. {sdk_advice(rules.name, rules.base)}" if may_be_the_sdk else problem)
+    if may_be_the_sdk:
+        raise Failure(f"{problem}. {sdk_advice(rules.name, rules.base)}")
+    as_stdio = join_command([f"{bot.spec.name}={STDIO_PREFIX}{bot.spec.bot}"])
+    raise Failure(f"{problem}. If it plays over stdin and stdout, give it as {as_stdio}")
 
 
 def sdk_advice(name: str, base: str) -> str:

@@ -26,6 +26,8 @@ async def _print_changes(client: Seat | Entrant, lines: Mapping[str, str]) -> No
     printed = "running"
     while True:
         await asyncio.sleep(_POLL_SECONDS)
+        if not (client.is_connected or client.is_reconnecting):
+            return  # The command says why it has ended.
         state = client.status if client.is_connected or client.status == "closed" else "lost"
         if state != printed and state in lines:
             click.echo(lines[state], err=True)

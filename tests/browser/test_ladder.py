@@ -95,6 +95,7 @@ def test_refusals_name_their_cause_and_what_was_typed_stays_text(site, page, con
     expect(page.locator(".command")).to_have_count(0)
     for path, text in {
         f"invited/wall#code={code}": f"with the code {code}",
+        "invited/wall": "with the organiser's code",
         "private/join": "Only the organiser can sign entrants up",
         "nowhere": "This server has no such ladder.",
         "invited/entrants/<img src=x>": "This ladder has no such entrant.",

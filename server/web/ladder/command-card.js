@@ -49,6 +49,7 @@ export function commandCard(ladder, name, token, forget) {
 
 function otherBots() {
   const items = [
+    ["No fogline command? In a copy of Fogline's source, run: ", "pip install ."],
     ["No bot yet? This writes a bot.py to start from: ", "fogline init"],
     ["In place of bot.py, name your own file, or a built-in bot to try it out: ", "raider"],
     ["Or a program in any language that plays over stdin and stdout: ", '"mine=stdio:node bot.js"'],

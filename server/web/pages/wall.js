@@ -71,7 +71,8 @@ class WallPage {
     const parts = `${publicAddress()}/${ladderPath(name, "join")}`.split(/(?<=\/)/);
     const address = el("b", {}, ...parts.flatMap((part) => [part, el("wbr")]));
     const code = fragment().get("code");
-    const withCode = code ? [" with the code ", el("b", {}, code)] : [];
+    const toAskFor = ladder.needs_invitation ? [" with the organiser's code"] : [];
+    const withCode = code ? [" with the code ", el("b", {}, code)] : toAskFor;
     update(this.#invitation, "Enter your bot at ", address, ...withCode);
     this.#invitation.hidden = !ladder.open || status === "closed";
   }

@@ -28,11 +28,13 @@ def ladder(tmp_path, monkeypatch):
 def test_an_organiser_goes_from_nothing_to_a_final_ranking(ladder, tmp_path):
     created = ladder("create cup --open --invitation 'a b' --house-bots idle --ticks 3")
     assert "/ladders/cup/join#code=a%20b" in created
+    assert "/ladders/cup/wall#code=a%20b" in created
     assert "SDK 0.2.9 needs a ladder with rules built on modern" in created
     assert len(ladder("add cup 007 lin --json").splitlines()) == 2
     for line, cause in [
         ("create cup", "NAME_TAKEN"),
         ("create other --max-players 1", "--max-players is the seats of each match"),
+        ("add cup Ада bob eve", "INVALID_NAME: 'Ада'.* Not signed up either: bob eve$"),
         ("show 'cup?'", "UNKNOWN_LADDER"),
         ("remove cup ..", "only dots"),
     ]:

@@ -1,11 +1,25 @@
+import asyncio
 import json
 import re
 import shlex
 import shutil
 import sys
+from contextlib import suppress
 
+import pytest
+
+from fogline.protocol import ConnectionFailed, enter
+from fogline.protocol.codec import Close
+from fogline.scripts.common.runtime import Failure
+from fogline.scripts.ladder.bot_command import ladder_spec, play_ladder
+from fogline.scripts.ladder.fresh_bot import LadderBot
+from fogline.scripts.local.bot_specs import BotSpec
+from fogline.scripts.local.processes import ProcessOptions
+from fogline.scripts.terminal.status import printing_status
 from tests.commands import error_of, missing
 from tests.ladder_commands import short_ladder
+from tests.live import eventually
+from tests.mock_ladder import CLOSED, LOST, READY, scripted
 
 CRASHES_ONCE = """
 from pathlib import Path
@@ -40,11 +54,19 @@ async def test_a_bot_that_cannot_start_is_told_why_and_forfeits_nothing(tmp_path
     async with short_ladder() as ladder:
         typo = await ladder.play("typo.py", "--new-version", cwd=tmp_path)
         hero = await ladder.play("hero.py", cwd=tmp_path)
+        piped = await ladder.play("mine=cat", cwd=tmp_path)
         row = await ladder.row()
     assert (row["matches"], row["version"]) == (0, 1)
+    assert error_of(piped).endswith("give it as mine=stdio:cat")
     assert "SyntaxError" in typo.stderr
     assert error_of(typo).startswith("fogline: typo.py ")
     assert "mine=python hero.py" in error_of(hero)
+
+
+def test_a_file_in_another_language_is_told_to_use_stdio(tmp_path):
+    (tmp_path / "bot.js").touch()
+    with pytest.raises(Failure, match="stdio:COMMAND"):
+        ladder_spec(str(tmp_path / "bot.js"), [])
 
 
 async def test_a_sandboxed_stdio_bot_plays_and_leaves_no_file(tmp_path):
@@ -58,3 +80,34 @@ async def test_a_sandboxed_stdio_bot_plays_and_leaves_no_file(tmp_path):
     results = [json.loads(line) for line in done.stdout.splitlines()]
     assert [(each["outcome"], each["forfeits"]) for each in results] == [("draw", {})] * 2
     assert not (tmp_path / "left").exists()
+
+
+@pytest.mark.parametrize("is_in_match", [True, False])
+async def test_ctrl_c_warns_only_of_a_match_that_it_leaves(capsys, is_in_match):
+    bot = LadderBot(BotSpec("mine", "idle"), ProcessOptions())
+    async with short_ladder(pacing="deadline" if is_in_match else "lockstep") as ladder:
+
+        async def has_started():
+            live = await ladder.live.public.get("/api/matches?ladder=cup&started=true")
+            return live.json()["matches"]
+
+        seat = ladder.entrant["url"], ladder.entrant["token"]
+        playing = asyncio.create_task(
+            play_ladder(bot, *seat, False, None, lambda *_: playing.cancel())
+        )
+        if is_in_match:
+            await eventually(has_started)
+            playing.cancel()
+        await asyncio.wait([playing])
+    assert ("The match against idle is not over" in capsys.readouterr().err) == is_in_match
+
+
+@pytest.mark.parametrize("close", [LOST, (Close.REFUSED, "REPLACED")])
+async def test_only_a_lost_connection_is_said_to_be_tried_again(capsys, monkeypatch, close):
+    monkeypatch.setattr("fogline.scripts.terminal.status._POLL_SECONDS", 0.001)
+    async with scripted([READY, close], [CLOSED]) as url, enter(url, "token") as entrant:
+        with printing_status(entrant, {}):
+            with suppress(ConnectionFailed):
+                await anext(entrant, None)
+            await asyncio.sleep(0.01)  # As while a bot's process is being stopped.
+    assert ("Trying again" in capsys.readouterr().err) == (close == LOST)

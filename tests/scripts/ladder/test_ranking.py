@@ -32,3 +32,11 @@ def test_other_names_and_numbers_are_left_alone(name):
 def test_a_terminal_gets_no_markup_or_control_code(capsys):
     print_ranking(ladder_of("[red]\x1b[2J"))
     assert capsys.readouterr().out.count(r"[red]\x1b[2J") == 2
+
+
+@pytest.mark.parametrize(("matches", "rank"), [(0, "-"), (1, "1")])
+def test_an_entrant_has_a_rank_once_it_has_played(capsys, matches, rank):
+    ladder = ladder_of("ada")
+    ladder["ranking"][0]["matches"] = matches
+    print_ranking(ladder)
+    assert capsys.readouterr().out.splitlines()[2].split()[:2] == [rank, "ada"]
