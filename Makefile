@@ -19,8 +19,13 @@ test: .venv/dev-installed sdks
 soak: .venv/dev-installed
 	$(BIN)/pytest -q -s -m soak
 
+ifdef RELEASE
+bench: .venv/installed .venv/release-$(RELEASE)/installed
+	$(BIN)/python -m fogline.scripts.bench.release --venv .venv/release-$(RELEASE) $(ONLY)
+else
 bench: .venv/installed
 	$(BIN)/python -m fogline.scripts.bench $(ONLY)
+endif
 
 lint: .venv/dev-installed $(WEB_LINT)/node_modules/installed
 	$(BIN)/ruff check
@@ -47,6 +52,13 @@ sdks: .venv/sdk-0.2.9/installed .venv/sdk-0.1.0/installed
 .venv/sdk-%/installed: | $(BIN)/python
 	$(BIN)/python -m venv $(@D)
 	$(@D)/bin/pip install -q arena-hero==$*
+	@touch $@
+
+# A commit of Fogline to measure against, on the same Python and with the same libraries.
+.venv/release-%/installed: constraints.txt | $(BIN)/python
+	$(BIN)/python -m venv --clear $(@D)
+	git archive --prefix=fogline/ --output=$(@D)/fogline.tar $*
+	$(@D)/bin/pip install -q -c constraints.txt $(@D)/fogline.tar
 	@touch $@
 
 $(WEB_LINT)/node_modules/installed: $(WEB_LINT)/package.json

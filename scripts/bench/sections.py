@@ -2,6 +2,7 @@
 
 import asyncio
 import multiprocessing
+import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -55,9 +56,9 @@ def orders() -> Iterator[Row]:
 def baselines() -> Iterator[Row]:
     """1,000 players for 40 ticks of 1 s, beside two baselines"""
     load = Load(players=1000, ticks=40, tick_seconds=1)
-    real, _ = run(_run_load_test(load))
+    real, _ = run(run_load_test(load))
     json_load = replace(load, make_behaviour=JsonDrill, sampled_players=0)
-    whole, _ = run(_run_load_test(json_load, "fogline.scripts.bench.json_states"))
+    whole, _ = run(run_load_test(json_load, "fogline.scripts.bench.json_states"))
     size = real.bytes_per_player_tick or 0
     bare_us = run(
         _bare_cpu_us(BareServer(load.players, load.ticks, load.tick_seconds, round(size)), NO_FAULT)
@@ -93,7 +94,7 @@ def capacity() -> Iterator[Row]:
         (1000, 250, 0.5, 60),
     ):
         load = Load(players, ticks, tick_seconds, matches)
-        found, longest = run(_run_load_test(load, "fogline.scripts.bench.stalls"))
+        found, longest = run(run_load_test(load, "fogline.scripts.bench.stalls"))
         stalls = (
             longest[f"longest_seconds {name}"] for name in ("resolve", "stall", "other_stall")
         )
@@ -109,7 +110,7 @@ def capacity() -> Iterator[Row]:
 def spectators() -> Iterator[Row]:
     """2,000 spectators of one 8-player match, for 40 ticks of 0.5 s"""
     load = Load(players=8, ticks=40, tick_seconds=0.5, spectators=2000)
-    found, _ = run(_run_load_test(load))
+    found, _ = run(run_load_test(load))
     frames_per_player_tick = load.spectators / load.players
     real_us = (found.server_cpu_us_per_player_tick or 0) / frames_per_player_tick
     size = round(found.bytes_per_spectator_tick or 0)
@@ -132,12 +133,12 @@ def disk() -> Iterator[Row]:
     yield [size / (load.players * load.ticks) for size in (database_bytes, replay_bytes)]
 
 
-async def _run_load_test(
-    load: Load, server: str = "fogline.scripts"
+async def run_load_test(
+    load: Load, server: str = "fogline.scripts", python: Sequence[str] = (sys.executable,)
 ) -> tuple[Report, dict[str, float]]:
     """Returns the report, and the server's metrics at the end."""
     with progress_bar() as show:
-        async with own_server(server) as admin:
+        async with own_server(server, python=python) as admin:
             load_test = LoadTest(admin, load, show)
             return await load_test.run(), load_test.metrics
 

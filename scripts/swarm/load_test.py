@@ -9,7 +9,7 @@ from itertools import cycle
 
 from fogline.engine.custom_rules import RulesSpec, rules_from
 from fogline.scripts.common.admin_client import Admin
-from fogline.scripts.common.options import check_seats
+from fogline.scripts.common.options import check_seats, given
 from fogline.scripts.common.runtime import Failure
 from fogline.scripts.swarm.behaviours import DRILL, BehaviourFactory, new_behaviour
 from fogline.scripts.swarm.client import NO_FAULT, SPECTATOR, ClientSpec
@@ -31,6 +31,7 @@ class Load:
     matches: int = 1
     units: int = 10
     spectators: int = 0
+    spectator_delay: int | None = None
     rules: RulesSpec | None = None
     scripts: tuple[str, ...] = (DRILL,)
     shares: Mapping[str, float] = field(default_factory=dict)
@@ -119,7 +120,12 @@ def _settings(load: Load, players: int, match_number: int) -> dict[str, object]:
     seats = dict.fromkeys(("min_players", "max_players"), players if is_full else players + 1)
     pace = {"ticks": load.ticks, "tick_seconds": load.tick_seconds}
     world = {"seed": f"swarm {match_number}", "starting_units": load.units}
-    return {**seats, **pace, **world, **({"rules": load.rules} if load.rules else {})}
+    return {
+        **seats,
+        **pace,
+        **world,
+        **given(rules=load.rules, spectator_delay=load.spectator_delay),
+    }
 
 
 def _faults(load: Load) -> list[str]:

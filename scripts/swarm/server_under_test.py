@@ -6,7 +6,7 @@ import os
 import sys
 import tempfile
 from collections import defaultdict
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 
 import click
@@ -19,14 +19,16 @@ from fogline.server.tokens import new_token
 
 @asynccontextmanager
 async def own_server(
-    module: str = "fogline.scripts", db: str = "fogline.db"
+    module: str = "fogline.scripts",
+    db: str = "fogline.db",
+    python: Sequence[str] = (sys.executable,),
 ) -> AsyncIterator[Admin]:
     """`fogline serve` in a process of its own, with storage on, in a temporary folder."""
     token = new_token()
     with tempfile.TemporaryDirectory(prefix="fogline-") as folder:
         flags = "--host", "127.0.0.1", "--port", "0", "--advertise", ""
         process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-m", module, "serve", *flags),
+            *(*python, "-m", module, "serve", *flags),
             cwd=folder,
             env=os.environ | {"FOGLINE_ADMIN_TOKEN": token, "FOGLINE_DB": db},
             stderr=asyncio.subprocess.PIPE,
