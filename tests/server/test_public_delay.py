@@ -37,7 +37,7 @@ CLOCKS_AND_ADDRESSES = re.compile(r"""(_ms['"]: ?)\d+|127\.0\.0\.1:\d+""")
 
 @pytest.fixture
 def routes(monkeypatch):
-    """Every HTTP route's method and path, and every socket's role, once a server has started."""
+    """Every HTTP route's method and path, and the role of each of a match's sockets."""
     found = SimpleNamespace(http=set(), sockets=set())
     make_router, make_sockets = Router.__init__, SocketRoutes.__init__
 
@@ -48,7 +48,8 @@ def routes(monkeypatch):
 
     def note_sockets(self, *arguments):
         make_sockets(self, *arguments)
-        found.sockets.update(self._handlers)
+        paths = (path.split("/") for path in self._handlers)
+        found.sockets.update(role for kind, role in paths if kind == "matches")
 
     monkeypatch.setattr(Router, "__init__", note_http)
     monkeypatch.setattr(SocketRoutes, "__init__", note_sockets)
@@ -70,7 +71,7 @@ async def play(live, recent_plans, **settings):
 async def over_http(match, routes, token):
     answers, headers = {}, {"Authorization": f"Bearer {token}"} if token else {}
     for method, template in sorted(routes.http):
-        path = template.format(id=match.id, name="red")
+        path = template.format(id=match.id, name="red", ladder="class", entrant="red")
         answer = await match.live.public.request(method, path, headers=headers)
         # Its samples measure the process, so only their names and labels can be compared.
         text = re.sub(r" \S+\n", "\n", answer.text) if path == "/metrics" else answer.text
