@@ -86,6 +86,9 @@ class MatchPool:
 async def _stop(worker: asyncio.subprocess.Process) -> None:
     with suppress(ProcessLookupError):
         worker.terminate()
+    # A signal that comes just as a match ends is lost, and the worker would wait for another job.
+    assert worker.stdin
+    worker.stdin.close()
     await worker.communicate()
 
 
