@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import Struct, field
 
 from fogline.engine.custom_rules import restored_rules
-from fogline.engine.model.plans import Plan
+from fogline.engine.model.plans import Action, Plan
 from fogline.engine.model.rule_keys import values_in
 from fogline.engine.model.rules import CELL_CAPACITY, Rules
 from fogline.engine.model.standings import Standing
@@ -28,6 +28,8 @@ class Welcome(Message, tag="welcome"):
     limits: dict[str, int] | None = None
     """For players: `plans_per_tick` and `frame_bytes`."""
     last_tick: int | None = None
+    actions: tuple[Action, ...] = ()
+    """For players: what the numbers in a compact plan stand for."""
 
 
 class Pong(Message, tag="pong"):

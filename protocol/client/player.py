@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import count
 from typing import Any
 
+import msgspec
 from msgspec.structs import replace
 
 from fogline.engine.model.explored import Explored, explored_since
@@ -15,6 +16,7 @@ from fogline.protocol.client.match_client import MatchClient, with_skipped
 from fogline.protocol.client.reconnecting import split_links
 from fogline.protocol.client_messages import Hello, Source
 from fogline.protocol.codec import VERSION, pack
+from fogline.protocol.compact_plans import RowEncoder
 from fogline.protocol.diffs.player import ViewDecoder
 
 
@@ -28,6 +30,8 @@ class Seat(MatchClient[View]):
     def __init__(self, addresses: Sequence[str], hello: Hello, reconnect_seconds: float) -> None:
         super().__init__(addresses, hello, reconnect_seconds)
         self._received_tick = self._yielded_tick = 0
+        self._handles_tick: int | None = None
+        """The tick of this socket's newest frame. Its handles are good for no other."""
         self._received_explored: Explored = {}
         self._refs = count(1)
         self._unanswered: dict[int, tuple[dict[str, Any], asyncio.Future[None]]] = {}
@@ -44,21 +48,30 @@ class Seat(MatchClient[View]):
         """
         ref = next(self._refs)
         message = {"type": "plan", "tick": self._yielded_tick, "final": final}
-        message |= _as_fields(plan) | {"ref": ref}
+        fields = _as_fields(plan)
+        message |= fields | {"ref": ref}
         if self._reader.done():
             raise self._why_no_answer()
         answer = asyncio.get_running_loop().create_future()
-        self._unanswered[ref] = message, answer
+        self._unanswered[ref] = message, answer  # In full, as a new socket has other handles.
+        rows = self._compact_rows(fields)
+        compact = "plan", self._yielded_tick, rows, ref, final
         try:
-            await self._send(message)
+            await self._send(message if rows is None else compact)
             await answer
         finally:
             del self._unanswered[ref]
 
+    def _compact_rows(self, fields: dict[str, Any]) -> Sequence[object] | None:
+        plan = _as_exact_plan(fields) if self._handles_tick == self._yielded_tick else None
+        return self._row_encoder.rows(plan, self._decoder.pieces_by_handle) if plan else None
+
     def _handle_frame(self, frame: dict[str, Any]) -> None:
         if frame["type"] == "snapshot":
             self._decoder = ViewDecoder(self._rules, self._welcome.words)
+            self._row_encoder = RowEncoder(self._welcome.actions)
         view = self._decoder.view(frame)
+        self._handles_tick = view.tick
         if view.tick <= self._received_tick:
             return
         if 0 < self._received_tick < view.tick - 1:
@@ -77,6 +90,7 @@ class Seat(MatchClient[View]):
         self._answer(ref, rejection)
 
     async def _resume(self) -> None:
+        self._handles_tick = None
         if self._unanswered:
             *older, newest = self._unanswered
             for ref in older:
@@ -115,6 +129,16 @@ def _as_fields(plan: Plan | Mapping[str, Any]) -> dict[str, Any]:
     except OverflowError as error:
         raise malformed(f"the plan cannot be encoded: {error}") from None
     return {key: value for key, value in fields.items() if value is not None}
+
+
+def _as_exact_plan(fields: dict[str, Any]) -> Plan | None:
+    """None if a `Plan` would lose anything, such as a stray key that the server must refuse."""
+    try:
+        plan = msgspec.convert(fields, Plan)
+    except msgspec.ValidationError:
+        return None
+    no_units: dict[str, Any] = {"unit_actions": {}}
+    return plan if no_units | plan.as_data() == no_units | fields else None
 
 
 def connect(

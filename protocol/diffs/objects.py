@@ -54,6 +54,7 @@ class ChangeEncoder:
         self._pieces: dict[str, Piece] = {}
         self._handles: dict[str, int] = {}
         self._free_handles: list[int] = []
+        self.ids_by_handle: dict[int, str] = {}
 
     def advance(self, pieces: Iterable[Piece], events: Sequence[Event]) -> dict[str, Any]:
         """What changed since the last call. Empty parts are left out."""
@@ -78,6 +79,8 @@ class ChangeEncoder:
         # Events come first: they may still name an object that is gone.
         rows = self._event_rows(events)
         gone = [handles.pop(piece_id) for piece_id in before]
+        for handle in gone:
+            del self.ids_by_handle[handle]
         self._free_handles += gone
         return _without_empty(objects=objects, moved=moved, gone=gone, events=rows)
 
@@ -88,7 +91,7 @@ class ChangeEncoder:
 
     def _new_handle(self, piece_id: str) -> int:
         handle = self._free_handles.pop() if self._free_handles else len(self._handles)
-        self._handles[piece_id] = handle
+        self._handles[piece_id], self.ids_by_handle[handle] = handle, piece_id
         return handle
 
     def _event_rows(self, events: Sequence[Event]) -> list[object]:

@@ -1,13 +1,13 @@
 """A player's views as a snapshot followed by diffs."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import msgspec
 
 from fogline.engine.geometry.chunks import chunk_of, index_of
 from fogline.engine.model.explored import Explored, edited_chunks
-from fogline.engine.model.pieces import Beacon
+from fogline.engine.model.pieces import Beacon, Piece
 from fogline.engine.model.rules import Rules
 from fogline.engine.model.standings import Scores
 from fogline.engine.views.player_view import View, in_view_order
@@ -21,6 +21,11 @@ class ViewEncoder:
 
     def __init__(self) -> None:
         self._changes = ChangeEncoder()
+        self.ids_by_handle: Mapping[int, str] = self._changes.ids_by_handle
+        self.restart()
+
+    def restart(self) -> None:
+        """Make the next frame a snapshot. Handles stay, since a plan on its way may use them."""
         self._last: dict[str, object] = {}
         self._explored: Explored = {}
         self._explored_at_tick: int | None = None
@@ -28,8 +33,9 @@ class ViewEncoder:
     def frame(self, view: View, left_ms: int) -> dict[str, Any]:
         """A snapshot the first time, and diffs from then on."""
         frame: dict[str, Any] = {"type": "diff", "tick": view.tick, "left_ms": left_ms}
-        last = self._last
+        last, changes = self._last, self._changes.advance(view.objects, view.events)
         if not last:
+            changes = self._changes.snapshot(view.events)
             frame |= {"type": "snapshot", "player": view.player}
             if view.map_radius is not None:
                 frame["map_radius"] = view.map_radius
@@ -37,7 +43,7 @@ class ViewEncoder:
             value = getattr(view, name)
             if value != last.get(name):
                 frame[name] = last[name] = value
-        frame |= self._changes.advance(view.objects, view.events)
+        frame |= changes
         if view.explored:
             frame |= self._ground(view)
         return frame
@@ -63,6 +69,7 @@ class ViewDecoder:
     def __init__(self, rules: Rules, words: Sequence[str]) -> None:
         self._rules = rules
         self._changes = ChangeDecoder(words)
+        self.pieces_by_handle: Mapping[int, Piece] = self._changes.pieces
         self._last: dict[str, Any] = {}
         self._explored: Explored = {}
 

@@ -1,7 +1,7 @@
 """How a load test's players turn frames into plans."""
 
 import random
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from typing import Any, Protocol
 
@@ -19,6 +19,8 @@ _HARVEST, _DEPOSIT = Action("HARVEST"), Action("DEPOSIT")
 
 
 class Behaviour(Protocol):
+    pieces_by_handle: Mapping[int, Piece]
+
     def read(self, frame: dict[str, Any], rules: Rules, words: Sequence[str]) -> None:
         """Take in every snapshot and diff, in order."""
 
@@ -38,10 +40,12 @@ def new_behaviour(script: str, player: str) -> Behaviour:
 class BotBehaviour:
     def __init__(self, bot: Bot) -> None:
         self._bot = bot
+        self.pieces_by_handle: Mapping[int, Piece] = {}
 
     def read(self, frame: dict[str, Any], rules: Rules, words: Sequence[str]) -> None:
         if frame["type"] == "snapshot":
             self._decoder = ViewDecoder(rules, words)
+            self.pieces_by_handle = self._decoder.pieces_by_handle
         self._view = self._decoder.view(frame)
 
     def plan(self) -> Plan:
@@ -56,14 +60,16 @@ class Drill:
 
     def __init__(self, player: str) -> None:
         self._random = random.Random(player).random
+        self.pieces_by_handle: Mapping[int, Piece] = {}
 
     def read(self, frame: dict[str, Any], rules: Rules, words: Sequence[str]) -> None:
         if frame["type"] == "snapshot":
             self._rules, self._decoder = rules, ChangeDecoder(words)
+            self.pieces_by_handle = self._decoder.pieces
         self._decoder.apply(frame | {"events": ()}, frame["tick"])
 
     def plan(self) -> Plan:
-        return self.orders(self._rules, self._decoder.pieces.values())
+        return self.orders(self._rules, self.pieces_by_handle.values())
 
     def orders(self, rules: Rules, pieces: Iterable[Piece]) -> Plan:
         actions, rangers, enemy = {}, [], None

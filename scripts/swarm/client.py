@@ -9,13 +9,14 @@ from typing import Any
 
 import msgspec
 
-from fogline.engine import Plan, View
+from fogline.engine import Action, Plan, View
 from fogline.protocol.client_messages import Hello, Resync
 from fogline.protocol.codec import VERSION, Close, pack
+from fogline.protocol.compact_plans import RowEncoder
 from fogline.protocol.diffs.player import ViewDecoder
 from fogline.protocol.server_messages import rules_from_data
 from fogline.scripts.common.runtime import Failure
-from fogline.scripts.swarm.behaviours import BehaviourFactory
+from fogline.scripts.swarm.behaviours import Behaviour, BehaviourFactory
 from fogline.scripts.swarm.counters import Counters
 from fogline.scripts.swarm.websocket import Socket
 
@@ -90,6 +91,8 @@ class Client:
                 counters.rejections[message["error"]] += 1
             case "welcome":
                 self._rules, self._words = rules_from_data(message["rules"]), message["words"]
+                actions = msgspec.convert(message.get("actions", []), list[Action])
+                self._row_encoder = RowEncoder(actions)
                 counters.connected += not self._was_welcomed
                 self._was_welcomed, self._is_new_socket = True, True
             case "end":
@@ -110,7 +113,7 @@ class Client:
             counters.frame_bytes += size
             self._time_frame(frame, now)
         if is_new or (self._is_new_socket and tick > self._acked_tick):
-            self._send_plan(self._behaviour.plan(), frame["left_ms"] / 1000)
+            self._send_plan(self._behaviour, frame["left_ms"] / 1000)
         self._is_new_socket = False
 
     def _time_frame(self, frame: dict[str, Any], now: float) -> None:
@@ -132,22 +135,25 @@ class Client:
             self._check_at = now + _CHECK_SECONDS
             self._socket.send(pack(Resync()))
 
-    def _send_plan(self, plan: Plan | dict[str, Any], seconds_left: float) -> None:
+    def _send_plan(self, behaviour: Behaviour, seconds_left: float) -> None:
+        plan, rows = behaviour.plan(), None
         if isinstance(plan, Plan):
+            rows = self._row_encoder.rows(plan, behaviour.pieces_by_handle)
             plan = {"unit_actions": plan.unit_actions, "core_action": plan.core_action}
         elif not isinstance(plan, Mapping):
             kind = type(plan).__name__
             raise Failure(f"{self._spec.script}: a plan is a Plan or a mapping, not {kind}")
         message = {"type": "plan", "tick": self._tick, "ref": int(monotonic() * 1e6), **plan}
+        payload = pack(message if rows is None else ("plan", self._tick, rows, message["ref"]))
         socket, fault = self._socket, self._spec.fault
         if fault == "slow":
             seconds = seconds_left * self._random.uniform(0.5, 1.5)
-            asyncio.get_running_loop().call_later(seconds, socket.send, pack(message))
+            asyncio.get_running_loop().call_later(seconds, socket.send, payload)
         elif fault == "misbehaving":
-            for payload in self._random.choice(_bad_messages(message)):
-                socket.send(payload)
+            for bad in self._random.choice(_bad_messages(message)):
+                socket.send(bad)
         elif fault != "silent":
-            socket.send(pack(message))
+            socket.send(payload)
         if fault == "reconnecting" and self._random.random() < _RECONNECTING_SHARE_OF_TICKS:
             socket.abort()
 

@@ -1,6 +1,6 @@
 """Answering a plan: validate it, store it, and only then acknowledge it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
 import structlog
@@ -25,6 +25,8 @@ class IncomingPlan(NamedTuple):
     sender: PlayerConnection | None
     """None for a plan that came over HTTP."""
     on_outcome: Callable[[PlanOutcome], None]
+    ids_by_handle: Mapping[int, str] = {}
+    """The sender's, for a compact plan."""
 
 
 class PlanAcknowledger:
@@ -65,7 +67,9 @@ class PlanAcknowledger:
 
     def _validate_and_store(self, plan: IncomingPlan) -> None:
         try:
-            submission = self._match.submit(plan.slot, plan.message, plan.arrived_at)
+            submission = self._match.submit(
+                plan.slot, plan.message, plan.arrived_at, plan.ids_by_handle
+            )
         except Exception as error:  # The tick loop may be the caller, and must go on.
             if not isinstance(error, PlanRejected):
                 log.exception("a plan could not be handled", player=plan.slot[0])

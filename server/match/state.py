@@ -1,6 +1,6 @@
 """One match as a state machine: no I/O, and the time is an argument. `hosting` drives it."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Mapping
 from enum import Enum, auto
 from typing import Literal
 
@@ -14,6 +14,7 @@ from fogline.engine.model.world import World
 from fogline.engine.views.fog import ViewBuilder
 from fogline.engine.views.player_view import View
 from fogline.protocol.client_messages import SOURCES, PlanMessage, Source
+from fogline.protocol.compact_plans import expand_rows
 from fogline.protocol.server_messages import End, Status
 from fogline.server.match.forfeits import Forfeits
 from fogline.server.match.missed_ticks import DISCONNECTED, LATE, MissedTick, pack_missed
@@ -177,7 +178,9 @@ class Match:
         self.stage = Stage.COLLECTING
         return self.pacer.ensure_shortest_window(now)
 
-    def submit(self, slot: Slot, message: PlanMessage, now: float) -> Submission:
+    def submit(
+        self, slot: Slot, message: PlanMessage, now: float, ids_by_handle: Mapping[int, str] = {}
+    ) -> Submission:
         """Put a plan in its slot, or raise `PlanRejected` and leave the slot as it was."""
         if self.is_open:
             attempts = self._attempts[slot] = self._attempts.get(slot, 0) + 1
@@ -190,8 +193,10 @@ class Match:
         if 0 < tick != world.tick:
             mismatch = f"the plan is for tick {tick}, but tick {world.tick} is open"
             raise PlanRejected("TICK_MISMATCH", mismatch)
-        player = world.player_or_stand_in(slot[0])
-        plan = check_actions(world.rules, player, message.actions, tick)
+        player, sent = world.player_or_stand_in(slot[0]), message.actions
+        if isinstance(sent, list):
+            sent = expand_rows(world.rules, player, sent, ids_by_handle)
+        plan = check_actions(world.rules, player, sent, tick)
         submission = Submission(tick, *slot, message.final, plan, pack_plan(player, plan))
         self._fill_slot(submission, now)
         self.forfeits.excused.discard(slot[0])

@@ -7,6 +7,7 @@ from typing import Any
 
 from fogline.protocol.client_messages import Hello, ProtocolViolation, parse_hello
 from fogline.protocol.codec import VERSION, Close
+from fogline.protocol.compact_plans import numbered_actions
 from fogline.protocol.diffs.objects import WORDS
 from fogline.protocol.server_messages import Welcome, rules_as_data
 from fogline.server.connection import ClientConnection
@@ -117,7 +118,9 @@ class PlayerHello(_LiveHello):
             self._connection.mark_player(self._services.scheduler.of_player(hello.token or ""))
             limits = self._services.limits
             told = {"plans_per_tick": limits.plans_per_tick, "frame_bytes": limits.frame_bytes}
-            self._welcome(runner.stored, player=name, source=hello.source, limits=told)
+            stored = runner.stored
+            actions = numbered_actions(stored.settings.ruleset(stored.revision))
+            self._welcome(stored, player=name, source=hello.source, limits=told, actions=actions)
             slot = name, hello.source
             self._session = PlayerSession(self._services, self._connection, runner, slot)
 

@@ -101,11 +101,12 @@ class PlayerSession(Session):
 
     def _handle(self, message: ClientMessage) -> None:
         if isinstance(message, PlanMessage):
-            answer = partial(self._answer_plan, message.ref)
-            self._runner.submit_plan(IncomingPlan(self.slot, message, self._clock(), self, answer))
+            answer, ids = partial(self._answer_plan, message.ref), self._encoder.ids_by_handle
+            plan = IncomingPlan(self.slot, message, self._clock(), self, answer, ids)
+            self._runner.submit_plan(plan)
         else:
             self._check_message_rate()
-            self._encoder = ViewEncoder()
+            self._encoder.restart()
             self._runner.resync_player(self)
 
     def _pong(self) -> Pong:

@@ -13,6 +13,7 @@ from fogline.protocol.client_messages import (
     parse_client_message,
 )
 from fogline.protocol.codec import pack, unpack_from_client
+from fogline.protocol.compact_plans import expand_rows
 from fogline.protocol.server_messages import Rejected
 from tests.boards import act, plan, shoot, world_of
 from tests.live import DUEL
@@ -23,6 +24,7 @@ MESSAGES = [
     {"type": "look", "region": [0, 0, 5, 5], "player": "red"},
     {"type": "plan", "tick": 1, "final": False, "ref": "r"}
     | plan({2: act("MOVE", direction="UP"), 9: shoot(3, (1, 2))}, act("SPAWN", unit_type="WORKER")),
+    ["plan", 1, [[0, 14], [1, 3], [2, 13, [1, 2], 3]], "r", False],
 ]
 ODD = [None, True, -1, 2**63, 2**64 - 1, 1.5, float("nan"), "", "é" * 300, [], [[1], {}], {"": {}}]
 ODD_IN_JSON = ["\ud800", {"\ud800": 1}, 2**64, 10**400]
@@ -33,7 +35,10 @@ def read_as_the_server_does(frame, text):
     message = parse_client_message(frame, text, allowed=(Hello, Look, PlanMessage))
     if isinstance(message, PlanMessage):
         pack(message.ref, text)
-        check_actions(WORLD.rules, WORLD.players["red"], message.actions, message.tick)
+        red, sent = WORLD.players["red"], message.actions
+        if isinstance(sent, list):
+            sent = expand_rows(WORLD.rules, red, sent, dict(enumerate(WORLD.entities)))
+        check_actions(WORLD.rules, red, sent, message.tick)
 
 
 def with_odd_values(rng, value, odd):
