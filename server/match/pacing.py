@@ -1,6 +1,7 @@
 """When a tick's window for plans closes. The time is an argument, and nothing here waits."""
 
 from collections import Counter
+from math import ceil
 
 from fogline.protocol.client_messages import Source
 from fogline.server.match.settings import Settings
@@ -8,12 +9,20 @@ from fogline.server.match.settings import Settings
 Slot = tuple[str, Source]
 """A player's name and one of its two sources of plans. A slot holds one plan per tick."""
 
+_LONGEST_STEP_SECONDS, _FEWEST_STEPS_PER_TICK = 0.1, 10
+
 
 class Pacer:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self.is_lockstep = settings.pacing == "lockstep"
         self.shortest_window_seconds = settings.tick_seconds / 3
+        steps = max(_FEWEST_STEPS_PER_TICK, ceil(settings.tick_seconds / _LONGEST_STEP_SECONDS))
+        self._step_seconds = settings.tick_seconds / steps
+        """Fixed deadlines are multiples of this, so that many matches lock at the same moment.
+
+        They then share a commit, and run the same code in a row while the CPU has it cached.
+        """
         self._deadline: float | None = None
         self._sockets: Counter[Slot] = Counter()
         self._present_until: dict[Slot, float] = {}
@@ -37,7 +46,8 @@ class Pacer:
         if self._deadline is None or self.is_lockstep:
             self.restart_window(now)
         else:
-            self._deadline += self._settings.tick_seconds
+            due, step = self._deadline + self._settings.tick_seconds, self._step_seconds
+            self._deadline = round(due / step) * step
         self._final, self._awaited = set(), set(self._sockets)
 
     def ensure_shortest_window(self, now: float) -> bool:

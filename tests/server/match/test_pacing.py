@@ -1,5 +1,6 @@
 import asyncio
 from asyncio import sleep
+from itertools import pairwise
 
 import pytest
 
@@ -34,6 +35,31 @@ async def test_an_overrun_leaves_a_third_of_the_period_and_skips_no_tick(monkeyp
     assert red.frames_at == about({1: 0, 2: 13, 3: 14, 4: 17})
     assert red.heard("diff")[0]["left_ms"] == pytest.approx(1000, abs=5)
     assert sim.metrics.registry.get_sample_value("fogline_tick_overruns_total") == 1
+
+
+@simulated
+async def test_matches_that_began_moments_apart_come_to_share_one_commit_per_tick():
+    sim, reds = await Simulation().boot(), []
+    for _ in range(4):
+        reds.append((await sim.duel())[0])
+        await sleep(0.01)
+    await sleep(1.5)
+    commits = []
+    sim.fault = commits.append
+    await sleep(3)
+    assert [red.frames_at[2] - red.frames_at[1] for red in reds] == about([1] * 4)
+    assert ([red.frames_at[5] for red in reds], len(commits)) == (about([4] * 4), 3)
+
+
+@pytest.mark.parametrize("period", [0.02, 0.37, 1, 7.77, 600])
+@simulated
+async def test_sharing_deadlines_changes_one_period_a_little_and_the_others_not_at_all(period):
+    await sleep(123.456)
+    red, _ = await (await Simulation().boot()).duel(tick_seconds=period)
+    await sleep(period * 6.5)
+    first, second, *later = (b - a for a, b in pairwise(red.frames_at.values()))
+    assert [first, *later] == pytest.approx([period] * 5, abs=0.002)
+    assert second == pytest.approx(period, abs=min(0.05, period / 20) + 0.002)
 
 
 @simulated
