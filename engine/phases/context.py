@@ -1,7 +1,7 @@
 """What the phases of one tick share: the world, everyone's actions, and ways to emit events."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from fogline.engine.geometry.grid import Cell
@@ -54,10 +54,10 @@ class TickContext:
             if action := action_of(unit_id):
                 actions[action.type].append((unit, action))
 
-    def with_action(self, action_type: str) -> list[tuple[Entity, Action]]:
+    def with_action(self, action_type: str) -> Iterable[tuple[Entity, Action]]:
         """The living objects with this action: per player the Core, then Units in id order."""
         pairs = self._actions.get(action_type)
-        return [pair for pair in pairs if not pair[0].removed] if pairs else []
+        return (pair for pair in pairs if not pair[0].removed) if pairs else ()
 
     def actors(self, action_type: str) -> list[Entity]:
         """The living objects with this action, in id order."""

@@ -14,7 +14,7 @@ def resolve_conflicts(movers: Mapping[Entity, Cell], occupants: Occupants) -> di
     """The failure reason of each mover that cannot move. Changes nothing."""
     failures: dict[Entity, str] = {}
     entrants: dict[Cell, list[Entity]] = {}
-    for cell, arrivals in _arrivals_in_doubt(movers, occupants).items():
+    for cell, arrivals in _by_destination(movers).items():
         if len(arrivals) > 1 and len({mover.owner for mover in arrivals}) > 1:
             failures.update(dict.fromkeys(arrivals, "MOVE_CONTESTED"))
             continue
@@ -48,21 +48,11 @@ def resolve_conflicts(movers: Mapping[Entity, Cell], occupants: Occupants) -> di
     return failures
 
 
-def _arrivals_in_doubt(
-    movers: Mapping[Entity, Cell], occupants: Occupants
-) -> dict[Cell, list[Entity]]:
-    """Movers by destination, leaving out the many who step alone into a cell with room for them."""
-    first: dict[Cell, Entity] = {}
-    in_doubt: dict[Cell, list[Entity]] = {}
+def _by_destination(movers: Mapping[Entity, Cell]) -> dict[Cell, list[Entity]]:
+    arrivals: dict[Cell, list[Entity]] = {}
     for mover, cell in movers.items():
-        earlier = first.setdefault(cell, mover)
-        if earlier is not mover:
-            in_doubt.setdefault(cell, [earlier]).append(mover)
-        elif (present := occupants.get(cell)) and (
-            len(present) >= CELL_CAPACITY or present[0].owner is not mover.owner
-        ):
-            in_doubt[cell] = [mover]
-    return in_doubt
+        arrivals.setdefault(cell, []).append(mover)
+    return arrivals
 
 
 def _swaps_with_enemy(

@@ -63,7 +63,7 @@ def _play_round(world: World, movements: dict[Entity, _Movement]) -> dict[Entity
         for entity, movement in movements.items()
         if (cell := movement.next_step(world))
     }
-    failures = take_steps(world, steps)
+    failures = take_steps(world, steps.items())
     moved = {}
     for entity, cell in steps.items():
         movement = movements[entity]

@@ -53,7 +53,7 @@ def test_movement_on_crowded_boards_follows_the_rules_to_the_letter():
         }
         failed = by_the_book(world, steps)
         ends = [e.position if e in failed else steps.get(e, e.position) for e in everyone]
-        assert take_steps(world, steps) == failed, seed
+        assert take_steps(world, steps.items()) == failed, seed
         assert [entity.position for entity in everyone] == ends, seed
         reasons |= set(failed.values())
     assert len(reasons) == 7
