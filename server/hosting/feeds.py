@@ -1,8 +1,11 @@
 """Everyone who is connected to one match: players, live spectators and delayed ones."""
 
+from functools import partial
+
 from msgspec.structs import replace
 
 from fogline.engine.model.standings import Standing, standings
+from fogline.engine.views.fog import ViewBuilder
 from fogline.protocol.codec import Close
 from fogline.protocol.server_messages import End
 from fogline.server.connection import ClientConnection
@@ -25,6 +28,19 @@ class Feeds:
     def feed_of(self, subscription: Subscription) -> SpectatorFeed:
         return self.delayed.spectators if self.delayed and subscription.is_delayed else self.live
 
+    def add_spectator(self, subscription: Subscription) -> None:
+        if self.delayed and subscription.is_delayed:
+            self.delayed.add_spectator(subscription)
+        else:
+            self.live.add(subscription)
+
+    def start_tick(self, views: ViewBuilder) -> None:
+        world, news = views.world, self.live.start_tick(views)
+        self.live.history.add_tick(world.tick, news, partial(standings, world))
+        self.players.start_tick()
+        if self.delayed:
+            self.delayed.note_tick(world, news)
+
     def standings(self, may_watch_live: bool, most: int | None) -> list[Standing]:
         match = self._match
         if match.result:
@@ -46,6 +62,8 @@ class Feeds:
             connection.send_message(message)
 
     def close_all(self, code: Close) -> None:
+        if self.delayed:
+            self.delayed.close()
         for connection in self._connections():
             connection.close(code)
 

@@ -245,7 +245,7 @@ class MatchRunner:
         self._feeds.send_status_unless_running(connection)
         has_standings = self._match.settings.public_standings or not is_public
         subscription = Subscription(connection, is_delayed=is_public, has_standings=has_standings)
-        self._feeds.feed_of(subscription).add(subscription)
+        self._feeds.add_spectator(subscription)
         return subscription
 
     def disconnect_spectator(self, subscription: Subscription) -> None:

@@ -11,7 +11,7 @@ from fogline.engine.model.standings import Standing, standings
 from fogline.engine.text import quote
 from fogline.engine.views.fog import ViewBuilder, beacon_in_sight
 from fogline.engine.views.player_view import View
-from fogline.engine.views.spectator_view import SpectatorView
+from fogline.engine.views.spectator_view import News, SpectatorView
 from fogline.protocol.client_messages import Look
 from fogline.protocol.codec import pack
 from fogline.protocol.diffs.player import ViewEncoder
@@ -62,7 +62,7 @@ class SpectatorFeed:
         self._subscriptions: dict[Subscription, None] = {}
         self._left_ms = left_ms
         self._frames: _TickFrames | None = None
-        self._history = MatchHistory()
+        self.history = MatchHistory()
 
     def connections(self) -> list[ClientConnection]:
         return [subscription.connection for subscription in self._subscriptions]
@@ -74,13 +74,17 @@ class SpectatorFeed:
     def remove(self, subscription: Subscription) -> None:
         del self._subscriptions[subscription]
 
-    def start_tick(self, views: ViewBuilder) -> None:
-        """Move on to the world's present tick."""
+    def start_tick(self, views: ViewBuilder) -> list[News]:
+        """Move on to the world's present tick, and return its news."""
         last = self._frames
         if last is None or last.tick != views.world.tick:
             follows = last is not None and last.tick + 1 == views.world.tick
-            self._frames = _TickFrames(views, last.encoders if last and follows else {})
-            self._history.add_tick(views.world, self._frames.unfogged.news)
+            last = self._frames = _TickFrames(views, last.encoders if last and follows else {})
+        return last.unfogged.news
+
+    def drop_tick(self) -> None:
+        """Send no frame until the next `start_tick`."""
+        self._frames = None
 
     def publish(self) -> Iterator[None]:
         """Send the present tick to everyone, yielding after each spectator."""
@@ -102,7 +106,7 @@ class SpectatorFeed:
         subscription.sent_tick = frames.tick
         if subscription.wants_recap:
             subscription.wants_recap = False
-            recap = self._history.recap(subscription.has_standings)
+            recap = self.history.recap(subscription.has_standings)
             connection.send(pack(recap, connection.text), is_snapshot=True)
         if subscription.player is None:
             connection.send(frames.region(subscription, is_snapshot, self._left_ms), is_snapshot)

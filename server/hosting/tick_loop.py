@@ -110,7 +110,7 @@ class TickLoop:
                 break
             await self._store_and_resolve()
         match.end()
-        self._feeds.live.start_tick(match.views)
+        self._feeds.start_tick(match.views)
         rows: list[bytes] = []
         await self._services.run_in_slices(map(rows.append, state_rows(match.running_world)))
         return match.make_result(early_end or "COMPLETED", checksum_of(rows))
@@ -158,8 +158,7 @@ class TickLoop:
     async def _send_frames(self, recovered: Recovered | None) -> None:
         match, services, feeds, now = self._match, self._services, self._feeds, self._clock()
         with self._timed("send"):
-            feeds.live.start_tick(match.open(now))
-            feeds.players.start_tick()
+            feeds.start_tick(match.open(now))
             if self.stats:
                 self.stats.opened(now)
             if recovered:
@@ -178,11 +177,14 @@ class TickLoop:
         await self._services.run_in_slices(self._plans.handle_deferred())
         if self._feeds.delayed:
             with self._timed("delay"):
-                await self._feeds.delayed.catch_up()
+                await self._feeds.delayed.show_due_tick()
         if world.tick - self._checkpoint_tick >= self._services.limits.checkpoint_ticks:
             keep, delay = settings.keep_ticks, settings.spectator_delay or 0
+            keep_from = keep and world.tick - max(keep, delay)
             with self._timed("checkpoint"):
-                await self._writer.add_checkpoint(world, keep and world.tick - max(keep, delay))
+                checkpoint = await self._writer.add_checkpoint(world, keep_from)
+            if self._feeds.delayed:
+                self._feeds.delayed.add_checkpoint(checkpoint)
             self._checkpoint_tick = world.tick
 
     async def _wait_for_plans(self) -> str | None:

@@ -1,3 +1,6 @@
+from functools import partial
+
+from fogline.engine.model.standings import standings
 from fogline.engine.views.fog import ViewBuilder
 from fogline.protocol.client_messages import Look
 from fogline.server.hosting.spectator_feed import SpectatorFeed, Subscription
@@ -6,13 +9,18 @@ from tests.boards import board, piece, play
 from tests.protocol.diffs.test_spectator import Recorder
 
 
+def show(feed, world):
+    news = feed.start_tick(ViewBuilder(world))
+    feed.history.add_tick(world.tick, news, partial(standings, world))
+
+
 def come_late(ticks, has_standings):
     world, feed = board({"red": [piece(1, "CORE", (3, 4))]}), SpectatorFeed(lambda: 0)
     first = world.tick
     for _ in range(ticks):
-        feed.start_tick(ViewBuilder(world))
+        show(feed, world)
         play(world, {})
-    feed.start_tick(ViewBuilder(world))
+    show(feed, world)
     late = Subscription(Recorder(True), has_standings=has_standings)
     late.apply_look(Look(follow="red", recap=True), Limits(), lambda _: True)
     feed.add(late)
