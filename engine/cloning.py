@@ -36,7 +36,7 @@ def _clone_player(original: Player, entities: dict[str, Entity]) -> Player:
     player.core = original.core and entities[original.core.id]
     player.units = {key: entities[key] for key in original.units}
     player.events = original.events.copy()
-    player.explored_masks = original.explored_masks.copy()
+    player.seen_from = original.seen_from.copy()
     player.newly_explored = original.newly_explored.copy()
     for entity in player.entities():
         entity.owner = player

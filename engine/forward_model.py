@@ -9,7 +9,7 @@ from itertools import chain, count
 from fogline.engine.dice import Dice
 from fogline.engine.geometry.chunks import ChunkKey, bit_of, chunk_of, index_of
 from fogline.engine.geometry.grid import SQUARE, Cell, ring
-from fogline.engine.model.explored import Explored, edited_chunks
+from fogline.engine.model.explored import Explored, with_codes
 from fogline.engine.model.pieces import Piece
 from fogline.engine.model.world import Entity, Player, World
 from fogline.engine.navigation.hidden_obstacles import hidden_obstacles
@@ -101,11 +101,11 @@ def _known_ground(view: View, knowledge: Knowledge) -> Explored:
     if not view.rules.has_standing_orders:
         remembered = {key: bytes(codes) for key, codes in knowledge.chunks.items()}
         seen = dict.fromkeys(view.visible, EMPTY) | dict.fromkeys(view.obstacles, OBSTACLE)
-        ground = {**remembered, **edited_chunks(remembered, seen)}
+        ground = with_codes(remembered, seen)
     hidden = hidden_obstacles(
         view, lambda cell: ground.get(chunk_of(cell), UNEXPLORED_CHUNK)[index_of(cell)]
     )
-    return {**ground, **edited_chunks(ground, dict.fromkeys(hidden, OBSTACLE))}
+    return with_codes(ground, dict.fromkeys(hidden, OBSTACLE))
 
 
 def _add_viewer(world: World, view: View) -> None:
@@ -115,7 +115,7 @@ def _add_viewer(world: World, view: View) -> None:
     scores = view.scores
     player.beacon_ticks, player.cores_destroyed = scores.beacon_ticks, scores.cores_destroyed
     player.damage, player.deposited = scores.damage, scores.deposited
-    player.remember(view.explored)
+    player.explored, player.seen_from = {**player.explored, **view.explored}, {}
     player.newly_explored = list(view.newly_explored)
 
 

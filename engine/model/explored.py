@@ -31,15 +31,15 @@ def unexplored_among(
     }
 
 
-def edited_chunks(explored: Explored, codes: Mapping[Cell, int]) -> Explored:
-    """Copies of the chunks that hold these cells, with their codes written in."""
+def with_codes(explored: Explored, codes: Mapping[Cell, int]) -> Explored:
+    """A copy with these cells' codes written in. It shares the chunks that do not change."""
     drafts: dict[ChunkKey, bytearray] = {}
     for cell, code in codes.items():
         key = chunk_of(cell)
         if key not in drafts:
             drafts[key] = bytearray(explored.get(key, _BLANK))
         drafts[key][index_of(cell)] = code
-    return {key: bytes(draft) for key, draft in drafts.items()}
+    return {**explored, **{key: bytes(draft) for key, draft in drafts.items()}}
 
 
 def explored_since(before: Explored, after: Explored) -> list[Cell]:
@@ -48,10 +48,10 @@ def explored_since(before: Explored, after: Explored) -> list[Cell]:
         cell
         for key, codes in after.items()
         if codes != (old := before.get(key, _BLANK))
-        for cell in cells_in(key, explored_mask(codes) & ~explored_mask(old))
+        for cell in cells_in(key, _explored_mask(codes) & ~_explored_mask(old))
     ]
 
 
-def explored_mask(codes: bytes) -> int:
+def _explored_mask(codes: bytes) -> int:
     """The mask of a chunk's explored cells."""
     return mask_where(codes.translate(_IS_EXPLORED), 1)

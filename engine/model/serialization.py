@@ -101,7 +101,7 @@ def restore(world: World, state: list[bytes], events: list[bytes]) -> Iterator[N
 def _restore_explored(player: Player, chunks: list[Any], newly_explored: list[Any]) -> None:
     if any(type(codes) is not bytes or len(codes) != SIDE * SIDE for _, codes in chunks):
         raise ValueError("an explored chunk has the wrong size")
-    player.remember({(x, y): codes for (x, y), codes in chunks})
+    player.explored = {(x, y): codes for (x, y), codes in chunks}
     player.newly_explored = [(x, y) for x, y in newly_explored]
 
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from itertools import chain, cycle, islice
 
 from fogline.engine.dice import Dice
-from fogline.engine.geometry.chunks import ChunkKey, chunk_of, window_shift, with_margin
+from fogline.engine.geometry.chunks import ChunkKey, cells_in, chunk_of, window_shift
 from fogline.engine.geometry.grid import ORIGIN, Cell
 from fogline.engine.model.events import Event
-from fogline.engine.model.explored import Explored, edited_chunks, explored_mask, unexplored_among
+from fogline.engine.model.explored import Explored, unexplored_among, with_codes
 from fogline.engine.model.pieces import Migration, Order
 from fogline.engine.model.rules import Kind, Rules
 from fogline.engine.terrain.connectivity import ReachableLand
@@ -65,18 +65,13 @@ class Player:
     damage: int = 0
     deposited: int = 0
     explored: Explored = field(default_factory=dict, repr=False)
-    """Kept where the rules have standing orders. Only `remember` writes it."""
-    explored_masks: dict[ChunkKey, int] = field(default_factory=dict, repr=False)
-    """A cache: the cells of `explored`, as masks."""
+    """Kept where the rules have standing orders."""
+    seen_from: dict[ChunkKey, int] = field(default_factory=dict, repr=False)
+    """A cache: per chunk, a mask of cells seen from inside it. All of them are in `explored`."""
     newly_explored: list[Cell] = field(default_factory=list, repr=False)
 
     def entities(self) -> list[Entity]:
         return [self.core, *self.units.values()] if self.core else []
-
-    def remember(self, chunks: Explored) -> None:
-        """Replace some of the explored chunks."""
-        self.explored = {**self.explored, **chunks}
-        self.explored_masks.update((key, explored_mask(codes)) for key, codes in chunks.items())
 
 
 @dataclass(eq=False)
@@ -203,17 +198,17 @@ class World:
         """Add what an object sees from where it stands to what its owner has explored."""
         table = sight_table(self.rules.grid, viewer.kind.sight)
         key, shift = chunk_of(viewer.position), window_shift(viewer.position)
-        masks = self.terrain.masks(key)
-        known = with_margin(key, viewer.owner.explored_masks.get) | masks.outside
-        if known >> shift & table.area != table.area:
-            sight = table.look(masks, shift).to_bytes(table.size, "little")
-            self.reveal(viewer.owner, table.cells_seen(viewer.position, sight))
+        seen = viewer.owner.seen_from.get(key, 0)
+        unseen = (seen >> shift & table.area) ^ table.area
+        if unseen and (new := table.in_sight(unseen, table.look(self.terrain.masks(key), shift))):
+            viewer.owner.seen_from[key] = seen | new << shift
+            self.reveal(viewer.owner, cells_in(key, new << shift))
 
     def reveal(self, player: Player, cells: Iterable[Cell]) -> None:
         """Add cells to what a player has explored. Those off the map are left out."""
         if fresh := unexplored_among(player.explored, self.terrain, cells):
             player.newly_explored += fresh
-            player.remember(edited_chunks(player.explored, fresh))
+            player.explored = with_codes(player.explored, fresh)
 
     def _put(self, entity: Entity) -> None:
         self.entities[entity.id] = entity

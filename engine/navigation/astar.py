@@ -1,11 +1,12 @@
 """A* and Dijkstra, cell by cell, for short routes and exploration. See also `wavefront`."""
 
 from collections.abc import Callable, Iterator, Set
-from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from heapq import heappop, heappush
 
-from fogline.engine.geometry.grid import Cell
+from fogline.engine.geometry.chunks import SIDE
+from fogline.engine.geometry.grid import Cell, Grid
 from fogline.engine.model.pieces import Piece
 from fogline.engine.navigation.cost_masks import CostMasks, Window
 from fogline.engine.navigation.knowledge import UNEXPLORED_CHUNK, Knowledge
@@ -17,6 +18,10 @@ CostMasksCache = dict[Window, CostMasks]
 
 FOG_REACH = 3
 """Unexplored cells this near the mover count as passable, at cost 1."""
+CLOSED = -1
+"""In `Search.costs`, marks a cell that may not be entered, so that it is looked up only once."""
+_UNREACHED = 2**30 - 1
+_NO_COSTS = bytes(len(COSTS))
 
 
 @dataclass(slots=True)
@@ -52,16 +57,6 @@ class Search:
         self.masks_cache = {} if masks_cache is None else masks_cache
         self.barred: Set[Cell] = knowledge.resources if mover.type == "CORE" else frozenset()
 
-    @contextmanager
-    def limited_to(self, cells: int) -> Iterator[None]:
-        """Inside the block, searches may spend at most `cells` of the budget."""
-        reserve = max(0, self.budget.cells - cells)
-        self.budget.cells -= reserve
-        try:
-            yield
-        finally:
-            self.budget.cells += reserve
-
     def entry_cost(self, cell: Cell) -> int:
         """The cost of the cell's ground to this mover, ignoring objects; 0 if it may not enter."""
         code = self.knowledge.code(cell)
@@ -73,44 +68,48 @@ class Search:
             cost = 0 if cell in self.barred else COSTS[code]
         return cost if cost and (self.can_enter is None or self.can_enter(cell)) else 0
 
-    def expand(self, towards: Cell | None) -> Iterator[Cell]:
+    def expand(self, towards: Cell | None, most_cells: int) -> Iterator[Cell]:
         """Yield each reachable cell once its cheapest way is known: A*, or Dijkstra for None.
 
         The tie-break is part of the rules. Cells are taken in order of (cost + distance left,
         distance left, x, y), and each keeps the first predecessor to offer its lowest cost.
+        The search runs out once it has spent `most_cells`, or the whole budget.
         """
-        start, length = self.mover.position, self.grid.length
-        closed = set(self.blocked)  # Impassable cells join it, so that each is looked up once.
-        offsets = tuple(self.grid.directions.values())
-        chunk_at, is_plain = self.knowledge.chunks.get, not (self.barred or self.can_enter)
-        costs = self.costs = {start: 0}
+        start, grid, budget = self.mover.position, self.grid, self.budget
+        chunk_at = self.knowledge.chunks.get
+        plain_costs = _NO_COSTS if self.barred or self.can_enter else COSTS
+        costs = self.costs = dict.fromkeys(self.blocked, CLOSED)
+        costs[start] = 0
         previous = self._previous = {}
         self.ran_out = False
-        frontier = [(0, 0, start)]
+        frontier, reserve = [(0, 0, start)], max(0, budget.cells - most_cells)
         while frontier:
             estimate, left, cell = heappop(frontier)
             spent = estimate - left
             if spent > costs[cell]:
                 continue
             yield cell
-            if self.budget.cells <= 0:
+            if budget.cells <= reserve:
                 self.ran_out = True
                 return
-            self.budget.cells -= 1
-            for dx, dy in offsets:
-                x, y = near = cell[0] + dx, cell[1] + dy
-                best = costs.get(near)
-                if (best is not None and best <= spent + 1) or near in closed:
+            budget.cells -= 1
+            x, y = cell
+            codes, index = chunk_at((x >> 5, y >> 5), UNEXPLORED_CHUNK), (y & 31) << 5 | x & 31
+            # Ground that is known and in the same chunk is read here, to save a call.
+            is_inner = 0 < x & 31 < 31 and 0 < y & 31 < 31
+            to_go = towards and (towards[0] - x, towards[1] - y)
+            for dx, dy, index_step, left in _moves(grid, to_go):
+                near = x + dx, y + dy
+                best = costs.get(near, _UNREACHED)
+                if best <= spent + 1:
                     continue
-                # This is `Knowledge.code`, without the cost of a call.
-                code = chunk_at((x >> 5, y >> 5), UNEXPLORED_CHUNK)[(y & 31) << 5 | x & 31]
-                cost = COSTS[code] if is_plain and code != UNEXPLORED else self.entry_cost(near)
+                cost = plain_costs[codes[index + index_step]] if is_inner else 0
+                cost = cost or self.entry_cost(near)
                 if not cost:
-                    closed.add(near)
-                elif best is None or spent + cost < best:
-                    costs[near], previous[near] = spent + cost, cell
-                    left = length(towards[0] - x, towards[1] - y) if towards else 0
-                    heappush(frontier, (spent + cost + left, left, near))
+                    costs[near] = CLOSED
+                elif (cost := spent + cost) < best:
+                    costs[near], previous[near] = cost, cell
+                    heappush(frontier, (cost + left, left, near))
 
     def path_to(self, cell: Cell) -> list[Cell]:
         """The cells entered on the way to one that `expand` has yielded."""
@@ -119,3 +118,12 @@ class Search:
             path.append(cell)
             cell = self._previous[cell]
         return path[::-1]
+
+
+@lru_cache(maxsize=2048)
+def _moves(grid: Grid, to_go: Cell | None) -> list[tuple[int, int, int, int]]:
+    """Each direction's offset, its step in a chunk's bytes, and the distance left after it."""
+    return [
+        (dx, dy, dy * SIDE + dx, grid.distance(to_go, (dx, dy)) if to_go else 0)
+        for dx, dy in grid.directions.values()
+    ]

@@ -54,9 +54,7 @@ def needs_new_target(search: Search, target: Cell) -> bool:
 
 
 def find_exploration_target(search: Search, avoid: Collection[Cell]) -> Cell | None:
-    with search.limited_to(_MOST_CELLS):
-        target = _best_scoring_cell(search, avoid)
-    return target or _cheapest_unexplored(search, avoid)
+    return _best_scoring_cell(search, avoid) or _cheapest_unexplored(search, avoid)
 
 
 def _cheapest_unexplored(search: Search, avoid: Collection[Cell]) -> Cell | None:
@@ -85,7 +83,7 @@ def _best_scoring_cell(search: Search, avoid: Collection[Cell]) -> Cell | None:
     # A score is costly. Once a cell is unshared, others are scored only if they might beat it.
     best = 0
     unscored: list[Cell] = []
-    for count, cell in enumerate(search.expand(None), 1):
+    for count, cell in enumerate(search.expand(None, _MOST_CELLS), 1):
         if cell != start and cell not in avoid:
             if best:
                 unscored.append(cell)

@@ -4,9 +4,16 @@ from math import inf
 
 from fogline.engine.geometry.grid import Cell, as_cell
 from fogline.engine.model.pieces import Piece
-from fogline.engine.navigation.astar import FOG_REACH, Budget, CanEnter, Search
+from fogline.engine.navigation.astar import CLOSED, FOG_REACH, Budget, CanEnter, Search
 from fogline.engine.navigation.knowledge import Knowledge
-from fogline.engine.navigation.routes import Route, find_route, route_along, target_problem
+from fogline.engine.navigation.routes import (
+    Path,
+    Reason,
+    Route,
+    as_route,
+    find_path,
+    target_problem,
+)
 from fogline.engine.navigation.wavefront import Wavefront
 
 _NEARBY_CELLS = 40
@@ -27,44 +34,45 @@ def head_for(
     """
     search = Search(knowledge, mover, knowledge.blocked_cells(mover), can_enter, budget)
     target = as_cell(target)
-    return nearby_route(search, target) or far_route(search, target)
+    found = nearby_path(search, target)
+    return as_route(search, far_path(search, target) if found is None else found)
 
 
-def far_route(search: Search, target: Cell) -> Route:
-    """`distant_route`, or if the budget runs out, the way to the nearest cell that was found."""
-    found = distant_route(search, target)
-    if found.reason == "SEARCH_LIMIT" and search.costs:
-        nearest = min(search.costs, key=lambda cell: search.grid.distance(cell, target))
+def far_path(search: Search, target: Cell) -> Path | Reason:
+    """`distant_path`, or if the budget runs out, the way to the nearest cell that was found."""
+    found = distant_path(search, target)
+    if found == "SEARCH_LIMIT" and search.costs:
+        reached = (cell for cell, cost in search.costs.items() if cost != CLOSED)
+        nearest = min(reached, key=lambda cell: search.grid.distance(cell, target))
         if nearest != search.mover.position:
-            return route_along(search, search.path_to(nearest))
+            return search.path_to(nearest)
     return found
 
 
-def nearby_route(search: Search, target: Cell) -> Route | None:
-    """The route or its failure, if a short search can tell. Otherwise None."""
+def nearby_path(search: Search, target: Cell) -> Path | Reason | None:
+    """The path or why there is none, if a short search can tell. Otherwise None."""
     reason = target_problem(search, target)
     if reason in ("OUT_OF_BOUNDS", "IMPASSABLE"):
-        return Route(reason=reason)
+        return reason
     if reason or search.grid.distance(search.mover.position, target) > _NEARBY_CELLS // 2:
         return None
-    with search.limited_to(_NEARBY_CELLS):
-        found = find_route(search, target)
-    return None if found.reason or _leaves_fog_reach(search, found) else found
+    found = find_path(search, target, _NEARBY_CELLS)
+    return None if isinstance(found, str) or _leaves_fog_reach(search, found) else found
 
 
-def distant_route(search: Search, target: Cell) -> Route:
+def distant_path(search: Search, target: Cell) -> Path | Reason:
     """The cheapest known way, or else the way that would be cheapest if all fog were open."""
     wavefront = Wavefront(search, through_fog=True)
     if not wavefront.cost_masks.window.holds(target):
         path = _path_out(wavefront, target)
     elif (path := _path_within(wavefront, target)) is None:
         if not (search.ran_out or _is_shut_in(wavefront, target)):
-            return Route(reason="SEARCH_LIMIT")
+            return "SEARCH_LIMIT"
     elif search.knowledge.is_explored(target) and not all(map(search.knowledge.is_explored, path)):
         path = _path_within(Wavefront(search, through_fog=False), target) or path
     if path is None:
-        return Route(reason="SEARCH_LIMIT" if search.ran_out else "NO_ROUTE")
-    return route_along(search, _cut_at_distant_fog(search, path))
+        return "SEARCH_LIMIT" if search.ran_out else "NO_ROUTE"
+    return _cut_at_distant_fog(search, path)
 
 
 def _ends(wavefront: Wavefront, target: Cell) -> int:
@@ -74,7 +82,7 @@ def _ends(wavefront: Wavefront, target: Cell) -> int:
     )
 
 
-def _path_within(wavefront: Wavefront, target: Cell) -> list[Cell] | None:
+def _path_within(wavefront: Wavefront, target: Cell) -> Path | None:
     cost_masks, ends = wavefront.cost_masks, _ends(wavefront, target)
     for spent, wave in enumerate(
         wavefront.waves(cost_masks.mask([wavefront.search.mover.position]))
@@ -84,7 +92,7 @@ def _path_within(wavefront: Wavefront, target: Cell) -> list[Cell] | None:
     return None
 
 
-def _path_out(wavefront: Wavefront, target: Cell) -> list[Cell] | None:
+def _path_out(wavefront: Wavefront, target: Cell) -> Path | None:
     """The path to the exit from the window with the least cost so far plus distance left."""
     search, cost_masks = wavefront.search, wavefront.cost_masks
     least_left = cost_masks.window.gap_to(target)
@@ -107,7 +115,7 @@ def _is_shut_in(wavefront: Wavefront, target: Cell) -> bool:
     return not any(wave & exits for wave in wavefront.waves(_ends(wavefront, target)))
 
 
-def _cut_at_distant_fog(search: Search, path: list[Cell]) -> list[Cell]:
+def _cut_at_distant_fog(search: Search, path: Path) -> Path:
     for index, cell in enumerate(path):
         is_unexplored = not search.knowledge.is_explored(cell)
         if is_unexplored and search.grid.distance(search.mover.position, cell) > FOG_REACH:
@@ -115,15 +123,14 @@ def _cut_at_distant_fog(search: Search, path: list[Cell]) -> list[Cell]:
     return path
 
 
-def _leaves_fog_reach(search: Search, found: Route) -> bool:
-    """Whether the route gets further than `FOG_REACH` from an unexplored cell that it needs.
+def _leaves_fog_reach(search: Search, path: Path) -> bool:
+    """Whether the path gets further than `FOG_REACH` from an unexplored cell that it needs.
 
     From there that cell counts as impassable, so the mover would turn back and forth for ever.
     """
-    cells = [step.cell for step in found.steps]
-    return any(
+    return search.met_fog and any(
         search.grid.distance(earlier, cell) > FOG_REACH
-        for index, cell in enumerate(cells)
+        for index, cell in enumerate(path)
         if not search.knowledge.is_explored(cell)
-        for earlier in cells[:index]
+        for earlier in path[:index]
     )

@@ -11,6 +11,8 @@ from fogline.engine.navigation.astar import FOG_REACH, Budget, CanEnter, Search
 from fogline.engine.navigation.knowledge import Knowledge
 
 Reason = Literal["OUT_OF_BOUNDS", "IMPASSABLE", "UNKNOWN_DESTINATION", "NO_ROUTE", "SEARCH_LIMIT"]
+Path = list[Cell]
+"""The cells that a route enters. Searches find these; `as_route` adds costs and ticks."""
 
 
 class Step(Struct, frozen=True, gc=False):
@@ -48,16 +50,18 @@ def route(
 ) -> Route:
     """The cheapest route to `target`, or to its cheapest neighbour if objects block it."""
     search = Search(knowledge, mover, knowledge.blocked_cells(mover), can_enter, budget)
-    return find_route(search, as_cell(target))
+    target = as_cell(target)
+    found = target_problem(search, target) or find_path(search, target, search.budget.cells)
+    return as_route(search, found)
 
 
-def find_route(search: Search, target: Cell) -> Route:
-    if reason := target_problem(search, target):
-        return Route(reason=reason)
-    for cell in search.expand(target):
-        if is_end(search, cell, target):
-            return route_along(search, search.path_to(cell))
-    return Route(reason="SEARCH_LIMIT" if search.ran_out else "NO_ROUTE")
+def find_path(search: Search, target: Cell, most_cells: int) -> Path | Reason:
+    """For a target without a `target_problem`."""
+    is_blocked = target in search.blocked
+    for cell in search.expand(target, most_cells):
+        if cell == target or (is_blocked and is_end(search, cell, target)):
+            return search.path_to(cell)
+    return "SEARCH_LIMIT" if search.ran_out else "NO_ROUTE"
 
 
 def target_problem(search: Search, target: Cell) -> Reason | None:
@@ -74,9 +78,11 @@ def is_end(search: Search, cell: Cell, target: Cell) -> bool:
     return cell == target or (target in search.blocked and search.grid.distance(cell, target) == 1)
 
 
-def route_along(search: Search, path: list[Cell]) -> Route:
-    costs = accumulate(search.knowledge.cost(cell) or 1 for cell in path)
-    steps = tuple(map(Step, path, costs))
+def as_route(search: Search, found: Path | Reason) -> Route:
+    if isinstance(found, str):
+        return Route(reason=found)
+    costs = accumulate(search.knowledge.cost(cell) or 1 for cell in found)
+    steps = tuple(map(Step, found, costs))
     if not steps:
         return Route()
     if search.mover.type == "CORE":

@@ -15,8 +15,8 @@ from fogline.engine.navigation.astar import Budget, CostMasksCache, Search
 from fogline.engine.navigation.cell_capacity import grant_steps
 from fogline.engine.navigation.exploration import find_exploration_target, needs_new_target
 from fogline.engine.navigation.knowledge import Knowledge
-from fogline.engine.navigation.long_routes import distant_route, nearby_route
-from fogline.engine.navigation.routes import Route, is_end
+from fogline.engine.navigation.long_routes import distant_path, nearby_path
+from fogline.engine.navigation.routes import Path, Reason, is_end
 from fogline.engine.views.player_view import View
 
 _PLAYER_CELLS = 1000
@@ -57,6 +57,7 @@ class _OrderPlanner:
     def __init__(self, view: View, units: list[Piece]) -> None:
         self._knowledge = Knowledge.of_ground(view)
         self._blocked = self._knowledge.blocked_cells(units[0])
+        self._movement_points = view.rules.movement_points
         self._masks_cache: CostMasksCache = {}
         self._cells_left = _PLAYER_CELLS
         self._explorers = {
@@ -76,26 +77,24 @@ class _OrderPlanner:
         return self._move_to(search, unit.order.target)
 
     def _move_to(self, search: Search, target: Cell) -> OrderSteps:
-        found = nearby_route(search, target) or self._search_far(search, target)
-        if found.reason:
-            failure = None if found.reason == "SEARCH_LIMIT" else found.reason
-            return OrderSteps(target=target, failure=failure)
-        end = found.steps[-1].cell if found.steps else search.mover.position
-        # No step costs less than 1.
-        steps = found.steps[: self._knowledge.view.rules.movement_points]
-        cells = tuple(step.cell for step in steps)
+        if (found := nearby_path(search, target)) is None:
+            found = self._search_far(search, target)
+        if isinstance(found, str):
+            return OrderSteps(target=target, failure=None if found == "SEARCH_LIMIT" else found)
+        end = found[-1] if found else search.mover.position
+        cells = tuple(found[: self._movement_points])  # No step costs less than 1.
         return OrderSteps(cells, target, end if is_end(search, end, target) else None)
 
-    def _search_far(self, search: Search, target: Cell) -> Route:
+    def _search_far(self, search: Search, target: Cell) -> Path | Reason:
         """Returns `SEARCH_LIMIT` whenever the Unit should wait: no budget, or objects block it."""
         if self._cells_left <= 0:
-            return Route(reason="SEARCH_LIMIT")
+            return "SEARCH_LIMIT"
         before = search.budget.cells
-        found = distant_route(search, target)
-        if found.reason == "NO_ROUTE" and search.blocked:
+        found = distant_path(search, target)
+        if found == "NO_ROUTE" and search.blocked:
             search.blocked = frozenset()
-            if distant_route(search, target).reason != "NO_ROUTE":
-                found = Route(reason="SEARCH_LIMIT")
+            if distant_path(search, target) != "NO_ROUTE":
+                found = "SEARCH_LIMIT"
         self._cells_left -= before - search.budget.cells
         return found
 

@@ -65,11 +65,15 @@ class SightTable:
             codes |= _combine(outside >> shift & area, self.hidden)
         return codes
 
-    def cells_seen(self, position: Cell, sight: bytes) -> list[Cell]:
-        """Cheaper than `unpack` for a single sight, because it fills no cache of columns."""
-        x, y = position
-        offsets = compress(self.offsets, _codes_in(sight).translate(_IS_SEEN))
-        return [(x + dx, y + dy) for dx, dy in offsets]
+    def in_sight(self, window: int, codes: int) -> int:
+        """Those cells of a window that are not hidden, by the codes from `look`."""
+        rest = window
+        while rest:
+            index = rest.bit_length() - 1
+            rest ^= BITS[index]
+            if codes & self.hidden[index] == self.hidden[index]:
+                window ^= BITS[index]
+        return window
 
     def unpack(self, position: Cell, sight: bytes) -> Seen:
         x, y = position

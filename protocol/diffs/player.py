@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from fogline.engine.geometry.chunks import chunk_of, index_of
-from fogline.engine.model.explored import Explored, edited_chunks
+from fogline.engine.model.explored import Explored, with_codes
 from fogline.engine.model.pieces import Beacon, Piece
 from fogline.engine.model.rules import Rules
 from fogline.engine.model.standings import Scores
@@ -80,7 +80,7 @@ class ViewDecoder:
         if chunks := frame.get("explored"):
             self._explored = {**self._explored, **{(x, y): codes for x, y, codes in chunks}}
         if fresh := {(x, y): code for x, y, code in frame.get("terrain", ())}:
-            self._explored = {**self._explored, **edited_chunks(self._explored, fresh)}
+            self._explored = with_codes(self._explored, fresh)
         return View(
             rules=self._rules,
             player=last["player"],
