@@ -37,7 +37,7 @@ async def _measure(url: str, load: Load) -> Row:
 
         async with own_server(db=url) as admin:
             load_test = LoadTest(admin, load, sample_during_play)
-            node_us = (await load_test.run()).server_cpu_us_per_player_tick or 0
+            node_us = (await load_test.run()).report.server_cpu_us_per_player_tick or 0
     player_ticks, cpu_seconds, wal_bytes = (b - a for a, b in zip(*samples, strict=True))
     database_us = 1e6 * cpu_seconds / player_ticks
     return node_us, database_us, wal_bytes / player_ticks, node_us / database_us

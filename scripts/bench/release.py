@@ -33,7 +33,7 @@ print(sum(measure_orders(100, "nearby", is_explored=e, ticks=5) for e in (False,
 
 
 def _server_cpu_us(python: Python, load: Load) -> float:
-    report, _ = run(run_load_test(load, python=python))
+    report = run(run_load_test(load, python=python)).report
     if report.desyncs or report.clients_lost or not report.server_cpu_us_per_player_tick:
         raise click.ClickException(f"the load test failed: {report}")
     return report.server_cpu_us_per_player_tick
@@ -41,7 +41,7 @@ def _server_cpu_us(python: Python, load: Load) -> float:
 
 def _bytes_per_plan(python: Python) -> float:
     """All that the server received, so hellos count too."""
-    _, metrics = run(run_load_test(Load(20, ticks=100, tick_seconds=0.05), python=python))
+    metrics = run(run_load_test(Load(20, ticks=100, tick_seconds=0.05), python=python)).metrics
     return metrics["fogline_received_bytes_total"] / metrics["fogline_plans_total STORED"]
 
 

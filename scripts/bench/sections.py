@@ -18,8 +18,7 @@ from fogline.scripts.common.admin_client import Admin
 from fogline.scripts.common.runtime import run
 from fogline.scripts.swarm.behaviours import DRILL
 from fogline.scripts.swarm.client import NO_FAULT, SPECTATOR, ClientSpec
-from fogline.scripts.swarm.load_test import Load, LoadTest
-from fogline.scripts.swarm.report import Report
+from fogline.scripts.swarm.load_test import Load, LoadTest, Outcome
 from fogline.scripts.swarm.server_under_test import own_server
 from fogline.scripts.swarm.worker_pool import WorkerPool
 from fogline.scripts.terminal.progress import progress_bar
@@ -56,9 +55,9 @@ def orders() -> Iterator[Row]:
 def baselines() -> Iterator[Row]:
     """1,000 players for 40 ticks of 1 s, beside two baselines"""
     load = Load(players=1000, ticks=40, tick_seconds=1)
-    real, _ = run(run_load_test(load))
+    real = run(run_load_test(load)).report
     json_load = replace(load, make_behaviour=JsonDrill, sampled_players=0)
-    whole, _ = run(run_load_test(json_load, "fogline.scripts.bench.json_states"))
+    whole = run(run_load_test(json_load, "fogline.scripts.bench.json_states")).report
     size = real.bytes_per_player_tick or 0
     bare_us = run(
         _bare_cpu_us(BareServer(load.players, load.ticks, load.tick_seconds, round(size)), NO_FAULT)
@@ -94,13 +93,14 @@ def capacity() -> Iterator[Row]:
         (1000, 250, 0.5, 60),
     ):
         load = Load(players, ticks, tick_seconds, matches)
-        found, longest = run(run_load_test(load, "fogline.scripts.bench.stalls"))
+        outcome = run(run_load_test(load, "fogline.scripts.bench.stalls"))
+        found, longest = outcome.report, outcome.metrics
         stalls = (
             longest[f"longest_seconds {name}"] for name in ("resolve", "stall", "other_stall")
         )
         yield (
             *(players, matches, tick_seconds, ticks, f"{found.plans_on_time:.3%}"),
-            *(found.tick_overruns, f"{longest['longest_seconds mean_tick']:.3f}"),
+            *(found.tick_overruns, f"{found.mean_tick_seconds:.3f}"),
             *(found.desyncs, found.server_cpu_us_per_player_tick),
             *(found.server_peak_memory_mb, *(round(1000 * seconds) for seconds in stalls)),
             f"{found.swarm_cpu_share:.0%}",
@@ -110,7 +110,7 @@ def capacity() -> Iterator[Row]:
 def spectators() -> Iterator[Row]:
     """2,000 spectators of one 8-player match, for 40 ticks of 0.5 s"""
     load = Load(players=8, ticks=40, tick_seconds=0.5, spectators=2000)
-    found, _ = run(run_load_test(load))
+    found = run(run_load_test(load)).report
     frames_per_player_tick = load.spectators / load.players
     real_us = (found.server_cpu_us_per_player_tick or 0) / frames_per_player_tick
     size = round(found.bytes_per_spectator_tick or 0)
@@ -135,12 +135,10 @@ def disk() -> Iterator[Row]:
 
 async def run_load_test(
     load: Load, server: str = "fogline.scripts", python: Sequence[str] = (sys.executable,)
-) -> tuple[Report, dict[str, float]]:
-    """Returns the report, and the server's metrics at the end."""
+) -> Outcome:
     with progress_bar() as show:
         async with own_server(server, python=python) as admin:
-            load_test = LoadTest(admin, load, show)
-            return await load_test.run(), load_test.metrics
+            return await LoadTest(admin, load, show).run()
 
 
 async def _replay_bytes(load: Load, db: str) -> int:

@@ -1,7 +1,6 @@
 """How long the server's event loop stands still, against how long one resolve takes.
 
-Run as a module, this is `fogline` with metrics for the longest of each, and for the longest
-mean tick of any match, which shows how far overruns stretched the ticks.
+Run as a module, this is `fogline` with metrics for the longest of each.
 """
 
 import asyncio
@@ -18,9 +17,8 @@ from fogline.server.match.records import TickRecord
 from fogline.server.match.state import Match
 
 _PULSE_SECONDS = 0.005
-_longest = {"resolve": 0.0, "stall": 0.0, "other_stall": 0.0, "mean_tick": 0.0}
+_longest = {"resolve": 0.0, "stall": 0.0, "other_stall": 0.0}
 _resolves: list[float] = []
-_first_resolve_at: dict[Match, float] = {}
 _recover, _resolve = MatchRegistry.recover, Match.resolve
 
 
@@ -28,10 +26,6 @@ def _timed_resolve(match: Match, record: TickRecord) -> None:
     began = perf_counter()
     _resolve(match, record)
     _resolves.append(perf_counter() - began)
-    played_seconds = began - _first_resolve_at.setdefault(match, began)
-    if match.is_complete:
-        mean_tick = played_seconds / (match.ticks_played - 1)
-        _longest["mean_tick"] = max(_longest["mean_tick"], mean_tick)
 
 
 def _pulse(due: float) -> None:

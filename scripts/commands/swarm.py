@@ -1,23 +1,33 @@
 import os
+import sys
 from collections.abc import Callable
+from dataclasses import fields
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import click
 from rich.console import Console
 
+from fogline.engine.text import printable
 from fogline.scripts.bots import BUILT_IN
 from fogline.scripts.bots.file_bot import bot_file
 from fogline.scripts.common import options
 from fogline.scripts.common.admin_client import Admin
+from fogline.scripts.common.files import check_writable, file_errors
 from fogline.scripts.common.runtime import Failure, print_json, run
 from fogline.scripts.swarm.behaviours import DRILL
+from fogline.scripts.swarm.capacity import CapacitySearch
 from fogline.scripts.swarm.client import FAULTS
-from fogline.scripts.swarm.load_test import Load, LoadTest
-from fogline.scripts.swarm.report import Report, report_table
+from fogline.scripts.swarm.load_test import Load, LoadTest, Outcome
+from fogline.scripts.swarm.report import report_table, warnings_about
+from fogline.scripts.swarm.report_page import report_page
 from fogline.scripts.swarm.server_under_test import own_server
+from fogline.scripts.swarm.thresholds import Thresholds
 from fogline.scripts.terminal.progress import progress_bar
 
 _COUNT, _POSITIVE = click.IntRange(0), click.IntRange(1)
+_CAPACITY_THRESHOLDS: dict[str, Any] = {"min_on_time": 0.99, "max_overruns": 0}
 
 
 def _share(fault: str, what: str) -> Callable[[Any], Any]:
@@ -64,19 +74,52 @@ def _share(fault: str, what: str) -> Callable[[Any], Any]:
     "--max-ack-ms", type=options.Number(), help="Fail above this 99th percentile of ack time."
 )
 @click.option("--keep", "keeps_matches", is_flag=True, help="Leave the matches on --server.")
+@click.option(
+    "--find-capacity",
+    "finds_capacity",
+    is_flag=True,
+    help="Search from --players for the most that pass: by default with no overrun, and 99% of"
+    " plans on time. With --matches, it adds matches of the same size.",
+)
+@click.option(
+    "--report",
+    "page",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE.html",
+    help="Draw latency and tick time over the run.",
+)
 @options.as_json
-def command(server: str | None, admin_token: str | None, as_json: bool, **flags: Any) -> None:
+def command(
+    server: str | None,
+    admin_token: str | None,
+    finds_capacity: bool,
+    page: Path | None,
+    as_json: bool,
+    **flags: Any,
+) -> None:
     """Load-test a server with real clients. A desync or a lost client always fails the test."""
-    thresholds = [flags.pop(name) for name in ("min_on_time", "max_overruns", "max_ack_ms")]
-    report = run(_test(server, admin_token, _load(flags)))
+    given = options.given(**{field.name: flags.pop(field.name) for field in fields(Thresholds)})
+    thresholds = Thresholds(**(_CAPACITY_THRESHOLDS | given if finds_capacity else given))
+    load, test = _load(flags), partial(_test, server, admin_token)
+    if page:
+        check_writable(page)
+    search = CapacitySearch(test, thresholds, _say) if finds_capacity else None
+    outcome = run(search.run(load) if search else test(load))
     if as_json:
-        print_json(report)
+        print_json(search.as_data() if search else outcome.report)
     else:
-        Console(highlight=False, markup=False).print(report_table(report))
-    if report.swarm_was_bottleneck:
-        advice = "Give it more --processes, or another machine."
-        click.echo(f"The swarm itself was the bottleneck, not the server. {advice}", err=True)
-    if missed := _missed(report, *thresholds):
+        Console(highlight=False, markup=False).print(report_table(outcome.report))
+        if search:
+            click.echo(f"\n{search.conclusion()}")
+    warnings, missed = warnings_about(outcome.report), thresholds.missed_by(outcome.report)
+    for warning in warnings:
+        _say(warning)
+    if page:
+        remarks = warnings + [f"Failed: {miss}." for miss in missed]
+        with file_errors(page):
+            page.write_text(report_page(outcome, remarks, search), encoding="utf-8")
+        _say(f"Report: {page}")
+    if missed:
         raise Failure("; ".join(missed))
 
 
@@ -93,22 +136,11 @@ def _load(flags: dict[str, Any]) -> Load:
     return Load(shares=shares, **flags)
 
 
-async def _test(server: str | None, admin_token: str | None, load: Load) -> Report:
+async def _test(server: str | None, admin_token: str | None, load: Load) -> Outcome:
     with progress_bar() as show:
         async with Admin(server, admin_token) if server else own_server() as admin:
-            return await LoadTest(admin, load, show).run()
+            return await LoadTest(admin, load, show, lambda link: _say(f"Watch: {link}")).run()
 
 
-def _missed(
-    report: Report, min_on_time: float | None, max_overruns: int | None, max_ack_ms: float | None
-) -> list[str]:
-    missed = [f"{count} clients lost: {why}" for why, count in report.clients_lost.items()]
-    if report.desyncs:
-        missed.append(f"{report.desyncs} desyncs")
-    if min_on_time is not None and (report.plans_on_time or 0) < min_on_time:
-        missed.append(f"plans on time are {report.plans_on_time}, below {min_on_time}")
-    if max_overruns is not None and report.tick_overruns > max_overruns:
-        missed.append(f"{report.tick_overruns} overruns, above {max_overruns}")
-    if max_ack_ms is not None and report.ack_ms and report.ack_ms.p99 > max_ack_ms:
-        missed.append(f"ack time is {report.ack_ms.p99} ms at p99, above {max_ack_ms}")
-    return missed
+def _say(line: str) -> None:
+    print(printable(line), file=sys.stderr)  # Unlike click.echo, this goes above a progress bar.

@@ -43,14 +43,9 @@ class ClientSpec:
 
 class Client:
     def __init__(
-        self,
-        spec: ClientSpec,
-        new_behaviour: BehaviourFactory,
-        counters: Counters,
-        deadlines: dict[int, float],
+        self, spec: ClientSpec, new_behaviour: BehaviourFactory, counters: Counters
     ) -> None:
-        """`deadlines` is the best guess at each tick's deadline, shared within a match."""
-        self._spec, self._counters, self._deadlines = spec, counters, deadlines
+        self._spec, self._counters = spec, counters
         self._behaviour = None if spec.fault == SPECTATOR else new_behaviour(spec.script, spec.name)
         self._random = random.Random(spec.name)
         self._tick = self._acked_tick = 0
@@ -86,7 +81,7 @@ class Client:
             case "ack" if self._spec.fault == NO_FAULT and message["tick"] > self._acked_tick:
                 self._acked_tick = message["tick"]
                 counters.plans_on_time += 1
-                counters.ack_seconds.append(now - message["ref"] / 1e6)
+                counters.timings.ack_seconds[message["tick"]].append(now - message["ref"] / 1e6)
             case "rejected":
                 counters.rejections[message["error"]] += 1
             case "welcome":
@@ -117,11 +112,11 @@ class Client:
         self._is_new_socket = False
 
     def _time_frame(self, frame: dict[str, Any], now: float) -> None:
-        # A frame that waited in a buffer overstates the deadline, so the earliest guess is best.
-        tick, deadlines, guess = frame["tick"], self._deadlines, now + frame["left_ms"] / 1000
-        deadlines[tick] = min(deadlines.get(tick, guess), guess)
-        if self._spec.fault == NO_FAULT and tick - 1 in deadlines:
-            self._counters.frame_seconds.append(max(0.0, now - deadlines[tick - 1]))
+        match_id, tick, timings = self._spec.match_id, frame["tick"], self._counters.timings
+        timings.add_deadline(match_id, tick, now + frame["left_ms"] / 1000)
+        last_deadline = timings.deadlines.get((match_id, tick - 1))
+        if self._spec.fault == NO_FAULT and last_deadline:
+            timings.frame_seconds[tick].append(max(0.0, now - last_deadline))
 
     def _check(self, frame: dict[str, Any], now: float) -> None:
         """Now and then, compare the view built from diffs with a fresh snapshot."""

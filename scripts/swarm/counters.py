@@ -1,8 +1,9 @@
 """What one process of a swarm counts."""
 
-from array import array
 from collections import Counter
 from dataclasses import dataclass, field, fields
+
+from fogline.scripts.swarm.timings import Timings
 
 
 @dataclass
@@ -22,9 +23,7 @@ class Counters:
     rejections: Counter[str] = field(default_factory=Counter)
     failures: Counter[str] = field(default_factory=Counter)
     """Why clients gave up."""
-    ack_seconds: "array[float]" = field(default_factory=lambda: array("f"))
-    frame_seconds: "array[float]" = field(default_factory=lambda: array("f"))
-    """From a deadline to the next tick's frame."""
+    timings: Timings = field(default_factory=Timings)
 
     def __add__(self, other: "Counters") -> "Counters":
         return Counters(*(getattr(self, f.name) + getattr(other, f.name) for f in fields(self)))

@@ -16,10 +16,12 @@ from fogline.scripts.swarm.client import NO_FAULT, SPECTATOR, ClientSpec
 from fogline.scripts.swarm.counters import Counters
 from fogline.scripts.swarm.report import Report, build_report
 from fogline.scripts.swarm.server_under_test import read_metrics
+from fogline.scripts.swarm.timings import Timings
 from fogline.scripts.swarm.worker_pool import WorkerPool
 from fogline.scripts.terminal.progress import ShowProgress
 
 _STUCK_SECONDS = 60
+_OVERRUNS = "fogline_tick_overruns_total"
 
 
 @dataclass(frozen=True)
@@ -43,15 +45,34 @@ class Load:
     keeps_matches: bool = False
     make_behaviour: BehaviourFactory = new_behaviour
 
+    def __str__(self) -> str:
+        players = f"{self.players:,} player" + "s" * (self.players > 1)
+        return players if self.matches == 1 else f"{players} in {self.matches:,} matches"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    load: Load
+    report: Report
+    timings: Timings
+    metrics: Mapping[str, float]
+    """The server's, read at the end."""
+
 
 class LoadTest:
-    def __init__(self, admin: Admin, load: Load, show_progress: ShowProgress) -> None:
-        self._admin, self._load, self._show = admin, load, show_progress
+    def __init__(
+        self,
+        admin: Admin,
+        load: Load,
+        show_progress: ShowProgress,
+        show_link: Callable[[str], None] | None = None,
+    ) -> None:
+        """`show_link` is given a link to watch the first match, before it starts."""
+        self._admin, self._load = admin, load
+        self._show, self._show_link = show_progress, show_link
         self.match_ids: list[str] = []
-        self.metrics: dict[str, float] = {}
-        """The server's metrics, read at the end."""
 
-    async def run(self) -> Report:
+    async def run(self) -> Outcome:
         """However it ends, the matches are deleted, unless the load keeps them."""
         try:
             return await self._play(await self._register_clients())
@@ -68,6 +89,8 @@ class LoadTest:
             numbers = range(first, load.players, load.matches)
             match = await self._admin.create(_settings(load, len(numbers), first))
             self.match_ids.append(match["id"])
+            if first == 0 and self._show_link:
+                self._show_link(f"{match['watch_url']}#token={match['watch_token']}")
             for number in numbers:
                 seat = await self._admin.register(match["id"], f"drone_{number}")
                 place = match["id"], seat["name"], seat["url"], seat["token"]
@@ -80,24 +103,37 @@ class LoadTest:
             ]
         return specs
 
-    async def _play(self, specs: list[ClientSpec]) -> Report:
+    async def _play(self, specs: list[ClientSpec]) -> Outcome:
         load = self._load
+        earlier_overruns = (await read_metrics(self._admin))[_OVERRUNS]
         with WorkerPool(specs, load.processes, load.ramp_up_seconds, load.make_behaviour) as pool:
             await self._wait_for(pool, "Connecting", len(specs), lambda t: t.connected + t.finished)
             for number, match_id in enumerate(self.match_ids):
                 self._show("Starting matches", number, load.matches)
-                await self._admin.control(match_id, "start")
-            before = await read_metrics(self._admin)
+                await self._start(match_id)
+            # Costs leave out connecting and starting, but every overrun counts.
+            before = await read_metrics(self._admin) | {_OVERRUNS: earlier_overruns}
             frames = load.players * load.ticks
             await self._wait_for(pool, "Player-ticks", frames, lambda t: t.frames)
             await self._wait_for(pool, "Ending", len(specs), lambda t: t.finished)
             while not pool.is_done:
                 await pool.read_counters()
-            self.metrics = await read_metrics(self._admin)
+            metrics = await read_metrics(self._admin)
             counters = await pool.read_counters()
-        growth = {name: value - before[name] for name, value in self.metrics.items()}
+        growth = {name: value - before[name] for name, value in metrics.items()}
         plans_due = load.ticks * sum(spec.fault == NO_FAULT for spec in specs)
-        return build_report(counters, plans_due, pool.cpu_share, growth, self.metrics)
+        report = build_report(
+            counters, load.tick_seconds, plans_due, pool.cpu_share, growth, metrics
+        )
+        return Outcome(load, report, counters.timings, metrics)
+
+    async def _start(self, match_id: str) -> None:
+        try:
+            await self._admin.control(match_id, "start")
+        except Failure as error:
+            # A match that fills its map starts by itself, and may be over by now.
+            if not str(error).startswith("MATCH_FINISHED"):
+                raise
 
     async def _wait_for(
         self, pool: WorkerPool, stage: str, total: int, count: Callable[[Counters], int]

@@ -1,6 +1,7 @@
 """The results of a load test."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
+from itertools import chain
 
 from msgspec import Struct
 from rich import box
@@ -10,6 +11,7 @@ from fogline.engine.text import printable
 from fogline.scripts.swarm.counters import Counters
 
 _SATURATED_CPU_SHARE = 0.85
+_STRETCHED_RATIO = 1.02
 
 
 class Percentiles(Struct):
@@ -25,6 +27,10 @@ class Report(Struct):
     """A figure is None if nothing was there to measure."""
 
     plans_on_time: float | None
+    tick_seconds: float
+    """As asked for."""
+    mean_tick_seconds: float | None
+    """As played, over all matches."""
     tick_overruns: int
     desyncs: int
     views_checked: int
@@ -43,14 +49,18 @@ class Report(Struct):
 
 def build_report(
     counters: Counters,
+    tick_seconds: float,
     plans_due: int,
     swarm_cpu_share: float,
     growth: Mapping[str, float],
     metrics: Mapping[str, float],
 ) -> Report:
     cpu_us = 1e6 * growth.get("process_cpu_seconds_total", 0)
+    real_ticks = list(chain(*counters.timings.tick_seconds().values()))
     return Report(
         plans_on_time=_ratio(counters.plans_on_time, plans_due, digits=6),
+        tick_seconds=tick_seconds,
+        mean_tick_seconds=_ratio(sum(real_ticks), len(real_ticks), digits=4),
         tick_overruns=int(growth["fogline_tick_overruns_total"]),
         desyncs=counters.desyncs,
         views_checked=counters.checks,
@@ -58,8 +68,8 @@ def build_report(
         bytes_per_spectator_tick=_ratio(counters.spectator_bytes, counters.spectator_frames),
         server_cpu_us_per_player_tick=_ratio(cpu_us, growth["fogline_player_ticks_total"]) or None,
         server_peak_memory_mb=_ratio(metrics["fogline_peak_memory_bytes"], 1e6) or None,
-        ack_ms=_percentiles_ms(counters.ack_seconds),
-        deadline_to_frame_ms=_percentiles_ms(counters.frame_seconds),
+        ack_ms=percentiles_ms(counters.timings.ack_seconds.values()),
+        deadline_to_frame_ms=percentiles_ms(counters.timings.frame_seconds.values()),
         rejections=dict(counters.rejections),
         reconnections=counters.reconnections,
         clients_lost=dict(counters.failures),
@@ -68,10 +78,23 @@ def build_report(
     )
 
 
-def report_table(report: Report) -> Table:
-    on_time = report.plans_on_time
+def warnings_about(report: Report) -> list[str]:
+    """What makes a run worse than its share of plans on time suggests."""
+    warnings, real, asked = [], report.mean_tick_seconds, report.tick_seconds
+    if real and report.tick_overruns and real > _STRETCHED_RATIO * asked:
+        warnings.append(f"The server fell behind: ticks of {asked:g} s took {real:.3f} s.")
+    if report.swarm_was_bottleneck:
+        advice = "Give it more --processes, or another machine."
+        warnings.append(f"The swarm itself was the bottleneck, not the server. {advice}")
+    return warnings
+
+
+def report_rows(report: Report) -> dict[str, str]:
+    """Labels and figures, without those that were not measured."""
+    on_time, real = report.plans_on_time, report.mean_tick_seconds
     rows = {
         "Plans on time, of well-behaved players": None if on_time is None else f"{on_time:.3%}",
+        "Tick, s: real mean / asked for": real and f"{real:.3f} / {report.tick_seconds:.3f}",
         "Tick overruns": report.tick_overruns,
         "Desyncs": f"{report.desyncs} in {report.views_checked} sampled views",
         "Bytes per player-tick": report.bytes_per_player_tick,
@@ -85,12 +108,15 @@ def report_table(report: Report) -> Table:
         "Clients lost": _listed(report.clients_lost),
         "Busiest swarm process, of one core": f"{report.swarm_cpu_share:.0%}",
     }
+    return {label: str(value) for label, value in rows.items() if value is not None}
+
+
+def report_table(report: Report) -> Table:
     table = Table(box=box.SIMPLE, show_header=False, show_edge=False, pad_edge=False)
     table.add_column()
     table.add_column(justify="right")
-    for label, value in rows.items():
-        if value is not None:
-            table.add_row(label, str(value))
+    for row in report_rows(report).items():
+        table.add_row(*row)
     return table
 
 
@@ -102,9 +128,10 @@ def _ratio(amount: float, per: float, digits: int = 1) -> float | None:
     return round(amount / per, digits) if per else None
 
 
-def _percentiles_ms(seconds: Sequence[float]) -> Percentiles | None:
-    if not seconds:
+def percentiles_ms(seconds: Iterable[Iterable[float]]) -> Percentiles | None:
+    """Over all the given groups of durations together."""
+    ordered = sorted(chain(*seconds))
+    if not ordered:
         return None
-    ordered = sorted(seconds)
     places = (len(ordered) - 1) // 2, (len(ordered) - 1) * 99 // 100, -1
     return Percentiles(*(round(1000 * ordered[place], 2) for place in places))

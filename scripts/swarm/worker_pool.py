@@ -6,8 +6,6 @@ import os
 import signal
 import sys
 import time
-from array import array
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from multiprocessing.connection import Connection
@@ -17,6 +15,7 @@ from fogline.scripts.common.runtime import Failure, collect_garbage_rarely, loop
 from fogline.scripts.swarm.behaviours import BehaviourFactory, new_behaviour
 from fogline.scripts.swarm.client import Client, ClientSpec
 from fogline.scripts.swarm.counters import Counters
+from fogline.scripts.swarm.timings import Timings
 from fogline.server.listener.port import raise_file_limit
 
 _UPDATE_SECONDS = 0.2
@@ -108,11 +107,10 @@ async def _run_clients(
     specs: list[ClientSpec], ramp_up: float, make_behaviour: BehaviourFactory, pipe: Connection
 ) -> None:
     counters = Counters()
-    deadlines: dict[str, dict[int, float]] = defaultdict(dict)
 
     async def run_client(number: int, spec: ClientSpec) -> None:
         await asyncio.sleep(ramp_up * number / len(specs))
-        await Client(spec, make_behaviour, counters, deadlines[spec.match_id]).run()
+        await Client(spec, make_behaviour, counters).run()
         counters.finished += 1
 
     running = asyncio.gather(*(run_client(number, spec) for number, spec in enumerate(specs)))
@@ -121,7 +119,7 @@ async def _run_clients(
         if not (counters.frames or counters.spectator_frames):
             began = time.monotonic(), time.process_time()
         await asyncio.wait([running], timeout=_UPDATE_SECONDS)
-        pipe.send(WorkerUpdate(replace(counters, ack_seconds=array("f"), frame_seconds=array("f"))))
+        pipe.send(WorkerUpdate(replace(counters, timings=Timings())))
     running.result()
     cpu_share = (time.process_time() - began[1]) / (time.monotonic() - began[0])
     pipe.send(WorkerUpdate(counters, cpu_share, is_last=True))

@@ -16,7 +16,7 @@ _SECONDS_BETWEEN_LINES = 10
 @contextmanager
 def progress_bar() -> Iterator[ShowProgress]:
     """On stderr: a bar on a terminal, and elsewhere a line now and then."""
-    console = Console(stderr=True, highlight=False)
+    console = Console(stderr=True, highlight=False, soft_wrap=True)  # Links must stay whole.
     columns = "{task.description}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
     bar = Progress(*columns, console=console, transient=True, refresh_per_second=4)
     row, printed_at = bar.add_task("Starting", total=None), time.monotonic()

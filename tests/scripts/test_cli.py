@@ -29,6 +29,7 @@ def test_every_command_has_an_example():
         ("run idle --replay nowhere/a", "there is no folder nowhere"),
         ("run idle --connect-seconds nan", "'--connect-seconds': nan is not a finite number"),
         ("swarm --players 2 --min-on-time nan", "'--min-on-time': nan is not a finite number"),
+        ("swarm --report nowhere/a.html", "there is no folder nowhere"),
         ("new --tick-seconds inf", "'--tick-seconds': inf is not a finite number"),
         ("bot quits.py --token t --url nonsense", "quits.py:1: SystemExit"),
         ("bot waits.py --token t --url nonsense", "not an async one"),
