@@ -1,6 +1,7 @@
 """A player's socket at `/api/v1/game/ws`. Only the server sends: `tick`, `state`, `received`."""
 
 import hmac
+from collections.abc import Callable
 from typing import Any
 from uuid import UUID
 
@@ -23,12 +24,17 @@ class ArenaHeroSession:
         connection.mark_authenticated()
         self._connect()
 
-    def send_view(self, view: View, left_ms: int) -> None:
+    def pack_view(self, view: View, left_ms: int) -> Callable[[], None]:
         state, seed = view.as_state(), self._runner.stored.settings.seed
         for count, event in enumerate(state["events"]):
             event["event_id"] = _event_id(seed, view.player, event["tick"], count)
-        self._send("tick", view.tick)
-        self._send("state", state)
+        tick_message, state_message = _pack("tick", view.tick), _pack("state", state)
+
+        def send() -> None:
+            self._connection.send(tick_message)
+            self._connection.send(state_message, is_snapshot=True)
+
+        return send
 
     def send_final_view(self, view: View) -> None:
         """Arena Hero's protocol has no such message."""
@@ -39,7 +45,7 @@ class ArenaHeroSession:
             self.close(Close.FINISHED)
         elif isinstance(message, Received):
             if self._held is None:
-                self._send("received", self._received(message))
+                self._connection.send(_pack("received", self._received(message)))
             else:
                 self._held.append(message)
 
@@ -69,9 +75,9 @@ class ArenaHeroSession:
             "plan": {"tick": stored.tick, "unit_actions": {}} | stored.plan.as_data(),
         }
 
-    def _send(self, message_type: str, data: object) -> None:
-        payload = pack({"type": message_type, "data": data}, text=True)
-        self._connection.send(payload, is_snapshot=message_type == "state")
+
+def _pack(message_type: str, data: object) -> bytes:
+    return pack({"type": message_type, "data": data}, text=True)
 
 
 def _event_id(seed: str, player: str, tick: int, count: int) -> str:

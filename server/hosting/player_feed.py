@@ -1,5 +1,6 @@
 """The players' connections to one match, and what each of them is sent."""
 
+from collections import deque
 from collections.abc import Callable, Container, Iterator
 from typing import Protocol
 
@@ -14,6 +15,8 @@ from fogline.server.match.pacing import Slot
 from fogline.server.match.state import Match, Submission
 
 _STANDINGS_AT_THE_END = 100
+_BATCH_SECONDS = 0.003
+"""How long views are built for one batch."""
 
 
 class PlayerConnection(Protocol):
@@ -21,7 +24,8 @@ class PlayerConnection(Protocol):
 
     slot: Slot
 
-    def send_view(self, view: View, left_ms: int) -> None: ...
+    def pack_view(self, view: View, left_ms: int) -> Callable[[], None]:
+        """Returns the call that sends it."""
 
     def send_final_view(self, view: View) -> None: ...
 
@@ -71,15 +75,24 @@ class PlayerFeed:
         """Send the open tick's view, and the plans that are stored for it."""
         self._sent_tick[connection] = 0
         if self._match.has_views:
-            self._send_view(connection.slot[0], [connection])
+            self._send_views([self._match.view(connection.slot[0])])
 
     def start_tick(self) -> None:
         self._stored_plans = {}
 
     def publish(self) -> Iterator[None]:
-        """Send the open tick to everyone, yielding after each player."""
-        for name in list(self._connections):
-            self._send_view(name, self.connections_of(name))
+        """Send the open tick to everyone, yielding after each batch of players.
+
+        A batch's views are all built, then all packed, then all written. Doing the three player
+        by player is slower, since each pushes the others' code out of the CPU's caches.
+        """
+        names = deque(self._connections)
+        while names:
+            batch_ends = self._clock() + _BATCH_SECONDS
+            views = [self._match.view(names.popleft())]
+            while names and self._clock() < batch_ends:
+                views.append(self._match.view(names.popleft()))
+            self._send_views(views)
             yield
 
     def share_stored_plan(self, submission: Submission, sender: PlayerConnection | None) -> None:
@@ -101,16 +114,20 @@ class PlayerFeed:
             connection.send_message(trim_standings(result, rows.get(name)))
             yield
 
-    def _send_view(self, name: str, connections: list[PlayerConnection]) -> None:
-        match, view = self._match, None
-        tick = match.running_world.tick
-        for connection in connections:
-            # A connection that opened during `publish` has had this tick already.
-            if self._sent_tick[connection] != tick:
-                self._sent_tick[connection] = tick
-                view = view or match.view(name)
-                connection.send_view(view, match.left_ms(self._clock()))
-                for submission in self._stored_plans.get(name, {}).values():
+    def _send_views(self, views: list[View]) -> None:
+        """To each connection of their players, unless it has had this tick already."""
+        left_ms = self._match.left_ms(self._clock())
+        packed = [
+            (connection, view.tick, connection.pack_view(view, left_ms))
+            for view in views
+            for connection in self.connections_of(view.player)
+            if self._sent_tick[connection] != view.tick
+        ]
+        for connection, tick, send in packed:
+            self._sent_tick[connection] = tick
+            send()
+            if stored := self._stored_plans.get(connection.slot[0]):
+                for submission in stored.values():
                     connection.send_message(_received(submission))
 
 

@@ -1,6 +1,7 @@
 """What a player or a spectator may send once it has been welcomed."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from functools import partial
 from typing import ClassVar
 
@@ -17,7 +18,7 @@ from fogline.protocol.client_messages import (
     Resync,
     parse_client_message,
 )
-from fogline.protocol.codec import Close
+from fogline.protocol.codec import Close, pack
 from fogline.protocol.diffs.player import ViewEncoder
 from fogline.protocol.server_messages import Ack, Pong, Rejected
 from fogline.server.connection import ClientConnection
@@ -84,8 +85,9 @@ class PlayerSession(Session):
         self.slot, self._runner, self._encoder = slot, runner, ViewEncoder()
         runner.connect_player(self)
 
-    def send_view(self, view: View, left_ms: int) -> None:
-        self._connection.send_frame(self._encoder.frame(view, left_ms))
+    def pack_view(self, view: View, left_ms: int) -> Callable[[], None]:
+        connection, frame = self._connection, self._encoder.frame(view, left_ms)
+        return partial(connection.send, pack(frame, connection.text), frame["type"] == "snapshot")
 
     def send_final_view(self, view: View) -> None:
         self._connection.send_frame({"type": "final", "frame": self._encoder.frame(view, 0)})
