@@ -20,6 +20,7 @@ SECTIONS: dict[str, Callable[[], Iterator[sections.Row]]] = {
     "game": game,
     "orders": sections.orders,
     "baselines": sections.baselines,
+    "large-match": sections.large_match,
     "capacity": sections.capacity,
     "spectators": sections.spectators,
     "abuse": abuse,

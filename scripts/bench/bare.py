@@ -13,11 +13,24 @@ from uuid import uuid4
 import msgpack
 from websockets.asyncio.server import ServerConnection, serve
 
+from fogline.engine.rulesets import CLASSIC
+from fogline.protocol.codec import pack
+from fogline.protocol.compact_plans import numbered_actions
+from fogline.protocol.server_messages import rules_as_data
 from fogline.scripts.common.runtime import loop_factory
 from fogline.server.listener.port import raise_file_limit
 
 _FLEET = ("WORKER", "VANGUARD", "WORKER", "RANGER", "WORKER") * 2
 _ENVELOPE_BYTES = 36
+# With `actions` on offer, clients send the same compact plans as to the real server.
+_WELCOME = pack(
+    {
+        "type": "welcome",
+        "rules": rules_as_data(CLASSIC),
+        "words": [],
+        "actions": numbered_actions(CLASSIC),
+    }
+)
 
 
 @dataclass(frozen=True)
@@ -39,14 +52,13 @@ class BareServer:
 
         async def handle(socket: ServerConnection) -> None:
             await socket.recv()
-            await socket.send(msgpack.packb(_WELCOME))
+            await socket.send(_WELCOME)
             sockets.append(socket)
             if len(sockets) == self.clients:
                 all_came.set()
             async for data in socket:
-                plan = msgpack.unpackb(cast(bytes, data))
-                ack = {"type": "ack", "tick": plan["tick"], "ref": plan["ref"]}
-                await socket.send(msgpack.packb(ack))
+                _, tick, _, ref = msgpack.unpackb(cast(bytes, data))
+                await socket.send(msgpack.packb({"type": "ack", "tick": tick, "ref": ref}))
 
         async with serve(handle, "127.0.0.1", 0, compression=None, backlog=4096) as server:
             pipe.send(server.sockets[0].getsockname()[1])
@@ -71,6 +83,3 @@ class BareServer:
         for socket in sockets:
             await socket.send(msgpack.packb({"type": "end"}))
         await asyncio.gather(*(socket.close() for socket in sockets))
-
-
-_WELCOME = {"type": "welcome", "rules": {"name": "classic"}, "words": []}

@@ -20,6 +20,7 @@ from fogline.engine.scenarios.schema import ObjectSpec, PlayerSpec, Scenario
 from fogline.engine.views.player_view import View
 from fogline.protocol.client_messages import PlanMessage, parse_client_message
 from fogline.protocol.codec import pack
+from fogline.protocol.compact_plans import RowEncoder, numbered_actions
 from fogline.protocol.diffs.player import ViewEncoder
 from fogline.server.match.settings_request import read_settings
 from fogline.server.match.state import Match
@@ -59,6 +60,7 @@ class _Bench:
         self._random = Random(0)
         self._match = _new_match(rules, names, _crowd(names, self._random) if crowded else None)
         self._encoders = {name: ViewEncoder() for name in names}
+        self._row_encoder = RowEncoder(numbered_actions(rules))
         self._batches = [names[n : n + _BATCH_PLAYERS] for n in range(0, players, _BATCH_PLAYERS)]
 
     def play_round(self, ticks: int) -> None:
@@ -81,7 +83,7 @@ class _Bench:
             for name, frame in sent:
                 message = parse_client_message(frame, text=False, allowed=(PlanMessage,))
                 assert isinstance(message, PlanMessage)
-                match.submit((name, "AGENT"), message, now=0)
+                match.submit((name, "AGENT"), message, 0, self._encoders[name].ids_by_handle)
         with self._timing("resolve"):
             match.resolve(match.lock())
         return self._tick
@@ -94,7 +96,14 @@ class _Bench:
             frames = [pack(self._encoders[view.player].frame(view, 1000)) for view in views]
         self._tick["frame_bytes"] += sum(map(len, frames)) / len(self._encoders)
         self._tick["json_bytes"] += len(pack(views[-1].as_state(), text=True)) / len(self._batches)
-        return [(view.player, _answer(view, self._random)) for view in views]
+        return [(view.player, self._answer(view)) for view in views]
+
+    def _answer(self, view: View) -> bytes:
+        """A compact plan, as Fogline's own client sends."""
+        by_id, ids = {p.id: p for p in view.objects}, self._encoders[view.player].ids_by_handle
+        pieces = {handle: by_id[piece_id] for handle, piece_id in ids.items()}
+        rows = self._row_encoder.rows(random_plan(view, self._random), pieces)
+        return pack(("plan", view.tick, rows))
 
     @contextmanager
     def _timing(self, stage: str) -> Iterator[None]:
@@ -133,11 +142,6 @@ def _crowd(names: list[str], random: Random) -> Scenario:
         ]
         players[name] = PlayerSpec(objects)
     return Scenario(players)
-
-
-def _answer(view: View, random: Random) -> bytes:
-    actions = random_plan(view, random).unit_actions
-    return pack({"type": "plan", "tick": view.tick, "unit_actions": actions})
 
 
 def random_plan(view: View, random: Random) -> Plan:

@@ -29,18 +29,17 @@ Row = Sequence[object]
 
 def engine() -> Iterator[Row]:
     """A tick without sockets, in µs per Unit"""
-    yield "World", "Players", *STAGES, "all", "without reading, against 500", "JSON ÷ diff bytes"
+    yield "World", "Players", *STAGES, "all", "against 500", "JSON ÷ diff bytes"
     counts = {CLASSIC: (100, 500, 1000, 5000), MODERN: (500, 5000)}
     for rules, crowded in product(counts, (False, True)):
         world = f"{rules.name}, {'crowded' if crowded else 'spread'}"
         ticks = {players: max(1, 2000 // players) for players in counts[rules]}
         sizes = measure(ticks, rounds=6, crowded=crowded, rules=rules)
-        engine_and_diff = {n: sum(cost[s] for s in STAGES[1:]) for n, cost in sizes.items()}
+        totals = {n: sum(cost[stage] for stage in STAGES) for n, cost in sizes.items()}
         for players, cost in sizes.items():
             stages = [cost[stage] for stage in STAGES]
-            growth = engine_and_diff[players] / engine_and_diff[500]
             saving = cost["json_bytes"] / cost["frame_bytes"]
-            yield world, players, *stages, sum(stages), growth, saving
+            yield world, players, *stages, totals[players], totals[players] / totals[500], saving
 
 
 def orders() -> Iterator[Row]:
@@ -76,6 +75,29 @@ def baselines() -> Iterator[Row]:
             report.bytes_per_player_tick or 0,
         )
         yield name, cpu_us, cpu_us / bare_us, sent, sent / size
+
+
+def large_match(players: int = 5000, ticks: int = 60, tick_seconds: float = 1) -> Iterator[Row]:
+    """One match for 60 ticks of 1 s, beside the bare server and a tenth of the players"""
+    load = Load(players, ticks, tick_seconds)
+    # The large match runs between its two baselines, so that the machine drifts least from each.
+    tenth = run(run_load_test(replace(load, players=players // 10))).report
+    whole = run(run_load_test(load)).report
+    size = round(whole.bytes_per_player_tick or 0)
+    bare_us = run(_bare_cpu_us(BareServer(players, ticks, tick_seconds, size), NO_FAULT))
+    yield (
+        *("Server", "Players", "On time", "Overruns", "Real tick s", "Desyncs", "Peak MB"),
+        *("Swarm CPU", "CPU µs per player-tick", "The largest, against this"),
+    )
+    whole_us = whole.server_cpu_us_per_player_tick or 0
+    for count, found in (players, whole), (players // 10, tenth):
+        cpu_us = found.server_cpu_us_per_player_tick or 0
+        yield (
+            *("Fogline", count, f"{found.plans_on_time:.3%}", found.tick_overruns),
+            *(f"{found.mean_tick_seconds:.3f}", found.desyncs, found.server_peak_memory_mb),
+            *(f"{found.swarm_cpu_share:.0%}", cpu_us, whole_us / cpu_us),
+        )
+    yield "Bare", players, *[""] * 6, bare_us, whole_us / bare_us
 
 
 def capacity() -> Iterator[Row]:
