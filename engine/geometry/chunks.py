@@ -5,6 +5,7 @@ The margin is as wide as the longest sight that rules may set, so that one shift
 brings everything that an object might see into a fixed window.
 """
 
+import struct
 from collections.abc import Callable, Iterator
 from itertools import product
 
@@ -19,6 +20,9 @@ CORNER = MARGIN * STRIDE + MARGIN
 """The bit of a chunk's first cell, and of the viewer in a window."""
 BITS = [1 << index for index in range(STRIDE * STRIDE)]
 AROUND = list(product((-1, 0, 1), repeat=2))
+
+split_into_rows = struct.Struct(f"{SIDE}s" * SIDE).unpack
+"""Of a chunk's bytes."""
 
 
 def chunk_of(cell: Cell) -> ChunkKey:
@@ -64,8 +68,7 @@ def cells_in(key: ChunkKey, mask: int) -> Iterator[Cell]:
 
 def mask_where(ground: bytes, code: int) -> int:
     """The mask of the cells that hold `code` in a chunk's bytes."""
-    digits = ground.translate(b"0" * code + b"1" + b"0" * (255 - code))
-    rows = (digits[start : start + SIDE] for start in range(0, SIDE * SIDE, SIDE))
+    rows = split_into_rows(ground.translate(b"0" * code + b"1" + b"0" * (255 - code)))
     return int((b"0" * 2 * MARGIN).join(rows)[::-1], 2) << CORNER
 
 

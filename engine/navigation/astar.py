@@ -1,4 +1,4 @@
-"""A* and Dijkstra, cell by cell, for short routes and exploration. See also `wavefront`."""
+"""A*, cell by cell, for short routes. See also `wavefront`."""
 
 from collections.abc import Callable, Iterator, Set
 from dataclasses import dataclass
@@ -59,7 +59,8 @@ class Search:
 
     def entry_cost(self, cell: Cell) -> int:
         """The cost of the cell's ground to this mover, ignoring objects; 0 if it may not enter."""
-        code = self.knowledge.code(cell)
+        x, y = cell  # What follows is `Knowledge.code`, without the cost of a call.
+        code = self.knowledge.chunks.get((x >> 5, y >> 5), UNEXPLORED_CHUNK)[(y & 31) << 5 | x & 31]
         if code == UNEXPLORED:
             self.met_fog = True
             is_near = self.grid.distance(cell, self.mover.position) <= FOG_REACH
@@ -68,8 +69,8 @@ class Search:
             cost = 0 if cell in self.barred else COSTS[code]
         return cost if cost and (self.can_enter is None or self.can_enter(cell)) else 0
 
-    def expand(self, towards: Cell | None, most_cells: int) -> Iterator[Cell]:
-        """Yield each reachable cell once its cheapest way is known: A*, or Dijkstra for None.
+    def expand(self, towards: Cell, most_cells: int) -> Iterator[Cell]:
+        """Yield each reachable cell once its cheapest way is known.
 
         The tie-break is part of the rules. Cells are taken in order of (cost + distance left,
         distance left, x, y), and each keeps the first predecessor to offer its lowest cost.
@@ -97,8 +98,7 @@ class Search:
             codes, index = chunk_at((x >> 5, y >> 5), UNEXPLORED_CHUNK), (y & 31) << 5 | x & 31
             # Ground that is known and in the same chunk is read here, to save a call.
             is_inner = 0 < x & 31 < 31 and 0 < y & 31 < 31
-            to_go = towards and (towards[0] - x, towards[1] - y)
-            for dx, dy, index_step, left in _moves(grid, to_go):
+            for dx, dy, index_step, left in _moves(grid, towards[0] - x, towards[1] - y):
                 near = x + dx, y + dy
                 best = costs.get(near, _UNREACHED)
                 if best <= spent + 1:
@@ -121,9 +121,9 @@ class Search:
 
 
 @lru_cache(maxsize=2048)
-def _moves(grid: Grid, to_go: Cell | None) -> list[tuple[int, int, int, int]]:
+def _moves(grid: Grid, x_left: int, y_left: int) -> list[tuple[int, int, int, int]]:
     """Each direction's offset, its step in a chunk's bytes, and the distance left after it."""
     return [
-        (dx, dy, dy * SIDE + dx, grid.distance(to_go, (dx, dy)) if to_go else 0)
+        (dx, dy, dy * SIDE + dx, grid.length(x_left - dx, y_left - dy))
         for dx, dy in grid.directions.values()
     ]

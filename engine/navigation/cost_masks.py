@@ -1,13 +1,12 @@
 """The ground around a mover as bitmasks, so that a search takes a whole wavefront in one step."""
 
-import struct
 from collections.abc import Iterable, Iterator
 from functools import reduce
-from itertools import groupby
+from itertools import product
 from operator import or_
 from typing import NamedTuple
 
-from fogline.engine.geometry.chunks import SIDE
+from fogline.engine.geometry.chunks import SIDE, split_into_rows
 from fogline.engine.geometry.grid import INT64_MAX, Cell, row_bounds
 from fogline.engine.navigation.knowledge import UNEXPLORED_CHUNK, Knowledge
 from fogline.engine.terrain.ground import COSTS, OUTSIDE, UNEXPLORED
@@ -17,7 +16,6 @@ _WIDTH = (2 * _REACH_CHUNKS + 1) * SIDE
 _WALL = bytes([OUTSIDE])
 _IS_UNEXPLORED = bytes(b"01"[code == UNEXPLORED] for code in range(256))
 _HAS_COST = {cost: bytes(b"01"[c == cost] for c in COSTS) for cost in sorted(set(COSTS) - {0})}
-_split_into_rows = struct.Struct(f"{SIDE}s" * SIDE).unpack
 
 
 class Window(NamedTuple):
@@ -55,11 +53,12 @@ class CostMasks:
         self.window = window
         self.stride = stride = len(window.xs) + 1
         self._corner = window.xs[0] - 1, window.ys[0] - 1
-        codes = _WALL.join([_WALL * stride, *_rows(knowledge, window)])[::-1]
+        codes = _WALL.join([_WALL * stride, *rows_of(knowledge, window)])[::-1]
         self.size = len(codes)
         self.unexplored = int(codes.translate(_IS_UNEXPLORED), 2)
-        digits = ((cost, codes.translate(table)) for cost, table in _HAS_COST.items())
-        self.by_cost = {cost: int(mask, 2) for cost, mask in digits if b"1" in mask}
+        costs = codes.translate(COSTS)
+        present = (cost for cost in _HAS_COST if cost in costs)
+        self.by_cost = {cost: int(codes.translate(_HAS_COST[cost]), 2) for cost in present}
         self.exits = self._exits(knowledge.view.map_radius)
         """The cells on those sides of the window beyond which the map goes on."""
         offsets = knowledge.view.rules.grid.directions.values()
@@ -102,18 +101,24 @@ class CostMasks:
         return exits
 
 
-def _rows(knowledge: Knowledge, window: Window) -> Iterator[bytes]:
+def rows_of(knowledge: Knowledge, window: Window) -> list[bytes]:
     """The window's codes, with `OUTSIDE` beyond the map's edge."""
-    left, right, radius = window.xs[0], window.xs[-1], knowledge.view.map_radius
-    keys_x = range(left // SIDE, right // SIDE + 1)
-    start, end = left % SIDE, left % SIDE + len(window.xs)
-    for key_y, ys in groupby(window.ys, lambda y: y // SIDE):
+    (xs, ys), radius = window, knowledge.view.map_radius
+    keys_x = range(xs[0] // SIDE, xs[-1] // SIDE + 1)
+    whole_rows: list[bytes] = []
+    for key_y in range(ys[0] // SIDE, ys[-1] // SIDE + 1):
         chunks = [knowledge.chunks.get((key_x, key_y), UNEXPLORED_CHUNK) for key_x in keys_x]
-        band = list(map(b"".join, zip(*map(_split_into_rows, chunks), strict=True)))
-        for y in ys:
-            row, (first, last) = band[y % SIDE][start:end], row_bounds(radius, y)
-            if first > left or last < right:
-                before = min(max(0, first - left), len(row))
-                inside = row[before : max(0, last - left + 1)]
-                row = (_WALL * before + inside).ljust(len(row), _WALL)
-            yield row
+        whole_rows += map(b"".join, zip(*map(split_into_rows, chunks), strict=True))
+    left, top = xs[0] % SIDE, ys[0] % SIDE
+    columns = slice(left, left + len(xs))
+    rows = [row[columns] for row in whole_rows[top : top + len(ys)]]
+    # Maps are convex, so a window lies inside if its corners do.
+    if all(map(knowledge.in_bounds, product((xs[0], xs[-1]), (ys[0], ys[-1])))):
+        return rows
+    return [_clip(row, xs[0], *row_bounds(radius, y)) for y, row in zip(ys, rows, strict=True)]
+
+
+def _clip(row: bytes, left: int, first: int, last: int) -> bytes:
+    """A row that starts at x = `left`, with `OUTSIDE` before `first` and after `last`."""
+    before = min(max(0, first - left), len(row))
+    return (_WALL * before + row[before : max(0, last - left + 1)]).ljust(len(row), _WALL)

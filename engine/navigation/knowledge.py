@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 
-from fogline.engine.geometry.chunks import SIDE, ChunkKey, chunk_of, index_of
+from fogline.engine.geometry.chunks import SIDE, ChunkKey
 from fogline.engine.geometry.grid import Cell, row_bounds
 from fogline.engine.model.pieces import Piece
 from fogline.engine.model.rules import CELL_CAPACITY
@@ -51,7 +51,9 @@ class Knowledge:
         before, self._view = self._view, view
         if self.start is None and view.core:
             self.start = view.core.position
-        self.resources = (self.resources - view.visible) | view.resource_cells
+        self.resources = self.resources.copy()  # A caller may have kept the last tick's.
+        self.resources -= view.visible
+        self.resources |= view.resource_cells
         if view.rules.has_standing_orders:
             self.chunks = view.explored
             return
@@ -59,10 +61,10 @@ class Knowledge:
         if before:
             changed = (changed - before.visible) | (changed & (obstacles ^ before.obstacles))
         for cell in changed:
-            key = chunk_of(cell)
-            if key not in remembered:
+            x, y = cell
+            if (key := (x >> 5, y >> 5)) not in remembered:
                 remembered[key] = bytearray(UNEXPLORED_CHUNK)
-            remembered[key][index_of(cell)] = OBSTACLE if cell in obstacles else EMPTY
+            remembered[key][(y & 31) << 5 | x & 31] = OBSTACLE if cell in obstacles else EMPTY
 
     def code(self, cell: Cell) -> int:
         x, y = cell

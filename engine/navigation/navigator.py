@@ -148,7 +148,7 @@ class Navigator:
             self._fail(mover, goal, found.reason)
             return []
         in_the_way = filled - {goal.target, mover.position}
-        if any(step.cell in in_the_way for step in found.steps):
+        if in_the_way and any(step.cell in in_the_way for step in found.steps):
             search.blocked = enemies | in_the_way
             detour = self._routes.find(search, goal.target)
             if detour.steps and detour.cost <= found.cost + _LONGEST_DETOUR:

@@ -3,12 +3,13 @@
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 from heapq import nsmallest
 from typing import ClassVar
 
 from fogline.engine import Cell, Navigator, Piece, Plan, View
 from fogline.engine.dice import Dice
-from fogline.engine.geometry.grid import ring
+from fogline.engine.geometry.grid import Grid, disc, ring
 from fogline.scripts.bots.foraging import Forager
 from fogline.scripts.bots.tactics import (
     attack,
@@ -24,6 +25,7 @@ _POST_RADIUS = 2
 _CHASE_RADIUS = 4
 _WORKERS_PER_CELL = 4
 _EXTRA_WORKERS = 3
+_NEAR_RADIUS = 12
 
 
 class StrategyBot(ABC):
@@ -114,10 +116,7 @@ class StrategyBot(ABC):
 
     def _assign_workers(self, workers: list[Piece], core: Piece) -> None:
         """Loaded Workers go home; the others share the nearest resources, or look for some."""
-        view, held = self.view, {enemy.position for enemy in self.view.enemies}
-        length, (x, y) = view.rules.grid.length, core.position
-        known = [(length(c[0] - x, c[1] - y), c) for c in self.navigator.knowledge.resources - held]
-        cells = [cell for _, cell in nsmallest(1 + len(view.workers) // _WORKERS_PER_CELL, known)]
+        cells = self._nearest_resources(core, 1 + len(self.view.workers) // _WORKERS_PER_CELL)
         is_jammed = self._is_jammed()
         for worker in workers:
             if is_jammed and worker.position != core.position:
@@ -128,6 +127,15 @@ class StrategyBot(ABC):
                 self.navigator.go_to(worker, self._shortest_trip(worker, cells, core))
             else:
                 self.navigator.explore(worker)
+
+    def _nearest_resources(self, core: Piece, count: int) -> list[Cell]:
+        """Those that no enemy stands on. Scouts find hundreds, so the near ones are tried first."""
+        grid, known = self.view.rules.grid, self.navigator.knowledge.resources
+        held = {enemy.position for enemy in self.view.enemies}
+        cells = (known & _cells_near(grid, core.position)) - held
+        if len(cells) < count:
+            cells = known - held
+        return nsmallest(count, cells, key=lambda cell: (grid.distance(cell, core.position), cell))
 
     def _is_jammed(self) -> bool:
         """Whether queueing Workers keep the Core's cell so full that a spawn failed."""
@@ -195,3 +203,8 @@ class StrategyBot(ABC):
             if have[unit_type] < 0:
                 break
         return unit_type
+
+
+@lru_cache(maxsize=64)
+def _cells_near(grid: Grid, home: Cell) -> frozenset[Cell]:
+    return frozenset((home[0] + dx, home[1] + dy) for dx, dy in disc(grid, _NEAR_RADIUS))
