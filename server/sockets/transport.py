@@ -8,6 +8,7 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from http import HTTPStatus
 from typing import Protocol, cast
 
@@ -117,8 +118,7 @@ class WebSocket(asyncio.Protocol, ClientConnection):
         if self._is_open and not self._transport.is_closing():
             if is_snapshot:
                 self._transport.set_write_buffer_limits(self._limits.unsent_bytes + len(payload))
-            frame = Frame(Opcode.TEXT if self.text else Opcode.BINARY, payload)
-            self._write(frame.serialize(mask=False))
+            self._write(_frame_header(self.text, len(payload)) + payload)
 
     def close(self, code: Close, reason: str = "") -> None:
         if not self._is_closing:
@@ -267,6 +267,13 @@ class WebSocket(asyncio.Protocol, ClientConnection):
             self._timer.cancel()
         if not self._is_closing or then == self._transport.abort:
             self._timer = asyncio.get_running_loop().call_later(seconds, then, *args)
+
+
+@lru_cache(maxsize=2048)
+def _frame_header(text: bool, size: int) -> bytes:
+    """A server's frames are not masked, so the header depends on nothing else."""
+    frame = Frame(Opcode.TEXT if text else Opcode.BINARY, bytes(size))
+    return frame.serialize(mask=False)[: -size or None]
 
 
 def _is_utf8(data: bytes) -> bool:
