@@ -41,8 +41,7 @@ class Entity:
     waits_through_tick: int = 0
     removed: bool = False
     sight: bytes = field(default=b"", repr=False)
-    """A cache for `ViewBuilder`, valid while the position and masks below are current."""
-    sight_from: Cell | None = field(default=None, repr=False)
+    """A cache for `ViewBuilder`, valid while the masks below are current. A move clears them."""
     sight_masks: ChunkMasks | None = field(default=None, repr=False)
 
     @property
@@ -189,7 +188,7 @@ class World:
         alone = occupants.pop(entity.position)
         if len(alone) > 1:
             occupants[entity.position], alone = _without(alone, entity), (entity,)
-        entity.position = cell
+        entity.position, entity.sight_masks = cell, None
         present = occupants.setdefault(cell, alone)
         if present is not alone:
             occupants[cell] = present + alone

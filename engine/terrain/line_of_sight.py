@@ -22,6 +22,8 @@ _IS_SEEN = bytes(code != HIDDEN for code in range(256))
 _IS_OBSTACLE = bytes(code == SEEN_OBSTACLE for code in range(256))
 _IS_RESOURCE = bytes(code == SEEN_RESOURCE for code in range(256))
 _CODES_IN_BYTE = [bytes(byte >> shift & 3 for shift in (0, 2, 4, 6)) for byte in range(256)]
+_TOP_BIT = [0, *BITS[: 2 * CORNER + 1]]
+"""Of a window, by its `bit_length`."""
 
 
 class SightTable:
@@ -34,8 +36,8 @@ class SightTable:
         self.area = 0
         self.offset_at: dict[int, Cell] = {}
         self.hidden: dict[int, int] = {}
-        self._obstacle: dict[int, int] = {}
-        self._resource: dict[int, int] = {}
+        self._obstacle, self._resource, self._outside = ([0] * len(_TOP_BIT) for _ in range(3))
+        """What a cell of that kind adds to the codes, by the length of the cell's bit."""
         self._columns: list[tuple[int, int, int]] = []
         """`offsets` as a dx and a slice of a `_column`, for a viewer in a chunk's top row."""
         for dx, offsets in groupby(self.offsets, key=itemgetter(0)):
@@ -51,8 +53,9 @@ class SightTable:
             self.area |= BITS[index]
             self.offset_at[index] = offset
             self.hidden[index] = HIDDEN << 2 * place
-            self._obstacle[index] = SEEN_OBSTACLE << 2 * place | shadow
-            self._resource[index] = SEEN_RESOURCE << 2 * place
+            self._obstacle[index + 1] = SEEN_OBSTACLE << 2 * place | shadow
+            self._resource[index + 1] = SEEN_RESOURCE << 2 * place
+            self._outside[index + 1] = HIDDEN << 2 * place
 
     def look(self, masks: ChunkMasks, shift: int) -> int:
         """The codes of the cells around the viewer, in the order of `offsets`."""
@@ -62,7 +65,7 @@ class SightTable:
         if resources := resources >> shift & area:
             codes |= _combine(resources, self._resource)
         if outside:
-            codes |= _combine(outside >> shift & area, self.hidden)
+            codes |= _combine(outside >> shift & area, self._outside)
         return codes
 
     def in_sight(self, window: int, codes: int) -> int:
@@ -100,12 +103,12 @@ def _column(x: int, top: int) -> tuple[Cell, ...]:
     return tuple(product([x], range(top - MARGIN, top + SIDE + MARGIN)))
 
 
-def _combine(window: int, effects: dict[int, int]) -> int:
+def _combine(window: int, effects: list[int]) -> int:
     codes = 0
     while window:
-        index = window.bit_length() - 1
-        window ^= BITS[index]
-        codes |= effects[index]
+        length = window.bit_length()
+        window ^= _TOP_BIT[length]
+        codes |= effects[length]
     return codes
 
 

@@ -64,9 +64,9 @@ class ViewBuilder:
             table = self._sight_tables[kind_name]
             masks, sought = surroundings[x >> 5, y >> 5]
             shift = (y & 31) * STRIDE + (x & 31)
-            if entity.sight_from is not position or entity.sight_masks is not masks:
+            if entity.sight_masks is not masks:
                 entity.sight = look(table, masks, shift).to_bytes(table.size, "little")
-                entity.sight_from, entity.sight_masks = position, masks
+                entity.sight_masks = masks
             if sought and (in_range := sought >> shift & table.area):
                 _spot(table, entity, in_range, spotted)
             own.append(
