@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from fogline.engine.geometry.grid import Cell
@@ -37,7 +38,7 @@ class TickContext:
         """The players who have lost an object since storage was last checked."""
         self.destroyed_cores: list[DestroyedCore] = []
         """In id order."""
-        self._actions: dict[str, list[tuple[Entity, Action]]] = defaultdict(list)
+        self._actions: dict[str, dict[Entity, Action]] = defaultdict(dict)
         for name, player in world.players.items():
             player.events = []
             player.newly_explored.clear()
@@ -48,21 +49,31 @@ class TickContext:
 
     def _collect(self, player: Player, plan: Plan) -> None:
         if player.core and plan.core_action:
-            self._actions[plan.core_action.type].append((player.core, plan.core_action))
+            self._actions[plan.core_action.type][player.core] = plan.core_action
         actions, action_of = self._actions, plan.unit_actions.get
         for unit_id, unit in player.units.items():
             if action := action_of(unit_id):
-                actions[action.type].append((unit, action))
+                actions[action.type][unit] = action
 
     def with_action(self, action_type: str) -> Iterable[tuple[Entity, Action]]:
-        """The living objects with this action: per player the Core, then Units in id order."""
-        pairs = self._actions.get(action_type)
-        return (pair for pair in pairs if not pair[0].removed) if pairs else ()
+        """The living objects with this action: per player the Core, then Units in id order.
+
+        A phase that removes objects must loop over a copy.
+        """
+        actions = self._actions.get(action_type)
+        return actions.items() if actions else ()
 
     def actors(self, action_type: str) -> list[Entity]:
         """The living objects with this action, in id order."""
-        pairs = self.with_action(action_type)
-        return sorted([entity for entity, _ in pairs], key=lambda e: e.id) if pairs else []
+        actions = self._actions.get(action_type)
+        return sorted(actions, key=attrgetter("id")) if actions else []
+
+    def remove(self, entity: Entity) -> None:
+        """Take an object off the board, and cancel its action."""
+        self.world.remove(entity)
+        self.lost_objects.add(entity.owner)
+        for actions in self._actions.values():
+            actions.pop(entity, None)
 
     def report(
         self,

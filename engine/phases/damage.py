@@ -28,8 +28,7 @@ def remove(tick: TickContext, entity: Entity) -> None:
         tick.report(entity, "WORKER_CARGO_DROPPED", amount=entity.cargo)
     if entity is world.beacon_carrier:
         put_down(tick, entity, "BEACON_DROPPED_ON_DEATH")
-    world.remove(entity)
-    tick.lost_objects.add(entity.owner)
+    tick.remove(entity)
 
 
 def destroy_core(tick: TickContext, core: Entity, reason: str, **values: Any) -> None:

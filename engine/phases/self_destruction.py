@@ -5,13 +5,13 @@ from fogline.engine.phases.damage import destroy_core, remove
 
 
 def self_destruct_units(tick: TickContext) -> None:
-    for unit, _ in tick.with_action("SELF_DESTRUCT"):
+    for unit, _ in list(tick.with_action("SELF_DESTRUCT")):
         if not unit.is_core:
             tick.report(unit, "UNIT_SELF_DESTRUCTED")
             remove(tick, unit)
 
 
 def self_destruct_cores(tick: TickContext) -> None:
-    for core, _ in tick.with_action("SELF_DESTRUCT"):
+    for core, _ in list(tick.with_action("SELF_DESTRUCT")):
         if core.is_core:
             destroy_core(tick, core, "SELF_DESTRUCT")

@@ -43,3 +43,10 @@ def test_a_fatal_attack_comes_first():
     views = play(world, {"red": plan(core=QUIT), "blue": plan({2: act("SWEEP", direction="UP")})})
     destroyed = "CORE_DESTROYED", "ATTACK", {"destroyed_by": ["blue"]}
     assert (outcomes(views["red"])[1:], views["blue"].resources) == ([destroyed, RESPAWNED], 10)
+
+
+def test_several_units_go_in_one_tick():
+    red = [piece(n, "WORKER", (n, 0)) for n in (1, 2, 3)]
+    world = modern_board({"red": red})
+    view = play(world, {"red": plan({1: QUIT, 2: QUIT, 3: act("MOVE", direction="UP")})})["red"]
+    assert [unit.id for unit in view.units] == [uid(3)]
