@@ -4,7 +4,7 @@ import os
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -59,6 +59,9 @@ class Sqlite:
         return None
 
     def close(self) -> None:
+        # Until the next statement, an `abort` would also stop the folding in of the `-wal` file.
+        with suppress(sqlite3.Error):
+            self._db.execute("SELECT 1")
         self._opened.close()
 
     def _lock_file(self, opened: ExitStack) -> None:

@@ -69,3 +69,11 @@ async def test_postgres(postgres, tmp_path):
     await back_up_and_restore(
         tmp_path, db, lambda: run_documented("pg_dump", tmp_path, FOGLINE_DB=db), restore
     )
+
+
+async def test_after_a_clean_stop_a_copy_of_the_one_file_has_everything(tmp_path):
+    async with running(db=str(tmp_path / "fogline.db")) as live:
+        match = await live.duel()
+    shutil.copy(tmp_path / "fogline.db", tmp_path / "copy.db")
+    async with running(db=str(tmp_path / "copy.db")) as live:
+        assert (await live.admin.get(f"/api/matches/{match.id}")).status_code == 200
