@@ -4,9 +4,11 @@ import socket
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from typing import Any, TypeVar
 
 import psycopg
+from psycopg.adapt import Transformer
 
 from fogline.server.storage.database import Guard, StaleEpoch, Statement, StoreError
 from fogline.server.storage.schema import MIGRATIONS, require_known
@@ -183,18 +185,21 @@ def _begin(db: Connection, statements: Sequence[Statement]) -> Guard | None:
     They are sent as one script, not as a pipeline. Halfway through a pipeline, PostgreSQL's idle
     timeout does not apply, so a node that froze there would keep its locks for ever.
     """
-    cursor = psycopg.ClientCursor(db)
-    # A guard locks its row, so that what it found still holds at the commit.
-    script = [
-        cursor.mogrify(_translated(s[0]) + " FOR UPDATE" * isinstance(s, Guard), s[1])
-        for s in statements
-    ]
-    cursor.execute(";".join(["BEGIN", *script]))
+    # One transformer quotes all the values. `mogrify` would set up a new one for each statement.
+    quote = Transformer(db).as_literal
+    script = [_template(s[0], isinstance(s, Guard)) % tuple(map(quote, s[1])) for s in statements]
+    cursor = psycopg.ClientCursor(db).execute(b";".join([b"BEGIN", *script]))
     for statement in statements:
         cursor.nextset()
         if isinstance(statement, Guard) and cursor.fetchone() is None:
             return statement
     return None
+
+
+@lru_cache
+def _template(sql: str, is_guard: bool) -> bytes:
+    """A guard locks its row, so that what it found still holds at the commit."""
+    return (_translated(sql) + " FOR UPDATE" * is_guard).encode()
 
 
 def _translated(sql: str) -> str:
