@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
@@ -15,11 +16,14 @@ class Metrics(Collector):
     def __init__(self) -> None:
         self.registry = CollectorRegistry()
         ProcessCollector(registry=self.registry)
-        self.stage_seconds = self._histogram("tick_stage_seconds", "Time per tick stage", "stage")
+        stages = self._histogram("tick_stage_seconds", "Time per tick stage", "stage")
+        # Looking up a label costs as much as using it, and every tick of every match needs these.
+        self.stage_seconds = cache(stages.labels)
         self.commit_seconds = self._histogram("commit_seconds", "Time per database commit")
         self.overruns = self._counter("tick_overruns", "Deadlines moved because a tick was slow")
         self.player_ticks = self._counter("player_ticks", "Connected players, summed over ticks")
         self.plans = self._counter("plans", "Plans, by STORED or the rejection's error", "outcome")
+        self.stored_plans = self.plans.labels("STORED")
         # Plain integers, because a counter takes a lock and these grow with every frame.
         self.sent_bytes = self.received_bytes = 0
         self.registry.register(self)

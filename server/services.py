@@ -12,6 +12,7 @@ from fogline.server.fairness.scheduler import Scheduler
 from fogline.server.limits import Limits
 from fogline.server.metrics import Metrics
 from fogline.server.storage.store import Store, StoredMatch
+from fogline.server.timers import SharedTimers
 from fogline.server.tokens import token_matches
 
 _SLICE_SECONDS = 0.02
@@ -31,6 +32,10 @@ class Services:
     @cached_property
     def scheduler(self) -> Scheduler:
         return Scheduler(self.limits, self.clock)
+
+    @cached_property
+    def timers(self) -> SharedTimers:
+        return SharedTimers(self.clock)
 
     def is_admin(self, token: str | None) -> bool:
         return token_matches(token, self.admin_token_hash)

@@ -1,7 +1,6 @@
 """Writes one match's records to the store, in order, and retries each write until it succeeds."""
 
 import asyncio
-import contextlib
 from collections.abc import Awaitable, Callable
 from functools import partial
 
@@ -14,6 +13,7 @@ from fogline.server.match.state import Submission
 from fogline.server.services import Services
 from fogline.server.storage.database import StoreError
 from fogline.server.storage.store import StoredMatch
+from fogline.server.timers import Sleeper
 
 log = structlog.get_logger()
 
@@ -34,7 +34,8 @@ class RecordWriter:
         self._unstored: list[tuple[Submission, Callable[[], None]]] = []
         self._storing: asyncio.Task[None] | None = None
         self._failing_writes = 0
-        self._flush_requested = asyncio.Event()
+        self._is_flushing = False
+        self._sleeper = Sleeper(services.timers)
         # Plans wait a moment to share a commit, except in lockstep, which that would slow down.
         self._batch_seconds = min(_LONGEST_BATCH_SECONDS, match.settings.tick_seconds / 5)
         if match.settings.pacing == "lockstep":
@@ -67,7 +68,8 @@ class RecordWriter:
     async def flush_plans(self) -> None:
         """Wait until every plan is stored and acknowledged."""
         if self._storing:
-            self._flush_requested.set()
+            self._is_flushing = True
+            self._sleeper.wake()
             await asyncio.shield(self._storing)
 
     def cancel_pending(self) -> None:
@@ -81,21 +83,19 @@ class RecordWriter:
             plans = [submission.for_storage() for submission, _ in batch]
             await self._write(partial(self._store.add_plans, self._id, self._batches_stored, plans))
             self._batches_stored += 1
-            self._services.metrics.plans.labels("STORED").inc(len(batch))
+            self._services.metrics.stored_plans.inc(len(batch))
             for _, on_stored in batch:
                 try:
                     on_stored()
                 except Exception:  # A fault in one socket must not cost the others their acks.
                     log.exception("a stored plan could not be acknowledged", match=self._id)
         self._storing = None
-        self._flush_requested.clear()
+        self._is_flushing = False
 
     async def _wait_for_more_plans(self) -> None:
-        if period := self._batch_seconds:
+        if (period := self._batch_seconds) and not self._is_flushing:
             # Aligned to the clock, so that different matches share a commit too.
-            with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(period - self._services.clock() % period):
-                    await self._flush_requested.wait()
+            await self._sleeper.sleep(period - self._services.clock() % period)
 
     async def _write(self, write: Callable[[], Awaitable[None]]) -> None:
         has_failed = False

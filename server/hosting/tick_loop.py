@@ -19,10 +19,9 @@ from fogline.server.match.forfeits import CHECK_SECONDS
 from fogline.server.match.state import Match
 from fogline.server.player_stats import StatsRecorder
 from fogline.server.services import Services
+from fogline.server.timers import Sleeper
 
 log = structlog.get_logger()
-
-_TIMER_RESOLUTION_SECONDS = 0.001
 
 
 class TickLoop:
@@ -42,7 +41,7 @@ class TickLoop:
         self._id, self._match, self._services = match_id, match, services
         self._writer, self._feeds, self._plans = writer, feeds, plans
         self._clock = services.clock
-        self._woken = asyncio.Event()
+        self._sleeper = Sleeper(services.timers)
         self._start_requested = self._stop_requested = self._is_lobby_held = False
         self._checkpoint_tick = 0
         self._scenario_world: World | None = None
@@ -73,7 +72,7 @@ class TickLoop:
 
     def wake(self) -> None:
         """Something happened that may end the lobby or the window."""
-        self._woken.set()
+        self._sleeper.wake()
 
     def announce_status(self) -> None:
         self.status_changed.set()
@@ -218,14 +217,10 @@ class TickLoop:
         await asyncio.sleep(0)  # Resolving blocks the event loop longest, so let others run now.
 
     async def _sleep(self, seconds: float | None) -> bool:
-        """Returns whether it was woken. Timers can fire early, so callers check the clock."""
-        self._woken.clear()
+        """Returns whether it was woken. It can end early, so callers check the clock."""
         if self._match.settings.allows_forfeits:
             seconds = CHECK_SECONDS if seconds is None else min(seconds, CHECK_SECONDS)
-        with contextlib.suppress(TimeoutError):
-            async with asyncio.timeout(seconds and max(seconds, _TIMER_RESOLUTION_SECONDS)):
-                await self._woken.wait()
-        return self._woken.is_set()
+        return await self._sleeper.sleep(seconds)
 
     def _timed(self, stage: str) -> contextlib.AbstractContextManager[object]:
-        return self._services.metrics.stage_seconds.labels(stage).time()
+        return self._services.metrics.stage_seconds(stage).time()
