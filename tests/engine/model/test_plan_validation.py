@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 
 from fogline.engine import Plan
-from fogline.engine.model.plan_validation import PlanRejected, as_sent, check_plan
+from fogline.engine.model.plan_validation import NIL_ID, PlanRejected, as_sent, check_plan
 from fogline.engine.model.plans import Action
 from fogline.engine.phases.tick import resolve
 from fogline.engine.strict_json import read_json
@@ -80,6 +80,21 @@ def test_details_list_the_tick_then_units_in_id_order_then_the_core():
         {"unit_id": uid(9), "reason": "UNIT_NOT_OWNED"},
         {"reason": "UNKNOWN_CORE_ACTION_TYPE"},
     ]
+
+
+@pytest.mark.parametrize(
+    ("unit", "changes", "reason"),
+    [
+        (2, {}, "WORKER_CANNOT_SHOOT"),
+        (1, {"type": "MOVE"}, "UNEXPECTED_ACTION_FIELDS"),
+        (1, {"direction": "UP"}, "UNEXPECTED_ACTION_FIELDS"),
+        (1, {"target_id": NIL_ID}, "TARGET_ID_REQUIRED"),
+        (1, {"expected_cell": None}, "EXPECTED_CELL_REQUIRED"),
+    ],
+)
+def test_a_shot_with_one_fault_is_refused(unit, changes, reason):
+    refusal = rejection(plan({unit: shoot(9, (1, 0)) | changes}))
+    assert refusal.details == [{"unit_id": uid(unit), "reason": reason}]
 
 
 def test_a_valid_core_action_without_a_core_is_ignored():
