@@ -72,7 +72,8 @@ def _comparisons(release: Python, scale: float) -> dict[str, tuple[str, Measure,
 
     matches = max(1, round(250 * scale))
     large = Load(20 * matches, ticks=15, tick_seconds=1)
-    small = Load(4 * matches, ticks=15, tick_seconds=1, matches=matches)
+    # Costs count from the last match's start, by when the first has played many of its ticks.
+    small = Load(4 * matches, ticks=45, tick_seconds=1, matches=matches)
     plain = Load(4 * matches, ticks=15, tick_seconds=1)
     per_player = "Server CPU µs per player-tick"
     return {
