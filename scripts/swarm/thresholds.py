@@ -16,7 +16,9 @@ class Thresholds:
         missed = [f"{count} clients lost: {why}" for why, count in report.clients_lost.items()]
         if report.desyncs:
             missed.append(f"{report.desyncs} desyncs")
-        if self.min_on_time is not None and (report.plans_on_time or 0) < self.min_on_time:
+        if self.min_on_time and report.plans_on_time is None:
+            missed.append("no player was well-behaved, so no plan counts as on time")
+        elif self.min_on_time and (report.plans_on_time or 0) < self.min_on_time:
             missed.append(f"plans on time are {report.plans_on_time}, below {self.min_on_time}")
         if self.max_overruns is not None and report.tick_overruns > self.max_overruns:
             missed.append(f"{report.tick_overruns} overruns, above {self.max_overruns}")
