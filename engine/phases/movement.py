@@ -17,6 +17,8 @@ _STEP_EVENTS = (
     "CORE_MOVE_SUCCEEDED",
     "CORE_MOVE_FAILED",
 )
+_COORDINATES = {number: number for number in range(-2048, 2048)}
+"""Positions share these integers. Each one's own would mostly be outside the CPU's caches."""
 
 
 def move(tick: TickContext) -> None:
@@ -38,11 +40,12 @@ def move(tick: TickContext) -> None:
 
 
 def _steps(tick: TickContext) -> Iterator[tuple[Entity, Cell]]:
-    offsets = tick.rules.grid.directions
+    offsets, shared = tick.rules.grid.directions, _COORDINATES.get
     for unit, action in tick.with_action("MOVE"):
         assert action.direction
         (x, y), (dx, dy) = unit.position, offsets[action.direction]
-        yield unit, (x + dx, y + dy)
+        x, y = x + dx, y + dy
+        yield unit, (shared(x, x), shared(y, y))
     yield from tick.arriving_cores.items()
 
 
