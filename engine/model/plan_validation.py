@@ -85,6 +85,8 @@ def as_sent(plan: object, depth: int = 4) -> object:
     A valid plan has nothing below `depth`, so what lies there is left for validation to refuse.
     A `Plan` keeps its Units' `Action`s, since `_common_actions` has most of them as they are.
     """
+    if type(plan) is str:
+        return plan
     if isinstance(plan, Plan) and _holds_only_actions(plan.unit_actions):
         core_action = plan.core_action and as_sent(plan.core_action)
         return {"unit_actions": plan.unit_actions, "core_action": core_action}

@@ -3,7 +3,6 @@
 A view is built from only the fields that the player may know, so a new field cannot leak.
 """
 
-from functools import lru_cache
 from operator import attrgetter
 
 from msgspec.structs import replace
@@ -26,10 +25,6 @@ from fogline.engine.views.player_view import View
 
 _BY_ID = attrgetter("id")
 
-_cached_look = lru_cache(maxsize=1024)(SightTable.look)
-_MOST_OBJECTS_FOR_CACHE = 100
-"""More objects push each other's sights out of the cache, which then costs more than it saves."""
-
 
 class ViewBuilder:
     """Builds the views of one tick, each at a cost that depends on that player's size alone.
@@ -41,8 +36,6 @@ class ViewBuilder:
         self.world = world
         grid, kinds = world.rules.grid, world.rules.kinds
         self._sight_tables = {name: sight_table(grid, kind.sight) for name, kind in kinds.items()}
-        is_small = len(world.entities) <= _MOST_OBJECTS_FOR_CACHE
-        self._look = _cached_look if is_small else SightTable.look
         self._occupied_by = {player: _occupied_masks(player) for player in world.players.values()}
         self.occupied: dict[ChunkKey, int] = {}
         """The mask of the cells that hold objects, per chunk."""
@@ -54,7 +47,7 @@ class ViewBuilder:
         self._beacon_masks = masks_with(world.beacon_position)
 
     def view(self, player: Player) -> View:
-        world, look = self.world, self._look
+        world = self.world
         surroundings = self._surroundings(player)
         own: list[Piece] = []
         spotted: set[Cell] = set()
@@ -65,7 +58,7 @@ class ViewBuilder:
             masks, sought = surroundings[x >> 5, y >> 5]
             shift = (y & 31) * STRIDE + (x & 31)
             if entity.sight_masks is not masks:
-                entity.sight = look(table, masks, shift).to_bytes(table.size, "little")
+                entity.sight = table.look(masks, shift).to_bytes(table.size, "little")
                 entity.sight_masks = masks
             if sought and (in_range := sought >> shift & table.area):
                 _spot(table, entity, in_range, spotted)
