@@ -70,7 +70,7 @@ class Search:
         return cost if cost and (self.can_enter is None or self.can_enter(cell)) else 0
 
     def expand(self, towards: Cell, most_cells: int) -> Iterator[Cell]:
-        """Yield each reachable cell once its cheapest way is known.
+        """Yield each cell once its cheapest way is known, at least until `towards` is reached.
 
         The tie-break is part of the rules. Cells are taken in order of (cost + distance left,
         distance left, x, y), and each keeps the first predecessor to offer its lowest cost.
@@ -82,7 +82,7 @@ class Search:
         costs = self.costs = dict.fromkeys(self.blocked, CLOSED)
         costs[start] = 0
         previous = self._previous = {}
-        self.ran_out = False
+        self.ran_out, whole_cost = False, _UNREACHED
         frontier, reserve = [(0, 0, start)], max(0, budget.cells - most_cells)
         while frontier:
             estimate, left, cell = heappop(frontier)
@@ -99,6 +99,8 @@ class Search:
             # Ground that is known and in the same chunk is read here, to save a call.
             is_inner = 0 < x & 31 < 31 and 0 < y & 31 < 31
             for dx, dy, index_step, left in _moves(grid, towards[0] - x, towards[1] - y):
+                if spent + 1 + left >= whole_cost:
+                    continue  # That cell's turn would come after the goal's.
                 near = x + dx, y + dy
                 best = costs.get(near, _UNREACHED)
                 if best <= spent + 1:
@@ -110,6 +112,8 @@ class Search:
                 elif (cost := spent + cost) < best:
                     costs[near], previous[near] = cost, cell
                     heappush(frontier, (cost + left, left, near))
+                    if not left:
+                        whole_cost = cost
 
     def path_to(self, cell: Cell) -> list[Cell]:
         """The cells entered on the way to one that `expand` has yielded."""
