@@ -21,7 +21,7 @@ class Order(Struct, frozen=True, omit_defaults=True, gc=False):
     """An explorer has none until it has picked one."""
 
 
-class Piece(Struct, frozen=True, omit_defaults=True, gc=False):
+class Piece(Struct, frozen=True, omit_defaults=True, gc=False, cache_hash=True):
     """A Core or a Unit."""
 
     id: str

@@ -124,7 +124,8 @@ class Navigator:
         load = _slots_taken(view, plan)
         parked = load - Counter(mover.position for mover in movers)
         filled = {cell for cell, count in parked.items() if count >= CELL_CAPACITY}
-        paths = {mover: self._path(mover, filled) for mover in movers}
+        enemies = frozenset(enemy.position for enemy in view.enemies)
+        paths = {mover: self._path(mover, enemies, filled) for mover in movers}
         if view.core and _is_spawning(plan):
             paths = self._clear_the_core(view.core, paths, load)
         for mover, cell in self._share_slots(paths, load).items():
@@ -132,10 +133,9 @@ class Navigator:
             assert direction
             plan.move(mover, direction)
 
-    def _path(self, mover: Piece, filled: set[Cell]) -> list[Cell]:
+    def _path(self, mover: Piece, enemies: frozenset[Cell], filled: set[Cell]) -> list[Cell]:
         """The cells ahead. Moving own Units do not block: `_share_slots` decides who goes."""
         goal = self._goals[mover.id]
-        enemies = {enemy.position for enemy in self.knowledge.view.enemies}
         search = Search(
             self.knowledge, mover, enemies, None, Budget(_SEARCH_CELLS), self._masks_cache
         )

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from fogline.engine.geometry.grid import Cell
 from fogline.engine.navigation.astar import Search
-from fogline.engine.navigation.cost_masks import CostMasks, window_around
+from fogline.engine.navigation.cost_masks import CostMasks, Window, window_around
 
 # Bitmask work is cheap, so this many cells count as one cell of the `Budget`.
 _CELLS_MASKED_PER_CHARGE = 100
@@ -14,9 +14,10 @@ _CELLS_SEARCHED_PER_CHARGE = 4000
 class Wavefront:
     """Dijkstra over the window around a mover. Unexplored cells cost 1, or are impassable."""
 
-    def __init__(self, search: Search, *, through_fog: bool) -> None:
+    def __init__(self, search: Search, *, through_fog: bool, window: Window | None = None) -> None:
         self.search = search
-        self.cost_masks = cost_masks = _cost_masks_for(search)
+        window = window or window_around(search.knowledge, search.mover.position)
+        self.cost_masks = cost_masks = _cost_masks_for(search, window)
         self._by_cost = dict(cost_masks.by_cost)
         if through_fog:
             self._by_cost[1] = self._by_cost.get(1, 0) | cost_masks.unexplored
@@ -74,8 +75,7 @@ class Wavefront:
         return path[::-1]
 
 
-def _cost_masks_for(search: Search) -> CostMasks:
-    window = window_around(search.knowledge, search.mover.position)
+def _cost_masks_for(search: Search, window: Window) -> CostMasks:
     if window not in search.masks_cache:
         search.masks_cache[window] = CostMasks(search.knowledge, window)
         search.budget.cells -= search.masks_cache[window].size // _CELLS_MASKED_PER_CHARGE
