@@ -9,7 +9,8 @@ from playwright.sync_api import expect
 
 from tests.commands import FOGLINE, environment
 
-SHORT = {"ticks": 12, "spectator_delay": 2, "pacing": "deadline", "tick_seconds": 0.25}
+# Not 3 s a match: in step with its own pauses, the wall could look only between two matches.
+SHORT = {"ticks": 18, "spectator_delay": 2, "pacing": "deadline", "tick_seconds": 0.25}
 
 
 @contextmanager

@@ -123,7 +123,7 @@ def test_a_migrating_core_is_not_labelled_as_waiting(play, page):
       CanvasRenderingContext2D.prototype.fillText = (words) => labels.push(words);
     }""")
     red.press("n", "h")
-    page.wait_for_function("labels.some((words) => words.includes('Harvest'))")
+    page.wait_for_function("() => labels.some((words) => words.includes('Harvest'))")
     assert not any("Wait" in words for words in page.evaluate("labels"))
 
 
