@@ -94,7 +94,10 @@ def test_a_delayed_view_shows_its_delay(site, page):
     watch(page, match["watch_url"])
     expect(page.locator("#delay")).to_have_text("5 ticks behind")
     expect(page.locator(".notice")).to_be_hidden()
-    tick = site.post(f"/api/matches/{match['id']}/pause")["tick"]
+    # A tick that is being stored is still played. Any later write waits for that.
+    site.post(f"/api/matches/{match['id']}/pause")
+    site.post("/api/matches")
+    tick = site.admin.get(f"/api/matches/{match['id']}").json()["tick"]
     expect(page.locator("#tick")).to_have_text(f"Tick {tick - 5}")
     with page.expect_websocket() as opened:
         received = []
