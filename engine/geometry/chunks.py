@@ -22,7 +22,7 @@ BITS = [1 << index for index in range(STRIDE * STRIDE)]
 AROUND = list(product((-1, 0, 1), repeat=2))
 
 split_into_rows = struct.Struct(f"{SIDE}s" * SIDE).unpack
-"""Of a chunk's bytes."""
+"""Splits a chunk's bytes into its 32 rows."""
 
 
 def chunk_of(cell: Cell) -> ChunkKey:
@@ -66,9 +66,14 @@ def cells_in(key: ChunkKey, mask: int) -> Iterator[Cell]:
         yield key[0] * SIDE + column - MARGIN, key[1] * SIDE + row - MARGIN
 
 
+def digits_for(code: int) -> bytes:
+    """A table for `bytes.translate` that turns `code` into the digit 1, and all else into 0."""
+    return b"0" * code + b"1" + b"0" * (255 - code)
+
+
 def mask_where(ground: bytes, code: int) -> int:
     """The mask of the cells that hold `code` in a chunk's bytes."""
-    rows = split_into_rows(ground.translate(b"0" * code + b"1" + b"0" * (255 - code)))
+    rows = split_into_rows(ground.translate(digits_for(code)))
     return int((b"0" * 2 * MARGIN).join(rows)[::-1], 2) << CORNER
 
 

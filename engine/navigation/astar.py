@@ -22,6 +22,7 @@ CLOSED = -1
 """In `Search.costs`, marks a cell that may not be entered, so that it is looked up only once."""
 _UNREACHED = 2**30 - 1
 _NO_COSTS = bytes(len(COSTS))
+"""In place of `COSTS`, makes a search ask `entry_cost` about every cell."""
 
 
 @dataclass(slots=True)
@@ -82,7 +83,7 @@ class Search:
         costs = self.costs = dict.fromkeys(self.blocked, CLOSED)
         costs[start] = 0
         previous = self._previous = {}
-        self.ran_out, whole_cost = False, _UNREACHED
+        self.ran_out, goal_cost = False, _UNREACHED
         frontier, reserve = [(0, 0, start)], max(0, budget.cells - most_cells)
         while frontier:
             estimate, left, cell = heappop(frontier)
@@ -99,7 +100,7 @@ class Search:
             # Ground that is known and in the same chunk is read here, to save a call.
             is_inner = 0 < x & 31 < 31 and 0 < y & 31 < 31
             for dx, dy, index_step, left in _moves(grid, towards[0] - x, towards[1] - y):
-                if spent + 1 + left >= whole_cost:
+                if spent + 1 + left >= goal_cost:
                     continue  # That cell's turn would come after the goal's.
                 near = x + dx, y + dy
                 best = costs.get(near, _UNREACHED)
@@ -113,7 +114,7 @@ class Search:
                     costs[near], previous[near] = cost, cell
                     heappush(frontier, (cost + left, left, near))
                     if not left:
-                        whole_cost = cost
+                        goal_cost = cost
 
     def path_to(self, cell: Cell) -> list[Cell]:
         """The cells entered on the way to one that `expand` has yielded."""

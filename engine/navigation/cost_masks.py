@@ -6,7 +6,7 @@ from itertools import product
 from operator import or_
 from typing import NamedTuple
 
-from fogline.engine.geometry.chunks import SIDE, split_into_rows
+from fogline.engine.geometry.chunks import SIDE, digits_for, split_into_rows
 from fogline.engine.geometry.grid import INT64_MAX, Cell, row_bounds
 from fogline.engine.navigation.knowledge import UNEXPLORED_CHUNK, Knowledge
 from fogline.engine.terrain.ground import COSTS, OUTSIDE, UNEXPLORED
@@ -14,7 +14,7 @@ from fogline.engine.terrain.ground import COSTS, OUTSIDE, UNEXPLORED
 _REACH_CHUNKS = 2
 _WIDTH = (2 * _REACH_CHUNKS + 1) * SIDE
 _WALL = bytes([OUTSIDE])
-_IS_UNEXPLORED = bytes(b"01"[code == UNEXPLORED] for code in range(256))
+_IS_UNEXPLORED = digits_for(UNEXPLORED)
 _HAS_COST = {cost: bytes(b"01"[c == cost] for c in COSTS) for cost in sorted(set(COSTS) - {0})}
 
 

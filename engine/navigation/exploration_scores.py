@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
-from fogline.engine.geometry.chunks import BITS, CORNER, MARGIN, SIDE, STRIDE, ChunkKey
+from fogline.engine.geometry.chunks import BITS, CORNER, MARGIN, SIDE, STRIDE, ChunkKey, digits_for
 from fogline.engine.geometry.grid import Cell
 from fogline.engine.model.pieces import Piece
 from fogline.engine.navigation.cost_masks import Window, rows_of
@@ -22,7 +22,7 @@ class _Masks(NamedTuple):
     outside: int
 
 
-_DIGITS = [b"0" * code + b"1" + b"0" * (255 - code) for code in (OBSTACLE, UNEXPLORED, OUTSIDE)]
+_DIGITS = [digits_for(code) for code in (OBSTACLE, UNEXPLORED, OUTSIDE)]
 
 
 class ExplorationScorer:
@@ -82,4 +82,4 @@ class ExplorationScorer:
 def _shadow_of(table: SightTable, index: int) -> int:
     """The cells of a window that an obstacle at this bit hides from the viewer."""
     codes = table.look(ChunkMasks(BITS[index], 0, 0), 0)
-    return sum(BITS[behind] for behind, hidden in table.hidden.items() if codes & hidden == hidden)
+    return table.area ^ table.in_sight(table.area, codes)

@@ -20,6 +20,7 @@ from fogline.engine.navigation.wavefront import Wavefront
 _NEARBY_CELLS = 40
 """Up to about here, a search cell by cell is cheaper than a `Wavefront`."""
 _NEAR_FOG_COST = 14
+"""Most ways to an explorer's next target cost no more, so a window of this radius holds them."""
 
 
 def head_for(

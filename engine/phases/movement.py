@@ -18,7 +18,7 @@ _STEP_EVENTS = (
     "CORE_MOVE_FAILED",
 )
 _COORDINATES = {number: number for number in range(-2048, 2048)}
-"""Positions share these integers. Each one's own would mostly be outside the CPU's caches."""
+"""Positions reuse these integer objects, which stay in the CPU's caches as new ones would not."""
 
 
 def move(tick: TickContext) -> None:

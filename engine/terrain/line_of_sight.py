@@ -23,7 +23,7 @@ _IS_OBSTACLE = bytes(code == SEEN_OBSTACLE for code in range(256))
 _IS_RESOURCE = bytes(code == SEEN_RESOURCE for code in range(256))
 _CODES_IN_BYTE = [bytes(byte >> shift & 3 for shift in (0, 2, 4, 6)) for byte in range(256)]
 _TOP_BIT = [0, *BITS[: 2 * CORNER + 1]]
-"""Of a window, by its `bit_length`."""
+"""A window's highest bit, indexed by the window's `bit_length`."""
 
 
 class SightTable:
