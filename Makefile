@@ -11,7 +11,7 @@ demo: .venv/installed
 # and the examples in the docs.
 quick: .venv/dev-installed
 	$(BIN)/pytest -q -n auto --dist worksteal -k 'not postgres' \
-		$(addprefix --ignore=tests/,browser sdk scripts server/cluster docs/test_examples.py)
+		$(addprefix --ignore=tests/,bench browser sdk scripts server/cluster docs/test_examples.py)
 
 test: .venv/dev-installed sdks
 	$(BIN)/pytest -q -rs -n auto --dist worksteal
@@ -21,10 +21,10 @@ soak: .venv/dev-installed
 
 ifdef RELEASE
 bench: .venv/installed .venv/release-$(RELEASE)/installed
-	$(BIN)/python -m fogline.scripts.bench.release --venv .venv/release-$(RELEASE) $(ONLY)
+	$(BIN)/python -m bench.release --venv .venv/release-$(RELEASE) $(ONLY)
 else
 bench: .venv/installed
-	$(BIN)/python -m fogline.scripts.bench $(ONLY)
+	$(BIN)/python -m bench $(ONLY)
 endif
 
 lint: .venv/dev-installed $(WEB_LINT)/node_modules/installed

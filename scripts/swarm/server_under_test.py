@@ -16,19 +16,19 @@ from fogline.scripts.common.admin_client import Admin
 from fogline.scripts.common.runtime import Failure
 from fogline.server.tokens import new_token
 
+FOGLINE = sys.executable, "-m", "fogline.scripts"
+
 
 @asynccontextmanager
 async def own_server(
-    module: str = "fogline.scripts",
-    db: str = "fogline.db",
-    python: Sequence[str] = (sys.executable,),
+    fogline: Sequence[str] = FOGLINE, db: str = "fogline.db"
 ) -> AsyncIterator[Admin]:
     """`fogline serve` in a process of its own, with storage on, in a temporary folder."""
     token = new_token()
     with tempfile.TemporaryDirectory(prefix="fogline-") as folder:
         flags = "--host", "127.0.0.1", "--port", "0", "--advertise", ""
         process = await asyncio.create_subprocess_exec(
-            *(*python, "-m", module, "serve", *flags),
+            *(*fogline, "serve", *flags),
             cwd=folder,
             env=os.environ | {"FOGLINE_ADMIN_TOKEN": token, "FOGLINE_DB": db},
             stderr=asyncio.subprocess.PIPE,

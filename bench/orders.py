@@ -3,6 +3,7 @@
 from random import Random
 from time import process_time
 
+from bench.engine import UNITS
 from fogline.engine.game import game_on
 from fogline.engine.geometry.chunks import SIDE
 from fogline.engine.geometry.grid import Cell, disc, ring
@@ -15,7 +16,6 @@ from fogline.engine.views.player_view import View
 from fogline.engine.world_setup import WorldSetup
 from fogline.protocol.codec import pack
 from fogline.protocol.diffs.player import ViewEncoder
-from fogline.scripts.bench.engine import UNITS
 
 TARGETS = ("nearby", "distant", "walled off")
 

@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterator
 
 import click
 
-from fogline.scripts.bench import sections
-from fogline.scripts.bench.abuse import abuse
-from fogline.scripts.bench.game import game
-from fogline.scripts.bench.ladder import ladder
-from fogline.scripts.bench.ladder_reads import ladder_reads
-from fogline.scripts.bench.postgres import postgres
-from fogline.scripts.bench.printing import print_section
-from fogline.scripts.bench.skill import skill
+from bench import sections
+from bench.abuse import abuse
+from bench.game import game
+from bench.ladder import ladder
+from bench.ladder_reads import ladder_reads
+from bench.postgres import postgres
+from bench.printing import print_section
+from bench.skill import skill
 from fogline.scripts.common.runtime import start_logging
 
 SECTIONS: dict[str, Callable[[], Iterator[sections.Row]]] = {

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import psutil
 
-from fogline.scripts.bench.sections import Row
+from bench.sections import Row
 from fogline.scripts.common.runtime import run
 from fogline.scripts.swarm.load_test import Load, LoadTest
 from fogline.scripts.swarm.server_under_test import own_server

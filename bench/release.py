@@ -15,8 +15,8 @@ from statistics import median
 
 import click
 
-from fogline.scripts.bench.printing import print_section
-from fogline.scripts.bench.sections import Row, run_load_test
+from bench.printing import print_section
+from bench.sections import Row, run_load_test
 from fogline.scripts.common.runtime import run, start_logging
 from fogline.scripts.swarm.load_test import Load
 
@@ -25,15 +25,18 @@ Python = Sequence[str]
 Measure = Callable[[], float]
 
 _CHECKOUT: Python = (sys.executable,)
-_RUN_TICKS = 1000
-_ORDINARY_ORDERS = """
-from fogline.scripts.bench.orders import measure_orders
+_FOGLINE = "-m", "fogline.scripts"
+_RUN_TICKS, _DUEL_TICKS = 1000, 300
+_ORDINARY_ORDERS = f"""
+import sys
+sys.path.append({str(Path(__file__).parents[1])!r})
+from bench.orders import measure_orders
 print(sum(measure_orders(100, "nearby", is_explored=e, ticks=5) for e in (False, True)) / 2)
 """
 
 
 def _server_cpu_us(python: Python, load: Load) -> float:
-    report = run(run_load_test(load, python=python)).report
+    report = run(run_load_test(load, (*python, *_FOGLINE))).report
     if report.desyncs or report.clients_lost or not report.server_cpu_us_per_player_tick:
         raise click.ClickException(f"the load test failed: {report}")
     return report.server_cpu_us_per_player_tick
@@ -41,18 +44,30 @@ def _server_cpu_us(python: Python, load: Load) -> float:
 
 def _bytes_per_plan(python: Python) -> float:
     """All that the server received, so hellos count too."""
-    metrics = run(run_load_test(Load(20, ticks=100, tick_seconds=0.05), python=python)).metrics
+    metrics = run(
+        run_load_test(Load(20, ticks=100, tick_seconds=0.05), (*python, *_FOGLINE))
+    ).metrics
     return metrics["fogline_received_bytes_total"] / metrics["fogline_plans_total STORED"]
 
 
-def _run_cpu_us(python: Python) -> float:
-    """Of the whole command, its start included."""
-    match = "farmer", "raider", "--seed", "7", "--ticks", str(_RUN_TICKS)
+def _run_cpu_us(python: Python, *bots: str, ticks: int) -> float:
+    """Of the whole command, with its start and its bots' processes."""
     before = os.times()
-    _output(python, "-m", "fogline.scripts", "run", *match)
+    _output(python, *_FOGLINE, "run", *bots, "--seed", "7", "--ticks", str(ticks))
     after = os.times()
     user = after.children_user - before.children_user
-    return 1e6 * (user + after.children_system - before.children_system) / _RUN_TICKS
+    return 1e6 * (user + after.children_system - before.children_system) / ticks
+
+
+def _built_in_cpu_us(python: Python) -> float:
+    return _run_cpu_us(python, "farmer", "raider", ticks=_RUN_TICKS)
+
+
+def _duel_cpu_us(python: Python) -> float:
+    with tempfile.TemporaryDirectory() as folder:
+        bot = Path(folder, "waits.py")
+        bot.write_text("def act(view): pass")
+        return _run_cpu_us(python, str(bot), str(bot), ticks=_DUEL_TICKS)
 
 
 def _orders_cpu_us(python: Python) -> float:
@@ -84,7 +99,8 @@ def _comparisons(release: Python, scale: float) -> dict[str, tuple[str, Measure,
             f"{per_player}, {matches} matches of four", partial(_server_cpu_us, load=small)
         ),
         "bytes": of_both("Bytes that a client sends per plan", _bytes_per_plan),
-        "run": of_both("`fogline run farmer raider`, CPU µs per tick", _run_cpu_us),
+        "run": of_both("`fogline run farmer raider`, CPU µs per tick", _built_in_cpu_us),
+        "duel": of_both("`fogline run` of two file bots that wait, CPU µs per tick", _duel_cpu_us),
         "frontier": of_both("CPU µs per `frontier` Unit under ordinary orders", _orders_cpu_us),
         "delay": (
             f"{per_player}, {plain.players:,} players: an unwatched delay, against none",

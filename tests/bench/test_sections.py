@@ -1,6 +1,6 @@
 import asyncio
 
-from fogline.scripts.bench import sections
+from bench import sections
 
 
 def test_a_large_match_is_compared_with_a_tenth_of_it_and_with_the_bare_server(monkeypatch):

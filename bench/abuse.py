@@ -8,8 +8,8 @@ from urllib.parse import urlsplit
 
 from websockets.exceptions import WebSocketException
 
-from fogline.scripts.bench.abusers import LOADS, REPLAY_TICKS, Target, greet, receive, send
-from fogline.scripts.bench.sections import Row
+from bench.abusers import LOADS, REPLAY_TICKS, Target, greet, receive, send
+from bench.sections import Row
 from fogline.scripts.common.admin_client import Admin
 from fogline.scripts.common.runtime import Failure, run
 from fogline.scripts.swarm.server_under_test import own_server, read_metrics

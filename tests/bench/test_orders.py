@@ -2,12 +2,12 @@ from itertools import count
 
 import pytest
 
+from bench import orders
+from bench.engine import UNITS
 from fogline.engine import game
 from fogline.engine.geometry.grid import ring
 from fogline.engine.rulesets import FRONTIER
 from fogline.engine.terrain.ground import code_of
-from fogline.scripts.bench import orders
-from fogline.scripts.bench.engine import UNITS
 
 PLAYERS = 2
 

@@ -1,7 +1,7 @@
 import pytest
 
-from fogline.scripts.bench.skill import Pairing, duel, measure_pairing
-from fogline.scripts.bench.sparring import SPARRING
+from bench.skill import Pairing, duel, measure_pairing
+from bench.sparring import SPARRING
 
 
 @pytest.mark.parametrize("rival", SPARRING)

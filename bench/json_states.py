@@ -1,6 +1,6 @@
 """The second baseline: the real server, sending each player's whole JSON state every tick.
 
-Run as a module, this is `fogline` with that one change.
+Run as a script, this is `fogline` with that one change.
 """
 
 from collections.abc import Sequence

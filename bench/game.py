@@ -8,10 +8,10 @@ from random import Random
 from time import process_time
 from typing import Any
 
+from bench.engine import UNITS, random_plan
+from bench.sections import Row
 from fogline.engine import Game
 from fogline.engine.rulesets import RULESETS
-from fogline.scripts.bench.engine import UNITS, random_plan
-from fogline.scripts.bench.sections import Row
 
 _TICKS_PER_TURN = 25
 

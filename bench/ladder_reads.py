@@ -12,9 +12,9 @@ from statistics import median
 
 import httpx
 
+from bench.sections import Row
 from fogline.engine.model.standings import Standing
 from fogline.protocol import End
-from fogline.scripts.bench.sections import Row
 from fogline.server import Limits, serve
 from fogline.server.ladder.settings import LadderRequest, new_ladder
 from fogline.server.match.roster import Registration

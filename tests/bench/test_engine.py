@@ -2,8 +2,8 @@ import gc
 
 import pytest
 
+from bench.engine import STAGES, measure
 from fogline.engine.rulesets import CLASSIC, MODERN
-from fogline.scripts.bench.engine import STAGES, measure
 
 
 @pytest.mark.parametrize("rules", [CLASSIC, MODERN])

@@ -4,8 +4,8 @@ import asyncio
 import time
 from collections.abc import Iterator
 
+from bench.sections import Row
 from fogline.protocol import MatchResult, enter
-from fogline.scripts.bench.sections import Row
 from fogline.scripts.common.admin_client import Admin
 from fogline.scripts.common.runtime import Failure, first_of, run
 from fogline.scripts.ladder.fresh_bot import LadderBot

@@ -1,6 +1,6 @@
 from functools import partial
 
-from fogline.scripts.bench.release import in_turns
+from bench.release import in_turns
 
 
 def test_sides_take_turns_first_and_only_costs_of_one_round_are_compared():

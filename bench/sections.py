@@ -9,17 +9,18 @@ from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
+from bench import json_states, stalls
+from bench.bare import BareServer
+from bench.engine import STAGES, measure
+from bench.json_states import JsonDrill
+from bench.orders import TARGETS, measure_orders
 from fogline.engine.rulesets import CLASSIC, MODERN
-from fogline.scripts.bench.bare import BareServer
-from fogline.scripts.bench.engine import STAGES, measure
-from fogline.scripts.bench.json_states import JsonDrill
-from fogline.scripts.bench.orders import TARGETS, measure_orders
 from fogline.scripts.common.admin_client import Admin
 from fogline.scripts.common.runtime import run
 from fogline.scripts.swarm.behaviours import DRILL
 from fogline.scripts.swarm.client import NO_FAULT, SPECTATOR, ClientSpec
 from fogline.scripts.swarm.load_test import Load, LoadTest, Outcome
-from fogline.scripts.swarm.server_under_test import own_server
+from fogline.scripts.swarm.server_under_test import FOGLINE, own_server
 from fogline.scripts.swarm.worker_pool import WorkerPool
 from fogline.scripts.terminal.progress import progress_bar
 from fogline.server import serve
@@ -56,7 +57,7 @@ def baselines() -> Iterator[Row]:
     load = Load(players=1000, ticks=40, tick_seconds=1)
     real = run(run_load_test(load)).report
     json_load = replace(load, make_behaviour=JsonDrill, sampled_players=0)
-    whole = run(run_load_test(json_load, "fogline.scripts.bench.json_states")).report
+    whole = run(run_load_test(json_load, (sys.executable, "-P", json_states.__file__))).report
     size = real.bytes_per_player_tick or 0
     bare_us = run(
         _bare_cpu_us(BareServer(load.players, load.ticks, load.tick_seconds, round(size)), NO_FAULT)
@@ -115,7 +116,7 @@ def capacity() -> Iterator[Row]:
         (1000, 250, 0.5, 60),
     ):
         load = Load(players, ticks, tick_seconds, matches)
-        outcome = run(run_load_test(load, "fogline.scripts.bench.stalls"))
+        outcome = run(run_load_test(load, (sys.executable, "-P", stalls.__file__)))
         found, longest = outcome.report, outcome.metrics
         stalls = (
             longest[f"longest_seconds {name}"] for name in ("resolve", "stall", "other_stall")
@@ -155,11 +156,9 @@ def disk() -> Iterator[Row]:
     yield [size / (load.players * load.ticks) for size in (database_bytes, replay_bytes)]
 
 
-async def run_load_test(
-    load: Load, server: str = "fogline.scripts", python: Sequence[str] = (sys.executable,)
-) -> Outcome:
+async def run_load_test(load: Load, fogline: Sequence[str] = FOGLINE) -> Outcome:
     with progress_bar() as show:
-        async with own_server(server, python=python) as admin:
+        async with own_server(fogline) as admin:
             return await LoadTest(admin, load, show).run()
 
 

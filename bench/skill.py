@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from bench.sections import Row
+from bench.sparring import SPARRING
 from fogline.engine import Game
-from fogline.scripts.bench.sections import Row
-from fogline.scripts.bench.sparring import SPARRING
 from fogline.scripts.bots import BUILT_IN
 
 _BOTS = {**BUILT_IN, **SPARRING}

@@ -1,6 +1,6 @@
 """How long the server's event loop stands still, against how long one resolve takes.
 
-Run as a module, this is `fogline` with metrics for the longest of each.
+Run as a script, this is `fogline` with metrics for the longest of each.
 """
 
 import asyncio
