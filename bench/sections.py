@@ -9,7 +9,8 @@ from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
-from bench import json_states, stalls
+from bench import json_states
+from bench import stalls as stall_metrics
 from bench.bare import BareServer
 from bench.engine import STAGES, measure
 from bench.json_states import JsonDrill
@@ -116,7 +117,7 @@ def capacity() -> Iterator[Row]:
         (1000, 250, 0.5, 60),
     ):
         load = Load(players, ticks, tick_seconds, matches)
-        outcome = run(run_load_test(load, (sys.executable, "-P", stalls.__file__)))
+        outcome = run(run_load_test(load, (sys.executable, "-P", stall_metrics.__file__)))
         found, longest = outcome.report, outcome.metrics
         stalls = (
             longest[f"longest_seconds {name}"] for name in ("resolve", "stall", "other_stall")

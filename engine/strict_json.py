@@ -4,19 +4,15 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable
-from itertools import accumulate
 from typing import Any
+
+import msgspec
 
 from fogline.engine.text import quote
 
 _DEEPEST = 64
-# The closing quote is optional, so that an unfinished string is not scanned again from each quote.
-_ALL_BUT_BRACKETS = re.compile(r'(?:"(?:[^"\\]++|\\.)*+"?|[^"\[\]{}]++)++', re.DOTALL)
-_DEPTH_CHANGE = {"[": 1, "{": 1, "]": -1, "}": -1}
+_TOO_DEEP = f"nested too deeply: more than {_DEEPEST} levels"
 _TRAILING_COMMA = re.compile(r",\s*[]}]")
-_SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
-# Escaped backslashes and whole pairs are matched too, so that neither is taken for a lone half.
-_LONE_ESCAPE = re.compile(r"\\(?:\\|ud[89ab]..\\ud[c-f]..|(?P<lone>ud[89a-f]..))", re.IGNORECASE)
 
 
 class UnreadableDocument(ValueError):
@@ -40,23 +36,11 @@ def build_map(pairs: Iterable[tuple[Any, Any]]) -> dict[str, Any]:
     return marked
 
 
-def read_json(source: bytes | str, encoding: str | None = None) -> Any:
-    """Parse JSON. Without an `encoding`, bytes may be UTF-8, UTF-16 or UTF-32, marked or not.
-
-    Lone surrogates are refused, so every string in the result can be encoded as UTF-8.
-    """
+def read_json(source: bytes | str) -> Any:
+    """Parse JSON. Lone surrogates are refused, so every string in it can be encoded as UTF-8."""
     try:
-        # Given bytes, `json.loads` would let encoded surrogates through.
-        text = (
-            source
-            if isinstance(source, str)
-            else source.decode(encoding or json.detect_encoding(source))
-        )
-        _check_depth(text)
-        document = json.loads(text, object_pairs_hook=build_map)
-        if (index := _find_lone_surrogate(text)) is not None:
-            raise json.JSONDecodeError("a string holds half of a surrogate pair", text, index)
-        return document
+        document = json.loads(source, object_pairs_hook=build_map)
+        encoded = msgspec.json.encode(document)
     except json.JSONDecodeError as error:
         comma = error.doc.rfind(",", 0, error.pos + 1)
         found = _TRAILING_COMMA.match(error.doc, comma) if comma >= 0 else None
@@ -66,28 +50,24 @@ def read_json(source: bytes | str, encoding: str | None = None) -> Any:
         raise UnreadableDocument(f"{place}: {error.msg}") from None
     except UnicodeDecodeError as error:
         raise UnreadableDocument(f"byte {error.start}: not {error.encoding} text") from None
-    except UnreadableDocument:
-        raise
+    except UnicodeEncodeError as error:
+        raise UnreadableDocument(f"{quote(error.object)} holds half of a surrogate pair") from None
+    except RecursionError:
+        raise UnreadableDocument(_TOO_DEEP) from None
     except ValueError:
         raise UnreadableDocument("a number has too many digits") from None
+    if encoded.count(b"[") + encoded.count(b"{") > _DEEPEST:
+        _check_depth(document)
+    return document
 
 
-def _check_depth(text: str) -> None:
-    if text.count("[") + text.count("{") > _DEEPEST:
-        changes = map(_DEPTH_CHANGE.__getitem__, _ALL_BUT_BRACKETS.sub("", text))
-        if max(accumulate(changes), default=0) > _DEEPEST:
-            raise UnreadableDocument(f"nested too deeply: more than {_DEEPEST} levels")
-
-
-def _find_lone_surrogate(text: str) -> int | None:
-    """The index of a lone surrogate in valid JSON, whether it is escaped or not."""
-    try:
-        text.encode()
-    except UnicodeEncodeError as error:
-        return error.start
-    if not _SURROGATE_ESCAPE.search(text):
-        return None
-    return next((match.start() for match in _LONE_ESCAPE.finditer(text) if match["lone"]), None)
+def _check_depth(document: Any) -> None:
+    level = [document]
+    for _ in range(_DEEPEST + 1):
+        containers = [value for value in level if isinstance(value, dict | list)]
+        level = [v for one in containers for v in (one.values() if isinstance(one, dict) else one)]
+    if containers:
+        raise UnreadableDocument(_TOO_DEEP)
 
 
 def find_repeated_key(document: Any) -> str | None:

@@ -1,7 +1,6 @@
 """Everything that a client may send, and the one place where its frames are parsed."""
 
 import re
-from codecs import BOM_UTF8
 from collections.abc import Collection
 from typing import Any, Literal
 
@@ -31,7 +30,7 @@ Region = tuple[Coordinate, Coordinate, Coordinate, Coordinate]
 _PLAN_MESSAGE_KEYS = PLAN_KEYS | {"type", "tick", "final", "ref"}
 _LONGEST_REF = 64
 _LONGEST_CAUSE = 200
-_STARTS_JSON_ARRAY = re.compile(rb"(?:\xef\xbb\xbf)?\s*\[").match
+_STARTS_JSON_ARRAY = re.compile(rb"\s*\[").match
 _STARTS_MSGPACK_ARRAY = re.compile(rb"[\x90-\x9f\xdc\xdd]").match
 
 
@@ -156,7 +155,7 @@ def parse_client_message(frame: bytes, text: bool, allowed: Collection[type]) ->
 def _parse_compact_plan(frame: bytes, text: bool, allowed: Collection[type]) -> PlanMessage:
     envelope, rows = _JSON_DECODERS if text else _MSGPACK_DECODERS
     try:
-        plan = envelope.decode(frame.removeprefix(BOM_UTF8))
+        plan = envelope.decode(frame)
     except (ValueError, RecursionError) as error:
         shape = '["plan", tick, rows, ref, final]'
         raise MalformedPlan(f"a frame must be a map or {shape}: {_cause(error)}", None) from None

@@ -1,7 +1,7 @@
 """Messages as bytes: msgpack, or JSON for a client that said hello in JSON."""
 
 from enum import IntEnum
-from typing import Annotated, Any, NoReturn
+from typing import Any, NoReturn
 
 import msgpack
 import msgspec
@@ -21,11 +21,6 @@ _BYTES_PER_MAP_ENTRY = 32
 _BYTES_PER_VALUE = 5
 _VALUES_PER_CONTAINER = 4
 _FREE_VALUES = 512
-
-_LONGEST_FAST_PATH_BYTES = 16_384
-_Pair = Annotated[list[int], msgspec.Meta(max_length=2)]
-_Actions = dict[str, str | dict[str, str | _Pair | None] | None]
-_decode_plan_shaped = msgspec.msgpack.Decoder(dict[str, str | int | bool | _Actions | None]).decode
 
 
 class Message(msgspec.Struct, tag_field="type", omit_defaults=True):
@@ -51,9 +46,7 @@ def pack(message: object, text: bool = False) -> bytes:
 def unpack_from_client(frame: bytes, text: bool) -> dict[str, Any]:
     """Decode an untrusted frame, or raise `PlanRejected` as `MALFORMED`."""
     try:
-        message = (
-            read_json_message(frame) if text else _read_plan_shaped(frame) or _read_msgpack(frame)
-        )
+        message = read_json_message(frame) if text else _read_msgpack(frame)
     except UnreadableDocument as error:
         raise malformed(f"the frame is not JSON: {error}") from None
     except msgpack.OutOfData:
@@ -67,27 +60,15 @@ def unpack_from_client(frame: bytes, text: bool) -> dict[str, Any]:
 
 
 def read_json_message(source: bytes) -> Any:
-    """A client's JSON, in UTF-8 only. Raises `UnreadableDocument`."""
+    """A client's JSON. Raises `UnreadableDocument`."""
     containers = source.count(b"[") + source.count(b"{")
     if source.count(b",") + _VALUES_PER_CONTAINER * containers > _most_values(source):
         raise UnreadableDocument("it holds more values than any message of its size")
-    return read_json(source, encoding="utf-8-sig")
+    return read_json(source)
 
 
 def _most_values(message: bytes) -> int:
     return _FREE_VALUES + len(message) // _BYTES_PER_VALUE
-
-
-def _read_plan_shaped(frame: bytes) -> Any:
-    """The fast path, for a frame that is shaped like a plan and packed tightly. Else None."""
-    if len(frame) > _LONGEST_FAST_PATH_BYTES:
-        return None
-    try:
-        message = _decode_plan_shaped(frame)
-    except (msgspec.DecodeError, UnicodeError):
-        return None
-    # msgspec drops a repeated key silently. Encoding the result again reveals that.
-    return message if _to_msgpack(message) == frame else None
 
 
 def _refuse_extension(_code: int, _data: bytes) -> NoReturn:

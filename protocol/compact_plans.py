@@ -78,7 +78,7 @@ def _cell_field(action: Action) -> str:
 
 
 class RowEncoder:
-    """A client's side. `actions` are the welcome's, and an older server offers none."""
+    """A client's side. `actions` are the welcome's."""
 
     def __init__(self, actions: Sequence[Action]) -> None:
         self._numbers = {action: number for number, action in enumerate(actions)}
@@ -87,7 +87,7 @@ class RowEncoder:
         """`pieces` are by handle, as of the plan's tick. None if only the full form can say it."""
         handles = {piece.id: handle for handle, piece in pieces.items()}
         core = next((p.id for p in pieces.values() if p.controlled and p.type == "CORE"), None)
-        if not self._numbers or core in plan.unit_actions:
+        if core in plan.unit_actions:
             return None
         actions = [*plan.unit_actions.items()]
         if plan.core_action:

@@ -140,7 +140,7 @@ def rules_from_data(data: dict[str, Any]) -> Rules:
 
     Raises `UnknownRules` or `RulesError` for rules that only a newer Fogline can have.
     """
-    base = data.get("base", data["name"])  # Older servers play only the bases, and send none.
+    base = data["base"]
     return restored_rules(
         {"name": data["name"], "base": base, **values_in(data, base)}, data["revision"]
     )

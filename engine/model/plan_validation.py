@@ -156,9 +156,6 @@ def _read_unit_actions(
         unit = units.get(unit_id)
         if unit:
             # Keyed by the Unit's own string, so later look-ups compare ids by identity.
-            if type(raw) is dict and "target_id" in raw and (shot := _valid_shot(unit.kind, raw)):
-                actions[unit.id] = shot
-                continue
             try:
                 key = tuple(raw.items()) if type(raw) is dict else raw
                 actions[unit.id] = common_actions[unit.kind.name][key]
@@ -178,15 +175,6 @@ def _read_unit_actions(
     if not problems:
         return []
     return [{"unit_id": unit_id, "reason": problems[unit_id]} for unit_id in sorted(problems)]
-
-
-def _valid_shot(kind: Kind, raw: dict[str, Any]) -> Action | None:
-    """A short cut for the usual shot. `_read_action` judges whatever this does not accept."""
-    target_id, cell = raw["target_id"], raw.get("expected_cell")
-    is_shot = len(raw) == 3 and raw.get("type") == "SHOOT" and "SHOOT" in kind.actions
-    if is_shot and is_id(target_id) and target_id != NIL_ID and is_cell(cell):
-        return Action("SHOOT", target_id=target_id, expected_cell=tuple(raw["expected_cell"]))
-    return None
 
 
 @cache

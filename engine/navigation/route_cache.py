@@ -2,7 +2,7 @@
 
 from fogline.engine.geometry.grid import Cell
 from fogline.engine.navigation.astar import Search
-from fogline.engine.navigation.long_routes import far_path, nearby_path, path_into_near_fog
+from fogline.engine.navigation.long_routes import far_path, nearby_path
 from fogline.engine.navigation.routes import Route, as_route
 
 _MOST_ROUTES = 2000
@@ -24,7 +24,7 @@ class RouteCache:
             return kept
         search.met_fog = False
         if (path := nearby_path(search, target)) is None:
-            return as_route(search, path_into_near_fog(search, target) or far_path(search, target))
+            return as_route(search, far_path(search, target))
         found = as_route(search, path)
         if may_keep and found.steps and not search.met_fog:
             if len(self._routes) >= _MOST_ROUTES:

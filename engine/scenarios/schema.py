@@ -101,7 +101,8 @@ def scenario_from(data: Any) -> Scenario:
     try:
         scenario = msgspec.convert(data, Scenario)
     except msgspec.ValidationError as error:
-        raise ScenarioError(printable(_with_player_named(str(error), data))) from None
+        _check_players(data)
+        raise ScenarioError(printable(str(error))) from None
     for name in scenario.players:
         if not (name and name.isprintable()):
             raise ScenarioError(f"{quote(name)} is not a printable name - at `$.players`")
@@ -147,13 +148,11 @@ def _check_outline(data: dict[str, Any]) -> None:
         raise ScenarioError(repeated)
 
 
-def _with_player_named(message: str, data: Any) -> str:
-    """msgspec writes a map's key as `[...]`; find the player that it means."""
-    cause, _, place = message.rpartition(" - at `$.players[...]")
-    if cause and isinstance(players := data.get("players"), dict):
-        for name, player in players.items():
-            try:
-                msgspec.convert(player, PlayerSpec)
-            except msgspec.ValidationError:
-                return f"{cause} - at `$.players[{quote(name)}]{place}"
-    return message
+def _check_players(data: Any) -> None:
+    """Name the player that is at fault. msgspec would write any key of a map as `[...]`."""
+    players = data.get("players") if isinstance(data, dict) else None
+    for name, player in players.items() if isinstance(players, dict) else ():
+        try:
+            msgspec.convert(player, PlayerSpec)
+        except msgspec.ValidationError as error:
+            raise ScenarioError(printable(f"the player {quote(name)}: {error}")) from None

@@ -32,6 +32,15 @@ def bot_command(seat: dict[str, str]) -> str:
     return join_command(["fogline", "bot", "BOT", "--url", seat["url"], "--token", seat["token"]])
 
 
+class Refused(Failure):
+    """The server answered with an error."""
+
+    def __init__(self, code: str, message: str) -> None:
+        cause = with_flags(message) if code == "INVALID_SETTINGS" else message
+        super().__init__(f"{code}: {cause}")
+        self.code = code
+
+
 class Admin:
     def __init__(self, server_url: str, token: str | None, needs_token: bool = True) -> None:
         token = token or (saved_token() if needs_token else None)
@@ -93,9 +102,6 @@ class Admin:
             return response
         try:
             api_error = response.json()
-            code, message = api_error["error"], api_error["message"]
-            if code == "INVALID_SETTINGS":
-                message = with_flags(message)
-            raise Failure(f"{code}: {message}")
+            raise Refused(api_error["error"], api_error["message"])
         except (ValueError, KeyError, TypeError):
             raise Failure(f"{self.url} answered {response.status_code}, unlike Fogline") from None

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from itertools import cycle
 
 from fogline.engine.custom_rules import RulesSpec, rules_from
-from fogline.scripts.common.admin_client import Admin
+from fogline.scripts.common.admin_client import Admin, Refused
 from fogline.scripts.common.options import check_seats, given
 from fogline.scripts.common.runtime import Failure
 from fogline.scripts.swarm.behaviours import DRILL, BehaviourFactory, new_behaviour
@@ -130,9 +130,9 @@ class LoadTest:
     async def _start(self, match_id: str) -> None:
         try:
             await self._admin.control(match_id, "start")
-        except Failure as error:
+        except Refused as error:
             # A match that fills its map starts by itself, and may be over by now.
-            if not str(error).startswith("MATCH_FINISHED"):
+            if error.code != "MATCH_FINISHED":
                 raise
 
     async def _wait_for(

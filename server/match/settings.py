@@ -7,7 +7,8 @@ To add a setting, add a field whose default is the behaviour so far. It is left 
 form while it has that default, so older releases refuse only the matches that use it.
 """
 
-from typing import Annotated, Any, Literal
+from collections.abc import Container, Iterable
+from typing import Annotated, Any, Literal, get_args
 
 import msgspec
 from msgspec import Meta, Struct
@@ -19,11 +20,11 @@ from fogline.engine.model.rules import Rules
 from fogline.engine.rulesets import rules_named
 from fogline.engine.scenarios import schema
 from fogline.engine.terrain.terrain import LARGEST_RADIUS
-from fogline.engine.text import printable, quote
+from fogline.engine.text import quote
 from fogline.engine.world_setup import WorldSetup
 
 SECRET_FIELDS = ("seed", "scenario")
-_UNKNOWN_NAME_ERRORS = ("Object contains unknown field", "Invalid enum value")
+Pacing = Literal["deadline", "lockstep"]
 _NEVER_CUSTOM = ("classic", "frontier", "modern", "contest")
 """Not every shipped ruleset: a later one may take a name that stored custom rules have."""
 
@@ -38,7 +39,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, om
     scenario: schema.Scenario | None
     ticks: int
     tick_seconds: float
-    pacing: Literal["deadline", "lockstep"]
+    pacing: Pacing
     absent_seconds: float
     grace_seconds: float
     min_players: int
@@ -107,22 +108,21 @@ def rules_settings(rules: Rules) -> dict[str, Any]:
 
 def load_settings(stored: object) -> Settings:
     """From decoded msgpack. Raises `NewerSettings`, or for damage `msgspec.ValidationError`."""
+    # Checked first, because a later field may come with a change to the type of another.
     if isinstance(stored, dict):
-        # Checked first, because a later field may come with a change to the type of another.
-        for key in stored:
-            if isinstance(key, str) and key not in Settings.__struct_fields__:
-                raise NewerSettings(f"the setting {quote(key)} needs a newer Fogline")
-        scenario = stored.get("scenario")
-        version = scenario.get("version") if isinstance(scenario, dict) else None
-        if type(version) is int and version > schema.FORMAT:
-            raise NewerSettings(f"scenario format {version} needs a newer Fogline")
-    try:
-        return msgspec.convert(stored, Settings)
-    except msgspec.ValidationError as error:
-        if str(error).startswith(_UNKNOWN_NAME_ERRORS):
-            cause = printable(str(error)[:200])
-            raise NewerSettings(f"the settings need a newer Fogline: {cause}") from None
-        raise
+        _require_known("the setting", stored, Settings.__struct_fields__)
+        _require_known("the pacing", [stored.get("pacing")], get_args(Pacing))
+        if isinstance(scenario := stored.get("scenario"), dict):
+            if type(version := scenario.get("version")) is int and version > schema.FORMAT:
+                raise NewerSettings(f"scenario format {version} needs a newer Fogline")
+            _require_known("the scenario's key", scenario, schema.Scenario.__struct_fields__)
+    return msgspec.convert(stored, Settings)
+
+
+def _require_known(what: str, names: Iterable[object], known: Container[str]) -> None:
+    for name in names:
+        if isinstance(name, str) and name not in known:
+            raise NewerSettings(f"{what} {quote(name)} needs a newer Fogline")
 
 
 def unpack_settings(packed: bytes, packed_scenario: bytes | None = None) -> Settings:

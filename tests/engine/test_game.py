@@ -123,7 +123,7 @@ def test_a_scenario_gets_the_lowest_free_ids_and_is_left_unchanged():
     ("scenario", "cause"),
     [
         ("duel.json", "Expected `object`, got `str`"),
-        ({"players": {"red": {"objects": [7]}}}, r"players\['red'\].objects\[0\]"),
+        ({"players": {"red": {"objects": [7]}}}, r"player 'red': .*objects\[0\]"),
         ({"players": {"red": {"objects": []}}}, "no Core"),
     ],
 )

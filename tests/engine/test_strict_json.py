@@ -19,14 +19,14 @@ def test_a_string_is_refused_exactly_when_it_holds_a_lone_surrogate():
 
 
 @pytest.mark.parametrize("source", [b'{\n"\\ud800": 1}', '{\n"\ud800": 1}'], ids=["escaped", "raw"])
-def test_a_lone_surrogate_is_refused_with_its_place(source):
-    with pytest.raises(UnreadableDocument, match=r"line 2, column 2: .* surrogate"):
+def test_a_lone_surrogate_is_refused_with_its_string(source):
+    with pytest.raises(UnreadableDocument, match=r"'.ud800' holds half of a surrogate pair"):
         read_json(source)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-32"])
-def test_bytes_that_encode_a_lone_surrogate_are_not_text(encoding):
-    with pytest.raises(UnreadableDocument, match=f"not {encoding}"):
+def test_bytes_that_encode_a_lone_surrogate_are_refused(encoding):
+    with pytest.raises(UnreadableDocument, match="surrogate"):
         read_json('"\ud800"'.encode(encoding, "surrogatepass"))
 
 

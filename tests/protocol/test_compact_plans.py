@@ -93,12 +93,6 @@ def test_rows_for_thousands_of_units_are_read(text):
     assert len(parse_client_message(frame, text, allowed=(PlanMessage,)).actions) == 5000
 
 
-def test_a_byte_order_mark_is_skipped_as_in_any_other_message():
-    clean = b' ["plan", 1, [[1, 0]]]'
-    marked = parse_client_message(b"\xef\xbb\xbf" + clean, True, allowed=(PlanMessage,))
-    assert marked == parse_client_message(clean, True, allowed=(PlanMessage,))
-
-
 def test_only_a_player_may_send_one():
     with pytest.raises(ProtocolViolation, match="FORBIDDEN_FRAME"):
         parse_client_message(pack(["plan", 1, []]), False, allowed=())

@@ -102,14 +102,13 @@ async def test_a_text_frame_that_is_not_utf_8_closes_the_socket(live):
 @pytest.mark.parametrize(
     ("body", "cause"),
     [
-        ('{"tick": 1}'.encode("utf-16"), "not utf-8"),
-        ('{"tick": 1}'.encode("utf-16-le"), "line 1"),
+        (b'{"tick": "\xff"}', "not utf-8"),
         (b'{"k":' * 70 + b"1" + b"}" * 70, "nested too deeply"),
         (b"[" + b"{}," * 9000 + b"{}]", "more values"),
     ],
-    ids=["UTF-16", "unmarked UTF-16", "deep", "dense"],
+    ids=["not text", "deep", "dense"],
 )
-async def test_the_gateway_reads_only_utf_8_of_a_plausible_shape(live, body, cause):
+async def test_the_gateway_reads_only_text_of_a_plausible_shape(live, body, cause):
     answer = (await Agent(await live.duel(), "red").send(body)).json()
     assert (answer["error"], cause in answer["message"]) == ("INVALID_JSON", True)
 

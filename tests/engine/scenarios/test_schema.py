@@ -56,7 +56,11 @@ def test_the_position_may_use_the_other_letter_case(word):
         (b'{"players": {}, "plans": [{"red": {}}]}', "no player 'red'", "$.plans[0]"),
         (b'{"players": {"a": {}, "a": {}}}', "'a' is repeated", "players"),
         (b'{"players": {"": {"objects": []}}}', "printable name", "$.players"),
-        (b'{"players": {"a": {"objects": [{}]}}}', "`id`", "$.players['a'].objects[0]"),
+        (
+            b'{"players": {"a": {"objects": [{}]}}}',
+            "`id`",
+            "the player 'a': Object missing required field `id` - at `$.objects[0]`",
+        ),
     ],
 )
 def test_a_bad_file_is_refused_with_the_cause_and_the_place(source, cause, place):

@@ -73,7 +73,7 @@ def test_nobody_spawns_across_the_water_from_the_beacon():
         ({"resources": [[6, 0]]}, r"outside.*\$\.resources"),
         ({"beacon": {"position": [6, 0]}}, r"outside.*\$\.beacon"),
         ({"explored": [[6, 0]]}, r"outside.*\['red'\]\.explored"),
-        ({"explored": "some"}, r"'some'.*\['red'\]\.explored"),
+        ({"explored": "some"}, r"player 'red': .*'some'.*\.explored"),
         ({"explored": "all", "map_radius": 300}, r"270,901 cells.*limit is 250,000"),
         ({"map_radius": 0}, r">= 1.*map_radius"),
         ({"map_radius": 10**6}, r"<= 8192.*map_radius"),

@@ -52,10 +52,6 @@ def test_a_welcome_gives_back_the_rules(spec):
     assert rules_from_data(msgspec.msgpack.decode(pack(rules_as_data(rules)))) == rules
 
 
-def test_a_welcome_without_a_base_is_of_the_ruleset_that_it_names():
-    assert rules_from_data({"name": "modern", "revision": 1}) == RULESETS["modern"]
-
-
 def test_shipped_rules_are_stored_by_name_even_when_given_as_a_mapping():
     stored = msgspec.to_builtins(read_settings({"rules": {"name": "modern", "base": "modern"}}))
     assert stored["rules"] == "modern"
