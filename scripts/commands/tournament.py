@@ -10,7 +10,7 @@ from fogline.scripts.local.flags import BOT_HELP, match_flags
 from fogline.scripts.local.schedule import Schedule
 from fogline.scripts.local.series_flags import MAPS, read_series, refuse_used_folder, series_flags
 from fogline.scripts.local.series_printing import print_failures, print_tournament
-from fogline.scripts.local.tournament import Plan, Tournament, read_unfinished
+from fogline.scripts.local.tournament import TournamentPlan, Tournament, read_unfinished
 from fogline.scripts.terminal.progress import progress_bar
 
 _MOST_MATCHES = 100_000
@@ -49,7 +49,7 @@ def command(
         plan, played = read_unfinished(series.folder, arguments)
     else:
         refuse_used_folder(series.folder, "add --resume, or choose another --out")
-        plan, played = Plan(arguments, seeds), []
+        plan, played = TournamentPlan(arguments, seeds), []
     schedule = Schedule(series.names, seats, plan.seeds, maps, cap)
     if schedule.size > _MOST_MATCHES:
         raise Failure(

@@ -10,9 +10,9 @@ import msgspec
 from fogline.scripts.local.match_pool import MatchPool
 from fogline.scripts.local.ratings import Record
 from fogline.scripts.local.sequential_test import Interval, score_interval
-from fogline.scripts.local.series import RESULTS_FILE, MatchResult, Pairing, Seeds, Series
+from fogline.scripts.local.series import RESULTS_FILE, PlayedMatch, Pairing, Seeds, Series
 
-Pair = tuple[MatchResult, MatchResult]
+Pair = tuple[PlayedMatch, PlayedMatch]
 
 _LOSSES_SHOWN = 3
 _VOID_MAPS_TO_GIVE_UP = 3
@@ -31,7 +31,7 @@ class Comparison:
 
     async def play(self, on_progress: Callable[[], None]) -> None:
         started: list[Pairing] = []
-        finished: dict[int, MatchResult] = {}
+        finished: dict[int, PlayedMatch] = {}
 
         def pairings() -> Iterator[Pairing]:
             for number in range(1, self.most_maps + 1):
@@ -39,7 +39,7 @@ class Comparison:
                     started.append(Pairing(len(started) + 1, self.seeds.of_map(number), seats))
                     yield started[-1]
 
-        def record(match: MatchResult) -> None:
+        def record(match: PlayedMatch) -> None:
             finished[match.number] = match
             while not self.is_done():
                 first = 2 * len(self.pairs) + 1
@@ -68,17 +68,17 @@ class Comparison:
         return [pair for pair in self.pairs if not any(match.void for match in pair)]
 
     @property
-    def matches(self) -> list[MatchResult]:
+    def matches(self) -> list[PlayedMatch]:
         return [match for pair in self.pairs for match in pair]
 
     def score_of(self, pair: Pair) -> float:
         return mean(match.score(*self.series.names) for match in pair)
 
-    def losses_to_watch(self) -> list[tuple[MatchResult, str]]:
+    def losses_to_watch(self) -> list[tuple[PlayedMatch, str]]:
         """At most one for a map, each with the reason to watch it."""
         new, old = self.series.names
 
-        def deficit(match: MatchResult) -> tuple[bool, int]:
+        def deficit(match: PlayedMatch) -> tuple[bool, int]:
             held = {row.name: row.beacon_ticks for row in match.standings}
             return new in match.forfeits, held.get(old, 0) - held.get(new, 0)
 

@@ -7,7 +7,7 @@ from statistics import mean
 from msgspec import Struct, field
 
 from fogline.scripts.local.bot_specs import BotSpec
-from fogline.scripts.local.series import MatchResult
+from fogline.scripts.local.series import PlayedMatch
 from fogline.server.ratings import Skill, after_match
 
 
@@ -37,7 +37,7 @@ class Record(Struct):
         self.losses += score == 0
 
 
-def skills_after(names: Iterable[str], matches: Iterable[MatchResult]) -> dict[str, Skill]:
+def skills_after(names: Iterable[str], matches: Iterable[PlayedMatch]) -> dict[str, Skill]:
     """Matches count in their planned order, so parallel play changes nothing."""
     skills = dict.fromkeys(names, Skill())
     for match in sorted(matches, key=lambda match: match.number):
@@ -47,7 +47,7 @@ def skills_after(names: Iterable[str], matches: Iterable[MatchResult]) -> dict[s
     return skills
 
 
-def rate(specs: Sequence[BotSpec], matches: Sequence[MatchResult]) -> list[Rating]:
+def rate(specs: Sequence[BotSpec], matches: Sequence[PlayedMatch]) -> list[Rating]:
     """Best first."""
     skills = skills_after((spec.name for spec in specs), matches)
     ratings = []
@@ -69,7 +69,7 @@ def rate(specs: Sequence[BotSpec], matches: Sequence[MatchResult]) -> list[Ratin
     return sorted(ratings, key=lambda rating: -rating.rating)
 
 
-def head_to_head(matches: Iterable[MatchResult]) -> dict[str, dict[str, Record]]:
+def head_to_head(matches: Iterable[PlayedMatch]) -> dict[str, dict[str, Record]]:
     """By bot and then by rival, for those who met. To win is to be placed before the rival."""
     records: dict[str, dict[str, Record]] = {}
     for match in matches:

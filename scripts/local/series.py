@@ -46,7 +46,7 @@ class Pairing(Struct):
         return f"match-{self.number:04}"
 
 
-class MatchResult(Pairing):
+class PlayedMatch(Pairing):
     """Bots go by their own names here, even where a scenario names the players."""
 
     replay: str | None
@@ -81,7 +81,7 @@ class Series:
         self,
         pool: MatchPool,
         pairings: Iterable[Pairing],
-        on_result: Callable[[MatchResult], None],
+        on_result: Callable[[PlayedMatch], None],
         is_done: Callable[[], bool] = lambda: False,
     ) -> None:
         """`jobs` matches at once. Those still under way are abandoned once `is_done()`."""
@@ -125,7 +125,7 @@ class Series:
     def _replay_of(self, pairing: Pairing) -> Path:
         return self.folder / f"{pairing.file_stem}.fogline"
 
-    async def _play_one(self, pool: MatchPool, pairing: Pairing) -> MatchResult:
+    async def _play_one(self, pool: MatchPool, pairing: Pairing) -> PlayedMatch:
         specs = {spec.name: spec for spec in self.specs}
         replay = self._replay_of(pairing)
         job = MatchJob(
@@ -139,7 +139,7 @@ class Series:
         except Failure as error:
             raise Failure(f"match {pairing.number}: {error}") from None
         bot_of = dict(zip(outcome.bots, pairing.seats, strict=True))
-        return MatchResult(
+        return PlayedMatch(
             pairing.number,
             pairing.seed,
             pairing.seats,

@@ -13,7 +13,7 @@ from fogline.scripts.local.comparison import Comparison
 from fogline.scripts.local.printing import print_bot_failure
 from fogline.scripts.local.ratings import Rating, Record
 from fogline.scripts.local.sequential_test import ERROR_RATE, NEGLIGIBLE_DIFFERENCE
-from fogline.scripts.local.series import MatchResult, Series
+from fogline.scripts.local.series import PlayedMatch, Series
 from fogline.scripts.local.tournament import HEAD_TO_HEAD_FILE, Tournament
 from fogline.scripts.terminal.tables import plain
 
@@ -25,7 +25,7 @@ _UNCERTAINTY = (
 )
 
 
-def print_failures(matches: Sequence[MatchResult]) -> None:
+def print_failures(matches: Sequence[PlayedMatch]) -> None:
     """Each bot's latest, on stderr."""
     failed = {n: r for match in matches for n, r in match.bots.items() if r.failure}
     for name, report in failed.items():
@@ -96,7 +96,7 @@ def _forfeit_warnings(comparison: Comparison) -> list[str]:
     ]
 
 
-def _mishaps(series: Series, matches: Sequence[MatchResult]) -> list[str]:
+def _mishaps(series: Series, matches: Sequence[PlayedMatch]) -> list[str]:
     lines = []
     for spec in series.specs:
         if forfeited := [m for m in matches if spec.name in m.forfeits and not m.void]:
@@ -114,7 +114,7 @@ def _mishaps(series: Series, matches: Sequence[MatchResult]) -> list[str]:
     return lines
 
 
-def _numbers(matches: Sequence[MatchResult]) -> str:
+def _numbers(matches: Sequence[PlayedMatch]) -> str:
     listed = ", ".join(str(match.number) for match in matches[:_MATCHES_LISTED])
     more = f" and {len(matches) - _MATCHES_LISTED} more" * (len(matches) > _MATCHES_LISTED)
     return f"{'match' if len(matches) == 1 else 'matches'} {listed}{more}"

@@ -14,7 +14,7 @@ from fogline.scripts.common.runtime import Failure
 from fogline.scripts.local.match_pool import MatchPool
 from fogline.scripts.local.ratings import head_to_head, rate, skills_after
 from fogline.scripts.local.schedule import Schedule
-from fogline.scripts.local.series import RESULTS_FILE, MatchResult, Pairing, Seeds, Series
+from fogline.scripts.local.series import RESULTS_FILE, PlayedMatch, Pairing, Seeds, Series
 
 Stored = TypeVar("Stored")
 
@@ -24,7 +24,7 @@ _PLAN_FILE = "tournament.json"
 _PLAY_TO_SAVE_RATIO = 20
 
 
-class Plan(Struct):
+class TournamentPlan(Struct):
     """What `--resume` needs besides the results. This is a stored format."""
 
     arguments: dict[str, Any]
@@ -35,14 +35,14 @@ class Plan(Struct):
 
 
 class _Results(Struct):
-    matches: list[MatchResult]
+    matches: list[PlayedMatch]
 
 
-def read_unfinished(folder: Path, arguments: dict[str, Any]) -> tuple[Plan, list[MatchResult]]:
+def read_unfinished(folder: Path, arguments: dict[str, Any]) -> tuple[TournamentPlan, list[PlayedMatch]]:
     """Void matches are left out, so that they are played again."""
     if not (folder / _PLAN_FILE).is_file():
         raise Failure(f"{folder} holds no tournament to resume: it has no {_PLAN_FILE}")
-    plan = _read(folder / _PLAN_FILE, Plan)
+    plan = _read(folder / _PLAN_FILE, TournamentPlan)
     now = msgspec.json.decode(msgspec.json.encode(arguments))
     if changed := [
         name for name in plan.arguments | now if plan.arguments.get(name) != now.get(name)
@@ -68,12 +68,12 @@ def _read(path: Path, kind: type[Stored]) -> Stored:
 class Tournament:
     series: Series
     schedule: Schedule
-    plan: Plan
-    played: list[MatchResult]
+    plan: TournamentPlan
+    played: list[PlayedMatch]
     _save_after: float = field(default=0, init=False)
 
     async def play(self, on_progress: Callable[[int], None]) -> None:
-        def record(match: MatchResult) -> None:
+        def record(match: PlayedMatch) -> None:
             self.played.append(match)
             if time.monotonic() >= self._save_after:
                 self._save_results()

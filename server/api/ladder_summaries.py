@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
-from fogline.server.storage.ladder_rows import Entrant, Ladder, Result
+from fogline.server.storage.ladder_rows import StoredEntrant, Ladder, LadderResult
 
 
 def summarise_ladder(ladder: Ladder, entrants: int, base_url: str) -> dict[str, Any]:
@@ -24,7 +24,7 @@ def summarise_ladder(ladder: Ladder, entrants: int, base_url: str) -> dict[str, 
     }
 
 
-def ranking(best_first: Sequence[Entrant], online: Collection[str]) -> Iterator[dict[str, Any]]:
+def ranking(best_first: Sequence[StoredEntrant], online: Collection[str]) -> Iterator[dict[str, Any]]:
     """Equal ratings share a rank."""
     ranks: dict[tuple[bool, float], int] = {}
     for position, entrant in enumerate(best_first, 1):
@@ -45,6 +45,6 @@ def ranking(best_first: Sequence[Entrant], online: Collection[str]) -> Iterator[
         }
 
 
-def results_page(found: Sequence[Result], most: int) -> dict[str, Any]:
+def results_page(found: Sequence[LadderResult], most: int) -> dict[str, Any]:
     """`found` holds more than `most` if there is another page."""
     return {"results": found[:most], "next": found[most - 1].number if len(found) > most else None}

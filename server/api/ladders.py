@@ -25,7 +25,7 @@ from fogline.server.ladder.settings import (
     new_ladder,
 )
 from fogline.server.match.roster import check_player_name, is_player_name, numbered
-from fogline.server.storage.ladder_rows import Entrant, Ladder, LadderStatus
+from fogline.server.storage.ladder_rows import StoredEntrant, Ladder, LadderStatus
 from fogline.server.tokens import new_token, token_matches
 
 _RESULTS_OF_AN_ENTRANT = 20
@@ -185,7 +185,7 @@ class LadderApi:
             raise not_found("UNKNOWN_LADDER", f"there is no ladder {quote(name)}")
         return ladder
 
-    async def _entrant(self, request: Request) -> tuple[Ladder, Entrant]:
+    async def _entrant(self, request: Request) -> tuple[Ladder, StoredEntrant]:
         ladder, name = await self._ladder(request), request.path_params["name"]
         entrant = is_player_name(name) and await self._ladders.entrant(ladder.name, name)
         if not entrant:
@@ -220,7 +220,7 @@ def _require_not_closed(ladder: Ladder) -> None:
         raise conflict("LADDER_CLOSED", f"the ladder {ladder.name} is closed")
 
 
-def _require_changeable(ladder: Ladder, entrant: Entrant) -> None:
+def _require_changeable(ladder: Ladder, entrant: StoredEntrant) -> None:
     _require_not_closed(ladder)
     if entrant.bot:
         raise conflict("HOUSE_BOT", f"{entrant.name} is a house bot, which the server runs itself")

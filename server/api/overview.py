@@ -8,7 +8,7 @@ from fogline.engine.model.standings import Standing
 from fogline.server.api.json_io import token_of
 from fogline.server.api.summaries import summarise, summarise_entry
 from fogline.server.errors import invalid
-from fogline.server.hosting.access import Seat
+from fogline.server.hosting.access import SeatStatus
 from fogline.server.hosting.registry import MatchRegistry
 
 _ROWS, _MOST_ROWS = 20, 200
@@ -33,7 +33,7 @@ async def overview(registry: MatchRegistry, request: Request) -> dict[str, Any]:
         viewer["player"] = runner.player_with_token(token)
     else:
         summary = summarise_entry(registry, await registry.entry(match_id), token, most_ranked)
-        seats, unclaimed = [Seat(name) for name in summary["players"]], []
+        seats, unclaimed = [SeatStatus(name) for name in summary["players"]], []
     del summary["players"]
     ranked: list[Standing] = summary["standings"]
     found = [seat for seat in seats if search in seat.name]

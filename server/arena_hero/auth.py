@@ -48,7 +48,8 @@ class Authorizer:
                 return AuthorizedPlayer(stored, holder.name, None) if stored else None
         if name := runner.player_with_token(token):
             self._runner_by_token[hashed] = runner
-            self._registry.services.scheduler.of_player(token)  # Its next requests are its own.
+            # Open the player's CPU account, so that its address is not charged for its requests.
+            self._registry.services.scheduler.of_player(token)
             return AuthorizedPlayer(runner.stored, name, runner)
         return None
 

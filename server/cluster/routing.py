@@ -18,6 +18,7 @@ async def owner_of(node: Node, path: str, token: str | None) -> str | None:
     if token and path.startswith("/api/v1/"):
         holder = await node.registry.services.store.token_holder(token)
         if holder and (url := await node.locate(holder.match_id)):
-            node.registry.services.scheduler.of_player(token)  # Its next requests are its own.
+            # Open the player's CPU account, so that its address is not charged for its requests.
+            node.registry.services.scheduler.of_player(token)
             return url
     return None

@@ -15,7 +15,7 @@ from fogline.server.storage.store import Store, StoredMatch
 from fogline.server.tokens import hash_token, new_token
 
 
-class Seat(Struct, frozen=True):
+class SeatStatus(Struct, frozen=True):
     """What anyone may know of a seat."""
 
     name: str
@@ -37,9 +37,9 @@ class Access:
         self._store, self._match, self._players, self._loop = store, match, players, loop
         self._roster = match.roster
 
-    def seats(self) -> list[Seat]:
+    def seats(self) -> list[SeatStatus]:
         return [
-            Seat(name, registration.bot, bool(self._players.connections_of(name)))
+            SeatStatus(name, registration.bot, bool(self._players.connections_of(name)))
             for name, registration in self._roster.registrations.items()
         ]
 

@@ -15,7 +15,7 @@ from fogline.protocol.client_messages import Look
 from fogline.protocol.codec import Close
 from fogline.server.connection import ClientConnection
 from fogline.server.errors import conflict, invalid
-from fogline.server.hosting.access import Access, Seat
+from fogline.server.hosting.access import Access, SeatStatus
 from fogline.server.hosting.feeds import Feeds
 from fogline.server.hosting.plan_acks import IncomingPlan, PlanAcknowledger
 from fogline.server.hosting.player_feed import PlayerConnection, trim_standings
@@ -52,7 +52,7 @@ class MatchRunner:
         self._task: asyncio.Task[None] | None = None
         self._is_closed = False
 
-    # Questions.
+    # Reading the match's state.
 
     @property
     def id(self) -> str:
@@ -60,7 +60,7 @@ class MatchRunner:
 
     @property
     def stored(self) -> StoredMatch:
-        """The match's row as this runner found it, but for a renewed watch token."""
+        """The match's row as it was loaded, with the current watch token's hash."""
         return self._access.stored
 
     def progress(self) -> Progress:
@@ -82,7 +82,7 @@ class MatchRunner:
     def registrations(self) -> list[Registration]:
         return list(self._match.roster.registrations.values())
 
-    def seats(self) -> list[Seat]:
+    def seats(self) -> list[SeatStatus]:
         return self._access.seats()
 
     def unclaimed_players(self) -> list[str]:
@@ -96,7 +96,7 @@ class MatchRunner:
         """What the holder of `token`, or the public, may know of them."""
         return self._feeds.standings(self._services.may_watch_live(self.stored, token), most)
 
-    # Its life on this server.
+    # Starting and closing the runner.
 
     async def place_scenario(self) -> None:
         """Call this for a new match, before storing it. Raises `ApiError` for a bad position."""

@@ -8,7 +8,7 @@ from fogline.server.hosting.registry import MatchRegistry, new_match_id
 from fogline.server.ladder.presence import Presence
 from fogline.server.match.roster import Registration
 from fogline.server.match.settings import Settings
-from fogline.server.storage.ladder_rows import Entrant
+from fogline.server.storage.ladder_rows import StoredEntrant
 from fogline.server.storage.rows import UnreadableMatch
 from fogline.server.tokens import hash_token, new_token
 
@@ -25,7 +25,7 @@ class LadderMatches:
         return next(seated, None)
 
     async def create(
-        self, settings: Settings, entrants: Sequence[Entrant], present: Mapping[str, Presence]
+        self, settings: Settings, entrants: Sequence[StoredEntrant], present: Mapping[str, Presence]
     ) -> None:
         """Store a match with its seats, start its house bots, and call the others to it."""
         match_id = new_match_id()

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fogline.protocol.ladder_messages import MatchAssigned, MatchResult
 from fogline.server.connection import ClientConnection
 from fogline.server.match.roster import Registration
-from fogline.server.storage.ladder_rows import Entrant, Result
+from fogline.server.storage.ladder_rows import StoredEntrant, LadderResult
 from fogline.server.tokens import token_matches
 
 
@@ -36,7 +36,7 @@ class Presence:
             opponents = [seat.name for seat in seats if seat.name != name]
             self.connection.send_message(MatchAssigned(match_id, token, name, opponents))
 
-    def send_result(self, name: str, result: Result) -> None:
+    def send_result(self, name: str, result: LadderResult) -> None:
         own = next(seat for seat in result.seats if seat.name == name)
         opponents = [seat.name for seat in result.seats if seat is not own]
         forfeits = {seat.name: seat.forfeit for seat in result.seats if seat.forfeit}
@@ -44,7 +44,7 @@ class Presence:
             MatchResult(result.match, own.outcome, opponents, forfeits, own.rating, own.uncertainty)
         )
 
-    def send_deleted(self, entrant: Entrant, match_id: str, names: Sequence[str]) -> None:
+    def send_deleted(self, entrant: StoredEntrant, match_id: str, names: Sequence[str]) -> None:
         """For a match that was deleted before it had a result."""
         opponents = [name for name in names if name != entrant.name]
         self._send_end(MatchResult(match_id, "void", opponents, {}, *entrant.skill))

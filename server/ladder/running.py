@@ -19,14 +19,14 @@ from fogline.server.ladder.matches import LadderMatches
 from fogline.server.ladder.matchmaking import Candidate, Matchmaker
 from fogline.server.ladder.presence import Presence
 from fogline.server.storage.database import StoreError
-from fogline.server.storage.ladder_rows import Entrant, Ladder
+from fogline.server.storage.ladder_rows import StoredEntrant, Ladder
 from fogline.server.tokens import token_matches
 
 log = structlog.get_logger()
 
 _SHORTEST_ROUND_SECONDS, _LONGEST_ROUND_SECONDS = 0.01, 0.5
 _RELOAD_SECONDS = 10
-"""A change is normally told at once. This finds one whose commit seemed to fail, but did not."""
+"""The API reports changes at once. Reloading also finds one whose commit only seemed to fail."""
 _RESULTS_RECALLED = 500
 
 
@@ -38,7 +38,7 @@ class RunningLadder:
         self._store, self._clock = registry.services.store.ladders, registry.services.clock
         self._matches = LadderMatches(ladder.name, registry, epoch)
         self._matchmaker = Matchmaker(ladder.seats)
-        self._entrants: dict[str, Entrant] = {}
+        self._entrants: dict[str, StoredEntrant] = {}
         self._present: dict[str, Presence] = {}
         self._loaded_at: float | None = None
         self._is_stopped = False
@@ -150,12 +150,12 @@ class RunningLadder:
         for name in revoked:
             if gone := self._present.pop(name, None):
                 gone.connection.close(Close.REFUSED, "UNAUTHORIZED")
-        # The seat's token came with the revoked one, so it must end too.
+        # A seat's token is derived from its entrant's, so stop the match to revoke that too.
         for match_id in filter(None, map(self._matches.match_of, revoked)):
             await self._matches.stop(match_id)
 
     async def _collect_results(self) -> None:
-        eager = [one for one in self._present.values() if one.match_id and one.is_ready]
+        ready_in_match = [one for one in self._present.values() if one.match_id and one.is_ready]
         for match_id in await self._matches.find_ended():
             names = [seat.name for seat in self._matches.seats[match_id]]
             result = await self._store.result_of(match_id)
@@ -170,8 +170,9 @@ class RunningLadder:
                     self._present[name].send_result(name, result)
                 else:
                     self._present[name].send_deleted(self._entrants[name], match_id, names)
-        # A `ready` that came before its match had ended crossed the `match` message on its way.
-        for presence in eager:
+        # An entrant may send `ready` while its `match` message is still on the way. That match
+        # answers the request, so it must not get a second one without asking again.
+        for presence in ready_in_match:
             if presence.match_id:
                 presence.waiting_since = None
 

@@ -77,7 +77,7 @@ class HttpConnection(H11Protocol):
 
     def connection_lost(self, exc: Exception | None) -> None:
         super().connection_lost(exc)
-        self._let_go()
+        self._stop_reading_and_timers()
         if self._abandon:
             self._abandon()
 
@@ -98,11 +98,11 @@ class HttpConnection(H11Protocol):
         earlier = self.cycle
         super().handle_events()
         if self.cycle is not earlier:
-            self._account = self._input.account = self._payer()
+            self._account = self._input.account = self._account_to_charge()
             self._framing_left = _FREE_FRAMING_BYTES
 
     def handle_websocket_upgrade(self, event: h11.Request) -> None:
-        self._let_go()
+        self._stop_reading_and_timers()
         make_socket = partial(self._port.make_socket, self._address_account())
         self.ws_protocol_class = cast(Any, lambda **_uvicorn_state: make_socket())
         super().handle_websocket_upgrade(event)
@@ -111,8 +111,8 @@ class HttpConnection(H11Protocol):
         self._input.account = None  # Behind a proxy, the next request may be someone else's.
         super().on_response_complete()
 
-    def _let_go(self) -> None:
-        """Also breaks the reference cycles, which would last until a garbage collection."""
+    def _stop_reading_and_timers(self) -> None:
+        """Also breaks reference cycles, so that the connection is freed without the collector."""
         self._input.stop()
         self.app = self._routes
         self._timer.cancel()
@@ -133,7 +133,7 @@ class HttpConnection(H11Protocol):
         elif len(self.conn.trailing_data[0]) > _MOST_PIPELINED_BYTES:
             self.transport.abort()
 
-    def _payer(self) -> Account:
+    def _account_to_charge(self) -> Account:
         scheduler = self._services.scheduler
         token = bearer_token(dict(self.headers).get(b"authorization", b"").decode("latin-1"))
         if self._services.is_admin(token):

@@ -48,7 +48,8 @@ class LadderSession(Session):
             running.disconnect(name, self._presence)
 
     def _handle(self, message: ClientMessage) -> None:
-        self._connection.count_bad_message()  # Limited like pings: a refusal would strand it.
+        # Too many `ready`s close the socket. Rejecting one would leave its sender waiting for ever.
+        self._connection.count_bad_message()
         if not self._presence.is_ready:
             self._presence.waiting_since = self._clock()
             if self._joined:

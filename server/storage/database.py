@@ -46,6 +46,6 @@ class Database(Protocol):
         """Before `close`, from any thread: make the work in progress fail instead of waiting."""
 
     def warning(self) -> str | None:
-        """Public words for a trouble that does not keep the database from working."""
+        """A problem that does not stop the database, as a message that anyone may be shown."""
 
     def close(self) -> None: ...

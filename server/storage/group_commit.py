@@ -30,7 +30,7 @@ class GroupCommitter:
 
     @property
     def failure(self) -> str | None:
-        """Public words for why the last commit failed, if it did, or for one that hangs."""
+        """Why the last commit failed or hangs, if it does, as a message that anyone may see."""
         since = self._committing_since
         if since and perf_counter() - since > _SLOWEST_COMMIT_SECONDS:
             return f"the database has not finished a write in {_SLOWEST_COMMIT_SECONDS} s"

@@ -20,9 +20,9 @@ from fogline.server.storage.group_commit import GroupCommitter
 from fogline.server.storage.ladder_rows import (
     ENTRANT_COLUMNS,
     SEAT_COLUMNS,
-    Entrant,
+    StoredEntrant,
     Outcome,
-    Seat,
+    SeatResult,
     read_entrant,
 )
 
@@ -47,15 +47,15 @@ _ADD_MEETING = """INSERT INTO head_to_head AS h VALUES (?,?,?,?,?,?)
 class ResultRecorder:
     def __init__(self, committer: GroupCommitter) -> None:
         self._db = committer
-        # Results that end together would otherwise all fail the guard but one, again and again.
-        self._turn = asyncio.Lock()
+        # Rate one match at a time. Of several that are rated at once, only one passes the guard.
+        self._one_at_a_time = asyncio.Lock()
 
     async def commit(self, ending: Sequence[Statement], match_id: str, end: End) -> None:
         """Commit `ending`, which stores a match's result, with the ratings if it is a ladder's."""
         if not await self._db.urgent_query(_UNRECORDED, match_id):
             await self._db.commit(ending)
             return
-        async with self._turn:
+        async with self._one_at_a_time:
             while rating := await self._rating(match_id, end):
                 try:
                     await self._db.commit([*ending, *rating])
@@ -90,12 +90,12 @@ def _places(names: list[str], end: End) -> list[int] | None:
 
 
 def _seats(
-    entrants: list[Entrant], places: list[int] | None, forfeits: Mapping[str, str], created_ms: int
-) -> list[Seat]:
+    entrants: list[StoredEntrant], places: list[int] | None, forfeits: Mapping[str, str], created_ms: int
+) -> list[SeatResult]:
     versions = [entrant.version_at(created_ms) for entrant in entrants]
-    before = list(map(Entrant.skill_of, entrants, versions))
+    before = list(map(StoredEntrant.skill_of, entrants, versions))
     unrated = [
-        Seat(entrant.name, None, "void", forfeits.get(entrant.name), version, *skill, change=0.0)
+        SeatResult(entrant.name, None, "void", forfeits.get(entrant.name), version, *skill, change=0.0)
         for entrant, version, skill in zip(entrants, versions, before, strict=True)
     ]
     if places is None:
@@ -124,7 +124,7 @@ def _tally(outcome: Outcome) -> list[int]:
 
 
 def _statements(
-    ladder: str, number: int, match_id: str, reason: str, entrants: list[Entrant], seats: list[Seat]
+    ladder: str, number: int, match_id: str, reason: str, entrants: list[StoredEntrant], seats: list[SeatResult]
 ) -> Iterator[Statement]:
     rated = [(seat, seat.place) for seat in seats if seat.place]
     sql = "UPDATE ladders SET changes = changes + 1, rated = rated + ? WHERE name = ?"

@@ -52,7 +52,7 @@ class Ladder(Struct, frozen=True):
         return replace(settings, seed=settings.seed or secrets.token_hex(32))
 
 
-class Entrant(Struct, frozen=True):
+class StoredEntrant(Struct, frozen=True):
     name: str
     token_hash: bytes
     bot: str | None
@@ -85,7 +85,7 @@ class Entrant(Struct, frozen=True):
         return max(self.rated_version, self.version - (time_ms < self.version_ms))
 
 
-class Seat(Struct, frozen=True):
+class SeatResult(Struct, frozen=True):
     """One entrant's part in a result, with its skill afterwards."""
 
     name: str
@@ -99,7 +99,7 @@ class Seat(Struct, frozen=True):
     change: float
 
 
-class Result(Struct, frozen=True):
+class LadderResult(Struct, frozen=True):
     number: int
     """Rises in the order in which a ladder's matches were rated, with gaps."""
     match: str
@@ -107,7 +107,7 @@ class Result(Struct, frozen=True):
     reason: str
     void: bool
     replay: bool
-    seats: list[Seat]
+    seats: list[SeatResult]
 
 
 class RatingPoint(Struct, frozen=True):
@@ -143,7 +143,7 @@ def read_ladder(row: Sequence[Any]) -> Ladder:
     return Ladder(name, created_ms, status, config, rated)
 
 
-def read_entrant(row: Sequence[Any]) -> Entrant:
+def read_entrant(row: Sequence[Any]) -> StoredEntrant:
     """From `ENTRANT_COLUMNS`."""
     fields: list[Any] = [*row[:6], Skill(*row[6:8]), *row[8:]]
-    return Entrant(*fields)
+    return StoredEntrant(*fields)

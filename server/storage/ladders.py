@@ -19,13 +19,13 @@ from fogline.server.storage.ladder_rows import (
     ENTRANT_COLUMNS,
     LADDER_COLUMNS,
     SEAT_COLUMNS,
-    Entrant,
+    StoredEntrant,
     HeadToHead,
     Ladder,
     LadderStatus,
     RatingPoint,
-    Result,
-    Seat,
+    LadderResult,
+    SeatResult,
     UnreadableLadder,
     read_entrant,
     read_ladder,
@@ -92,7 +92,7 @@ class LadderStore:
         sql = "UPDATE entrants SET token_hash = ? WHERE ladder = ? AND name = ?"
         await self._db.commit([(sql, (hash_token(token), ladder, name))])
 
-    async def mark_version(self, ladder: str, entrant: Entrant) -> int:
+    async def mark_version(self, ladder: str, entrant: StoredEntrant) -> int:
         """Returns the new version. Two requests that saw the same one make a single new one."""
         sql = """UPDATE entrants SET version = version + 1, version_ms = ?
             WHERE ladder = ? AND name = ? AND version = ?"""
@@ -122,16 +122,16 @@ class LadderStore:
         sql = "SELECT ladder, count(*) FROM entrants WHERE removed = 0 GROUP BY ladder"
         return dict(await self._db.query(sql))
 
-    async def entrants(self, ladder: str) -> list[Entrant]:
+    async def entrants(self, ladder: str) -> list[StoredEntrant]:
         """Best first, and those without a rated match last. Removed ones are never returned."""
         rows = await self._db.query(f"SELECT {ENTRANT_COLUMNS} {_PRESENT}", ladder)
         found = map(read_entrant, rows)
         return sorted(found, key=lambda one: (not one.matches, -one.rated_skill.rating, one.name))
 
-    async def entrant(self, ladder: str, name: str) -> Entrant | None:
+    async def entrant(self, ladder: str, name: str) -> StoredEntrant | None:
         return await self._entrant_with(ladder, "name", name)
 
-    async def token_holder(self, ladder: str, token: str) -> Entrant | None:
+    async def token_holder(self, ladder: str, token: str) -> StoredEntrant | None:
         return await self._entrant_with(ladder, "token_hash", hash_token(token))
 
     async def is_name_taken(self, ladder: str, name: str) -> bool:
@@ -140,7 +140,7 @@ class LadderStore:
 
     async def results(
         self, ladder: str, most: int, before: int | None = None, entrant: str | None = None
-    ) -> list[Result]:
+    ) -> list[LadderResult]:
         """Newest first, with numbers below `before`."""
         whose, values = ("name = ?", [entrant]) if entrant else ("seat = 0", [])
         older, bound = ("AND number < ?", [before]) if before is not None else ("", [])
@@ -149,10 +149,10 @@ class LadderStore:
         condition = f"ladder = ? AND number IN ({numbers})"
         return await self._results_where(condition, ladder, ladder, *values, *bound, most)
 
-    async def result_of(self, match_id: str) -> Result | None:
+    async def result_of(self, match_id: str) -> LadderResult | None:
         return next(iter(await self._results_where("match_id = ?", match_id)), None)
 
-    async def history(self, ladder: str, entrant: Entrant) -> list[RatingPoint]:
+    async def history(self, ladder: str, entrant: StoredEntrant) -> list[RatingPoint]:
         """Oldest first: after every match, or after evenly spaced ones that end with the last."""
         if not entrant.matches:
             return []
@@ -168,17 +168,17 @@ class LadderStore:
             ORDER BY wins + losses + draws DESC, rival"""
         return [HeadToHead(*row) for row in await self._db.query(sql, ladder, name)]
 
-    async def _entrant_with(self, ladder: str, column: str, value: object) -> Entrant | None:
+    async def _entrant_with(self, ladder: str, column: str, value: object) -> StoredEntrant | None:
         sql = f"SELECT {ENTRANT_COLUMNS} {_PRESENT} AND {column} = ?"
         return next(map(read_entrant, await self._db.query(sql, ladder, value)), None)
 
-    async def _results_where(self, condition: str, *values: object) -> list[Result]:
+    async def _results_where(self, condition: str, *values: object) -> list[LadderResult]:
         has_replay = "EXISTS (SELECT 1 FROM checkpoints WHERE match_id = results.match_id)"
         sql = f"""SELECT number, match_id, finished_ms, reason, {has_replay}, {SEAT_COLUMNS}
             FROM results WHERE {condition} ORDER BY number DESC, seat"""
         rows, results = await self._db.query(sql, *values), []
         for (number, match_id, at_ms, reason, replay), part in groupby(rows, itemgetter(slice(5))):
-            seats = [Seat(*row[5:]) for row in part]
+            seats = [SeatResult(*row[5:]) for row in part]
             is_void = seats[0].outcome == "void"
-            results.append(Result(number, match_id, at_ms, reason, is_void, bool(replay), seats))
+            results.append(LadderResult(number, match_id, at_ms, reason, is_void, bool(replay), seats))
         return results

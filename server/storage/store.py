@@ -75,7 +75,7 @@ class Store:
         return self._db.failure
 
     async def warnings(self) -> list[str]:
-        """Public words for each trouble that leaves the other matches working."""
+        """Problems that leave the other matches working, as messages that anyone may see."""
         found = [warning] if (warning := await self._db.warning()) else []
         if known := dict(list(self.unreadable.items())[:_UNREADABLE_NAMED]):
             sql = f"SELECT id FROM matches WHERE id IN ({','.join('?' * len(known))})"

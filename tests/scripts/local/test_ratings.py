@@ -1,12 +1,12 @@
 from fogline.scripts.local.bot_specs import parse_bot_specs
 from fogline.scripts.local.ratings import Record, head_to_head, rate
-from fogline.scripts.local.series import MatchResult
+from fogline.scripts.local.series import PlayedMatch
 
 BOTS = parse_bot_specs(["idle", "farmer"])
 
 
 def match(number, places, void=False):
-    return MatchResult(number, "s", ["idle", "farmer"], None, 1, None, [], {}, places, [], void)
+    return PlayedMatch(number, "s", ["idle", "farmer"], None, 1, None, [], {}, places, [], void)
 
 
 def test_the_order_in_which_matches_end_changes_nothing():
