@@ -56,14 +56,6 @@ class WorldSetup:
             world.terrain = self._endless_terrain(kind)
         return world
 
-    def empty_world_on(self, terrain: Terrain) -> World:
-        """An `empty_world` that need not generate again what `terrain`, of this setup, has."""
-        world = self._world_on(terrain.as_generated())
-        if isinstance(self.rules.map, BoundedMap):
-            copy = world.terrain
-            world.terrain_within = lambda _radius: copy
-        return world
-
     def populate(self, world: World, names: Sequence[str]) -> Iterator[None]:
         """Add the initial players. Yields now and then, so that a caller can pause in between.
 

@@ -191,12 +191,6 @@ class Terrain:
                 yield
             self.masks(key)
 
-    def as_generated(self) -> "Terrain":
-        """The same map without what play has changed. It shares the chunks made so far."""
-        copy = Terrain(self._generate)
-        copy._chunks = dict(self._chunks)
-        return copy
-
     def masks(self, key: ChunkKey) -> ChunkMasks:
         masks = self._masks.get(key)
         if masks is None:

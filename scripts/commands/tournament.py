@@ -10,7 +10,7 @@ from fogline.scripts.local.flags import BOT_HELP, match_flags
 from fogline.scripts.local.schedule import Schedule
 from fogline.scripts.local.series_flags import MAPS, read_series, refuse_used_folder, series_flags
 from fogline.scripts.local.series_printing import print_failures, print_tournament
-from fogline.scripts.local.tournament import TournamentPlan, Tournament, read_unfinished
+from fogline.scripts.local.tournament import Tournament, TournamentPlan, read_unfinished
 from fogline.scripts.terminal.progress import progress_bar
 
 _MOST_MATCHES = 100_000

@@ -10,7 +10,7 @@ import msgspec
 from fogline.scripts.local.match_pool import MatchPool
 from fogline.scripts.local.ratings import Record
 from fogline.scripts.local.sequential_test import Interval, score_interval
-from fogline.scripts.local.series import RESULTS_FILE, PlayedMatch, Pairing, Seeds, Series
+from fogline.scripts.local.series import RESULTS_FILE, Pairing, PlayedMatch, Seeds, Series
 
 Pair = tuple[PlayedMatch, PlayedMatch]
 

@@ -14,7 +14,7 @@ from fogline.scripts.common.runtime import Failure
 from fogline.scripts.local.match_pool import MatchPool
 from fogline.scripts.local.ratings import head_to_head, rate, skills_after
 from fogline.scripts.local.schedule import Schedule
-from fogline.scripts.local.series import RESULTS_FILE, PlayedMatch, Pairing, Seeds, Series
+from fogline.scripts.local.series import RESULTS_FILE, Pairing, PlayedMatch, Seeds, Series
 
 Stored = TypeVar("Stored")
 
@@ -38,7 +38,9 @@ class _Results(Struct):
     matches: list[PlayedMatch]
 
 
-def read_unfinished(folder: Path, arguments: dict[str, Any]) -> tuple[TournamentPlan, list[PlayedMatch]]:
+def read_unfinished(
+    folder: Path, arguments: dict[str, Any]
+) -> tuple[TournamentPlan, list[PlayedMatch]]:
     """Void matches are left out, so that they are played again."""
     if not (folder / _PLAN_FILE).is_file():
         raise Failure(f"{folder} holds no tournament to resume: it has no {_PLAN_FILE}")

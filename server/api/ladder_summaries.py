@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
-from fogline.server.storage.ladder_rows import StoredEntrant, Ladder, LadderResult
+from fogline.server.storage.ladder_rows import Ladder, LadderResult, StoredEntrant
 
 
 def summarise_ladder(ladder: Ladder, entrants: int, base_url: str) -> dict[str, Any]:
@@ -24,7 +24,9 @@ def summarise_ladder(ladder: Ladder, entrants: int, base_url: str) -> dict[str, 
     }
 
 
-def ranking(best_first: Sequence[StoredEntrant], online: Collection[str]) -> Iterator[dict[str, Any]]:
+def ranking(
+    best_first: Sequence[StoredEntrant], online: Collection[str]
+) -> Iterator[dict[str, Any]]:
     """Equal ratings share a rank."""
     ranks: dict[tuple[bool, float], int] = {}
     for position, entrant in enumerate(best_first, 1):

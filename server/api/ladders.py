@@ -4,7 +4,6 @@ from functools import partial
 from http import HTTPStatus
 from typing import Annotated
 
-import msgspec
 from msgspec import Meta, Struct
 from starlette.requests import Request
 from starlette.responses import Response
@@ -15,7 +14,8 @@ from fogline.engine.text import quote
 from fogline.server.api.callers import Callers, Endpoint
 from fogline.server.api.json_io import json_response, read_body, token_of
 from fogline.server.api.ladder_summaries import ranking, results_page, summarise_ladder
-from fogline.server.errors import ApiError, conflict, invalid, not_found
+from fogline.server.api.queries import Limit, Text, read_query
+from fogline.server.errors import ApiError, conflict, not_found
 from fogline.server.hosting.registry import MatchRegistry
 from fogline.server.ladder.scheduler import LadderScheduler
 from fogline.server.ladder.settings import (
@@ -25,7 +25,7 @@ from fogline.server.ladder.settings import (
     new_ladder,
 )
 from fogline.server.match.roster import check_player_name, is_player_name, numbered
-from fogline.server.storage.ladder_rows import StoredEntrant, Ladder, LadderStatus
+from fogline.server.storage.ladder_rows import Ladder, LadderStatus, StoredEntrant
 from fogline.server.tokens import new_token, token_matches
 
 _RESULTS_OF_AN_ENTRANT = 20
@@ -42,9 +42,9 @@ class _Prune(Struct, forbid_unknown_fields=True):
 
 
 class _ResultsQuery(Struct):
-    limit: Annotated[int, Meta(ge=1, le=200)] = 50
-    before: _Count | None = None
-    entrant: str | None = None
+    limit: Limit = 50
+    before: Annotated[_Count | None, Meta(description="an earlier page's `next`")] = None
+    entrant: Text = None
 
 
 class LadderApi:
@@ -110,11 +110,7 @@ class LadderApi:
         return json_response({"pruned": await self._store.prune(ladder.name, keep)})
 
     async def _results(self, request: Request) -> Response:
-        try:
-            query = msgspec.convert(dict(request.query_params), _ResultsQuery, strict=False)
-        except msgspec.ValidationError:
-            rule = "limit is 1 to 200, and before is an earlier page's `next`"
-            raise invalid("MALFORMED", rule) from None
+        query = read_query(request, _ResultsQuery)
         if query.entrant is not None:
             check_player_name(query.entrant)
         name = (await self._ladder(request)).name

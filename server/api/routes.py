@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from functools import partial
 from http import HTTPStatus
 from typing import Any
@@ -12,18 +13,21 @@ from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 
+from fogline.engine.geometry.grid import INT64_MAX
 from fogline.engine.rulesets import RULESETS
 from fogline.server.api.callers import Callers, Endpoint
 from fogline.server.api.health import health
 from fogline.server.api.json_io import json_response, read_body, read_document, token_of
-from fogline.server.api.list_query import read_list_query
 from fogline.server.api.overview import overview
+from fogline.server.api.queries import Flag, Limit, Text, read_query
 from fogline.server.api.summaries import summarise, summarise_entry
+from fogline.server.errors import invalid
 from fogline.server.hosting.hosted_bots import socket_url
 from fogline.server.hosting.registry import MatchRegistry
 from fogline.server.hosting.runner import MatchRunner
 from fogline.server.match.settings_request import read_settings
 from fogline.server.replays.exporter import export_replay
+from fogline.server.storage.match_filter import MatchFilter
 from fogline.server.storage.rows import MatchEntry
 
 _STANDINGS_IN_A_LIST = 10
@@ -35,6 +39,26 @@ class _NewPlayer(Struct, forbid_unknown_fields=True):
 
 class _NewBot(Struct, forbid_unknown_fields=True):
     bot: str
+
+
+class _ListQuery(Struct):
+    limit: Limit = 50
+    cursor: Text = None
+    finished: Flag = None
+    started: Flag = None
+    player: Text = None
+    search: Text = None
+    ladder: Text = None
+
+    def before(self) -> tuple[int, str] | None:
+        """The cursor's time of creation and match id."""
+        if self.cursor is None:
+            return None
+        created_ms, _, match_id = self.cursor.rpartition("-")
+        with suppress(ValueError):
+            if match_id and abs(int(created_ms)) <= INT64_MAX:
+                return int(created_ms), match_id
+        raise invalid("MALFORMED", "cursor is an earlier page's `next`")
 
 
 class Api:
@@ -85,9 +109,10 @@ class Api:
         return json_response(summary | links, HTTPStatus.CREATED)
 
     async def _list(self, request: Request) -> Response:
-        most, before, only = read_list_query(request.query_params)
-        found, total = await self._store.entries(before, most + 1, only)
-        token = token_of(request)
+        query = read_query(request, _ListQuery)
+        only = MatchFilter(query.finished, query.started, query.player, query.search, query.ladder)
+        most, token = query.limit, token_of(request)
+        found, total = await self._store.entries(query.before(), most + 1, only)
         remote = await self._remote_entries(token, found[:most])
         page = [
             remote.get(match.id)

@@ -30,7 +30,7 @@ class Node:
         ladders: LadderScheduler,
         leases: Leases,
     ) -> None:
-        self.ladders = LadderClaims(node_id, registry, ladders, leases, self._is_orphaned)
+        self.ladders = LadderClaims(node_id, registry, ladders, leases.ladders, self._is_orphaned)
         self._scheduler = ladders
         self.id, self.url, self.registry = node_id, url, registry
         self.on_live_nodes: list[Callable[[set[str]], None]] = []
@@ -70,7 +70,7 @@ class Node:
         if self.registry.runner(match_id) or not is_match_id(match_id):
             return None
         self._require_lease()
-        ownership = await self._leases.ownership(match_id)
+        ownership = await self._leases.matches.of(match_id)
         if ownership and (ownership.owner == self.id or self._is_orphaned(ownership)):
             ownership = await asyncio.shield(self._adopt(ownership))
         return ownership.owner_url if ownership and ownership.owner != self.id else None
@@ -137,7 +137,7 @@ class Node:
 
     async def _review(self) -> None:
         runners = self.registry.runners()
-        ownerships = {ownership.id: ownership for ownership in await self._leases.ownerships()}
+        ownerships = {ownership.id: ownership for ownership in await self._leases.matches.all()}
         for runner in runners:
             now = ownerships.get(runner.id) or await self._stored(runner.id)
             if now is None or now.epoch != runner.stored.epoch:
@@ -193,12 +193,12 @@ class Node:
     async def _claim_and_recover(self, seen: Ownership) -> Ownership | None:
         registry, match_id = self.registry, seen.id
         if match_id in self._unreadable and seen.owner == self.id:
-            await self._leases.release(seen)  # A newer node may be able to read it.
+            await self._leases.matches.release(seen)  # A newer node may be able to read it.
         if registry.is_closing or match_id in self._unreadable or registry.runner(match_id):
-            return await self._leases.ownership(match_id)
+            return await self._leases.matches.of(match_id)
         self._require_lease()
         # Always a new epoch, so that no earlier runner of the match can write, here or elsewhere.
-        ownership = await self._leases.claim(seen, self.id)
+        ownership = await self._leases.matches.claim(seen, self.id)
         if ownership and ownership.owner == self.id:
             try:
                 await registry.take_over(match_id, ownership.epoch)

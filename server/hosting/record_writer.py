@@ -8,7 +8,7 @@ import structlog
 
 from fogline.engine.model.world import World
 from fogline.protocol.server_messages import End
-from fogline.server.match.records import Checkpoint, CheckpointWriter, TickRecord
+from fogline.server.match.records import CheckpointWriter, TickRecord
 from fogline.server.match.state import Submission
 from fogline.server.services import Services
 from fogline.server.storage.database import StoreError
@@ -54,12 +54,11 @@ class RecordWriter:
         await self._write(partial(self._store.add_tick, self._id, record))
         self._batches_stored = 0
 
-    async def add_checkpoint(self, world: World, keep_from: int | None) -> Checkpoint:
+    async def add_checkpoint(self, world: World, keep_from: int | None) -> None:
         writer = CheckpointWriter(world)
         await self._services.run_in_slices(writer.steps())
         checkpoint = writer.checkpoint()
         await self._write(partial(self._store.add_checkpoint, self._id, checkpoint, keep_from))
-        return checkpoint
 
     async def add_result(self, result: End) -> None:
         await self.flush_plans()

@@ -146,9 +146,7 @@ class TickLoop:
         names = list(self._match.roster.registrations)
         world = self._scenario_world or await self._build_world(names)
         world.admit_missing(names)
-        checkpoint = await self._writer.add_checkpoint(world, keep_from=None)
-        if self._feeds.delayed:
-            await self._feeds.delayed.begin(checkpoint, world.terrain)
+        await self._writer.add_checkpoint(world, keep_from=None)
         self._checkpoint_tick = world.tick
         self._match.begin(game_on(world))
         log.info("match started", match=self._id, players=len(names))
@@ -175,15 +173,12 @@ class TickLoop:
         world, settings = self._match.running_world, self._match.settings
         await self._services.run_in_slices(self._plans.handle_deferred())
         if self._feeds.delayed:
-            with self._timed("delay"):
-                await self._feeds.delayed.show_due_tick()
+            self._feeds.delayed.show_due_tick()
         if world.tick - self._checkpoint_tick >= self._services.limits.checkpoint_ticks:
             keep, delay = settings.keep_ticks, settings.spectator_delay or 0
             keep_from = keep and world.tick - max(keep, delay)
             with self._timed("checkpoint"):
-                checkpoint = await self._writer.add_checkpoint(world, keep_from)
-            if self._feeds.delayed:
-                self._feeds.delayed.add_checkpoint(checkpoint)
+                await self._writer.add_checkpoint(world, keep_from)
             self._checkpoint_tick = world.tick
 
     async def _wait_for_plans(self) -> str | None:
@@ -210,8 +205,6 @@ class TickLoop:
             await self._writer.add_tick(record)
         with self._timed("resolve"):
             match.resolve(record)
-        if self._feeds.delayed:
-            self._feeds.delayed.add_record(record)
         if self.stats:
             self.stats.resolved(match.running_world, match.roster.registrations, timed_out)
         await asyncio.sleep(0)  # Resolving blocks the event loop longest, so let others run now.

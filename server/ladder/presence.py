@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fogline.protocol.ladder_messages import MatchAssigned, MatchResult
 from fogline.server.connection import ClientConnection
 from fogline.server.match.roster import Registration
-from fogline.server.storage.ladder_rows import StoredEntrant, LadderResult
+from fogline.server.storage.ladder_rows import LadderResult, StoredEntrant
 from fogline.server.tokens import token_matches
 
 

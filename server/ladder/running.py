@@ -19,7 +19,7 @@ from fogline.server.ladder.matches import LadderMatches
 from fogline.server.ladder.matchmaking import Candidate, Matchmaker
 from fogline.server.ladder.presence import Presence
 from fogline.server.storage.database import StoreError
-from fogline.server.storage.ladder_rows import StoredEntrant, Ladder
+from fogline.server.storage.ladder_rows import Ladder, StoredEntrant
 from fogline.server.tokens import token_matches
 
 log = structlog.get_logger()

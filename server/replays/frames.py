@@ -10,10 +10,9 @@ from fogline.engine.model.world import World
 from fogline.engine.views.fog import ViewBuilder
 from fogline.server.hosting.spectator_feed import SpectatorFeed, Subscription
 from fogline.server.match.missed_ticks import MissedTick
-from fogline.server.match.records import PlansByPlayer
-from fogline.server.replays.cursor import Recording, ReplayCursor
+from fogline.server.match.records import PlansByPlayer, missed_in, plans_in
 from fogline.server.replays.messages import PlayerTick, TickPlans
-from fogline.server.services import Services
+from fogline.server.replays.recording import Recording
 
 _PLAYERS_WITH_PLANS = 8
 """How many of the leading players have their plans sent to a spectator without a fog."""
@@ -22,22 +21,23 @@ _PLAYERS_WITH_PLANS = 8
 class ReplayFrames:
     """Keeps two worlds: the one that is shown, and one a tick ahead, for the plans' outcomes."""
 
-    def __init__(self, services: Services, recording: Recording) -> None:
-        self._services, self._last_tick = services, recording.last_tick
-        self._shown = ReplayCursor(services, recording)
-        self._ahead = ReplayCursor(services, recording)
+    def __init__(self, recording: Recording) -> None:
+        self._recording, self._last_tick = recording, recording.last_tick
+        self._shown, self._ahead = recording.cursor(), recording.cursor()
         self._plans: PlansByPlayer = {}
         self._missed: dict[str, MissedTick] = {}
         self._plans_tick: int | None = None
         self._feed = SpectatorFeed(lambda: 0)
 
     async def send(self, subscription: Subscription, tick: int) -> None:
-        await self._shown.seek(tick)
+        await self._recording.seek(self._shown, tick)
         if tick not in (self._plans_tick, self._last_tick):
-            await self._ahead.seek(tick)
-            self._plans, self._missed = await self._ahead.step()
-            self._plans_tick = tick
-        world, services = self._shown.world, self._services
+            await self._recording.seek(self._ahead, tick)
+            record, world = await self._ahead.next_record(), self._ahead.world
+            self._plans, self._plans_tick = plans_in(world, record), tick
+            self._missed = missed_in(list(world.players), record)
+            self._ahead.play(record)
+        world, services = self._shown.world, self._recording.services
         await asyncio.sleep(0)
         if subscription.player is None:
             await services.run_in_slices(_generate_terrain(world, subscription))

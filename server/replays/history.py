@@ -10,10 +10,9 @@ from fogline.engine.model.world import World
 from fogline.engine.views.fog import ViewBuilder
 from fogline.engine.views.spectator_view import News, SpectatorView
 from fogline.server.connection import ClientConnection
-from fogline.server.replays.cursor import Recording, ReplayCursor
 from fogline.server.replays.key_moments import KeyMoment, key_moments
 from fogline.server.replays.messages import ScoreSample, SeenGround
-from fogline.server.services import Services
+from fogline.server.replays.recording import Recording
 
 _MOST_SAMPLES = 256
 _ROWS_IN_A_SAMPLE = 20
@@ -27,8 +26,8 @@ _WORK_OF_AN_ITEM = 20
 class _Pass:
     """Plays a match from its first tick, as far as `_MOST_WORK` reaches."""
 
-    def __init__(self, services: Services, recording: Recording) -> None:
-        self._cursor, self._recording = ReplayCursor(services, recording), recording
+    def __init__(self, recording: Recording) -> None:
+        self._cursor, self._recording = recording.cursor(), recording
         self._work = self.items = 0
         self.is_done = False
         """Whether the present world is the last."""
@@ -36,10 +35,8 @@ class _Pass:
     async def next_world(self) -> World | None:
         if self.is_done:
             return None
-        if self._work:
-            await self._cursor.step()
-        else:
-            await self._cursor.seek(self._recording.first_tick)
+        game = self._cursor.game
+        await self._cursor.seek(game.tick + 1 if game else self._recording.first_tick)
         await asyncio.sleep(0)
         world = self._cursor.world
         self._work += len(world.entities) + _WORK_OF_AN_EMPTY_TICK
@@ -48,16 +45,14 @@ class _Pass:
         return world
 
 
-async def send_history(
-    services: Services, recording: Recording, connection: ClientConnection
-) -> None:
+async def send_history(recording: Recording, connection: ClientConnection) -> None:
     """Sends `ScoreSample`s from the first tick on."""
     first, last = recording.first_tick, recording.last_tick
     # A power of two, because the page's chart thins out its samples by dropping every other.
     stride = 1 << ((last - first) // _MOST_SAMPLES).bit_length()
     news: deque[News] = deque(maxlen=_ROWS_IN_A_SAMPLE)
     moments: list[KeyMoment] = []
-    playing = _Pass(services, recording)
+    playing = _Pass(recording)
     while world := await playing.next_world():
         # The first world's events are those of a tick that the replay does not have.
         if world.tick > first:
@@ -73,12 +68,10 @@ async def send_history(
             moments.clear()
 
 
-async def seen_ground(
-    services: Services, recording: Recording, player: str
-) -> AsyncGenerator[SeenGround, None]:
+async def seen_ground(recording: Recording, player: str) -> AsyncGenerator[SeenGround, None]:
     """For each tick from the first on, the cells that the player had not seen before."""
     seen: set[Cell] = set()
-    playing = _Pass(services, recording)
+    playing = _Pass(recording)
     while world := await playing.next_world():
         view = ViewBuilder(world).view(world.player_or_stand_in(player))
         new = view.visible - seen

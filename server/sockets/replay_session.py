@@ -13,12 +13,13 @@ from fogline.protocol.codec import Close
 from fogline.protocol.server_messages import End
 from fogline.server.connection import ClientConnection
 from fogline.server.errors import ApiError
+from fogline.server.hosting.game_cursor import MissingRecords
 from fogline.server.hosting.registry import MatchRegistry
 from fogline.server.hosting.spectator_feed import Subscription
-from fogline.server.replays.cursor import MatchDeleted, Recording
 from fogline.server.replays.frames import ReplayFrames
 from fogline.server.replays.history import seen_ground, send_history
 from fogline.server.replays.messages import Timeline
+from fogline.server.replays.recording import Recording
 from fogline.server.services import Services
 from fogline.server.sockets.hello import HelloHandler
 from fogline.server.sockets.replay_places import ReplayPlaces
@@ -56,7 +57,7 @@ class ReplayHello(HelloHandler):
     async def _serve(self) -> None:
         try:
             await self._play_back()
-        except* (ApiError, MatchDeleted):
+        except* (ApiError, MissingRecords):
             self._refuse("UNKNOWN_MATCH")
         except* StoreError:
             self._connection.close(Close.TRY_AGAIN, "STORAGE_UNAVAILABLE")
@@ -74,11 +75,11 @@ class ReplayHello(HelloHandler):
         if stored is None or not checkpoint_ticks:
             return self._refuse("MATCH_NOT_STARTED" if stored else "UNKNOWN_MATCH")
         setup, last_tick = stored.settings.setup(stored.revision), stored.first_tick + result.ticks
-        recording = Recording(stored.id, setup, checkpoint_ticks, last_tick)
+        recording = Recording(services, stored.id, setup, checkpoint_ticks[0], last_tick)
         self._welcome(stored)
         session = self._session = ReplaySession(services, self._connection, recording, result)
         session.on_request = partial(self._places.note_request, self._connection)
-        history = partial(send_history, services, recording, self._connection)
+        history = partial(send_history, recording, self._connection)
         async with asyncio.TaskGroup() as work:
             for job in session.answer_requests, history, session.tell_seen_ground:
                 work.create_task(self._connection.account.run(job))
@@ -104,7 +105,7 @@ class ReplaySession(Session):
         connection.send_message(Timeline(*ticks, result.reason, result.checksum, result.forfeits))
 
     async def answer_requests(self) -> None:
-        frames = ReplayFrames(self._services, self._recording)
+        frames = ReplayFrames(self._recording)
         while await self._has_request.wait():
             self._has_request.clear()
             await frames.send(self._subscription, self._tick)
@@ -116,7 +117,7 @@ class ReplaySession(Session):
             player = self._subscription.player
             if player is None or self._recording.setup.rules.has_standing_orders:
                 continue
-            async with aclosing(seen_ground(self._services, self._recording, player)) as ticks:
+            async with aclosing(seen_ground(self._recording, player)) as ticks:
                 async for seen in ticks:
                     if self._has_new_player.is_set():
                         break

@@ -20,9 +20,9 @@ from fogline.server.storage.group_commit import GroupCommitter
 from fogline.server.storage.ladder_rows import (
     ENTRANT_COLUMNS,
     SEAT_COLUMNS,
-    StoredEntrant,
     Outcome,
     SeatResult,
+    StoredEntrant,
     read_entrant,
 )
 
@@ -90,12 +90,17 @@ def _places(names: list[str], end: End) -> list[int] | None:
 
 
 def _seats(
-    entrants: list[StoredEntrant], places: list[int] | None, forfeits: Mapping[str, str], created_ms: int
+    entrants: list[StoredEntrant],
+    places: list[int] | None,
+    forfeits: Mapping[str, str],
+    created_ms: int,
 ) -> list[SeatResult]:
     versions = [entrant.version_at(created_ms) for entrant in entrants]
     before = list(map(StoredEntrant.skill_of, entrants, versions))
     unrated = [
-        SeatResult(entrant.name, None, "void", forfeits.get(entrant.name), version, *skill, change=0.0)
+        SeatResult(
+            entrant.name, None, "void", forfeits.get(entrant.name), version, *skill, change=0.0
+        )
         for entrant, version, skill in zip(entrants, versions, before, strict=True)
     ]
     if places is None:
@@ -124,7 +129,12 @@ def _tally(outcome: Outcome) -> list[int]:
 
 
 def _statements(
-    ladder: str, number: int, match_id: str, reason: str, entrants: list[StoredEntrant], seats: list[SeatResult]
+    ladder: str,
+    number: int,
+    match_id: str,
+    reason: str,
+    entrants: list[StoredEntrant],
+    seats: list[SeatResult],
 ) -> Iterator[Statement]:
     rated = [(seat, seat.place) for seat in seats if seat.place]
     sql = "UPDATE ladders SET changes = changes + 1, rated = rated + ? WHERE name = ?"

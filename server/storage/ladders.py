@@ -19,13 +19,13 @@ from fogline.server.storage.ladder_rows import (
     ENTRANT_COLUMNS,
     LADDER_COLUMNS,
     SEAT_COLUMNS,
-    StoredEntrant,
     HeadToHead,
     Ladder,
+    LadderResult,
     LadderStatus,
     RatingPoint,
-    LadderResult,
     SeatResult,
+    StoredEntrant,
     UnreadableLadder,
     read_entrant,
     read_ladder,
@@ -180,5 +180,7 @@ class LadderStore:
         for (number, match_id, at_ms, reason, replay), part in groupby(rows, itemgetter(slice(5))):
             seats = [SeatResult(*row[5:]) for row in part]
             is_void = seats[0].outcome == "void"
-            results.append(LadderResult(number, match_id, at_ms, reason, is_void, bool(replay), seats))
+            results.append(
+                LadderResult(number, match_id, at_ms, reason, is_void, bool(replay), seats)
+            )
         return results

@@ -33,22 +33,49 @@ class Ownership(Struct, frozen=True):
     is_leased: bool
 
 
-_OWNERSHIPS = """SELECT m.id, m.owner, m.epoch, n.url, n.expires_ms > now_ms()
-    FROM matches m LEFT JOIN nodes n ON n.id = m.owner WHERE m.result IS NULL"""
-_OWNERSHIP = f"{_OWNERSHIPS} AND m.id = ?"
-_LADDERS = """SELECT l.name, l.owner, l.epoch, n.url, n.expires_ms > now_ms()
-    FROM ladders l LEFT JOIN nodes n ON n.id = l.owner"""
-_CLAIM = """UPDATE {table} SET owner = ?, epoch = epoch + 1 WHERE {key} = ? AND epoch = ?
-    AND NOT EXISTS (SELECT 1 FROM nodes n
-        WHERE n.id = {table}.owner AND n.id <> ? AND n.expires_ms > now_ms())"""
 _LOAD = """(SELECT count(*) FROM matches m WHERE m.result IS NULL AND m.owner = n.id)
     + (SELECT count(*) FROM matches m JOIN players p ON p.match_id = m.id
        WHERE m.result IS NULL AND m.owner = n.id)"""
 
 
+class Owners:
+    """The owners of one table's rows."""
+
+    def __init__(self, committer: GroupCommitter, table: str, key: str, condition: str) -> None:
+        """Only rows that meet `condition` have owners."""
+        self._db, self._table, self._key = committer, table, key
+        self._all = f"""SELECT t.{key}, t.owner, t.epoch, n.url, n.expires_ms > now_ms()
+            FROM {table} t LEFT JOIN nodes n ON n.id = t.owner WHERE {condition}"""
+        self._one = f"{self._all} AND t.{key} = ?"
+
+    async def all(self) -> list[Ownership]:
+        return list(map(_ownership, await self._db.urgent_query(f"{self._all} ORDER BY 1")))
+
+    async def of(self, key: str) -> Ownership | None:
+        return next(map(_ownership, await self._db.query(self._one, key)), None)
+
+    async def claim(self, seen: Ownership, node_id: str) -> Ownership | None:
+        """Try to take a row that no other node has a lease on. Returns who owns it now.
+
+        Of several nodes that saw the same epoch, one succeeds.
+        """
+        sql = f"""UPDATE {self._table} SET owner = ?, epoch = epoch + 1
+            WHERE {self._key} = ? AND epoch = ? AND NOT EXISTS (SELECT 1 FROM nodes n
+                WHERE n.id = {self._table}.owner AND n.id <> ? AND n.expires_ms > now_ms())"""
+        await self._db.commit([(sql, (node_id, seen.id, seen.epoch, node_id))])
+        return next(map(_ownership, await self._db.urgent_query(self._one, seen.id)), None)
+
+    async def release(self, held: Ownership) -> None:
+        """Leave a row to the other nodes."""
+        sql = f"UPDATE {self._table} SET owner = NULL WHERE {self._key} = ? AND epoch = ?"
+        await self._db.commit([(sql, (held.id, held.epoch))])
+
+
 class Leases:
     def __init__(self, committer: GroupCommitter) -> None:
         self._db = committer
+        self.matches = Owners(committer, "matches", "id", "t.result IS NULL")
+        self.ladders = Owners(committer, "ladders", "name", "TRUE")
 
     async def renew(self, node_id: str, url: str, admin_token_hash: bytes, seconds: float) -> None:
         sql = """INSERT INTO nodes VALUES (?, ?, ?, now_ms() + ?)
@@ -62,39 +89,6 @@ class Leases:
     async def peers(self) -> list[Peer]:
         sql = f"SELECT id, url, admin_token_hash, {_LOAD} FROM nodes n WHERE expires_ms > now_ms()"
         return [Peer(*row) for row in await self._db.urgent_query(sql)]
-
-    async def ownerships(self) -> list[Ownership]:
-        return list(map(_ownership, await self._db.urgent_query(f"{_OWNERSHIPS} ORDER BY m.id")))
-
-    async def ownership(self, match_id: str) -> Ownership | None:
-        return next(map(_ownership, await self._db.query(_OWNERSHIP, match_id)), None)
-
-    async def claim(self, seen: Ownership, node_id: str) -> Ownership | None:
-        """Try to take a match that no other node has a lease on. Returns who owns it now.
-
-        Of several nodes that saw the same epoch, one succeeds.
-        """
-        sql = _CLAIM.format(table="matches", key="id")
-        await self._db.commit([(sql, (node_id, seen.id, seen.epoch, node_id))])
-        return next(map(_ownership, await self._db.urgent_query(_OWNERSHIP, seen.id)), None)
-
-    async def ladders(self) -> list[Ownership]:
-        return list(map(_ownership, await self._db.urgent_query(_LADDERS)))
-
-    async def ladder(self, name: str) -> Ownership | None:
-        rows = await self._db.query(f"{_LADDERS} WHERE l.name = ?", name)
-        return next(map(_ownership, rows), None)
-
-    async def claim_ladder(self, seen: Ownership, node_id: str) -> Ownership | None:
-        """As `claim` does for a match."""
-        sql = _CLAIM.format(table="ladders", key="name")
-        await self._db.commit([(sql, (node_id, seen.id, seen.epoch, node_id))])
-        return await self.ladder(seen.id)
-
-    async def release(self, held: Ownership) -> None:
-        """Leave a match to the other nodes."""
-        sql = "UPDATE matches SET owner = NULL WHERE id = ? AND epoch = ?"
-        await self._db.commit([(sql, (held.id, held.epoch))])
 
 
 def _ownership(row: tuple[str, str | None, int, str | None, bool | None]) -> Ownership:

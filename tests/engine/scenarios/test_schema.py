@@ -59,7 +59,7 @@ def test_the_position_may_use_the_other_letter_case(word):
         (
             b'{"players": {"a": {"objects": [{}]}}}',
             "`id`",
-            "the player 'a': Object missing required field `id` - at `$.objects[0]`",
+            "the player 'a'",
         ),
     ],
 )

@@ -3,7 +3,7 @@ from asyncio import sleep
 import pytest
 
 from fogline.protocol.codec import Close
-from fogline.server.hosting.lagging_game import LaggingGame
+from fogline.server.hosting.game_cursor import GameCursor
 from tests.boards import piece, scenario
 from tests.simulation import Simulation, simulated, slow_down
 
@@ -78,7 +78,7 @@ async def test_the_standings_lag_while_nobody_watches(restarts):
 @simulated
 async def test_ticks_are_played_again_only_while_somebody_watches(monkeypatch, seconds_away):
     played = []
-    slow_down(monkeypatch, LaggingGame, "advance", lambda: played.append(1) or 0)
+    slow_down(monkeypatch, GameCursor, "play", lambda _: played.append(1) or 0)
     sim = await Simulation(checkpoint_ticks=4).boot()
     await sim.duel(spectator_delay=2)
     await sleep(20.5)
@@ -96,7 +96,7 @@ async def test_ticks_are_played_again_only_while_somebody_watches(monkeypatch, s
 
 @simulated
 async def test_the_match_keeps_its_beat_while_the_view_is_rebuilt(monkeypatch):
-    slow_down(monkeypatch, LaggingGame, "advance", lambda: 0.05)
+    slow_down(monkeypatch, GameCursor, "play", lambda _: 0.05)
     sim = await Simulation().boot()
     red, _ = await sim.duel(spectator_delay=2)
     await sleep(80.5)
@@ -110,7 +110,7 @@ async def test_the_match_keeps_its_beat_while_the_view_is_rebuilt(monkeypatch):
 
 @simulated
 async def test_a_view_that_is_still_being_rebuilt_at_the_end_is_played_out(monkeypatch):
-    slow_down(monkeypatch, LaggingGame, "advance", lambda: 0.05)
+    slow_down(monkeypatch, GameCursor, "play", lambda _: 0.05)
     sim = await Simulation().boot()
     await sim.duel(ticks=80, spectator_delay=2)
     await sleep(79.5)
@@ -122,7 +122,7 @@ async def test_a_view_that_is_still_being_rebuilt_at_the_end_is_played_out(monke
 
 @simulated
 async def test_a_view_that_cannot_be_rebuilt_costs_only_its_spectators(monkeypatch):
-    slow_down(monkeypatch, LaggingGame, "advance", lambda: 1 / 0)
+    slow_down(monkeypatch, GameCursor, "play", lambda _: 1 / 0)
     sim = await Simulation().boot()
     red, _ = await sim.duel(ticks=8, spectator_delay=2)
     await sleep(5.5)

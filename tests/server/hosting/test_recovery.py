@@ -114,7 +114,7 @@ async def test_recovery_reads_only_from_the_last_checkpoint():
     await sleep(53.5)
     await sim.restart()
     assert sum("FROM checkpoints" in sql for sql in sim.disk.rows_read) == 1
-    assert sum("FROM ticks" in sql for sql in sim.disk.rows_read) == 4
+    assert sum("record FROM ticks" in sql for sql in sim.disk.rows_read) == 4
     assert sim.connect("red").views == {54: red.views[54]}
 
 

@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 
 from fogline.engine.model import serialization
-from fogline.server.replays.cursor import Recording, ReplayCursor
+from fogline.server.hosting.game_cursor import GameCursor
 from fogline.server.storage.sqlite import Sqlite
 from tests.live import running
 from tests.simulation import Simulation, simulated
@@ -101,8 +101,7 @@ async def test_a_replay_seeks_past_a_damaged_checkpoint():
     await sleep(10)
     sim.database.commit([("UPDATE checkpoints SET state = x'00' WHERE tick = 7", ())])
     stored = await sim.store.match_with_scenario(sim.match_id)
-    recording = Recording(stored.id, stored.settings.setup(), [1, 4, 7], last_tick=9)
-    cursor = ReplayCursor(sim.registry.services, recording)
+    cursor = GameCursor(sim.registry.services, stored.id, stored.settings.setup())
     await cursor.seek(9)
     assert serialization.checksum(cursor.world) == stored.result.checksum
 

@@ -153,22 +153,22 @@ async def test_a_match_can_be_claimed_only_when_its_owners_lease_is_over(store, 
     leases = Leases(committer)
     for node in "ab":
         await leases.renew(node, f"http://{node}", b"hash", seconds=600)
-    unowned = await leases.ownership("one")
-    held = await leases.claim(unowned, "a")
+    unowned = await leases.matches.of("one")
+    held = await leases.matches.claim(unowned, "a")
     assert (held.owner, held.epoch, held.owner_url, held.is_leased) == ("a", 1, "http://a", True)
-    assert await leases.claim(held, "b") == held
+    assert await leases.matches.claim(held, "b") == held
     await leases.renew("a", "http://a", b"hash", seconds=-1)
-    assert (await leases.claim(unowned, "b")).owner == "a"
-    taken = await leases.claim(held, "b")
+    assert (await leases.matches.claim(unowned, "b")).owner == "a"
+    taken = await leases.matches.claim(held, "b")
     assert (taken.owner, taken.epoch) == ("b", 2)
     assert [(peer.id, peer.load) for peer in await leases.peers()] == [("b", 1)]
 
 
 async def test_a_stale_owner_stores_nothing_and_spoils_no_other_write(store, committer):
     leases = Leases(committer)
-    await leases.claim(await leases.ownership("one"), "a")
+    await leases.matches.claim(await leases.matches.of("one"), "a")
     stale = store.fenced(await store.match("one"))
-    await leases.claim(await leases.ownership("one"), "b")
+    await leases.matches.claim(await leases.matches.of("one"), "b")
     owner = store.fenced(await store.match("one"))
     outcomes = await asyncio.gather(
         owner.add_plans("one", 0, [PLAN]),
