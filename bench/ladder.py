@@ -8,10 +8,9 @@ from bench.sections import Row
 from fogline.protocol import MatchResult, enter
 from fogline.scripts.common.admin_client import Admin
 from fogline.scripts.common.runtime import Failure, first_of, run
-from fogline.scripts.ladder.fresh_bot import LadderBot
 from fogline.scripts.ladder.playing import play_matches
-from fogline.scripts.local.bot_specs import BotSpec
-from fogline.scripts.local.processes import ProcessOptions
+from fogline.scripts.players.processes import ProcessOptions
+from fogline.scripts.players.specs import BotSpec
 from fogline.scripts.swarm.server_under_test import own_server, read_metrics
 
 _NAME = "bench"
@@ -63,7 +62,7 @@ async def _measure(entrants: int, matches: int) -> tuple[float, float, str, str,
 
 
 async def _play(signed_up: dict[str, str], results: asyncio.Queue[MatchResult]) -> None:
-    bot = LadderBot(BotSpec(signed_up["name"], "farmer"), ProcessOptions(), signed_up["name"])
+    spec = BotSpec(signed_up["name"], "farmer", seed=signed_up["name"])
     async with enter(signed_up["url"], signed_up["token"]) as entrant:
-        async for _, result in play_matches(bot, entrant, print):
+        async for _, result in play_matches(spec, ProcessOptions(), entrant):
             results.put_nowait(result)

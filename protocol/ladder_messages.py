@@ -33,6 +33,6 @@ class MatchResult(Message, tag="result"):
     """`win`, `loss`, `draw` or `void`."""
     opponents: list[str]
     forfeits: dict[str, str]
-    """`NO_SHOW`, `LEFT` or `OUT_OF_TIME`, for each player who forfeited."""
+    """As in `End`."""
     rating: float
     uncertainty: float

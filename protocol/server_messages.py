@@ -79,19 +79,22 @@ class Recap(Message, tag="recap"):
 
 
 class End(Message, tag="end"):
-    """How a match ended."""
+    """The result of a match. It is made once, and whatever names a winner reads it."""
 
     reason: str
     """`COMPLETED`, `FORFEIT`, `STOPPED`, `ABANDONED`, `INTERRUPTED` or `ERROR`."""
     ticks: int
     """How many were resolved."""
     standings: list[Standing]
+    """Those who forfeited share the last place, whatever their scores."""
     seed: str
     checksum: str | None = None
     deleted: bool = False
     """The match was stopped in order to delete it, so it has no replay."""
     forfeits: dict[str, str] = field(default_factory=dict)
-    """By player: `NO_SHOW`, `LEFT` or `OUT_OF_TIME`. They lose, whatever the standings say."""
+    """By player: `CRASHED`, `HUNG`, `LEFT`, `NO_SHOW` or `OUT_OF_TIME`."""
+    void: bool = False
+    """Nobody wins, and nobody is rated."""
 
 
 def rules_as_data(rules: Rules) -> dict[str, Any]:

@@ -8,9 +8,9 @@ from functools import partial
 from typing import Any
 
 from fogline.scripts.bots import BUILT_IN
-from fogline.scripts.bots.house_process import HouseProcess
-from fogline.scripts.bots.runner import launcher
 from fogline.scripts.common.runtime import Failure
+from fogline.scripts.players.house_process import HouseProcess
+from fogline.scripts.players.open_bot import play_built_in
 from fogline.server import Server, StoreError
 from fogline.server.app import ServerConfig, start_server
 from fogline.server.hosting.registry import MatchRegistry
@@ -21,7 +21,7 @@ async def serving(
     port: int, host: str = "127.0.0.1", **options: Any
 ) -> AsyncIterator[tuple[Server, MatchRegistry]]:
     """A server that can seat the built-in bots. One that cannot start is a `Failure`."""
-    bots = {name: launcher(name) for name in BUILT_IN}
+    bots = {name: partial(play_built_in, name) for name in BUILT_IN}
     house = HouseProcess()
     house_bots = {name: partial(house.play, name) for name in BUILT_IN}
     async with AsyncExitStack() as stack:

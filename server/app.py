@@ -48,7 +48,7 @@ class Server:
 
 @dataclass(frozen=True)
 class ServerConfig:
-    """The arguments of `serve`, and two for Fogline's own commands."""
+    """The arguments of `serve`, and one for Fogline's own commands."""
 
     host: str = "127.0.0.1"
     port: int = 0
@@ -58,7 +58,6 @@ class ServerConfig:
     node_url: str | None = None
     limits: Limits = field(default_factory=Limits)
     bots: Mapping[str, BotLauncher] = field(default_factory=dict)
-    is_for_local_bots: bool = False
     house_bots: Mapping[str, BotLauncher] | None = None
     """Launchers of `bots` for ladders, which think in another process."""
 
@@ -102,14 +101,7 @@ async def start_server(config: ServerConfig) -> AsyncIterator[tuple[Server, Matc
         url = _local_url(config.host, listening.getsockname()[1])
         server = Server(url, config.admin_token or new_token())
         admin_token_hash = hash_token(server.admin_token)
-        services = Services(
-            Store(committer),
-            limits,
-            metrics,
-            time.monotonic,
-            admin_token_hash,
-            config.is_for_local_bots,
-        )
+        services = Services(Store(committer), limits, metrics, time.monotonic, admin_token_hash)
         node_id = secrets.token_hex(8) if is_cluster else None
         registry = MatchRegistry(services, HostedBots(config.bots, url, config.house_bots), node_id)
         ladders = LadderScheduler(registry)

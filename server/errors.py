@@ -15,6 +15,11 @@ def invalid(code: str, message: str) -> ApiError:
     return ApiError(HTTPStatus.BAD_REQUEST, code, message)
 
 
+def unauthorized(needed: str) -> ApiError:
+    cause = f"this needs {needed}, as `Authorization: Bearer TOKEN`"
+    return ApiError(HTTPStatus.UNAUTHORIZED, "UNAUTHORIZED", cause)
+
+
 def not_found(code: str, message: str) -> ApiError:
     return ApiError(HTTPStatus.NOT_FOUND, code, message)
 

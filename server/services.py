@@ -5,9 +5,6 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from msgspec.structs import replace
-
-from fogline.protocol.server_messages import End
 from fogline.server.fairness.scheduler import Scheduler
 from fogline.server.limits import Limits
 from fogline.server.metrics import Metrics
@@ -26,8 +23,6 @@ class Services:
     metrics: Metrics
     clock: Callable[[], float]
     admin_token_hash: bytes
-    is_for_local_bots: bool = False
-    """Then a player's token gets no seed, which may be played again, and no `MANUAL` slot."""
 
     @cached_property
     def scheduler(self) -> Scheduler:
@@ -42,9 +37,6 @@ class Services:
 
     def may_watch_live(self, match: StoredMatch, token: str | None) -> bool:
         return token_matches(token, match.watch_token_hash) or self.is_admin(token)
-
-    def result_for_clients(self, result: End) -> End:
-        return replace(result, seed="") if self.is_for_local_bots else result
 
     async def run_in_slices(self, steps: Iterable[object]) -> None:
         """Exhaust `steps`, yielding to the event loop now and then, so that others can run."""

@@ -3,9 +3,10 @@
 import asyncio
 import contextlib
 from asyncio.subprocess import PIPE
+from functools import partial
 from subprocess import CompletedProcess
 
-from fogline.scripts.bots.runner import launcher
+from fogline.scripts.players.open_bot import play_built_in
 from tests.commands import FOGLINE, PATIENCE_SECONDS, environment
 from tests.live import running
 
@@ -35,7 +36,7 @@ class ShortLadder:
 @contextlib.asynccontextmanager
 async def short_ladder(**settings):
     """`ada` has signed up, and the only other entrant is the house bot `idle`."""
-    async with running(bots={"idle": launcher("idle")}) as live:
+    async with running(bots={"idle": partial(play_built_in, "idle")}) as live:
         request = {"name": "cup", "settings": {"ticks": 3} | settings, "house_bots": ["idle"]}
         (await live.admin.post("/api/ladders", json=request)).raise_for_status()
         entrant = await live.admin.post("/api/ladders/cup/entrants", json={"name": "ada"})

@@ -1,11 +1,9 @@
 """The ranking of players by their scores."""
 
-from collections.abc import Container
 from heapq import nlargest
 from operator import attrgetter
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from fogline.engine.model.world import Player, World
 
@@ -44,13 +42,3 @@ def standings(world: World, most: int | None = None) -> list[Standing]:
         rank = table[-1].rank if is_tied else len(table) + 1
         table.append(Standing(rank, player.name, *_score(player)))
     return table
-
-
-def with_forfeits_last(table: list[Standing], forfeits: Container[str]) -> list[Standing]:
-    """Those who forfeit share the last place, whatever their scores."""
-    rows: list[Standing] = []
-    places: dict[int | None, int] = {}
-    for row in sorted(table, key=lambda row: row.name in forfeits):
-        rank_by_score = None if row.name in forfeits else row.rank
-        rows.append(replace(row, rank=places.setdefault(rank_by_score, len(rows) + 1)))
-    return rows

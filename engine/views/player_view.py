@@ -1,5 +1,6 @@
 """What one player knows at the start of a tick."""
 
+import math
 from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
@@ -42,6 +43,11 @@ class View(Struct, frozen=True, dict=True):
     """The last tick that the match will play. None if it has no set end."""
     scores: Scores = Scores()
     """The player's own. There is no rank, which would tell of what the fog hides."""
+
+    @cached_property
+    def seconds_left(self) -> float:
+        """How long the bot has, from when it gets this view. Infinite outside a match."""
+        return math.inf
 
     @cached_property
     def core(self) -> Piece | None:
@@ -170,6 +176,12 @@ class View(Struct, frozen=True, dict=True):
         else:
             state |= {"shield": piece.shield, "state": "NORMAL"}
         return state
+
+
+def with_seconds_left(view: View, seconds: float) -> View:
+    """The time is no field, so that views of the same position stay equal."""
+    vars(view)["seconds_left"] = max(0.0, seconds)
+    return view
 
 
 def in_view_order(pieces: list[Piece]) -> tuple[Piece, ...]:

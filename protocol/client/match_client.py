@@ -27,14 +27,14 @@ class MatchClient(ReconnectingClient[Item]):
     def __init__(self, addresses: Sequence[str], hello: Hello, reconnect_seconds: float) -> None:
         super().__init__(addresses, hello, reconnect_seconds)
         self.status = "lobby"
-        """`lobby`, `running`, `paused` or `finished`."""
+        """`lobby`, `running`, `paused`, `forfeited` or `finished`."""
         self.result: End | None = None
         """Set when the match has ended."""
         self._deadline = 0.0
 
     @property
     def seconds_left(self) -> float:
-        """Until the deadline of the newest tick."""
+        """Until the newest tick's deadline, or until the player's time bank is empty."""
         return max(0.0, self._deadline - time.monotonic())
 
     async def resync(self) -> None:

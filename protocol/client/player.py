@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from fogline.engine.model.explored import Explored, explored_since
 from fogline.engine.model.plan_validation import PlanRejected, malformed, plan_data
 from fogline.engine.model.plans import Plan
-from fogline.engine.views.player_view import View
+from fogline.engine.views.player_view import View, with_seconds_left
 from fogline.protocol.client.match_client import MatchClient, with_skipped
 from fogline.protocol.client.reconnecting import split_links
 from fogline.protocol.client_messages import Hello, Source
@@ -39,7 +39,7 @@ class Seat(MatchClient[View]):
     async def __anext__(self) -> View:
         view = await super().__anext__()
         self._yielded_tick = view.tick
-        return view
+        return with_seconds_left(view, self.seconds_left)
 
     async def submit(self, plan: Plan | Mapping[str, Any], *, final: bool = True) -> None:
         """Send a plan for the tick last yielded, and return once the server has stored it.

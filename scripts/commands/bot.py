@@ -1,27 +1,23 @@
-import sys
 from collections.abc import AsyncIterator
-from contextlib import AbstractAsyncContextManager, asynccontextmanager, redirect_stdout
+from contextlib import asynccontextmanager
+from dataclasses import replace
 from typing import Any
 
 import click
 
-from fogline.engine import View
-from fogline.protocol import ConnectionFailed, End, LadderMatch, MatchResult, connect
+from fogline.protocol import ConnectionFailed, End, LadderMatch, MatchResult, Seat, connect
 from fogline.protocol.client.entrant import is_ladder_link
-from fogline.scripts.bots import BUILT_IN, DEFAULT_BOT_SEED, Bot
-from fogline.scripts.bots.answers import ask
-from fogline.scripts.bots.file_bot import bot_file, load_bot
-from fogline.scripts.bots.main_thread import MainThread
-from fogline.scripts.bots.runner import AnswerTo, play
-from fogline.scripts.bots.stdio_bot import Answer
+from fogline.scripts.bots import DEFAULT_BOT_SEED
 from fogline.scripts.common import options
+from fogline.scripts.common.admin_client import report_crash
 from fogline.scripts.common.runtime import Failure, run
-from fogline.scripts.ladder.bot_command import ladder_spec, play_ladder, print_ladder_result
-from fogline.scripts.ladder.fresh_bot import LadderBot
-from fogline.scripts.local.bot_specs import BotSpec
-from fogline.scripts.local.hosted_bot import hosted_bot, hosting_options
-from fogline.scripts.local.sandbox.bubblewrap import Sandbox
-from fogline.scripts.local.sandbox.flags import sandbox_flags, take_sandbox
+from fogline.scripts.ladder.bot_command import lone_spec, play_ladder, print_ladder_result
+from fogline.scripts.players.answers import naming_the_bot
+from fogline.scripts.players.open_bot import open_bot
+from fogline.scripts.players.play_seat import SeatAccess
+from fogline.scripts.players.processes import ProcessOptions
+from fogline.scripts.players.sandbox.flags import sandbox_flags, take_sandbox
+from fogline.scripts.players.specs import BotSpec
 from fogline.scripts.terminal.results import print_result
 from fogline.scripts.terminal.status import printing_status
 
@@ -29,6 +25,7 @@ _STATES = {
     "lobby": "Waiting for the other players.",
     "running": "Playing.",
     "paused": "The match is paused.",
+    "forfeited": "The bot has forfeited. Waiting for the others to finish.",
 }
 
 
@@ -41,6 +38,11 @@ _STATES = {
 @click.option("--seed", default=DEFAULT_BOT_SEED, help="A built-in bot's own seed.")
 @click.option("--quiet", is_flag=True, help="Do not print the result.")
 @click.option("--matches", type=click.IntRange(1), help="Ladder: stop after this many.")
+@click.option(
+    "--connect-seconds",
+    type=options.Number(),
+    help=f"Ladder: the bot's time to start.  [default: {ProcessOptions.connect_seconds}]",
+)
 @click.option("--new-version", is_flag=True, help="Ladder: make the rating uncertain again.")
 @click.option(
     "--copy",
@@ -61,6 +63,10 @@ def command(
     for a program that connects by itself, such as an Arena Hero bot.
     """
     sandbox = take_sandbox(flags)
+    spec = replace(lone_spec(bot, flags["copies"]), seed=seed)
+    # Outside a sandbox the bot is the user's own, and has the user's network.
+    hosting = ProcessOptions(None, allows_network=not sandbox, sandbox=sandbox).hiding([spec])
+    hosting = replace(hosting, connect_seconds=flags["connect_seconds"] or hosting.connect_seconds)
 
     def on_result(match: LadderMatch, result: MatchResult) -> None:
         if not quiet:
@@ -68,44 +74,35 @@ def command(
 
     try:
         if is_ladder_link(url):
-            spec = ladder_spec(bot, flags["copies"])
-            fresh = LadderBot(spec, hosting_options(spec, sandbox), seed)
-            run(play_ladder(fresh, url, token, flags["new_version"], flags["matches"], on_result))
-        elif any(flags.values()):
-            raise Failure("--matches, --new-version and --copy need a ladder's --url")
+            is_new, most = flags["new_version"], flags["matches"]
+            run(play_ladder(spec, hosting, url, token, is_new, most, on_result))
+        elif any(flags.values()) or spec.is_command:
+            needs = "--matches, --new-version, --connect-seconds, --copy and NAME=COMMAND"
+            raise Failure(f"{needs} need a ladder's --url")
         else:
-            result = _play_match(bot, url, token, seed, sandbox, as_json)
+            options.check_link(url, "play")
+            result = run(_play_match(spec, replace(hosting, is_debugging=not sandbox), url, token))
             if not quiet:
                 print_result(result, as_json)
     except ConnectionFailed as error:
         raise Failure(str(error)) from None
 
 
-def _play_match(
-    bot: str, url: str, token: str | None, seed: str, sandbox: Sandbox | None, as_json: bool
-) -> End:
-    if sandbox and bot not in BUILT_IN:
-        spec = BotSpec("bot", bot)
-        if spec.is_command:
-            raise Failure(f"{bot_file(bot)} is not a .py file; for a program, write stdio:COMMAND")
-        return run(_play(hosted_bot(spec, hosting_options(spec, sandbox)), url, token))
-    # A bot's prints are not results.
-    with redirect_stdout(sys.stderr if as_json else sys.stdout):
-        main_thread = MainThread()
-        started = _in_this_process(load_bot(bot, seed), main_thread)
-        return main_thread.serve(_play(started, url, token))
+async def _play_match(spec: BotSpec, hosting: ProcessOptions, url: str, token: str | None) -> End:
+    seat = connect(url, token)
 
+    @asynccontextmanager
+    async def connected() -> AsyncIterator[Seat]:
+        async with seat:
+            with printing_status(seat, _STATES):
+                yield seat
 
-@asynccontextmanager
-async def _in_this_process(player: Bot, main_thread: MainThread) -> AsyncIterator[AnswerTo]:
-    async def answer_to(view: View, seconds: float) -> Answer:
-        return await main_thread.call(lambda: ask(player, view, seconds))
-
-    yield answer_to
-
-
-async def _play(started: AbstractAsyncContextManager[AnswerTo], url: str, token: str | None) -> End:
-    options.check_link(url, "play")
-    async with started as answer_to, connect(url, token) as seat:
-        with printing_status(seat, _STATES):
-            return await play(answer_to, seat)
+    with naming_the_bot(spec.shown):
+        async with open_bot(spec.name, spec, hosting) as play:
+            try:
+                await play(SeatAccess(connected))
+            except Failure:
+                await report_crash(url, token)
+                raise
+    assert seat.result
+    return seat.result

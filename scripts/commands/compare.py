@@ -3,11 +3,16 @@ from typing import Any
 import click
 
 from fogline.scripts.common.runtime import Failure, print_json, run
-from fogline.scripts.local.bot_specs import parse_bot_specs
-from fogline.scripts.local.comparison import Comparison
-from fogline.scripts.local.flags import BOT_HELP, match_flags
-from fogline.scripts.local.series_flags import MAPS, read_series, refuse_used_folder, series_flags
-from fogline.scripts.local.series_printing import print_comparison, print_failures
+from fogline.scripts.contests.comparison import Comparison
+from fogline.scripts.contests.flags import BOT_HELP, match_flags
+from fogline.scripts.contests.series_flags import (
+    MAPS,
+    read_series,
+    refuse_used_folder,
+    series_flags,
+)
+from fogline.scripts.contests.series_printing import print_comparison, print_failures
+from fogline.scripts.players.specs import parse_bot_specs
 from fogline.scripts.terminal.progress import progress_bar
 
 _DEFAULT_RULES = "contest"

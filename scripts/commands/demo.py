@@ -14,21 +14,17 @@ from rich.console import Console
 from fogline.protocol import watch
 from fogline.scripts.bots import DEMO_LINEUP
 from fogline.scripts.common import options
-from fogline.scripts.common.admin_client import play_link
+from fogline.scripts.common.admin_client import Admin, play_link
 from fogline.scripts.common.programs import join_command
-from fogline.scripts.common.runtime import Failure, run, start_logging
+from fogline.scripts.common.runtime import Failure, run, say, start_logging
+from fogline.scripts.embedded_server import serving
 from fogline.scripts.ladder.demo import demo_ladder
-from fogline.scripts.local.bot_specs import parse_bot_specs, seated
-from fogline.scripts.local.printing import fail_on_bot_errors
-from fogline.scripts.local.processes import ProcessOptions
-from fogline.scripts.local.server_match import ServerMatch, server_match
 from fogline.scripts.terminal.live_view import follow
 from fogline.scripts.terminal.results import print_result
 from fogline.scripts.terminal.tables import Palette
 from fogline.server.ladder.settings import DEFAULTS
 
 _WATCHING_TICK_SECONDS, _PLAYING_TICK_SECONDS = 0.2, 2
-_POLL_SECONDS = 0.25
 _USER = "human"
 
 
@@ -66,44 +62,30 @@ def command(play: bool, ladder: bool, bots: int, port: int, as_json: bool, **fla
 
 
 async def _demo(play: bool, bots: int, port: int, as_json: bool, settings: dict[str, Any]) -> None:
-    palette = Palette()
-    specs = seated(parse_bot_specs(list(islice(cycle(DEMO_LINEUP), bots))), ())
-    async with server_match(specs, settings, ProcessOptions(), port, has_people=True) as match:
-        if play:
-            await _register_user(match)
-        else:
-            _print_to_stderr(f"Watch in your browser:\n  {match.watch_url}")
-            _print_to_stderr(
-                f"Or in another terminal:\n  {_this_program()} watch {match.watch_url}\n"
-            )
-        await _follow(match, palette)
-        outcome = await match.outcome()
-        result = outcome.result
+    palette, console = Palette(), Console(stderr=True, highlight=False, markup=False)
+    async with serving(port) as (server, _), Admin(server.url, server.admin_token) as admin:
+        match = await admin.create(settings)
+        link = match["watch_url"]
+        async with watch(link) as spectator:
+            for bot in islice(cycle(DEMO_LINEUP), bots):
+                await admin.request("POST", f"/api/matches/{match['id']}/bots", {"bot": bot})
+            if play:
+                lines = ["Play in your browser. The match starts when you open this link:"]
+                lines += [f"  {play_link(await admin.register(match['id'], _USER))}"]
+            else:
+                lines = ["Watch in your browser:", f"  {link}"]
+                lines += ["Or in another terminal:", f"  {_this_program()} watch {link}"]
+            say(*lines, "", err=True)
+            result = await follow(spectator, console, palette)
         print_result(result, as_json, palette)
-        fail_on_bot_errors(outcome)
+        if result.reason == "ERROR":
+            raise Failure("the match failed, and is void; see the log above")
         if result.ticks and not as_json and sys.stdin and sys.stdin.isatty():
-            replay = f"{match.admin.url}/matches/{match.id}/replay"
             _discard_pending_input()
-            _print_to_stderr(f"\nWatch the replay:\n  {replay}\nPress Enter to stop the server.")
+            replay = f"  {admin.url}/matches/{match['id']}/replay"
+            say("", "Watch the replay:", replay, "Press Enter to stop the server.", err=True)
             with contextlib.suppress(asyncio.CancelledError):  # Ctrl-C is as good as Enter.
                 await _enter_pressed()
-
-
-async def _register_user(match: ServerMatch) -> None:
-    link = play_link(await match.admin.register(match.id, _USER))
-    _print_to_stderr(f"Play in your browser. The match starts when you open this link:\n  {link}\n")
-    while (await match.admin.summary(match.id))["status"] == "lobby":  # noqa: ASYNC110
-        await asyncio.sleep(_POLL_SECONDS)
-
-
-async def _follow(match: ServerMatch, palette: Palette) -> None:
-    console = Console(stderr=True, highlight=False, markup=False)
-    async with watch(match.watch_url) as spectator:
-        await asyncio.gather(follow(spectator, console, palette), match.play())
-
-
-def _print_to_stderr(text: str) -> None:
-    click.echo(text, err=True)
 
 
 def _this_program() -> str:

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import click
 
-from fogline.scripts.bots import replay_debugger
-from fogline.scripts.bots.file_bot import load_bot
 from fogline.scripts.common import options
 from fogline.scripts.common.runtime import Failure, print_json, run, start_logging
+from fogline.scripts.players import replay_debugger
+from fogline.scripts.players.loading import load_bot
 from fogline.scripts.terminal.results import print_result
 from fogline.scripts.terminal.story import print_story
 from fogline.server import Replay, ReplayError

@@ -1,20 +1,20 @@
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 import click
 
-from fogline.engine.text import printable
 from fogline.scripts.common import options
 from fogline.scripts.common.files import check_writable, file_errors
-from fogline.scripts.common.runtime import Failure, collect_garbage_rarely, run, start_logging
-from fogline.scripts.local.bot_specs import parse_bot_specs
-from fogline.scripts.local.flags import BOT_HELP, match_flags, settings_of, take_process_options
-from fogline.scripts.local.match import MatchJob, play_match
-from fogline.scripts.local.outcome import MatchOutcome
-from fogline.scripts.local.printing import fail_on_bot_errors, print_outcome
-from fogline.scripts.local.processes import ProcessOptions
+from fogline.scripts.common.runtime import Failure, collect_garbage_rarely, run, say, start_logging
+from fogline.scripts.contests.flags import BOT_HELP, match_flags, settings_of, take_process_options
+from fogline.scripts.contests.match import MatchJob, play_match
+from fogline.scripts.contests.printing import fail_on_bot_errors, print_outcome
+from fogline.scripts.contests.reports import MatchOutcome
+from fogline.scripts.players.processes import LOGS
+from fogline.scripts.players.specs import parse_bot_specs
 from fogline.scripts.terminal.progress import progress_bar
 
 _DAY_SECONDS = 86_400
@@ -27,28 +27,29 @@ _DAY_SECONDS = 86_400
 @match_flags()
 @options.seed
 @click.option("--replay", type=click.Path(dir_okay=False, path_type=Path), help="Save the replay.")
-@click.option(
-    "--logs", type=Path, default=ProcessOptions.logs, help="The folder for the bots' output."
-)
+@click.option("--logs", type=Path, default=LOGS, help="The folder for the bots' output.")
 @click.option("--debug", is_flag=True, help="No deadline, and the bots get the terminal.")
 def command(bots: tuple[str, ...], copies: tuple[str, ...], as_json: bool, **flags: Any) -> None:
     start_logging()
     collect_garbage_rarely()
-    process_options = take_process_options(flags, flags.pop("logs"))
+    logs = flags.pop("logs")
+    process_options = take_process_options(flags, logs)
     if flags.pop("debug"):
         if process_options.sandbox:
             raise Failure("--sandbox cannot be used with --debug, which gives bots the terminal")
-        process_options = replace(process_options, connect_seconds=_DAY_SECONDS, is_debugging=True)
-        flags["tick_seconds"] = _DAY_SECONDS
+        process_options = replace(
+            process_options, logs=None, connect_seconds=_DAY_SECONDS, is_debugging=True
+        )
+        flags.update(tick_seconds=_DAY_SECONDS, time_bank_seconds=None, time_increment_seconds=None)
     replay = flags.pop("replay")
     if replay:
         check_writable(replay)
     settings = settings_of(flags)
     specs = parse_bot_specs(bots, copies)
-    process_options = process_options.hiding(specs, process_options.logs, replay, flags["scenario"])
+    process_options = process_options.hiding(specs, logs, replay, flags["scenario"])
     if not (process_options.is_debugging or all(spec.is_built_in for spec in specs)):
-        with file_errors(process_options.logs):
-            process_options.logs.mkdir(parents=True, exist_ok=True)
+        with file_errors(logs):
+            logs.mkdir(parents=True, exist_ok=True)
     job, interrupted = MatchJob(specs, settings, process_options, replay), list[MatchOutcome]()
     try:
         outcome = _play(job, on_cancel=interrupted.append)
@@ -56,8 +57,8 @@ def command(bots: tuple[str, ...], copies: tuple[str, ...], as_json: bool, **fla
         for outcome in interrupted:
             print_outcome(outcome, as_json)
             ticks = outcome.result.ticks
-            saved = f" They are saved in {replay}." if replay and ticks else ""
-            click.echo(printable(f"Interrupted after {ticks} ticks.{saved}"), err=True)
+            saved = f" They are saved in {replay}." if replay and outcome.result.checksum else ""
+            say(f"Interrupted after {ticks} ticks.{saved}", err=True)
         raise
     print_outcome(outcome, as_json)
     fail_on_bot_errors(outcome)
@@ -67,5 +68,5 @@ def _play(job: MatchJob, on_cancel: Callable[[MatchOutcome], None]) -> MatchOutc
     if job.options.is_debugging:  # A progress bar would draw over the debugger's prompt.
         return run(play_match(job, on_cancel=on_cancel))
     with progress_bar() as show:
-        ticks = job.settings["ticks"]
-        return run(play_match(job, lambda done: show("Ticks", done, ticks), on_cancel))
+        done, ticks = count(1), job.settings["ticks"]
+        return run(play_match(job, lambda: show("Ticks", next(done), ticks), on_cancel))

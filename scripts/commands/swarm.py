@@ -11,11 +11,11 @@ from rich.console import Console
 
 from fogline.engine.text import printable
 from fogline.scripts.bots import BUILT_IN
-from fogline.scripts.bots.file_bot import bot_file
 from fogline.scripts.common import options
 from fogline.scripts.common.admin_client import Admin
 from fogline.scripts.common.files import check_writable, file_errors
 from fogline.scripts.common.runtime import Failure, print_json, run
+from fogline.scripts.players.file_bot import bot_file
 from fogline.scripts.swarm.behaviours import DRILL
 from fogline.scripts.swarm.capacity import CapacitySearch
 from fogline.scripts.swarm.client import FAULTS

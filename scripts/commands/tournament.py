@@ -5,12 +5,17 @@ import click
 from fogline.engine.custom_rules import rules_from
 from fogline.scripts.common.rules_file import rules_as_toml
 from fogline.scripts.common.runtime import Failure, print_json, run
-from fogline.scripts.local.bot_specs import parse_bot_specs
-from fogline.scripts.local.flags import BOT_HELP, match_flags
-from fogline.scripts.local.schedule import Schedule
-from fogline.scripts.local.series_flags import MAPS, read_series, refuse_used_folder, series_flags
-from fogline.scripts.local.series_printing import print_failures, print_tournament
-from fogline.scripts.local.tournament import Tournament, TournamentPlan, read_unfinished
+from fogline.scripts.contests.flags import BOT_HELP, match_flags
+from fogline.scripts.contests.schedule import Schedule
+from fogline.scripts.contests.series_flags import (
+    MAPS,
+    read_series,
+    refuse_used_folder,
+    series_flags,
+)
+from fogline.scripts.contests.series_printing import print_failures, print_tournament
+from fogline.scripts.contests.tournament import Tournament, TournamentPlan, read_unfinished
+from fogline.scripts.players.specs import parse_bot_specs
 from fogline.scripts.terminal.progress import progress_bar
 
 _MOST_MATCHES = 100_000

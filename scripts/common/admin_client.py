@@ -1,5 +1,7 @@
 """A client for the admin routes of the HTTP API."""
 
+import asyncio
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 from urllib.parse import quote
@@ -7,7 +9,7 @@ from urllib.parse import quote
 import httpx
 import msgspec
 
-from fogline.protocol.client.reconnecting import is_loopback
+from fogline.protocol.client.reconnecting import is_loopback, split_links
 from fogline.scripts.common.files import file_errors
 from fogline.scripts.common.options import with_flags
 from fogline.scripts.common.programs import join_command
@@ -15,6 +17,7 @@ from fogline.scripts.common.runtime import Failure
 
 TOKEN_FILE = Path("fogline.admin-token")
 _TIMEOUT_SECONDS = 120
+_CRASH_REPORT_SECONDS = 5
 
 
 def saved_token() -> str | None:
@@ -105,3 +108,17 @@ class Admin:
             raise Refused(api_error["error"], api_error["message"])
         except (ValueError, KeyError, TypeError):
             raise Failure(f"{self.url} answered {response.status_code}, unlike Fogline") from None
+
+
+async def report_crash(seat_url: str, token: str | None) -> None:
+    """Tell a match that a seat's bot has ended. A match that does not hear it will miss the bot."""
+    addresses, linked_token = split_links(seat_url)
+    for address in addresses:
+        server, _, seat_path = f"http{address.removeprefix('ws')}".rpartition("/matches/")
+        with suppress(Failure, TimeoutError):
+            async with (
+                asyncio.timeout(_CRASH_REPORT_SECONDS),
+                Admin(server, token or linked_token, needs_token=False) as api,
+            ):
+                await api.request("POST", f"/api/matches/{seat_path.partition('/')[0]}/crash")
+                return

@@ -25,6 +25,11 @@ class Failure(Exception):
     """Ends the command with this message on one line, and a non-zero status."""
 
 
+def say(*lines: str, err: bool = False) -> None:
+    """Print lines that may hold other people's text, to stderr if `err`."""
+    click.echo("\n".join(map(printable, lines)), err=err)
+
+
 def print_json(value: object) -> None:
     """JSON itself escapes only ASCII's control codes, and a terminal obeys others too."""
 

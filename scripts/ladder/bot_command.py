@@ -6,21 +6,20 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import aclosing, contextmanager
 from pathlib import Path
 
-import click
 import msgspec
 
-from fogline.engine.text import printable
 from fogline.protocol import Entrant, LadderMatch, MatchResult, enter
 from fogline.protocol.client.reconnecting import split_links
-from fogline.scripts.bots.stdio_bot import STDIO_PREFIX
 from fogline.scripts.common.admin_client import Admin
-from fogline.scripts.common.files import file_errors
 from fogline.scripts.common.programs import join_command
-from fogline.scripts.common.runtime import Failure, print_json
-from fogline.scripts.ladder.fresh_bot import LadderBot
-from fogline.scripts.ladder.playing import has_replay, play_matches, result_line
+from fogline.scripts.common.runtime import Failure, print_json, say
+from fogline.scripts.ladder.playing import play_matches, result_line
 from fogline.scripts.ladder.trial import try_command
-from fogline.scripts.local.bot_specs import BotSpec, parse_bot_specs
+from fogline.scripts.players.answers import naming_the_bot
+from fogline.scripts.players.file_bot import STDIO_PREFIX
+from fogline.scripts.players.open_bot import open_bot
+from fogline.scripts.players.processes import ProcessOptions
+from fogline.scripts.players.specs import BotSpec, parse_bot_specs
 from fogline.scripts.terminal.status import printing_status
 
 _STATES = {
@@ -29,7 +28,7 @@ _STATES = {
 }
 
 
-def ladder_spec(bot: str, copies: Sequence[str]) -> BotSpec:
+def lone_spec(bot: str, copies: Sequence[str]) -> BotSpec:
     """As `fogline run` names a bot, though a stdio bot needs no label."""
     if " " in bot and "=" not in bot and not (bot.startswith(STDIO_PREFIX) or Path(bot).exists()):
         raise Failure(f"{bot} is no file; a command needs a name: {join_command([f'mine={bot}'])}")
@@ -37,18 +36,12 @@ def ladder_spec(bot: str, copies: Sequence[str]) -> BotSpec:
         forms = "stdio:COMMAND, or NAME=COMMAND if it connects by itself"
         raise Failure(f"{bot} is not a .py file; give the command that runs it, as {forms}")
     [spec] = parse_bot_specs([f"bot={bot}" if bot.startswith(STDIO_PREFIX) else bot], copies)
-    if spec.is_file:
-        with file_errors(file := Path(spec.folder or "", spec.bot)):
-            source = file.read_bytes()
-        # Loading it as a bot file would run it against the public server.
-        if b"arena_hero" in source and b"\ndef act(" not in source:
-            command = join_command([f"mine=python {spec.bot}"])
-            raise Failure(f"{spec.bot} is an Arena Hero bot, so give it as a command: {command}")
     return spec
 
 
 async def play_ladder(
-    bot: LadderBot,
+    spec: BotSpec,
+    options: ProcessOptions,
     url: str,
     token: str | None,
     is_new_version: bool,
@@ -57,29 +50,33 @@ async def play_ladder(
 ) -> None:
     async with enter(url, token) as entrant:
         if entrant.status != "closed":
-            _say(f"Connected to the ladder {entrant.ladder} as {entrant.name}. Ctrl-C stops.")
-            if bot.spec.is_command:
-                _say(f"Trying {bot.spec.shown} in a short match on this machine first.")
-                await try_command(bot, entrant.rules)
+            say(
+                f"Connected to the ladder {entrant.ladder} as {entrant.name}. Ctrl-C stops.",
+                err=True,
+            )
+            if spec.is_command:
+                say(f"Trying {spec.shown} in a short match on this machine first.", err=True)
+                await try_command(spec, options, entrant.rules)
             if is_new_version:
-                async with bot.fresh(entrant):  # A bot that cannot be loaded is no new version.
-                    await _mark_new_version(entrant, token or split_links(url)[1])
+                with naming_the_bot(spec.shown):  # A bot that does not start is no new version.
+                    async with open_bot(spec.name, spec, options, options.connect_seconds):
+                        pass
+                await _mark_new_version(entrant, token or split_links(url)[1])
         with printing_status(entrant, _STATES), _warning_of_forfeit() as on_start:
-            async with aclosing(play_matches(bot, entrant, _say, on_start)) as results:
+            async with aclosing(play_matches(spec, options, entrant, on_start)) as results:
                 played = 0
                 async for match, result in results:
                     on_result(match, result)
                     if (played := played + 1) == most_matches:
                         return
-        _say(f"The ladder is closed. Its final ranking: {entrant.page_url}")
+        say(f"The ladder is closed. Its final ranking: {entrant.page_url}", err=True)
 
 
 def print_ladder_result(match: LadderMatch, result: MatchResult, as_json: bool) -> None:
     if as_json:
-        replay_url = match.replay_url if has_replay(result) else None
-        print_json(msgspec.structs.asdict(result) | {"replay_url": replay_url})
+        print_json(msgspec.structs.asdict(result) | {"replay_url": match.replay_url})
     else:
-        click.echo(printable(result_line(match, result)))
+        say(result_line(match, result))
 
 
 @contextmanager
@@ -91,15 +88,11 @@ def _warning_of_forfeit() -> Iterator[Callable[[LadderMatch], None]]:
     except asyncio.CancelledError:
         if newest and not newest[0].is_over:
             unfinished = f"The match against {', '.join(newest[0].opponents)} is not over"
-            _say(f"{unfinished}. Start this again at once to play on, or it is forfeited.")
+            say(f"{unfinished}. Start this again at once to play on, or it is forfeited.", err=True)
         raise
 
 
 async def _mark_new_version(entrant: Entrant, token: str | None) -> None:
     async with Admin(entrant.server_url, token) as api:
         marked = await api.ladder("POST", entrant.ladder, "entrants", entrant.name, "version")
-    _say(f"This is version {marked['version']}. Its rating is uncertain again.")
-
-
-def _say(line: str) -> None:
-    click.echo(printable(line), err=True)
+    say(f"This is version {marked['version']}. Its rating is uncertain again.", err=True)

@@ -4,18 +4,15 @@ import asyncio
 from itertools import cycle, islice
 from typing import Any
 
-import click
-
 from fogline.protocol import enter
 from fogline.scripts.bots import HOUSE_BOTS
 from fogline.scripts.common.admin_client import Admin
-from fogline.scripts.common.runtime import print_json
+from fogline.scripts.common.runtime import print_json, say
 from fogline.scripts.embedded_server import serving
-from fogline.scripts.ladder.fresh_bot import LadderBot
 from fogline.scripts.ladder.playing import play_matches, result_line
 from fogline.scripts.ladder.ranking import print_ranking
-from fogline.scripts.local.bot_specs import BotSpec
-from fogline.scripts.local.processes import ProcessOptions
+from fogline.scripts.players.processes import ProcessOptions
+from fogline.scripts.players.specs import BotSpec
 
 _NAME = "demo"
 # Otherwise built-in bots would end a match before anyone could watch it.
@@ -38,11 +35,9 @@ async def demo_ladder(bots: int, settings: dict[str, Any], port: int, as_json: b
             await admin.ladder("POST", _NAME, "entrants", body={"name": f"{bot}_{number}"})
             for number, bot in lineup
         ]
-        _say(
-            f"The ranking:\n  {page}\nLive matches, for a classroom's wall:\n  {page}/wall\n"
-            f"Sign up a bot of your own:\n  {page}/join\n"
-            "Ctrl-C closes the ladder, and prints the final ranking.\n"
-        )
+        say("The ranking:", f"  {page}", "Live matches, for a classroom's wall:", err=True)
+        say(f"  {page}/wall", "Sign up a bot of your own:", f"  {page}/join", err=True)
+        say("Ctrl-C closes the ladder, and prints the final ranking.", "", err=True)
         try:
             await asyncio.gather(
                 *(_play(bot, entrant) for (_, bot), entrant in zip(lineup, entrants, strict=True))
@@ -53,11 +48,7 @@ async def demo_ladder(bots: int, settings: dict[str, Any], port: int, as_json: b
 
 async def _play(built_in: str, signed_up: dict[str, str]) -> None:
     name = signed_up["name"]
-    bot = LadderBot(BotSpec(name, built_in), ProcessOptions(), seed=name)
+    spec = BotSpec(name, built_in, seed=name)
     async with enter(signed_up["url"], signed_up["token"]) as entrant:
-        async for match, result in play_matches(bot, entrant, _say):
-            _say(f"{name}: {result_line(match, result)}")
-
-
-def _say(text: str) -> None:
-    click.echo(text, err=True)
+        async for match, result in play_matches(spec, ProcessOptions(), entrant):
+            say(f"{name}: {result_line(match, result)}", err=True)

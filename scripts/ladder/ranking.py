@@ -5,13 +5,9 @@ import io
 import re
 from typing import Any
 
-import click
-from rich import box
-from rich.console import Console
-from rich.table import Table
-
 from fogline.engine.text import printable
-from fogline.scripts.terminal.tables import plain
+from fogline.scripts.common.runtime import say
+from fogline.scripts.terminal.tables import new_table, plain, print_rich
 
 _COUNTS = ("matches", "wins", "losses", "draws", "forfeits")
 _CSV_COLUMNS = ("rank", "name", "rating", "uncertainty", *_COUNTS, "version", "house")
@@ -23,12 +19,9 @@ _NOT_KEPT_AS_TEXT = re.compile(
 
 
 def print_ranking(ladder: dict[str, Any]) -> None:
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, collapse_padding=True)
-    table.add_column("#", justify="right")
-    table.add_column("Entrant", overflow="fold")
-    for heading in ("Rating", "Matches", "Won", "Lost", "Drawn", "Forfeits"):
-        table.add_column(heading, justify="right", no_wrap=True)
-    table.add_column("")
+    numbers = "Rating", "Matches", "Won", "Lost", "Drawn", "Forfeits"
+    table = new_table("#", "Entrant", *numbers, "", right=("#", *numbers))
+    table.collapse_padding = True
     for row in ladder["ranking"]:
         rating = f"{row['rating']:.1f} ± {row['uncertainty']:.1f}"
         note = "house" if row["house"] else "online" if row["online"] else ""
@@ -36,9 +29,9 @@ def print_ranking(ladder: dict[str, Any]) -> None:
         cells = rank, row["name"], rating, *(row[key] for key in _COUNTS), note
         table.add_row(*map(plain, cells))
     if ladder["ranking"]:
-        Console(highlight=False, markup=False).print(table, "")
+        print_rich(table, "")
     state = f"The ladder {ladder['name']} is {ladder['status']}"
-    click.echo(printable(f"{state}. Rated matches: {ladder['matches']:,}. {ladder['url']}"))
+    say(f"{state}. Rated matches: {ladder['matches']:,}. {ladder['url']}")
 
 
 def ranking_as_csv(ladder: dict[str, Any]) -> bytes:

@@ -6,36 +6,36 @@ from pathlib import Path
 
 from fogline.engine import Rules
 from fogline.engine.custom_rules import rules_as_spec
-from fogline.scripts.bots.stdio_bot import STDIO_PREFIX
 from fogline.scripts.common.programs import join_command
 from fogline.scripts.common.runtime import Failure, start_logging
-from fogline.scripts.ladder.fresh_bot import LadderBot
-from fogline.scripts.local.match import MatchJob, play_match
-from fogline.scripts.local.printing import print_bot_failure
-from fogline.scripts.local.reports import SDK_FOR
+from fogline.scripts.contests.match import MatchJob, play_match
+from fogline.scripts.contests.printing import print_bot_failure
+from fogline.scripts.contests.reports import SDK_FOR
+from fogline.scripts.players.file_bot import STDIO_PREFIX
+from fogline.scripts.players.processes import ProcessOptions
+from fogline.scripts.players.specs import BotSpec
 
 _SETTINGS = {"ticks": 2, "tick_seconds": 20}
 
 
-async def try_command(bot: LadderBot, rules: Rules) -> None:
+async def try_command(spec: BotSpec, options: ProcessOptions, rules: Rules) -> None:
     """Raises `Failure`, with the cause, unless the command sends a plan under these rules."""
     start_logging()
     with tempfile.TemporaryDirectory(prefix="fogline-") as logs:
         settings = _SETTINGS | {"rules": rules_as_spec(rules)}
-        options = replace(bot.options, logs=Path(logs))
-        report = (await play_match(MatchJob([bot.spec], settings, options))).bots[bot.spec.name]
-    failure = report.failure
+        outcome = await play_match(MatchJob([spec], settings, replace(options, logs=Path(logs))))
+    report = outcome.bots[spec.name]
     if report.think_ms_median is not None or report.rejections:
         return
-    may_be_the_sdk = failure is None or failure.hint
-    if failure:
-        failure.hint = None  # It is about `--rules`, which an entrant cannot choose.
-        print_bot_failure(bot.spec.name, report)
-    problem = f"{bot.spec.shown} sent no plan in a local trial, and was not entered in a match"
-    if may_be_the_sdk:
-        raise Failure(f"{problem}. {sdk_advice(rules.name, rules.base)}")
-    as_stdio = join_command([f"{bot.spec.name}={STDIO_PREFIX}{bot.spec.bot}"])
-    raise Failure(f"{problem}. If it plays over stdin and stdout, give it as {as_stdio}")
+    if report.failure:
+        report.failure.hint = None  # It is about `--rules`, which an entrant cannot choose.
+        print_bot_failure(spec.name, report)
+    problem = f"{spec.shown} sent no plan in a local trial, and was not entered in a match"
+    as_stdio = join_command([f"{spec.name}={STDIO_PREFIX}{spec.bot}"])
+    raise Failure(
+        f"{problem}. {sdk_advice(rules.name, rules.base)} "
+        f"If it plays over stdin and stdout, give it as {as_stdio}"
+    )
 
 
 def sdk_advice(name: str, base: str) -> str:

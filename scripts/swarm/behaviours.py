@@ -11,7 +11,7 @@ from fogline.engine.terrain.line_of_sight import HIDDEN, SEEN_OBSTACLE, sight_ta
 from fogline.protocol.diffs.objects import ChangeDecoder
 from fogline.protocol.diffs.player import ViewDecoder
 from fogline.scripts.bots import Bot
-from fogline.scripts.bots.file_bot import load_bot
+from fogline.scripts.players.loading import load_bot
 
 DRILL = "drill"
 _MOVING_SHARE = 0.7

@@ -1,24 +1,38 @@
 """Printing how a match ended."""
 
-from rich.console import Console
+from collections.abc import Mapping
 
-from fogline.engine.model.standings import with_forfeits_last
+from msgspec.structs import asdict, replace
+
 from fogline.protocol import End
-from fogline.scripts.common.runtime import print_json
-from fogline.scripts.terminal.tables import Palette, plain, standings_table
+from fogline.scripts.common.runtime import print_json, say
+from fogline.scripts.terminal.tables import Palette, print_rich, standings_table
+
+CAUSES_IN_WORDS = {
+    "CRASHED": "crashed",
+    "HUNG": "hung",
+    "LEFT": "left",
+    "NO_SHOW": "did not come",
+    "OUT_OF_TIME": "ran out of time",
+}
 
 
-def print_result(result: End, as_json: bool, palette: Palette | None = None) -> None:
+def print_result(
+    result: End, as_json: bool, palette: Palette | None = None, shown: Mapping[str, str] = {}
+) -> None:
+    """`shown` has what to print in place of a player's name."""
     if as_json:
         return print_json(result_as_data(result))
-    console = Console(highlight=False, markup=False)
-    if rows := with_forfeits_last(result.standings, result.forfeits):
-        console.print(standings_table(rows, palette), "")
+    marked = {**shown} | {name: f"{shown.get(name, name)}, forfeit" for name in result.forfeits}
+    if rows := [replace(row, name=marked.get(row.name, row.name)) for row in result.standings]:
+        print_rich(standings_table(rows, palette), "")
     ending = f"{result.reason.capitalize()} after {result.ticks} ticks."
     ending += "".join(f" {name} forfeits ({why})." for name, why in result.forfeits.items())
-    details = f"Seed {result.seed!a}. Checksum {result.checksum or 'none'}."
-    return console.print(plain(f"{ending} {details}"), soft_wrap=True)
+    ending += " The match is void." * result.void
+    return say(f"{ending} Seed {result.seed!a}. Checksum {result.checksum or 'none'}.")
 
 
 def result_as_data(result: End) -> dict[str, object]:
-    return {key: getattr(result, key) for key in ("ticks", "checksum", "standings", "seed")}
+    data = asdict(result) | {"forfeits": list(result.forfeits), "causes": result.forfeits}
+    del data["deleted"]
+    return data

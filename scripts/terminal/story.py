@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from msgspec.structs import replace
-from rich.console import Console
 
-from fogline.scripts.terminal.tables import plain, standings_table
+from fogline.scripts.common.runtime import say
+from fogline.scripts.terminal.results import CAUSES_IN_WORDS
+from fogline.scripts.terminal.tables import print_rich, standings_table
 from fogline.server.replays.story import Failures, PlayerStory, Story
 from fogline.server.replays.turning_points import TurningPoint, deciding_score
 
@@ -19,34 +20,33 @@ _SCORES = {
 
 
 def print_story(story: Story) -> None:
-    console = Console(highlight=False, markup=False)
-
-    def say(*lines: str) -> None:
-        for line in lines:
-            console.print(plain(line), soft_wrap=True)
-
     start = f" from tick {story.first_tick}" if story.first_tick > 1 else ""
     ending = (story.reason or "not finished").capitalize()
     say(f"{_counted(story.ticks, 'tick')} of {story.rules}{start}, seed {story.seed!a}. {ending}.")
     say(*_verdict(story), "")
     marked = {name: f"{name}, forfeit" for name in story.forfeits}
     rows = [replace(row, name=marked.get(row.name, row.name)) for row in story.standings]
-    console.print(standings_table(rows))
+    print_rich(standings_table(rows))
     say("", "Turning points" if story.turning_points else "No turning points.")
     width = len(str(story.first_tick + story.ticks - 1))
     say(*(f"  tick {p.tick:>{width}}: {p.player} {_what(p)}" for p in story.turning_points))
     for row in story.standings:
-        say("", *_player_lines(row.name, story.players[row.name]))
+        say("", *_player_lines(row.name, story.players.get(row.name, PlayerStory())))
 
 
 def _verdict(story: Story) -> Iterator[str]:
-    if story.forfeits:
-        for point in story.turning_points:
-            if point.kind == "CRASHED":
-                yield f"{point.player} crashed in tick {point.tick}, and forfeits."
-    elif score := deciding_score(story.standings):
+    ticks = {(p.player, p.kind): f" in tick {p.tick}" for p in story.turning_points}
+    for name, cause in story.causes.items():
+        when = ticks.get((name, cause), "")
+        yield f"{name} {CAUSES_IN_WORDS.get(cause, cause)}{when}, and forfeits."
+    contenders = [row for row in story.standings if row.name not in story.causes]
+    if story.void:
+        yield "The match is void."
+    elif story.causes and len(contenders) == 1:
+        yield f"{contenders[0].name} wins."
+    elif score := deciding_score(contenders):
         first, second = story.standings[:2]
-        verb = "beats" if story.reason == "COMPLETED" else "leads"
+        verb = "beats" if story.reason in ("COMPLETED", "FORFEIT") else "leads"
         margin = f"{getattr(first, score)} to {getattr(second, score)}"
         yield f"{first.name} {verb} {second.name} on {_SCORES[score]}, {margin}."
     elif len(story.standings) > 1:
@@ -66,7 +66,7 @@ def _what(point: TurningPoint) -> str:
         case "CORE_DESTROYED":
             attackers = f" to {', '.join(point.by)}" if point.by else ""
             return f"loses its Core and {units}{attackers}"
-    return "crashes"
+    return CAUSES_IN_WORDS[point.kind]
 
 
 def _player_lines(name: str, player: PlayerStory) -> Iterator[str]:

@@ -1,9 +1,10 @@
 """Standings and events for a terminal."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from itertools import cycle
 
 from rich import box
+from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
@@ -38,10 +39,24 @@ def plain(value: object, style: str = "") -> Text:
     return Text(printable(str(value)), style)
 
 
-def standings_table(standings: Sequence[Standing], palette: Palette | None = None) -> Table:
+def print_rich(*parts: RenderableType) -> None:
+    Console(highlight=False, markup=False).print(*parts)
+
+
+def new_table(*headings: str, right: Container[str] = ()) -> Table:
+    """The columns in `right` hold numbers, and never wrap."""
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
-    for heading in ("#", "Player", "Beacon ticks", "Cores", "Damage", "Deposited"):
-        table.add_column(heading, justify="left" if heading == "Player" else "right")
+    for heading in headings:
+        if heading in right:
+            table.add_column(heading, justify="right", no_wrap=True)
+        else:
+            table.add_column(heading, overflow="fold")
+    return table
+
+
+def standings_table(standings: Sequence[Standing], palette: Palette | None = None) -> Table:
+    numbers = "Beacon ticks", "Cores", "Damage", "Deposited"
+    table = new_table("#", "Player", *numbers, right=("#", *numbers))
     for row in standings:
         name = plain(row.name, palette[row.name] if palette else "")
         scores = row.beacon_ticks, row.cores_destroyed, row.damage, row.deposited

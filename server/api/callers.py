@@ -1,7 +1,7 @@
 """Who sent a request: what they may do, and the address by which they know the server."""
 
 from collections.abc import Awaitable, Callable, Iterable
-from functools import lru_cache, partial
+from functools import lru_cache
 from http import HTTPStatus
 
 from starlette.requests import Request
@@ -9,7 +9,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from fogline.server.api.json_io import FORWARDED, token_of
-from fogline.server.errors import ApiError
+from fogline.server.errors import ApiError, unauthorized
 from fogline.server.limits import TokenBucket
 from fogline.server.services import Services
 
@@ -27,8 +27,6 @@ class Callers:
 
     def routes(self, table: Iterable[tuple[str, str, Endpoint]]) -> list[Route]:
         """From methods, paths and endpoints."""
-        if self._services.is_for_local_bots:  # Summaries and replays show the seed.
-            table = [(method, path, partial(self._for_admin, end)) for method, path, end in table]
         return [Route(path, endpoint, methods=[method]) for method, path, endpoint in table]
 
     def is_admin(self, request: Request) -> bool:
@@ -36,8 +34,7 @@ class Callers:
 
     def require_admin(self, request: Request, needed: str = "the admin token") -> None:
         if not self.is_admin(request):
-            cause = f"this needs {needed}, as `Authorization: Bearer TOKEN`"
-            raise ApiError(HTTPStatus.UNAUTHORIZED, "UNAUTHORIZED", cause)
+            raise unauthorized(needed)
 
     def check_join(self, request: Request, is_open: bool) -> None:
         """The admin may always add a player. Others may if it is open, within a rate limit."""
@@ -52,7 +49,3 @@ class Callers:
     def base_url(self, request: Request) -> str:
         asked = request.headers.get(FORWARDED) if self._is_cluster else None
         return (asked or self._advertise or str(request.base_url)).rstrip("/")
-
-    async def _for_admin(self, endpoint: Endpoint, request: Request) -> Response:
-        self.require_admin(request)
-        return await endpoint(request)

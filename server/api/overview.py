@@ -43,7 +43,7 @@ async def overview(registry: MatchRegistry, request: Request) -> dict[str, Any]:
     found = [s for s in seats if search in s.name and query.connected in (None, s.connected)]
     return summary | {
         "standings": [row for row in ranked if search in row.name][:most],
-        "leaders": [row for row in ranked if row.name not in summary.get("forfeits", ())][:2],
+        "leaders": ranked[:2],
         "seats": found[:most],
         "seats_found": len(found),
         "seated": len(seats),

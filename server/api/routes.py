@@ -21,7 +21,7 @@ from fogline.server.api.json_io import json_response, read_body, read_document, 
 from fogline.server.api.overview import overview
 from fogline.server.api.queries import Flag, Limit, Text, read_query
 from fogline.server.api.summaries import summarise, summarise_entry
-from fogline.server.errors import invalid
+from fogline.server.errors import invalid, unauthorized
 from fogline.server.hosting.hosted_bots import socket_url
 from fogline.server.hosting.registry import MatchRegistry
 from fogline.server.hosting.runner import MatchRunner
@@ -86,6 +86,7 @@ class Api:
             ("POST", f"{one}/players", self._join),
             ("DELETE", f"{one}/players/{{name}}", self._remove_seat),
             ("POST", f"{one}/players/{{name}}/token", self._renew_token),
+            ("POST", f"{one}/crash", self._report_crash),
             ("POST", f"{one}/bots", self._add_bot),
             ("POST", f"{one}/start", partial(self._control, MatchRunner.start)),
             ("POST", f"{one}/stop", partial(self._control, MatchRunner.stop)),
@@ -163,6 +164,13 @@ class Api:
     async def _remove_seat(self, request: Request) -> Response:
         runner = await self._runner_for_admin(request)
         await runner.remove_seat(request.path_params["name"])
+        return Response(status_code=HTTPStatus.NO_CONTENT)
+
+    async def _report_crash(self, request: Request) -> Response:
+        runner = await self._registry.unfinished(request.path_params["id"])
+        if (name := runner.player_with_token(token_of(request))) is None:
+            raise unauthorized("the token of a seat in this match")
+        runner.report_crash(name)
         return Response(status_code=HTTPStatus.NO_CONTENT)
 
     async def _renew_watch_token(self, request: Request) -> Response:

@@ -62,4 +62,5 @@ def _outcome(stored: StoredMatch, result: End | None, most_standings: int | None
         "seed": result.seed,
         "checksum": result.checksum,
         "forfeits": result.forfeits,
+        "void": result.void,
     }

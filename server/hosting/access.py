@@ -64,7 +64,7 @@ class Access:
             self._roster.registration_of(name)
             with self._loop.holding_lobby():
                 await self._store.delete_registration(self.stored.id, name)
-                self._roster.remove(name)
+                self._match.remove_seat(name)
                 self._close_sockets_of(name)
 
     async def renew_watch_token(self) -> str:

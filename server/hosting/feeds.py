@@ -12,6 +12,7 @@ from fogline.server.connection import ClientConnection
 from fogline.server.hosting.delayed_feed import DelayedFeed
 from fogline.server.hosting.player_feed import PlayerConnection, PlayerFeed, trim_standings
 from fogline.server.hosting.spectator_feed import SpectatorFeed, Subscription
+from fogline.server.match.result import result_for_clients
 from fogline.server.match.state import Match
 from fogline.server.services import Services
 
@@ -52,10 +53,17 @@ class Feeds:
                 return self.delayed.standings(most)
         return standings(match.world, most) if match.world else []
 
-    def send_status_unless_running(self, connection: PlayerConnection | ClientConnection) -> None:
-        status = self._match.status(self._services.clock())
+    def send_status_unless_running(
+        self, connection: PlayerConnection | ClientConnection, player: str | None = None
+    ) -> None:
+        status = self._match.status(self._services.clock(), player)
         if status.status != "running":
             connection.send_message(status)
+
+    def send_status(self) -> None:
+        self.players.send_status()
+        for connection in self._spectators():
+            connection.send_message(self._match.status(self._services.clock()))
 
     def broadcast(self, message: object) -> None:
         for connection in self._connections():
@@ -69,7 +77,8 @@ class Feeds:
 
     async def send_result(self, result: End) -> None:
         """Spectators get the final position first, and delayed ones every tick up to it."""
-        result = replace(self._services.result_for_clients(result), deleted=self.is_being_deleted)
+        result = result_for_clients(result, self._match.settings)
+        result = replace(result, deleted=self.is_being_deleted)
         await self._services.run_in_slices(self.players.send_result(result))
         result = trim_standings(result)
         if result.reason != "ERROR" and not result.deleted:
@@ -80,6 +89,9 @@ class Feeds:
                 await self.delayed.play_out()
         self.broadcast(result)
 
-    def _connections(self) -> list[PlayerConnection | ClientConnection]:
+    def _spectators(self) -> list[ClientConnection]:
         delayed = self.delayed.spectators.connections() if self.delayed else []
-        return [*self.players.all_connections(), *self.live.connections(), *delayed]
+        return [*self.live.connections(), *delayed]
+
+    def _connections(self) -> list[PlayerConnection | ClientConnection]:
+        return [*self.players.all_connections(), *self._spectators()]

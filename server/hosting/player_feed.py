@@ -1,7 +1,7 @@
 """The players' connections to one match, and what each of them is sent."""
 
 from collections import deque
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from typing import Protocol
 
 from msgspec.structs import replace
@@ -35,6 +35,8 @@ class PlayerConnection(Protocol):
 
 
 class PlayerFeed:
+    """A player who has forfeited stays connected for the result, but gets no more views."""
+
     def __init__(self, match: Match, clock: Callable[[], float]) -> None:
         self._match, self._clock = match, clock
         self._connections: dict[str, list[PlayerConnection]] = {}
@@ -59,8 +61,7 @@ class PlayerFeed:
 
     def add(self, connection: PlayerConnection) -> None:
         self._connections.setdefault(connection.slot[0], []).append(connection)
-        self._match.pacer.connected(connection.slot)
-        self._match.forfeits.excused.discard(connection.slot[0])
+        self._match.connected(connection.slot, self._clock())
         self.resend(connection)
 
     def remove(self, connection: PlayerConnection) -> None:
@@ -76,6 +77,12 @@ class PlayerFeed:
         self._sent_tick[connection] = 0
         if self._match.has_views:
             self._send_views([self._match.view(connection.slot[0])])
+
+    def send_status(self, names: Iterable[str] | None = None) -> None:
+        """To these players, or to all. Each has its own time left."""
+        for name in self._connections if names is None else names:
+            for connection in self.connections_of(name):
+                connection.send_message(self._match.status(self._clock(), name))
 
     def start_tick(self) -> None:
         self._stored_plans = {}
@@ -116,10 +123,11 @@ class PlayerFeed:
 
     def _send_views(self, views: list[View]) -> None:
         """To each connection of their players, unless it has had this tick already."""
-        left_ms = self._match.left_ms(self._clock())
+        match, now = self._match, self._clock()
         packed = [
-            (connection, view.tick, connection.pack_view(view, left_ms))
+            (connection, view.tick, connection.pack_view(view, match.left_ms(now, view.player)))
             for view in views
+            if view.player not in match.forfeits.players
             for connection in self.connections_of(view.player)
             if self._sent_tick[connection] != view.tick
         ]

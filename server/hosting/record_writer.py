@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from functools import partial
+from typing import TypeVar
 
 import structlog
 
@@ -17,6 +18,7 @@ from fogline.server.timers import Sleeper
 
 log = structlog.get_logger()
 
+Written = TypeVar("Written")
 _RETRY_SECONDS = 0.25
 _LONGEST_BATCH_SECONDS = 0.02
 
@@ -60,9 +62,10 @@ class RecordWriter:
         checkpoint = writer.checkpoint()
         await self._write(partial(self._store.add_checkpoint, self._id, checkpoint, keep_from))
 
-    async def add_result(self, result: End) -> None:
+    async def add_result(self, result: End) -> End:
+        """Returns the result as it was stored: a ladder may have made it void."""
         await self.flush_plans()
-        await self._write(partial(self._store.save_result, self._id, result))
+        return await self._write(partial(self._store.save_result, self._id, result))
 
     async def flush_plans(self) -> None:
         """Wait until every plan is stored and acknowledged."""
@@ -96,11 +99,11 @@ class RecordWriter:
             # Aligned to the clock, so that different matches share a commit too.
             await self._sleeper.sleep(period - self._services.clock() % period)
 
-    async def _write(self, write: Callable[[], Awaitable[None]]) -> None:
+    async def _write(self, write: Callable[[], Awaitable[Written]]) -> Written:
         has_failed = False
         while True:
             try:
-                await write()
+                written = await write()
                 break
             except StoreError as error:
                 self._services.metrics.failed_writes.inc()
@@ -112,6 +115,7 @@ class RecordWriter:
         if has_failed:
             log.info("writing works again", match=self._id)
             self._count_failing(-1)
+        return written
 
     def _count_failing(self, change: int) -> None:
         self._failing_writes += change

@@ -7,7 +7,7 @@ from fogline.engine.geometry.grid import INT64_MAX
 from fogline.protocol.client_messages import SOURCES
 from fogline.server.hosting.game_cursor import GameCursor, MissingRecords
 from fogline.server.match.pacing import Slot
-from fogline.server.match.records import TickRecord
+from fogline.server.match.records import TickRecord, missed_in
 from fogline.server.match.state import Match, PackedSubmission
 from fogline.server.services import Services
 from fogline.server.storage.store import StoredMatch
@@ -40,6 +40,10 @@ async def recover_match(services: Services, stored: StoredMatch, match: Match) -
         match.excuse_players()
         return None
     match.begin(cursor.game)
+    if last:
+        names = list(match.running_world.players)
+        before_joins = names[: len(names) - len(last.joins)]
+        match.forfeits.restore(names, last.banks_ms, missed_in(before_joins, last))
     match.excuse_players()
     match.set_paused("ADMIN", stored.paused, services.clock())
     batches = await services.store.plan_batches(stored.id)

@@ -44,10 +44,10 @@ class MatchRegistry:
     def runners(self) -> list[MatchRunner]:
         return list(self._runners.values())
 
-    async def create(self, settings: Settings) -> tuple[MatchRunner, str]:
+    async def create(self, settings: Settings, match_id: str = "") -> tuple[MatchRunner, str]:
         """Returns the match's runner and its watch token."""
         watch_token = new_token()
-        stored = self._new_row(new_match_id(), settings, watch_token)
+        stored = self._new_row(match_id or new_match_id(), settings, watch_token)
         runner = self._new_runner(stored)
         await runner.place_scenario()
         await self.services.store.add_match(stored)

@@ -22,11 +22,11 @@ from fogline.server.hosting.player_feed import PlayerConnection, trim_standings
 from fogline.server.hosting.record_writer import RecordWriter
 from fogline.server.hosting.recovery import Recovered, recover_match
 from fogline.server.hosting.spectator_feed import Subscription
+from fogline.server.hosting.tick_loop import MatchObserver as MatchObserver
 from fogline.server.hosting.tick_loop import TickLoop
 from fogline.server.match.pacing import Slot
 from fogline.server.match.roster import Registration
 from fogline.server.match.state import Match, PauseReason, Progress
-from fogline.server.player_stats import StatsRecorder
 from fogline.server.services import Services
 from fogline.server.storage.database import StoreError
 from fogline.server.storage.store import StoredMatch
@@ -149,10 +149,8 @@ class MatchRunner:
         self._feeds.broadcast(trim_standings(replace(result, deleted=True)))
         self._close_sockets(Close.SHUTDOWN)
 
-    def record_stats(self) -> StatsRecorder:
-        """Keep statistics on each player from now on."""
-        self._loop.stats = StatsRecorder()
-        return self._loop.stats
+    def observe(self, observer: MatchObserver) -> None:
+        self._loop.observer = observer
 
     # The admin's commands. Each change is stored before it takes effect.
 
@@ -201,10 +199,8 @@ class MatchRunner:
         return False
 
     def connect_player(self, connection: PlayerConnection) -> None:
-        self._feeds.send_status_unless_running(connection)
+        self._feeds.send_status_unless_running(connection, connection.slot[0])
         self._feeds.players.add(connection)
-        if stats := self._loop.stats:
-            stats.connected(connection.slot[0])
         self._loop.wake()
 
     def disconnect_player(self, connection: PlayerConnection) -> None:
@@ -229,12 +225,13 @@ class MatchRunner:
     def count_rejection(self, name: str, rejection: PlanRejected) -> None:
         self._services.metrics.plans.labels(rejection.error).inc()
         self._match.note_rejection(name, rejection)
-        if stats := self._loop.stats:
-            stats.rejected(name, rejection)
+        if observer := self._loop.observer:
+            observer.plan_rejected(name, rejection)
 
-    def report_crash(self, name: str, detail: str) -> None:
-        """For whoever runs the player's process: the replay gives this for its missed ticks."""
+    def report_crash(self, name: str, detail: str = "") -> None:
+        """The player's bot has ended. Whoever can read the replay can read `detail`."""
         self._match.note_crash(name, detail)
+        self._loop.wake()
 
     # Spectators.
 
@@ -284,9 +281,9 @@ class MatchRunner:
         self._loop.status_changed.set()
 
     def _on_accepted(self, plan: IncomingPlan) -> None:
-        if stats := self._loop.stats:
-            stats.planned(plan.slot[0], plan.arrived_at)
-        if self._match.pacer.is_lockstep:
+        if observer := self._loop.observer:
+            observer.plan_accepted(plan.slot[0])
+        if self._match.pacer.is_lockstep or self._match.forfeits.is_decided:
             self._loop.wake()
 
     def _set_paused(self, reason: PauseReason, paused: bool) -> None:

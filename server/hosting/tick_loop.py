@@ -2,11 +2,13 @@
 
 import asyncio
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
+from typing import Protocol
 
 import structlog
 
 from fogline.engine.game import game_on
+from fogline.engine.model.plan_validation import PlanRejected
 from fogline.engine.model.serialization import checksum_of, state_rows
 from fogline.engine.model.world import World
 from fogline.protocol.server_messages import End
@@ -17,11 +19,22 @@ from fogline.server.hosting.record_writer import RecordWriter
 from fogline.server.hosting.recovery import Recovered
 from fogline.server.match.forfeits import CHECK_SECONDS
 from fogline.server.match.state import Match
-from fogline.server.player_stats import StatsRecorder
 from fogline.server.services import Services
 from fogline.server.timers import Sleeper
 
 log = structlog.get_logger()
+
+
+class MatchObserver(Protocol):
+    """Is told how a match goes, and cannot change it."""
+
+    def tick_opened(self) -> None: ...
+
+    def plan_accepted(self, name: str) -> None: ...
+
+    def plan_rejected(self, name: str, rejection: PlanRejected) -> None: ...
+
+    def tick_resolved(self, world: World, forfeited: Container[str]) -> None: ...
 
 
 class TickLoop:
@@ -36,7 +49,7 @@ class TickLoop:
         feeds: Feeds,
         plans: PlanAcknowledger,
     ) -> None:
-        self.stats: StatsRecorder | None = None
+        self.observer: MatchObserver | None = None
         self.status_changed = asyncio.Event()
         self._id, self._match, self._services = match_id, match, services
         self._writer, self._feeds, self._plans = writer, feeds, plans
@@ -44,6 +57,7 @@ class TickLoop:
         self._sleeper = Sleeper(services.timers)
         self._start_requested = self._stop_requested = self._is_lobby_held = False
         self._checkpoint_tick = 0
+        self._told_of_forfeit: set[str] = set()
         self._scenario_world: World | None = None
 
     async def place_scenario(self) -> None:
@@ -76,7 +90,7 @@ class TickLoop:
 
     def announce_status(self) -> None:
         self.status_changed.set()
-        self._feeds.broadcast(self._match.status(self._clock()))
+        self._feeds.send_status()
 
     async def run(self, recovered: Recovered | None) -> None:
         try:
@@ -85,8 +99,7 @@ class TickLoop:
             log.exception("the match failed and is stopped", match=self._id)
             self._match.end()  # The world may be half resolved, so nobody gets a view of it.
             result = self._match.make_result("ERROR", checksum=None)
-        await self._writer.add_result(result)
-        self._match.result = result
+        result = self._match.result = await self._writer.add_result(result)
         self.status_changed.set()
         log.info("match finished", match=self._id, reason=result.reason, ticks=result.ticks)
         await self._feeds.send_result(result)
@@ -100,42 +113,44 @@ class TickLoop:
             return match.make_result(reason, checksum=None)
         else:
             await self._create_world()
-        early_end = None
-        while not match.is_complete:
+        while not (reason := match.end_reason):
             await self._send_frames(recovered)
             recovered = None
             await self._work_during_window()
-            if early_end := await self._wait_for_plans():
+            if reason := await self._wait_for_plans():
                 break
             await self._store_and_resolve()
         match.end()
         self._feeds.start_tick(match.views)
         rows: list[bytes] = []
         await self._services.run_in_slices(map(rows.append, state_rows(match.running_world)))
-        return match.make_result(early_end or "COMPLETED", checksum_of(rows))
+        return match.make_result(reason, checksum_of(rows))
 
     async def _wait_in_lobby(self) -> str | None:
         """Returns None when the match should start, or else the reason why it ends unplayed."""
         lobby_seconds = self._services.limits.lobby_seconds
         expires_at = self._clock() + lobby_seconds
         while not self._stop_requested:
+            self._check_forfeits(is_waiting=False)
+            if self._match.forfeits.is_interrupted:
+                return "INTERRUPTED"
             connected = self._feeds.players.connected_players
             if self._start_requested or (self._is_everyone_here() and not self._is_lobby_held):
                 self._start_requested = True
                 return None
             if not connected and self._clock() >= expires_at:
                 return "ABANDONED"
-            if self._has_forfeit(is_waiting=False):
-                return "FORFEIT"
             if await self._sleep(None if connected else expires_at - self._clock()):
                 expires_at = self._clock() + lobby_seconds
         return "STOPPED"
 
     def _is_everyone_here(self) -> bool:
-        names, players = self._match.roster.registrations, self._feeds.players
+        match, players = self._match, self._feeds.players
+        seats, forfeited = len(match.roster.registrations), len(match.forfeits.players)
+        is_enough = match.settings.min_players <= seats <= players.connected_players + forfeited
         # The count alone is not enough: it includes a removed seat until its socket has closed.
-        is_enough = self._match.settings.min_players <= len(names) <= players.connected_players
-        return is_enough and all(map(players.connections_of, names))
+        is_due = is_enough or match.forfeits.is_decided
+        return is_due and all(map(players.connections_of, match.players_left()))
 
     async def _build_world(self, names: list[str]) -> World:
         world = self._match.setup.empty_world()
@@ -156,8 +171,8 @@ class TickLoop:
         match, services, feeds, now = self._match, self._services, self._feeds, self._clock()
         with self._timed("send"):
             feeds.start_tick(match.open(now))
-            if self.stats:
-                self.stats.opened(now)
+            if self.observer:
+                self.observer.tick_opened()
             if recovered:
                 match.pacer.await_return(recovered.active_slots, now)
                 for submission in match.resubmit(recovered.open_plans, now):
@@ -183,30 +198,40 @@ class TickLoop:
 
     async def _wait_for_plans(self) -> str | None:
         """Returns None when the window closes, or else the reason why the match ends early."""
+        forfeits = self._match.forfeits
         while not self._stop_requested:
+            forfeited = len(forfeits.players)
             seconds = self._match.seconds_until_lock(self._clock())
             is_waiting = seconds is None or seconds > 0
-            if self._has_forfeit(is_waiting):
-                return "FORFEIT"
+            self._check_forfeits(is_waiting)
+            if forfeits.is_interrupted:
+                return "INTERRUPTED"
             if not is_waiting:
                 return None
-            await self._sleep(seconds)
+            if len(forfeits.players) == forfeited:  # A new forfeit may close the window at once.
+                await self._sleep(seconds)
         return "STOPPED"
 
-    def _has_forfeit(self, is_waiting: bool) -> bool:
-        connected = self._feeds.players.connected_names
-        return self._match.check_forfeits(self._clock(), connected, is_waiting)
+    def _check_forfeits(self, is_waiting: bool) -> None:
+        if self._match.settings.allows_forfeits:
+            connected = self._feeds.players.connected_names
+            self._match.check_forfeits(self._clock(), connected, is_waiting)
+
+    def _announce_forfeits(self) -> None:
+        if new := self._match.forfeits.players.keys() - self._told_of_forfeit:
+            self._told_of_forfeit |= new
+            self._feeds.players.send_status(new)
 
     async def _store_and_resolve(self) -> None:
         match = self._match
-        timed_out = self._clock() >= match.pacer.deadline
         with self._timed("store"):
             record = match.lock(self._feeds.players.connected_names)
             await self._writer.add_tick(record)
         with self._timed("resolve"):
             match.resolve(record)
-        if self.stats:
-            self.stats.resolved(match.running_world, match.roster.registrations, timed_out)
+        if self.observer:
+            self.observer.tick_resolved(match.running_world, match.forfeits.players)
+        self._announce_forfeits()
         await asyncio.sleep(0)  # Resolving blocks the event loop longest, so let others run now.
 
     async def _sleep(self, seconds: float | None) -> bool:

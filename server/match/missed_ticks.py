@@ -19,7 +19,7 @@ class MissedTick(Struct, frozen=True):
     """Why a player had no plan in a tick."""
 
     reason: str
-    """`LATE`, `REJECTED`, `CRASHED`, `DISCONNECTED`, or `UNKNOWN` where none was recorded."""
+    """`LATE`, `REJECTED`, `DISCONNECTED`, a forfeit's cause, or `UNKNOWN` if none was recorded."""
     detail: str = ""
     """The error, if there was one."""
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from math import ceil
 
-from fogline.protocol.client_messages import Source
+from fogline.protocol.client_messages import SOURCES, Source
 from fogline.server.match.settings import Settings
 
 Slot = tuple[str, Source]
@@ -30,6 +30,8 @@ class Pacer:
         self._final: set[Slot] = set()
         self._awaited: set[Slot] = set()
         """Connected slots without a final plan."""
+        self._forfeited: set[Slot] = set()
+        """These count as having a final plan in every tick."""
         self._last_final_at = 0.0
         self._returning: set[Slot] = set()
         """Slots that a restart disconnected. They have until `_return_by` to reconnect."""
@@ -48,7 +50,7 @@ class Pacer:
         else:
             due, step = self._deadline + self._settings.tick_seconds, self._step_seconds
             self._deadline = round(due / step) * step
-        self._final, self._awaited = set(), set(self._sockets)
+        self._final, self._awaited = set(self._forfeited), self._sockets.keys() - self._forfeited
 
     def ensure_shortest_window(self, now: float) -> bool:
         """Leave players some time after a slow tick. Returns whether the deadline moved."""
@@ -69,10 +71,15 @@ class Pacer:
     def await_return(self, slots: set[Slot], now: float) -> None:
         """After a restart, lockstep waits for these slots as if they had just disconnected."""
         if self.is_lockstep:
-            self._returning = slots - self._sockets.keys()
+            self._returning = slots - self._sockets.keys() - self._forfeited
             self._return_by = now + self._settings.absent_seconds
             self._present_until |= dict.fromkeys(self._returning, self._return_by)
             self.restart_window(now)
+
+    def promised_deadline(self, now: float) -> float:
+        """What players are told: `deadline` moves closer once all returning slots are back."""
+        whole_window = now + self._settings.tick_seconds
+        return min(self.deadline, whole_window) if self._returning else self.deadline
 
     def closes_at(self, now: float) -> float:
         """When the window closes if nothing else happens. Ask again after every change."""
@@ -90,9 +97,20 @@ class Pacer:
         away = {slot for slot, until in self._present_until.items() if until > now}
         return {name for name, _ in self._awaited | (away - self._final)}
 
-    def connected(self, slot: Slot) -> None:
+    def stop_waiting_for(self, name: str) -> None:
+        slots = {(name, source) for source in SOURCES}
+        self._forfeited |= slots
+        self._final |= slots
+        self._awaited -= slots
+
+    def wait_again_for(self, name: str) -> None:
+        self._forfeited -= {(name, source) for source in SOURCES}
+
+    def connected(self, slot: Slot, now: float) -> None:
         self._sockets[slot] += 1
         self._present_until.pop(slot, None)
+        if self._returning == {slot} and self._deadline is not None:
+            self._deadline = self.promised_deadline(now)
         self._returning.discard(slot)
         if slot not in self._final:
             self._awaited.add(slot)

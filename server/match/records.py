@@ -57,6 +57,8 @@ class TickRecord(Struct, frozen=True, array_like=True):
     """Each is the player's index in joining order, an index into `SOURCES`, and a packed plan."""
     missed: PackedMissed = []
     """Why players had no plan. Older records lack it, and it never affects play."""
+    banks_ms: list[int] = []
+    """With time banks: what each player has left after the tick, in joining order."""
 
 
 class Checkpoint(Struct, frozen=True, array_like=True):

@@ -56,6 +56,8 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, om
     forfeits: bool = False
     time_bank_seconds: float | None = None
     time_increment_seconds: float | None = None
+    bots_only: bool = False
+    """No `MANUAL` plans, and no client is told the seed, since the map may be played again."""
 
     @property
     def first_tick(self) -> int:
@@ -96,7 +98,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, om
 
     def public(self) -> dict[str, Any]:
         """Without the seed and the scenario, which would give away the map."""
-        left_out = SECRET_FIELDS if self.custom_rules else (*SECRET_FIELDS, "custom_rules")
+        left_out = [*SECRET_FIELDS, "bots_only", *([] if self.custom_rules else ["custom_rules"])]
         return {key: value for key, value in asdict(self).items() if key not in left_out}
 
 

@@ -20,6 +20,7 @@ from fogline.server.match.forfeits import Forfeits
 from fogline.server.match.missed_ticks import DISCONNECTED, LATE, MissedTick, pack_missed
 from fogline.server.match.pacing import Pacer, Slot
 from fogline.server.match.records import TickRecord, advance, pack_plan, unpack_plan
+from fogline.server.match.result import with_verdict
 from fogline.server.match.roster import Registration, Roster
 from fogline.server.match.settings import Settings
 
@@ -83,7 +84,7 @@ class Match:
         self.setup = settings.setup(revision)
         self.roster = Roster(settings.max_players, settings.scenario_players)
         self.pacer = Pacer(settings)
-        self.forfeits = Forfeits(settings)
+        self.forfeits = Forfeits(settings, self.roster, self.pacer)
         self.stage = Stage.LOBBY
         self._game: Game | None = None
         self.result: End | None = None
@@ -95,9 +96,8 @@ class Match:
         self._rejections: dict[str, MissedTick] = {}
         """Of the open tick."""
         self._crashes: dict[str, MissedTick] = {}
+        """Of the bots that have not connected again since."""
         self._excused_tick: int | None = None
-        self._gone: list[str] = []
-        """Those with neither a plan nor a socket when the last tick was locked."""
 
     @property
     def world(self) -> World | None:
@@ -122,8 +122,13 @@ class Match:
         return self.world.tick - self.settings.first_tick if self.world else 0
 
     @property
-    def is_complete(self) -> bool:
-        return self._game is not None and self._game.is_over
+    def end_reason(self) -> str | None:
+        """Between two ticks: why no tick follows, if none does."""
+        if self.forfeits.is_interrupted:
+            return "INTERRUPTED"
+        if self._running_game.is_over:
+            return "COMPLETED"
+        return "FORFEIT" if self.forfeits.is_decided else None
 
     @property
     def is_open(self) -> bool:
@@ -138,21 +143,26 @@ class Match:
         """A player's view of the tick that was opened last."""
         return self.views.view(self.running_world.player_or_stand_in(name))
 
-    def status(self, now: float) -> Status:
+    def status(self, now: float, player: str | None = None) -> Status:
         if self.result:
             return Status("finished")
+        if player in self.forfeits.players:
+            return Status("forfeited", self.forfeits.players[player].reason)
         if self.world is None:
             return Status("lobby", "WAITING_FOR_PLAYERS")
         if self.pauses:
             return Status("paused", min(self.pauses))
-        return Status("running", left_ms=self.left_ms(now) if self.is_open else None)
+        return Status("running", left_ms=self.left_ms(now, player) if self.is_open else None)
 
     def progress(self, now: float) -> Progress:
         tick = self.world.tick if self.world else 0
         return Progress(self.status(now), tick, self.ticks_played, self.result)
 
-    def left_ms(self, now: float) -> int:
-        return int(self._seconds_left(now) * 1000)
+    def left_ms(self, now: float, player: str | None = None) -> int:
+        """Until the deadline, or until the player's time bank is empty if that is sooner."""
+        seconds = self._seconds_left(now)
+        bank = self.forfeits.bank_seconds(player, now) if player else seconds
+        return int(1000 * min(seconds, bank))
 
     def register(self, registration: Registration) -> None:
         """Add a player, or replace its token. After the start it joins with the next tick."""
@@ -160,6 +170,17 @@ class Match:
         if self.world and name not in self.roster.registrations and name not in self.world.players:
             self._joins.append(name)
         self.roster.add(registration)
+
+    def remove_seat(self, name: str) -> None:
+        """Only in the lobby."""
+        self.roster.remove(name)
+        self.forfeits.remove_seat(name)
+        self._crashes.pop(name, None)
+
+    def connected(self, slot: Slot, now: float) -> None:
+        self.pacer.connected(slot, now)
+        self.forfeits.excused.discard(slot[0])
+        self._crashes.pop(slot[0], None)
 
     def begin(self, game: Game) -> None:
         self._game, self.stage = game, Stage.BETWEEN_TICKS
@@ -170,7 +191,7 @@ class Match:
         """Open the next tick. The result makes its views, for spectators too."""
         self.stage = Stage.SENDING
         self.pacer.open(now)
-        self.forfeits.add_increment(self.roster.registrations)
+        self.forfeits.add_increment()
         return self.views
 
     def frames_sent(self, now: float) -> bool:
@@ -189,6 +210,8 @@ class Match:
                 raise PlanRejected("COMMAND_RATE_LIMITED", too_many)
         if not self.is_open or not (self.pauses or self._seconds_left(now)):
             raise PlanRejected("COMMAND_WINDOW_CLOSED", "no tick is open for plans")
+        if why := self.forfeits.players.get(slot[0]):
+            raise PlanRejected("COMMAND_WINDOW_CLOSED", f"the player has forfeited: {why.reason}")
         world, tick = self.running_world, message.tick
         if 0 < tick != world.tick:
             mismatch = f"the plan is for tick {tick}, but tick {world.tick} is open"
@@ -208,6 +231,7 @@ class Match:
             self._rejections[name] = MissedTick.rejected(rejection)
 
     def note_crash(self, name: str, detail: str) -> None:
+        """It counts from the first tick that the player has no plan for."""
         self._crashes[name] = MissedTick("CRASHED", detail)
 
     def plans_left(self, slot: Slot) -> int:
@@ -233,6 +257,8 @@ class Match:
 
     def seconds_until_lock(self, now: float) -> float | None:
         """None while paused."""
+        if self.forfeits.is_decided and not (self.pauses or self.pacer.awaited_players(now)):
+            return 0  # The last player could have forfeited in this tick too, but has not.
         return None if self.pauses else self.pacer.closes_at(now) - now
 
     def excuse_players(self) -> None:
@@ -243,18 +269,27 @@ class Match:
         self._excused_tick = self.ticks_played
         self.forfeits.excused = set(self.roster.registrations)
 
-    def check_forfeits(self, now: float, connected: Container[str], is_waiting: bool) -> bool:
-        """Returns whether anyone has forfeited. Time banks run only while the window is waiting."""
-        if self.settings.allows_forfeits:
-            names = () if self.pauses else self.roster.registrations
-            away = [name for name in names if name not in connected]
-            is_free = self.pauses or self._excused_tick == self.ticks_played
-            awaited = self.pacer.awaited_players(now) if is_waiting and not is_free else ()
-            self.forfeits.update(now, away, awaited, in_lobby=self.world is None)
-        return bool(self.forfeits.reasons)
+    def check_forfeits(self, now: float, connected: Container[str], is_waiting: bool) -> None:
+        """Time banks run only while the window `is_waiting` for plans."""
+        forfeits, away = self.forfeits, []
+        if self.settings.forfeits and not self.pauses:
+            for name in self._crashes.keys() - self._slots.keys():
+                forfeits.add(name, self._crashes[name])
+            away = [name for name in self.players_left() if name not in connected]
+        is_free = self.pauses or self._excused_tick == self.ticks_played
+        awaited = self.pacer.awaited_players(now) if is_waiting and not is_free else ()
+        forfeits.update(now, away, awaited, in_lobby=self.world is None)
+
+    def players_left(self) -> list[str]:
+        """Those who have a seat, and have not forfeited."""
+        return [name for name in self.roster.registrations if name not in self.forfeits.players]
 
     def lock(self, connected: Container[str] = ()) -> TickRecord:
         """Close the window. Once the record is stored, the tick's outcome is fixed."""
+        if self.settings.forfeits:
+            self._judge_missing_plans(connected)
+        for name in self.forfeits.players:
+            self._slots.pop(name, None)
         self.stage = Stage.LOCKED
         world, slots = self.running_world, self._slots
         plans = [
@@ -266,8 +301,8 @@ class Match:
         ]
         joins, self._joins = self._joins, []
         missed = {name: why for name in world.players if (why := self._missed(name, connected))}
-        self._gone = [n for n, why in missed.items() if why is DISCONNECTED]
-        return TickRecord(world.tick, joins, plans, pack_missed(world.players, missed))
+        banks_ms = self.forfeits.pack_banks(world.players)
+        return TickRecord(world.tick, joins, plans, pack_missed(world.players, missed), banks_ms)
 
     def resolve(self, record: TickRecord) -> None:
         plans = {
@@ -277,9 +312,6 @@ class Match:
         self.stage, self._slots, self._attempts = Stage.BETWEEN_TICKS, {}, {}
         self._rejections = {}
         advance(self._running_game, record, plans)
-        if self.is_complete:  # A leaver must not win because the ticks ran out before its time did.
-            seats = self.roster.registrations
-            self.forfeits.add_absent((name for name in self._gone if name in seats), "LEFT")
 
     def end(self) -> None:
         """Accept no more plans, and show players no more views."""
@@ -288,14 +320,25 @@ class Match:
     def make_result(self, reason: str, checksum: str | None) -> End:
         """The result if the match ended now. It counts once it is stored and set as `result`."""
         table = standings(self.world) if self.world else []
-        result = End(reason, self.ticks_played, table, self.settings.seed, checksum)
-        return self.forfeits.applied_to(result, self.roster.registrations)
+        causes = {name: why.reason for name, why in sorted(self.forfeits.players.items())}
+        result = End(reason, self.ticks_played, table, self.settings.seed, checksum, False, causes)
+        return with_verdict(result, self.roster.registrations)
+
+    def _judge_missing_plans(self, connected: Container[str]) -> None:
+        without_plan = [name for name in self.players_left() if name not in self._slots]
+        if self.pacer.is_lockstep and self._excused_tick != self.ticks_played:
+            self.forfeits.count_deadline(name for name in without_plan if name in connected)
+        # A player who has left must not win because the ticks ran out before its time did.
+        for name in without_plan if self.running_world.tick == self.settings.last_tick else ():
+            if name not in connected:
+                self.forfeits.add(name, MissedTick("LEFT"))
 
     def _missed(self, name: str, connected: Container[str]) -> MissedTick | None:
         rejection, slots = self._rejections.get(name), self._slots.get(name)
         if not slots:
             absence = LATE if name in connected else DISCONNECTED
-            return self._crashes.get(name) or rejection or absence
+            cause = self.forfeits.players.get(name) or self._crashes.get(name)
+            return cause or rejection or absence
         # A bot follows a rejected plan with an empty one, so that lockstep does not wait for it.
         if rejection and rejection.reason == "REJECTED":
             return rejection if all(sent.plan == _EMPTY_PLAN for sent in slots.values()) else None
@@ -306,7 +349,7 @@ class Match:
             return 0
         # `frames_sent` will move the deadline at least that far.
         least = self.pacer.shortest_window_seconds if self.stage is Stage.SENDING else 0
-        return max(self.pacer.deadline - now, least)
+        return max(self.pacer.promised_deadline(now) - now, least)
 
     def _fill_slot(self, submission: Submission, now: float) -> None:
         self._slots.setdefault(submission.name, {})[submission.source] = submission

@@ -15,7 +15,7 @@ from fogline.server.match.records import Checkpoint, TickRecord
 from fogline.server.match.settings import Settings
 
 NAME = "fogline-replay"
-VERSION = 1
+VERSION = 2
 _GZIP = 16 + zlib.MAX_WBITS
 
 

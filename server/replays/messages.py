@@ -1,6 +1,6 @@
 """The messages that the server sends only on a replay socket."""
 
-from msgspec import Struct, field
+from msgspec import Struct
 
 from fogline.engine.geometry.grid import Cell
 from fogline.engine.model.events import Event
@@ -19,7 +19,9 @@ class Timeline(Message, tag="timeline"):
     last_tick: int
     reason: str
     checksum: str | None
-    forfeits: dict[str, str] = field(default_factory=dict)
+    standings: list[Standing]
+    forfeits: dict[str, str]
+    void: bool
 
 
 class PlayerTick(Struct):

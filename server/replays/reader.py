@@ -35,10 +35,12 @@ from fogline.server.match.records import (
     missed_in,
     plans_in,
 )
+from fogline.server.match.result import with_verdict
 from fogline.server.match.settings import NewerSettings, load_settings
 from fogline.server.replays import format as file
 from fogline.server.replays.limits import ReplayLimits
 from fogline.server.replays.outline import Outline
+from fogline.server.replays.version_1 import announced_result
 
 _GZIP_MAGIC = b"\x1f\x8b"
 _decode_entry: Callable[[bytes], file.Entry] = msgspec.msgpack.Decoder(file.Entry).decode
@@ -137,6 +139,8 @@ class Replay:
             size = self._path.stat().st_size
             self._limits = ReplayLimits() if trusted else ReplayLimits.for_file(size)
             self._header = self._check_seal()
+            if self.result and self._header.version == 1:
+                self.result = announced_result(self._header, self._entries(), self.result)
             setup = self._header.settings.setup(self._header.revision)
             self._setup = replace(setup, most_chunks=self._limits.chunks)
         self.match_id = self._header.match
@@ -177,8 +181,8 @@ class Replay:
                     self._expect(self._first_world(world), checkpoint.checksum)
             case file.ChecksumEntry(expected):
                 self._expect(world, expected)
-            case file.ResultEntry(End() as result):
-                self._check_result(world, result)
+            case file.ResultEntry() if self.result:
+                self._check_result(world, self.result)
 
     def _first_world(self, loaded: World) -> World:
         """What the seed gives. Cut short once it has more objects than the checkpoint."""
@@ -192,7 +196,8 @@ class Replay:
         if result.reason == "ERROR":
             return  # Its standings may be those of a half-resolved tick.
         self._expect(world, result.checksum)
-        if result.standings != standings(world):
+        by_score = msgspec.structs.replace(result, standings=standings(world))
+        if result.standings != with_verdict(by_score, world.players).standings:
             raise ValueError("its standings are not those of the match")
 
     def _expect(self, world: World, expected: str | None) -> None:

@@ -4,8 +4,9 @@ from collections import Counter
 
 from msgspec import Struct
 
-from fogline.engine.model.standings import Standing, standings, with_forfeits_last
+from fogline.engine.model.standings import Standing, standings
 from fogline.engine.model.world import World
+from fogline.protocol.server_messages import End
 from fogline.server.match.missed_ticks import MissedTick
 from fogline.server.match.records import missed_in
 from fogline.server.replays.key_moments import key_moments
@@ -41,7 +42,9 @@ class Story(Struct):
     """Why the match ended. None if it was still going on."""
     standings: list[Standing]
     forfeits: list[str]
-    """Those who forfeited, or whose bots crashed. They rank last, as in a local match."""
+    causes: dict[str, str]
+    """Of the forfeits."""
+    void: bool
     turning_points: list[TurningPoint]
     players: dict[str, PlayerStory]
 
@@ -64,13 +67,10 @@ def story_of(replay: Replay) -> Story:
     assert first_tick is not None
     for player in players.values():
         player.failed_actions.sort(key=lambda failures: -failures.count)
-    reason = replay.result.reason if replay.result else None
-    about = replay.rules, replay.seed, first_tick, world.tick - first_tick, reason
-    points = finder.finish()
-    forfeits = [point.player for point in points if point.kind == "CRASHED"]
-    if replay.result:
-        forfeits += [name for name in replay.result.forfeits if name not in forfeits]
-    return Story(*about, with_forfeits_last(standings(world), forfeits), forfeits, points, players)
+    result = replay.result or End("", 0, standings(world), replay.seed)
+    about = replay.rules, replay.seed, first_tick, world.tick - first_tick, result.reason or None
+    verdict = result.standings, list(result.forfeits), result.forfeits, result.void
+    return Story(*about, *verdict, finder.finish(), players)
 
 
 def _add_tick(

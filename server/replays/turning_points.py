@@ -9,6 +9,7 @@ from msgspec import Struct
 from fogline.engine.model.standings import Scores, Standing, standings
 from fogline.engine.model.world import World
 from fogline.server.match.missed_ticks import MissedTick
+from fogline.server.match.result import CAUSES
 
 _SHORTEST_SPELL_TICKS = 10
 """Early on the lead changes with every deposit, and in a fight the Beacon with every death."""
@@ -19,7 +20,7 @@ _FEWEST_LOSSES = 2
 class TurningPoint(Struct, omit_defaults=True):
     tick: int
     kind: str
-    """`LEAD`, `BEACON_HELD`, `UNITS_LOST`, `CORE_DESTROYED` or `CRASHED`."""
+    """`LEAD`, `BEACON_HELD`, `UNITS_LOST`, `CORE_DESTROYED`, or a forfeit's cause."""
     player: str
     score: str | None = None
     """Of a `LEAD`: the score that put the player ahead."""
@@ -39,7 +40,7 @@ class TurningPointFinder:
         self._leads: list[TurningPoint] = []
         self._latest: dict[tuple[str, str], TurningPoint] = {}
         self._holding: TurningPoint | None = None
-        self._crashed: set[str] = set()
+        self._dropped_out: set[str] = set()
 
     def add_tick(
         self, world: World, losses: Counter[str], missed: Mapping[str, MissedTick]
@@ -47,9 +48,9 @@ class TurningPointFinder:
         """`world` is what the tick left, and `losses` counts the Units that it cost."""
         tick = world.tick - 1
         for name, why in missed.items():
-            if why.reason == "CRASHED" and name not in self._crashed:
-                self._crashed.add(name)
-                self._points.append(TurningPoint(tick, "CRASHED", name))
+            if why.reason in CAUSES and name not in self._dropped_out:
+                self._dropped_out.add(name)
+                self._points.append(TurningPoint(tick, why.reason, name))
         for name, player in world.players.items():
             lost = losses[name]
             for event in player.events:

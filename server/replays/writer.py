@@ -13,6 +13,7 @@ from fogline.protocol.client_messages import SOURCES
 from fogline.protocol.server_messages import End
 from fogline.server.match.missed_ticks import MissedTick, pack_missed
 from fogline.server.match.records import CheckpointWriter, TickRecord, advance, pack_plan
+from fogline.server.match.result import CAUSES, with_verdict
 from fogline.server.match.settings import Settings, rules_settings
 from fogline.server.replays import format as file
 
@@ -28,7 +29,8 @@ def save_replay(
 ) -> None:
     """Write the ticks that `game` has played so far. It plays them again, on a copy.
 
-    `missed` says, by tick and name, why players were left out of a `step`.
+    `missed` says, by tick and name, why players were left out of a `step`. One whose reason is the
+    cause of a forfeit ranks last.
     Raises `ValueError` for a game from `Game.from_view`, whose map no seed gives.
     """
     sealer = file.Sealer()
@@ -48,7 +50,7 @@ def _entries(
     for _ in writer.steps():
         pass
     yield file.StartEntry(writer.checkpoint())
-    again = game_on(world)
+    again, forfeits = game_on(world), dict[str, str]()
     for sent in history.ticks():
         # A branch of a replay may begin with the tick in which some players join.
         joins = [name for name in game.players if name not in world.players]
@@ -61,13 +63,15 @@ def _entries(
             name: MissedTick("REJECTED", e) for name, e in sent.items() if isinstance(e, str)
         }
         reasons.update(missed.get(world.tick, {}))
+        forfeits |= {name: why.reason for name, why in reasons.items() if why.reason in CAUSES}
         record = TickRecord(world.tick, joins, packed, pack_missed(world.players, reasons))
         yield file.TickEntry(record)
         advance(again, record)
         if world.tick % _TICKS_BETWEEN_CHECKSUMS == 0:
             yield file.ChecksumEntry(again.checksum)
     reason, ticks = "COMPLETED" if again.is_over else "STOPPED", again.tick - settings.first_tick
-    yield file.ResultEntry(End(reason, ticks, again.standings, setup.seed, again.checksum))
+    result = End(reason, ticks, again.standings, setup.seed, again.checksum, forfeits=forfeits)
+    yield file.ResultEntry(with_verdict(result, again.players))
 
 
 def _settings(game: Game, setup: WorldSetup, start_tick: int) -> Settings:

@@ -15,6 +15,7 @@ from fogline.server.errors import ApiError
 from fogline.server.hosting.player_feed import trim_standings
 from fogline.server.hosting.registry import MatchRegistry
 from fogline.server.hosting.runner import MatchRunner
+from fogline.server.match.result import result_for_clients
 from fogline.server.sockets.sessions import PlayerSession, Session, SpectatorSession
 from fogline.server.storage.database import StoreError
 from fogline.server.storage.store import StoredMatch
@@ -103,14 +104,14 @@ class _LiveHello(HelloHandler):
             return self._connection.close(Close.TRY_AGAIN, "MATCH_UNAVAILABLE")
         self._welcome(stored, player=name)
         own = next((row for row in stored.result.standings if row.name == name), None)
-        result = self._services.result_for_clients(stored.result)
+        result = result_for_clients(stored.result, stored.settings)
         return self._connection.send_message(trim_standings(result, own))
 
 
 class PlayerHello(_LiveHello):
     def _join(self, runner: MatchRunner, hello: Hello) -> None:
         name = runner.player_with_token(hello.token)
-        if name is None or (hello.source == "MANUAL" and self._services.is_for_local_bots):
+        if name is None or (hello.source == "MANUAL" and runner.stored.settings.bots_only):
             self._refuse("UNAUTHORIZED")
         elif not runner.has_room_for(name):
             self._connection.close(Close.TRY_AGAIN, "TOO_MANY_CONNECTIONS")

@@ -14,6 +14,7 @@ from fogline.protocol.server_messages import End
 from fogline.server.connection import ClientConnection
 from fogline.server.errors import ApiError
 from fogline.server.hosting.game_cursor import MissingRecords
+from fogline.server.hosting.player_feed import trim_standings
 from fogline.server.hosting.registry import MatchRegistry
 from fogline.server.hosting.spectator_feed import Subscription
 from fogline.server.replays.frames import ReplayFrames
@@ -102,7 +103,9 @@ class ReplaySession(Session):
         """Not called for a ping, so that an idle viewer still counts as idle."""
         self._has_new_player = asyncio.Event()
         ticks = recording.first_tick, recording.last_tick
-        connection.send_message(Timeline(*ticks, result.reason, result.checksum, result.forfeits))
+        end = trim_standings(result)
+        timeline = Timeline(*ticks, end.reason, end.checksum, end.standings, end.forfeits, end.void)
+        connection.send_message(timeline)
 
     async def answer_requests(self) -> None:
         frames = ReplayFrames(self._recording)

@@ -101,6 +101,24 @@ class GroupCommitter:
         self._observe_seconds(perf_counter() - started)
 
 
+class InlineCommitter(GroupCommitter):
+    """For a database in memory, whose work costs less than handing it to a thread would."""
+
+    def __init__(self, database: Database) -> None:
+        super().__init__(database, Executor(), lambda _seconds: None)
+
+    async def query(self, sql: str, *values: object) -> list[Any]:
+        return self._database.query(sql, values)
+
+    urgent_query = query
+
+    async def commit(self, statements: Sequence[Statement]) -> None:
+        self._database.commit(statements)
+
+    async def close(self) -> None:
+        self._database.close()
+
+
 def _report(writes: list[_Write], error: StoreError | None) -> None:
     for _, done in writes:
         if done.cancelled():

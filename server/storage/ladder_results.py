@@ -7,13 +7,14 @@ results have one order, whichever nodes write them, and replaying that order giv
 
 import asyncio
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import permutations
 
+import msgspec
 from msgspec.structs import astuple, replace
 
-from fogline.engine.model.standings import Standing, with_forfeits_last
 from fogline.protocol.server_messages import End
+from fogline.server.match.result import with_verdict
 from fogline.server.ratings import after_match
 from fogline.server.storage.database import Guard, StaleEpoch, Statement
 from fogline.server.storage.group_commit import GroupCommitter
@@ -26,9 +27,8 @@ from fogline.server.storage.ladder_rows import (
     read_entrant,
 )
 
-_DECIDED = ("COMPLETED", "FORFEIT")
-_UNRECORDED = """SELECT l.name, l.changes, l.status, m.created_ms
-    FROM matches m JOIN ladders l ON l.name = m.ladder WHERE m.id = ? AND m.result IS NULL"""
+_LADDER = """SELECT m.result, l.name, l.changes, l.status, m.created_ms
+    FROM matches m JOIN ladders l ON l.name = m.ladder WHERE m.id = ?"""
 _SEATED = f"""SELECT removed, {ENTRANT_COLUMNS} FROM entrants
     JOIN (SELECT name, number FROM players WHERE match_id = ?) AS seated USING (name)
     WHERE ladder = ? ORDER BY number"""
@@ -50,43 +50,43 @@ class ResultRecorder:
         # Rate one match at a time. Of several that are rated at once, only one passes the guard.
         self._one_at_a_time = asyncio.Lock()
 
-    async def commit(self, ending: Sequence[Statement], match_id: str, end: End) -> None:
-        """Commit `ending`, which stores a match's result, with the ratings if it is a ladder's."""
-        if not await self._db.urgent_query(_UNRECORDED, match_id):
-            await self._db.commit(ending)
-            return
+    async def commit(
+        self, ending: Callable[[End], Sequence[Statement]], match_id: str, end: End
+    ) -> End:
+        """Commit `ending(end)`, with the ratings of a ladder's match. Returns what is stored."""
+        if not await self._db.urgent_query(_LADDER, match_id):
+            await self._db.commit(ending(end))
+            return end
         async with self._one_at_a_time:
-            while rating := await self._rating(match_id, end):
+            while found := await self._db.urgent_query(_LADDER, match_id):
+                [(stored, *ladder)] = found
+                if stored:  # By an earlier attempt, which only seemed to fail.
+                    return msgspec.msgpack.decode(stored, type=End)
+                rated_end, rating = await self._rating(match_id, end, *ladder)
                 try:
-                    await self._db.commit([*ending, *rating])
-                    return
+                    await self._db.commit([*ending(rated_end), *rating])
+                    return rated_end
                 except StaleEpoch as stale:
                     if stale.guard not in rating:  # The match has passed to another node.
                         raise
+        return end
 
-    async def _rating(self, match_id: str, end: End) -> list[Statement]:
-        """The guard and the writes that rate a match. Empty if it has a result already."""
-        found = await self._db.urgent_query(_UNRECORDED, match_id)
-        if not found:
-            return []
-        [(ladder, changes, status, created_ms)] = found
+    async def _rating(
+        self, match_id: str, end: End, ladder: str, changes: int, status: str, created_ms: int
+    ) -> tuple[End, list[Statement]]:
+        """The result, which may now be void, and the guard and the writes that rate it."""
         rows = await self._db.urgent_query(_SEATED, match_id, ladder)
         entrants = [read_entrant(row[1:]) for row in rows]
-        counts = status != "closed" and not any(removed for removed, *_ in rows)
-        places = _places([entrant.name for entrant in entrants], end) if counts else None
+        names = [entrant.name for entrant in entrants]
+        if status == "closed" or len(names) < 2 or any(removed for removed, *_ in rows):
+            end = replace(end, void=True)
+        end = with_verdict(end, names, is_rated=True)
+        ranks = {row.name: row.rank for row in end.standings}
+        places = None if end.void else [ranks[name] for name in names]
         seats = _seats(entrants, places, end.forfeits, created_ms)
         guard = Guard("SELECT 1 FROM ladders WHERE name = ? AND changes = ?", (ladder, changes))
-        return [guard, *_statements(ladder, changes + 1, match_id, end.reason, entrants, seats)]
-
-
-def _places(names: list[str], end: End) -> list[int] | None:
-    """None if the match is void, because it says nothing of who is better."""
-    if end.reason not in _DECIDED or len(names) < 2 or set(names) <= end.forfeits.keys():
-        return None
-    # A match that a no-show kept from starting has no standings.
-    table = end.standings or [Standing(1, name, 0, 0, 0, 0) for name in names]
-    ranks = {row.name: row.rank for row in with_forfeits_last(table, end.forfeits)}
-    return [ranks.get(name, len(names)) for name in names]
+        writes = _statements(ladder, changes + 1, match_id, end.reason, entrants, seats)
+        return end, [guard, *writes]
 
 
 def _seats(

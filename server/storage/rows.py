@@ -12,6 +12,7 @@ from fogline.engine.geometry.grid import INT64_MAX
 from fogline.engine.model.serialization import NewerStateFormat
 from fogline.engine.rulesets import UnknownRules
 from fogline.protocol.server_messages import End
+from fogline.server.match.result import with_verdict
 from fogline.server.match.settings import NewerSettings, Settings, unpack_settings
 from fogline.server.storage.database import StoreError
 
@@ -78,27 +79,30 @@ class UnreadableMatches(dict[str, Problem]):
 
 
 def stored_match(row: Sequence[Any], scenario: bytes | None = None) -> StoredMatch:
-    """From `MATCH_COLUMNS`."""
-    checked = msgspec.convert(row, _MatchRow, builtin_types=[bytes])
+    """From `MATCH_COLUMNS`, then the players' names with commas between them."""
+    checked = msgspec.convert(row[:-1], _MatchRow, builtin_types=[bytes])
     match_id, created_ms, revision, token_hash, paused, first_tick, *_ = checked
     packed_settings, packed_result, owner, epoch, ladder = checked[6:]
     settings = unpack_settings(packed_settings, scenario)
     settings.ruleset(revision)
     result = None if packed_result is None else msgspec.msgpack.decode(packed_result, type=End)
+    result = result and with_verdict(result, _names(row[-1]), is_rated=bool(ladder))
     about = match_id, created_ms, revision, token_hash, bool(paused), first_tick
     return StoredMatch(*about, settings, result, owner, epoch, ladder)
 
 
 def match_entry(row: Sequence[Any], unreadable: UnreadableMatches) -> MatchEntry:
-    """From `MATCH_COLUMNS`, then the players' names with commas between them."""
-    *columns, names = row
-    match_id, created_ms, *_, result, _owner, _epoch, _ladder = columns
+    """From the same columns as `stored_match`."""
+    match_id, created_ms, *_, result, _owner, _epoch, _ladder, names = row
     try:
         with unreadable.noting(str(match_id)):
-            stored = stored_match(columns)
+            stored = stored_match(row)
     except UnreadableMatch:
         stored = None
     # SQLite sorts text and bytes after every number.
     created_ms = created_ms if isinstance(created_ms, int) else INT64_MAX
-    players = names.split(",") if names else []
-    return MatchEntry(str(match_id), created_ms, result is not None, players, stored)
+    return MatchEntry(str(match_id), created_ms, result is not None, _names(names), stored)
+
+
+def _names(joined: str | None) -> list[str]:
+    return joined.split(",") if joined else []

@@ -36,9 +36,9 @@ _TICKS_PER_READ = 50
 _UNREADABLE_NAMED = 20
 _MOST_COUNTED = 1000
 _PRUNED_PER_COMMIT = 20
-_ENTRIES = f"""SELECT {MATCH_COLUMNS}, (SELECT group_concat(name, ',') FROM
-    (SELECT name FROM players WHERE match_id = matches.id ORDER BY number, name) AS seated)
-    FROM matches"""
+_NAMES = """(SELECT group_concat(name, ',') FROM
+    (SELECT name FROM players WHERE match_id = matches.id ORDER BY number, name) AS seated)"""
+_ENTRIES = f"SELECT {MATCH_COLUMNS}, {_NAMES} FROM matches"
 _PlayerRow = tuple[int, str, bytes, str | None]
 _encode, _decode = msgspec.msgpack.encode, msgspec.msgpack.decode
 
@@ -141,11 +141,14 @@ class Store:
             ]
         await self._commit(statements)
 
-    async def save_result(self, match_id: str, result: End) -> None:
-        """A ladder's match is rated in the same transaction."""
-        sql = "UPDATE matches SET result = ? WHERE id = ?"
-        ending = [*self._guards, (sql, (_encode(result), match_id)), _clear("plans", match_id)]
-        await self._results.commit(ending, match_id, result)
+    async def save_result(self, match_id: str, result: End) -> End:
+        """A ladder's match is rated in the same transaction. Returns the result that is stored."""
+
+        def ending(end: End) -> list[Statement]:
+            sql = "UPDATE matches SET result = ? WHERE id = ? AND result IS NULL"
+            return [*self._guards, (sql, (_encode(end), match_id)), _clear("plans", match_id)]
+
+        return await self._results.commit(ending, match_id, result)
 
     async def delete(self, match_id: str) -> None:
         parts = [_clear(table, match_id) for table in ("players", "plans", "ticks", "checkpoints")]
@@ -170,15 +173,13 @@ class Store:
 
     async def match(self, match_id: str) -> StoredMatch | None:
         """Raises `UnreadableMatch`, as do the other reads of one match's values."""
-        for row in await self._db.query(
-            f"SELECT {MATCH_COLUMNS} FROM matches WHERE id = ?", match_id
-        ):
+        for row in await self._db.query(f"{_ENTRIES} WHERE id = ?", match_id):
             with self.unreadable.noting(match_id):
                 return stored_match(row)
         return None
 
     async def match_with_scenario(self, match_id: str) -> StoredMatch | None:
-        sql = f"SELECT {MATCH_COLUMNS}, scenario FROM matches WHERE id = ?"
+        sql = f"SELECT {MATCH_COLUMNS}, {_NAMES}, scenario FROM matches WHERE id = ?"
         for *columns, packed in await self._db.query(sql, match_id):
             with self.unreadable.noting(match_id):
                 return stored_match(columns, packed)

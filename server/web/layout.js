@@ -2,7 +2,7 @@ import { Board } from "./board/board.js";
 import { el } from "./dom.js";
 import { linkTo, urlOf } from "./links.js";
 import { Palette } from "./palette.js";
-import { describeRefusal, ending } from "./text/status.js";
+import { describeRefusal, ending, FORFEITS } from "./text/status.js";
 
 /** @import { Message } from "./protocol/types.js" */
 
@@ -97,6 +97,8 @@ export class MatchLayout {
           ? "Paused by the organiser."
           : "Paused: the server cannot save the match just now.",
       );
+    } else if (type === "status" && status === "forfeited") {
+      this.notify(`You ${FORFEITS[reason]}, and forfeit. The others play on.`);
     } else if (type === "status") {
       this.notify();
     } else if (type === "end") {

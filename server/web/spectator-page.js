@@ -124,7 +124,7 @@ export class SpectatorPage {
     } else if (this.#reader && (message.type === "snapshot" || message.type === "diff")) {
       this.#show(this.#reader.read(message), message.followed);
     } else if (message.type === "end") {
-      if (message.standings.length) this.#showFinalStandings(message.standings);
+      if (message.standings.length) this.showFinalStandings(message.standings);
     } else if (message.error === "UNKNOWN_PLAYER") {
       this.#finder.complain(`This match has no player “${this.followed}”.`);
       [...this.#fog.options].find(({ value }) => value && value === this.followed)?.remove();
@@ -175,7 +175,7 @@ export class SpectatorPage {
   }
 
   /** @param {Standing[]} final The end lists only the leaders, so a pinned row is kept. */
-  #showFinalStandings(final) {
+  showFinalStandings(final) {
     const isListed = final.some((row) => row.name === this.followed);
     const pinned = isListed ? [] : this.#rows.filter((row) => row.name === this.followed);
     this.#showStandings([...final, ...pinned]);

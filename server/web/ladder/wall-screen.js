@@ -8,7 +8,7 @@ import { ending } from "../text/status.js";
 
 /** @import { Cell } from "../grid.js" */
 /** @import { Scene } from "../protocol/frames.js" */
-/** @import { Message } from "../protocol/types.js" */
+/** @import { Message, Standing } from "../protocol/types.js" */
 
 /**
  * @typedef {object} Showing
@@ -52,6 +52,8 @@ export class WallScreen {
   #queue = [];
   /** @type {number | null} A replay's final position. */
   #lastTick = null;
+  /** @type {Standing[]} */
+  #finalStandings = [];
   #overAt = 0;
 
   constructor() {
@@ -107,7 +109,7 @@ export class WallScreen {
       const live = message.delay_ticks ? "Live, delayed" : "Live";
       update(this.#badge, this.showing?.role === "replay" ? "Replay" : live);
     } else if (message.type === "timeline") {
-      this.#lastTick = message.last_tick;
+      [this.#lastTick, this.#finalStandings] = [message.last_tick, message.standings];
       this.#connection?.send({ type: "seek", tick: this.board.scene?.tick ?? message.first_tick });
     } else if (message.type === "end") {
       this.#finish(ending(message));
@@ -123,7 +125,8 @@ export class WallScreen {
     if (isFirst) this.#frame();
     this.#overAt = performance.now() + STALLED_MS;
     update(this.#tick, `Tick ${scene.tick}`);
-    const { standings, tick } = scene;
+    const { tick } = scene;
+    const standings = tick === this.#lastTick ? this.#finalStandings : scene.standings;
     update(this.#standings, standings.length ? standingsTable(standings, this.#palette) : "");
     if (tick === this.#lastTick) this.#finish(this.showing?.outcome ?? "");
     else if (this.#lastTick) this.#connection?.send({ type: "seek", tick: tick + 1 });

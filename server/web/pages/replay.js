@@ -183,9 +183,12 @@ class ReplayPage {
 
   #showEnding() {
     const { layout } = this.#spectator;
-    const { tick, standings = [] } = this.#board.scene ?? {};
-    if (tick === this.#playhead.last) layout.notify(ending({ ...this.#timeline, standings }));
-    else layout.notify();
+    if (this.#timeline && this.#board.scene?.tick === this.#playhead.last) {
+      layout.notify(ending(this.#timeline));
+      this.#spectator.showFinalStandings(this.#timeline.standings);
+    } else {
+      layout.notify();
+    }
   }
 
   #updateLinkSoon() {

@@ -16,6 +16,10 @@ const WHY_MISSED = {
   REJECTED: "its plan was rejected",
   CRASHED: "it crashed",
   DISCONNECTED: "it was not connected",
+  HUNG: "it hung",
+  LEFT: "it left",
+  NO_SHOW: "it did not come",
+  OUT_OF_TIME: "it ran out of time",
 };
 
 /** What one player ordered in the tick on show, and what came of it. */

@@ -43,22 +43,25 @@ export const describeRefusal = (reason) =>
   REFUSALS[reason] ?? `The server refused this page: ${plain(reason)}.`;
 
 /** @type {Record<string, string>} */
-const FORFEITS = { NO_SHOW: "did not come", LEFT: "left", OUT_OF_TIME: "ran out of time" };
+export const FORFEITS = {
+  CRASHED: "crashed",
+  HUNG: "hung",
+  LEFT: "left",
+  NO_SHOW: "did not come",
+  OUT_OF_TIME: "ran out of time",
+};
 
-/** @param {Message} end An `end`, or a finished match's summary. */
-export function ending({ reason, standings, deleted, forfeits = {} }) {
+/** @param {Message} end An `end`, a replay's `timeline`, or a finished match's summary. */
+export function ending({ reason, standings, deleted, forfeits = {}, void: isVoid }) {
   if (deleted) return "The organiser deleted this match.";
   if (reason === "ERROR") return "The match failed, and was stopped.";
   if (reason === "INTERRUPTED") return "The server interrupted the match, so nobody wins.";
-  /** @type {Standing[]} */
-  const rest = standings.filter(
-    (/** @type {Standing} */ { name }) => !Object.hasOwn(forfeits, name),
-  );
-  const winners = rest.filter(({ rank }) => rank === rest[0].rank);
-  const outcome = winners.length === 1 ? `${winners[0].name} wins.` : "It is a draw.";
-  const causes = Object.entries(forfeits).map(([name, cause]) => `${name} ${FORFEITS[cause]}`);
-  if (causes.length) return `Forfeit: ${causes.join(", ")}.${rest.length ? ` ${outcome}` : ""}`;
+  const winners = standings.filter((/** @type {Standing} */ { rank }) => rank === 1);
   if (winners.length === 0) return "The match ended before it began.";
+  const winner = winners.length === 1 ? `${winners[0].name} wins.` : "It is a draw.";
+  const outcome = isVoid ? "It is void, so nobody wins." : winner;
+  const causes = Object.entries(forfeits).map(([name, cause]) => `${name} ${FORFEITS[cause]}`);
+  if (causes.length) return `Forfeit: ${causes.join(", ")}. ${outcome}`;
   return `${reason === "STOPPED" ? "The match was stopped." : "The match is over."} ${outcome}`;
 }
 

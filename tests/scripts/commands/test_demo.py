@@ -73,7 +73,7 @@ def test_the_match_waits_for_a_user_who_plays(tmp_path):
     with demo(tmp_path, "--play", "--bots", "2", "--ticks", "1") as (process, _):
         link = line_with(process, "/play#token=")
         metrics = link.split("/matches/")[0] + "/metrics"
-        while "fogline_connections 2" not in httpx.get(metrics, trust_env=False).text:
+        while "fogline_connections 3" not in httpx.get(metrics, trust_env=False).text:
             assert process.poll() is None
         waiting = summary_of(link)
         assert (waiting["status"], waiting["settings"]["tick_seconds"]) == ("lobby", 2)

@@ -8,8 +8,8 @@ import pytest
 from click.testing import CliRunner
 
 from fogline.engine import Game
-from fogline.scripts.bots.file_bot import load_bot
 from fogline.scripts.commands.replay import command
+from fogline.scripts.players.loading import load_bot
 from fogline.server import save_replay
 from tests.commands import FOGLINE, PATIENCE_SECONDS, environment
 

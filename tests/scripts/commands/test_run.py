@@ -30,7 +30,7 @@ def test_names_are_tidied_and_numbered_and_prints_stay_out_of_the_json(tmp_path)
 
 def test_a_crashing_bot_is_named_with_its_line_and_the_match_goes_on(tmp_path):
     (tmp_path / "frail.py").write_text("def act(view):\n    1 / (3 - view.tick)\n")
-    done = fogline("run", "frail.py", "idle", "--ticks", 10, "--json", cwd=tmp_path)
+    done = fogline("run", "frail.py", "idle", "idle", "--ticks", 10, "--json", cwd=tmp_path)
     assert "frail.py:2: ZeroDivisionError: division by zero (in tick 3)" in done.stderr
     assert "frail" in error_of(done)
     assert json.loads(done.stdout)["ticks"] == 10

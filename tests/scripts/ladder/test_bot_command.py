@@ -11,10 +11,9 @@ import pytest
 from fogline.protocol import ConnectionFailed, enter
 from fogline.protocol.codec import Close
 from fogline.scripts.common.runtime import Failure
-from fogline.scripts.ladder.bot_command import ladder_spec, play_ladder
-from fogline.scripts.ladder.fresh_bot import LadderBot
-from fogline.scripts.local.bot_specs import BotSpec
-from fogline.scripts.local.processes import ProcessOptions
+from fogline.scripts.ladder.bot_command import lone_spec, play_ladder
+from fogline.scripts.players.processes import ProcessOptions
+from fogline.scripts.players.specs import BotSpec
 from fogline.scripts.terminal.status import printing_status
 from tests.commands import error_of, missing
 from tests.ladder_commands import short_ladder
@@ -35,11 +34,11 @@ def act(view):
 
 async def test_each_match_gets_a_fresh_bot_and_a_crash_costs_one_match(tmp_path):
     (tmp_path / "bot.py").write_text(CRASHES_ONCE)
-    async with short_ladder(absent_seconds=1) as ladder:
+    async with short_ladder(absent_seconds=600) as ladder:
         done = await ladder.play("bot.py", "--matches", "2", "--new-version", cwd=tmp_path)
         assert done.returncode == 0, done.stderr
         crashed, played = done.stdout.splitlines()
-        assert crashed.startswith("Lost against idle (ada left). Rating ")
+        assert crashed.startswith("Lost against idle (ada crashed). Rating ")
         assert played.startswith("Drew against idle. Rating ")
         assert (await ladder.live.public.get(played.split("Replay: ")[1])).is_success
         row = await ladder.row()
@@ -66,7 +65,7 @@ async def test_a_bot_that_cannot_start_is_told_why_and_forfeits_nothing(tmp_path
 def test_a_file_in_another_language_is_told_to_use_stdio(tmp_path):
     (tmp_path / "bot.js").touch()
     with pytest.raises(Failure, match="stdio:COMMAND"):
-        ladder_spec(str(tmp_path / "bot.js"), [])
+        lone_spec(str(tmp_path / "bot.js"), [])
 
 
 async def test_a_sandboxed_stdio_bot_plays_and_leaves_no_file(tmp_path):
@@ -84,7 +83,7 @@ async def test_a_sandboxed_stdio_bot_plays_and_leaves_no_file(tmp_path):
 
 @pytest.mark.parametrize("is_in_match", [True, False])
 async def test_ctrl_c_warns_only_of_a_match_that_it_leaves(capsys, is_in_match):
-    bot = LadderBot(BotSpec("mine", "idle"), ProcessOptions())
+    bot = BotSpec("mine", "idle"), ProcessOptions()
     async with short_ladder(pacing="deadline" if is_in_match else "lockstep") as ladder:
 
         async def has_started():
@@ -93,7 +92,7 @@ async def test_ctrl_c_warns_only_of_a_match_that_it_leaves(capsys, is_in_match):
 
         seat = ladder.entrant["url"], ladder.entrant["token"]
         playing = asyncio.create_task(
-            play_ladder(bot, *seat, False, None, lambda *_: playing.cancel())
+            play_ladder(*bot, *seat, False, None, lambda *_: playing.cancel())
         )
         if is_in_match:
             await eventually(has_started)

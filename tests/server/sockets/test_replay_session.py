@@ -1,4 +1,5 @@
 import gc
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from fogline.engine.model.world import World
 from fogline.protocol.diffs.objects import WORDS
 from fogline.protocol.diffs.spectator import SceneDecoder
 from fogline.protocol.server_messages import rules_from_data
-from fogline.scripts.bots.runner import launcher
+from fogline.scripts.players.open_bot import play_built_in
 from fogline.server import Replay
 from fogline.server.replays.importer import IMPORTED_ID
 from tests.boards import act, plan, uid
@@ -65,7 +66,7 @@ async def duel_of(live, plans, **settings):
 
 @pytest.mark.parametrize("rules", ["classic", "frontier", "modern"])
 async def test_a_seek_shows_what_playing_up_to_the_tick_shows(rules):
-    bots = {name: launcher(name) for name in ("champion", "raider")}
+    bots = {name: partial(play_built_in, name) for name in ("champion", "raider")}
     async with running({"checkpoint_ticks": 30}, bots=bots) as live:
         match = await live.match(rules=rules, seed="7", ticks=40, pacing="lockstep")
         for bot in bots:

@@ -1,0 +1,115 @@
+"""Whether a new bot is better than an old one, from pairs of matches: one map, both seats."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from statistics import mean
+from typing import Any
+
+import msgspec
+
+from fogline.scripts.contests.match_pool import MatchPool
+from fogline.scripts.contests.ratings import Record
+from fogline.scripts.contests.sequential_test import Interval, score_interval
+from fogline.scripts.contests.series import RESULTS_FILE, Pairing, PlayedMatch, Seeds, Series
+
+Pair = tuple[PlayedMatch, PlayedMatch]
+
+_LOSSES_SHOWN = 3
+_VOID_MAPS_TO_GIVE_UP = 3
+
+
+@dataclass
+class Comparison:
+    """The series has two bots: the new one, and then the old one."""
+
+    series: Series
+    seeds: Seeds
+    most_maps: int
+    pairs: list[Pair] = field(default_factory=list, init=False)
+    """In the order of their maps, with no gap. Quick matches would otherwise be counted first."""
+    interval: Interval = field(default=Interval(0, 1), init=False)
+
+    async def play(self, on_progress: Callable[[], None]) -> None:
+        started: list[Pairing] = []
+        finished: dict[int, PlayedMatch] = {}
+
+        def pairings() -> Iterator[Pairing]:
+            for number in range(1, self.most_maps + 1):
+                for seats in (self.series.names, self.series.names[::-1]):
+                    started.append(Pairing(len(started) + 1, self.seeds.of_map(number), seats))
+                    yield started[-1]
+
+        def record(match: PlayedMatch) -> None:
+            finished[match.number] = match
+            while not self.is_done():
+                first = 2 * len(self.pairs) + 1
+                if first not in finished or first + 1 not in finished:
+                    break
+                self.pairs.append((finished.pop(first), finished.pop(first + 1)))
+                self.interval = score_interval(map(self.score_of, self.counted))
+            on_progress()
+
+        try:
+            async with MatchPool() as pool:
+                await self.series.play(pool, pairings(), record, self.is_done)
+        finally:
+            for pairing in started[2 * len(self.pairs) :]:
+                self.series.remove_files_of(pairing)
+            if self.pairs:
+                self.series.save_json(RESULTS_FILE, self.results())
+
+    def is_done(self) -> bool:
+        is_hopeless = len(self.pairs) >= _VOID_MAPS_TO_GIVE_UP and not self.counted
+        return self.interval.is_settled or is_hopeless
+
+    @property
+    def counted(self) -> list[Pair]:
+        """A void match takes its partner with it, which would otherwise favour one seat."""
+        return [pair for pair in self.pairs if not any(match.void for match in pair)]
+
+    @property
+    def matches(self) -> list[PlayedMatch]:
+        return [match for pair in self.pairs for match in pair]
+
+    def score_of(self, pair: Pair) -> float:
+        return mean(match.score(*self.series.names) for match in pair)
+
+    def losses_to_watch(self) -> list[tuple[PlayedMatch, str]]:
+        """At most one for a map, each with the reason to watch it."""
+        new, old = self.series.names
+
+        def deficit(match: PlayedMatch) -> tuple[bool, int]:
+            held = {row.name: row.beacon_ticks for row in match.standings}
+            return new in match.forfeits, held.get(old, 0) - held.get(new, 0)
+
+        ranked = []
+        for pair in self.counted:
+            if losses := [m for m in pair if m.replay and m.score(new, old) == 0]:
+                worst = max(losses, key=deficit)
+                has_forfeited, behind = deficit(worst)
+                why = "lost this map from both seats" if len(losses) == 2 else "lost from one seat"
+                why += f", {behind} Beacon ticks behind" if behind > 0 else ""
+                order = has_forfeited, len(losses), behind
+                ranked.append((order, worst, "forfeited" if has_forfeited else why))
+        ranked.sort(key=lambda entry: entry[0], reverse=True)
+        return [(match, why) for _, match, why in ranked[:_LOSSES_SHOWN]]
+
+    def results(self) -> dict[str, Any]:
+        new, old = self.series.names
+        counted, record = self.counted, Record()
+        for pair in counted:
+            for match in pair:
+                record.add(match.score(new, old))
+        return {
+            "new": new,
+            "old": old,
+            "verdict": self.interval.verdict,
+            **msgspec.structs.asdict(record),
+            "score": round(mean(map(self.score_of, counted)), 4) if counted else None,
+            "interval": [round(end, 4) for end in self.interval],
+            "pairs": len(counted),
+            "void_pairs": len(self.pairs) - len(counted),
+            "folder": str(self.series.folder),
+            "watch": [match.replay for match, _ in self.losses_to_watch()],
+            "matches": self.matches,
+        }

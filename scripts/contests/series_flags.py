@@ -1,0 +1,75 @@
+"""The flags that `compare` and `tournament` share."""
+
+import os
+import secrets
+import time
+from collections.abc import Sequence
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import click
+
+from fogline.scripts.common.files import file_errors
+from fogline.scripts.common.options import Command
+from fogline.scripts.common.runtime import Failure
+from fogline.scripts.contests.flags import settings_of, take_process_options
+from fogline.scripts.contests.match import checked_settings
+from fogline.scripts.contests.series import RESULTS_FILE, Seeds, Series
+from fogline.scripts.players.specs import BotSpec
+
+MAPS = click.IntRange(1, 10_000)
+
+_SHARED = (
+    click.option(
+        "--seed", help="The maps' seeds are SEED-1, SEED-2, and so on.  [default: secret]"
+    ),
+    click.option(
+        "--jobs", type=click.IntRange(1, 1024), help="Matches at once.  [default: the cores]"
+    ),
+    click.option(
+        "--out", type=Path, help="For results, replays and logs.  [default: a new folder]"
+    ),
+)
+
+
+def series_flags(command: Command) -> Command:
+    for decorate in reversed(_SHARED):
+        command = decorate(command)
+    return command
+
+
+def read_series(
+    specs: Sequence[BotSpec], seats: int, flags: dict[str, Any], kind: str
+) -> tuple[Series, Seeds]:
+    """`flags` holds only the shared ones. `kind` is the command, and names a new folder."""
+    stem, folder, jobs = flags.pop("seed"), flags.pop("out"), flags.pop("jobs")
+    seeds = Seeds(stem or secrets.token_hex(16), is_secret=not stem)
+    process_options = take_process_options(flags, Path())
+    settings = settings_of(flags)
+    checked_settings(specs[:seats], settings | {"seed": seeds.of_map(1)})
+    folder = folder or _new_folder(kind)
+    process_options = process_options.hiding(specs, folder, flags["scenario"])
+    return Series(specs, settings, process_options, folder, jobs or os.cpu_count() or 1), seeds
+
+
+def refuse_used_folder(folder: Path, advice: str = "choose another --out") -> None:
+    with file_errors(folder):
+        if (folder / RESULTS_FILE).exists():
+            raise Failure(
+                f"{folder} holds the results of another tournament or comparison; {advice}"
+            )
+
+
+def _new_folder(kind: str) -> Path:
+    """Made at once, so that two commands that start in the same second do not share it."""
+    name = time.strftime(f"fogline-{kind}-%Y%m%d-%H%M%S")
+    folder, numbers = Path(name), count(2)
+    while True:
+        with file_errors(folder):
+            try:
+                folder.mkdir()
+            except FileExistsError:
+                folder = Path(f"{name}-{next(numbers)}")
+            else:
+                return folder

@@ -1,0 +1,126 @@
+"""A tournament: its rounds, and the files from which it can be resumed."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from fogline.scripts.common.files import file_errors
+from fogline.scripts.common.runtime import Failure
+from fogline.scripts.contests.match_pool import MatchPool
+from fogline.scripts.contests.ratings import head_to_head, rate, skills_after
+from fogline.scripts.contests.schedule import Schedule
+from fogline.scripts.contests.series import RESULTS_FILE, Pairing, PlayedMatch, Seeds, Series
+
+Stored = TypeVar("Stored")
+
+HEAD_TO_HEAD_FILE = "head-to-head.csv"
+_PLAN_FILE = "tournament.json"
+# Saving rewrites every result, so a large tournament waits this many times as long as a save took.
+_PLAY_TO_SAVE_RATIO = 20
+
+
+class TournamentPlan(Struct):
+    """What `--resume` needs besides the results. This is a stored format."""
+
+    arguments: dict[str, Any]
+    """What must be the same on resuming, by the name that the user knows."""
+    seeds: Seeds
+    pairings: list[Pairing] = []
+    version: Literal[1] = 1
+
+
+class _Results(Struct):
+    matches: list[PlayedMatch]
+
+
+def read_unfinished(
+    folder: Path, arguments: dict[str, Any]
+) -> tuple[TournamentPlan, list[PlayedMatch]]:
+    """Void matches are left out, so that they are played again."""
+    if not (folder / _PLAN_FILE).is_file():
+        raise Failure(f"{folder} holds no tournament to resume: it has no {_PLAN_FILE}")
+    plan = _read(folder / _PLAN_FILE, TournamentPlan)
+    now = msgspec.json.decode(msgspec.json.encode(arguments))
+    if changed := [
+        name for name in plan.arguments | now if plan.arguments.get(name) != now.get(name)
+    ]:
+        raise Failure(
+            f"the tournament in {folder} began with other values of: {', '.join(changed)}."
+            f" They are in its {_PLAN_FILE}"
+        )
+    has_results = (folder / RESULTS_FILE).exists()
+    matches = _read(folder / RESULTS_FILE, _Results).matches if has_results else []
+    return plan, [match for match in matches if not match.void]
+
+
+def _read(path: Path, kind: type[Stored]) -> Stored:
+    try:
+        with file_errors(path):
+            return msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=kind)
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise Failure(f"{path} is damaged, or from a newer Fogline: {error}") from None
+
+
+@dataclass
+class Tournament:
+    series: Series
+    schedule: Schedule
+    plan: TournamentPlan
+    played: list[PlayedMatch]
+    _save_after: float = field(default=0, init=False)
+
+    async def play(self, on_progress: Callable[[int], None]) -> None:
+        def record(match: PlayedMatch) -> None:
+            self.played.append(match)
+            if time.monotonic() >= self._save_after:
+                self._save_results()
+            on_progress(len(self.played))
+
+        try:
+            async with MatchPool() as pool:
+                while pairings := self._unplayed() or self._plan_round():
+                    await self.series.play(pool, pairings, record)
+        finally:
+            if self.played:
+                self._save_results()
+
+    def results(self) -> dict[str, Any]:
+        matches = sorted(self.played, key=lambda match: match.number)
+        return {
+            "planned": self.schedule.size,
+            "ratings": rate(self.series.specs, matches),
+            "head_to_head": head_to_head(matches),
+            "matches": matches,
+        }
+
+    def _unplayed(self) -> list[Pairing]:
+        numbers = {match.number for match in self.played}
+        return [pairing for pairing in self.plan.pairings if pairing.number not in numbers]
+
+    def _plan_round(self) -> list[Pairing]:
+        skills = skills_after(self.series.names, self.played)
+        pairings = self.schedule.next_round(self.plan.pairings, skills)
+        self.plan.pairings += pairings
+        self.series.save_json(_PLAN_FILE, self.plan)
+        return pairings
+
+    def _save_results(self) -> None:
+        started = time.monotonic()
+        results = self.results()
+        self.series.save_json(RESULTS_FILE, results)
+        # Players' names are only letters, digits and `_`, so none needs quoting or is a formula.
+        rows = [
+            f"{name},{rival},{record.wins},{record.draws},{record.losses}\n"
+            for name, records in sorted(results["head_to_head"].items())
+            for rival, record in sorted(records.items())
+        ]
+        self.series.save(
+            HEAD_TO_HEAD_FILE, "".join(["bot,rival,wins,draws,losses\n", *rows]).encode()
+        )
+        ended = time.monotonic()
+        self._save_after = ended + _PLAY_TO_SAVE_RATIO * (ended - started)

@@ -1,1 +1,0 @@
-"""Matches on this machine, between bots that the command starts and ends."""

@@ -1,0 +1,68 @@
+"""A user's Python file with `act(view)`, run in this process."""
+
+import inspect
+import traceback
+from bdb import BdbQuit
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from fogline.engine import Plan, View
+from fogline.scripts.bots import BUILT_IN
+from fogline.scripts.common.programs import join_command
+from fogline.scripts.players.answers import BotError
+from fogline.scripts.players.bot_imports import BotImports
+
+STDIO_PREFIX = "stdio:"
+
+
+def bot_file(bot: str | Path) -> Path:
+    """The file that a BOT argument names, if it is not a built-in bot's name."""
+    if not Path(bot).is_file():
+        name, has_name, _ = str(bot).partition(f"={STDIO_PREFIX}")
+        hint = f'; this takes the bot alone, without "{name}="' if has_name else ""
+        raise BotError(f"{bot} is neither a file nor a built-in bot ({', '.join(BUILT_IN)}){hint}")
+    return Path(bot)
+
+
+class FileBot:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._imports = BotImports(path)
+        module = self._imports.module
+        with self._running("while loading"):
+            exec(compile(path.read_bytes(), path.resolve(), "exec"), module.__dict__)
+        if not callable(act := getattr(module, "act", None)):
+            raise BotError(f"{path} has no function act(view); {self._as_command()}")
+        if inspect.iscoroutinefunction(act):
+            raise BotError(f"{path}: act(view) must be a plain function, not an async one")
+        self.function: Callable[[View], Any] = act
+
+    def act(self, view: View) -> Plan:
+        with self._running(f"in tick {view.tick}"):
+            plan: Plan | None = self.function(view)
+        return Plan() if plan is None else plan
+
+    def _as_command(self) -> str:
+        command = join_command([f"mine=python {self._path}"])
+        return f"a program that connects by itself, as Arena Hero bots do, is given as {command}"
+
+    @contextmanager
+    def _running(self, when: str) -> Iterator[None]:
+        """Run the user's code. An error names the last line of it that it passed through."""
+        try:
+            with self._imports.in_use():
+                yield
+        except (Exception, SystemExit) as error:
+            folder, place = self._imports.folder, str(self._path)
+            for frame in traceback.extract_tb(error.__traceback__)[2:]:
+                file = Path(frame.filename)
+                if file.is_relative_to(folder) and "site-packages" not in file.parts:
+                    place = f"{self._path.parent / file.relative_to(folder)}:{frame.lineno}"
+            cause = f"{type(error).__name__}: {error}"
+            if isinstance(error, BdbQuit):
+                cause = "the debugger was quit, or has no terminal"
+            elif isinstance(error, ImportError) and error.name == "arena_hero":
+                cause += f"; {self._as_command()}"
+            raise BotError(f"{place}: {cause} ({when})") from error

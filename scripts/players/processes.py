@@ -1,0 +1,306 @@
+"""Running a bot as a separate process, and stopping it with all of its child processes."""
+
+import asyncio
+import io
+import os
+import secrets
+import socket
+import subprocess
+import sys
+from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import IO, Any, Self
+from urllib.parse import urlsplit
+from urllib.request import getproxies
+
+import psutil
+
+from fogline.engine.text import printable
+from fogline.protocol.client.reconnecting import is_loopback
+from fogline.scripts.common.files import file_errors
+from fogline.scripts.common.programs import find_program
+from fogline.scripts.common.runtime import Failure
+from fogline.scripts.players.folder_copy import fresh_copy
+from fogline.scripts.players.sandbox.bubblewrap import Sandbox, inherited_variables
+from fogline.scripts.players.sandbox.layout import laid_out
+from fogline.scripts.players.sandbox.limits import EscapedLog, UsageMonitor
+from fogline.scripts.players.specs import BotSpec
+
+if sys.platform == "win32":
+    from asyncio.windows_utils import Popen  # Its pipes can be used by an event loop.
+else:
+    from subprocess import Popen
+
+LOGS = Path("fogline-logs")
+LONGEST_LINE_BYTES = 2**20
+_POLL_SECONDS = 0.005
+
+_REDIRECT = Path(__file__).parent / "sdk_redirect"
+_LOOPBACK = "127.0.0.1,localhost,::1"
+_MARK = "FOGLINE_PROCESS_MARK"
+_TIME_TO_STOP_SECONDS = 1
+
+
+@dataclass(frozen=True)
+class ProcessOptions:
+    """Options for the bots that run as separate processes."""
+
+    logs: Path | None = LOGS
+    """The folder for their output. None sends it to our stderr."""
+    connect_seconds: float = 30
+    allows_network: bool = False
+    is_debugging: bool = False
+    """The bots get our stdin, for a debugger."""
+    sandbox: Sandbox | None = None
+
+    def hiding(self, specs: Sequence[BotSpec], *paths: Path | None) -> Self:
+        """In a sandbox, keep from each of these bots its rivals and `paths`."""
+        return replace(self, sandbox=self.sandbox and self.sandbox.hiding(specs, *paths))
+
+    def output_of(self, name: str) -> Path:
+        """For the files that a bot wrote in its copy of a folder."""
+        return (self.logs or LOGS) / f"{name}.output"
+
+
+@dataclass(frozen=True)
+class SeatAddress:
+    """What a command needs to connect."""
+
+    server_url: str
+    socket_url: str
+    token: str
+
+
+class BotProcess:
+    """A running program. No method blocks, whatever the program does or fails to do."""
+
+    def __init__(self, popen: Popen[bytes], log_fd: int, monitor: UsageMonitor | None) -> None:
+        self._popen, self._log_fd, self._monitor = popen, log_fd, monitor
+        self.output = asyncio.StreamReader(LONGEST_LINE_BYTES)
+        self._input: asyncio.WriteTransport | None = None
+
+    async def connect_pipes(self, stack: ExitStack) -> None:
+        """uvloop's own subprocesses would get sockets, which `/dev/stdin` cannot open."""
+        loop, protocol = asyncio.get_running_loop(), asyncio.StreamReaderProtocol(self.output)
+        reading, _ = await loop.connect_read_pipe(lambda: protocol, self._popen.stdout)
+        stack.callback(reading.close)
+        self._input, _ = await loop.connect_write_pipe(asyncio.Protocol, self._popen.stdin)
+
+    @property
+    def is_far_behind(self) -> bool:
+        return bool(self._input and self._input.get_write_buffer_size() > LONGEST_LINE_BYTES)
+
+    def send(self, data: bytes) -> None:
+        if self._input and not self._input.is_closing():
+            self._input.write(data)
+
+    def log(self, line: str) -> None:
+        """Add a line to what the program prints."""
+        with suppress(OSError):
+            os.write(self._log_fd, f"{printable(line)}\n".encode())
+
+    async def reads_its_input(self) -> bool:
+        """Wait until it has read all that it was sent. False if it ends first."""
+        await asyncio.sleep(0)  # uvloop writes at the end of a pass of the loop.
+        while self._popen.poll() is None:
+            if self._input and not self._input.is_closing() and not _unread(self._popen.stdin):
+                return True
+            await asyncio.sleep(_POLL_SECONDS)
+        return False
+
+    async def wait(self, seconds: float | None = None) -> None:
+        """Until it has exited, or for at most `seconds`."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(seconds):
+                while self._popen.poll() is None:  # noqa: ASYNC110
+                    await asyncio.sleep(_POLL_SECONDS)
+
+    async def why_it_ended(self) -> str:
+        await self.wait(_TIME_TO_STOP_SECONDS)
+        if self._popen.returncode is None:
+            return "closed its standard output"
+        exceeded = self._monitor and self._monitor.exceeded
+        return exceeded or f"exited early, with status {self._popen.returncode}"
+
+    async def stop(self, mark: str) -> None:
+        """Close its input, and give it a moment to save its files before it is ended."""
+        if self._input and not self._input.is_closing():
+            self._input.abort()
+        await self.wait(_TIME_TO_STOP_SECONDS)
+        await _end_processes(self._popen.pid, mark)
+        await self.wait(_TIME_TO_STOP_SECONDS)
+
+
+@asynccontextmanager
+async def started_process(
+    name: str, spec: BotSpec, options: ProcessOptions, address: SeatAddress | None = None
+) -> AsyncIterator[BotProcess]:
+    """A command gets an `address`, and any other bot gets pipes as its stdin and stdout.
+
+    However this ends, none of the bot's processes is left.
+    """
+    if options.sandbox:
+        spec, layout = laid_out(spec)
+    command = spec.command(address.server_url, address.token) if address else spec.command()
+    with ExitStack() as stack:
+        environment = _environment(options, address, stack)
+        log = _open_log(name, options, stack)
+        folder, monitor, pass_fds = None, None, tuple[int, ...]()
+        if options.sandbox:
+            wrapped = stack.enter_context(
+                options.sandbox.wrap(command, layout, log, has_network=bool(address))
+            )
+            command, monitor, pass_fds = wrapped.command, wrapped.monitor, wrapped.pass_fds
+        elif spec.folder:
+            folder = stack.enter_context(fresh_copy(spec.folder, options.output_of(name)))
+        if options.is_debugging and spec.is_file and sys.platform != "win32":
+            pass_fds = (os.dup(0),)
+            stack.callback(os.close, *pass_fds)
+            environment["FOGLINE_TERMINAL_FD"] = str(*pass_fds)
+        log_fd = wrapped.log_fd if options.sandbox else log.fileno()
+        keyboard = 0 if options.is_debugging else subprocess.DEVNULL
+        try:
+            popen = Popen(  # noqa: ASYNC220
+                [find_program(command[0], folder), *command[1:]],
+                bufsize=0,
+                stdin=keyboard if address else subprocess.PIPE,
+                stdout=log_fd if address else subprocess.PIPE,
+                stderr=log_fd,
+                pass_fds=pass_fds,
+                cwd=folder,
+                env=environment,
+                # Its own session keeps Ctrl-C from it, and lets us find its children.
+                start_new_session=True,
+            )
+        except OSError as error:
+            raise Failure(f"could not be started: {command[0]}: {error.strerror}") from None
+        process = BotProcess(popen, log_fd, monitor)
+        try:
+            stack.enter_context(killed_if_we_die(popen.pid))
+            if not address:
+                await process.connect_pipes(stack)
+            yield process
+        finally:
+            stopping = asyncio.create_task(process.stop(environment[_MARK]))
+            try:
+                await asyncio.shield(stopping)
+            finally:
+                await stopping  # Also if this task is cancelled meanwhile.
+
+
+@contextmanager
+def killed_if_we_die(leader: int) -> Iterator[None]:
+    """After SIGKILL we could not tidy up, so a shell waits for its pipe from us to close."""
+    if sys.platform == "win32":
+        yield
+        return
+    script = f"read _; kill -s KILL -- -{leader} 2>/dev/null"
+    pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL}
+    with subprocess.Popen(["/bin/sh", "-c", script], start_new_session=True, **pipes) as watchdog:
+        try:
+            yield
+        finally:
+            watchdog.kill()
+
+
+def _open_log(name: str, options: ProcessOptions, stack: ExitStack) -> IO[bytes]:
+    if options.logs is None:  # Our stdout is for the result, so a bot's output goes to stderr.
+        return EscapedLog() if options.sandbox else io.FileIO(2, "w", closefd=False)
+    with file_errors(options.logs):
+        options.logs.mkdir(parents=True, exist_ok=True)
+        return stack.enter_context((options.logs / f"{name}.log").open("wb"))
+
+
+def _unread(pipe: Any) -> int:
+    """The bytes in a pipe. Only Linux tells that to its writing end."""
+    if sys.platform != "linux":
+        return 0
+    import fcntl
+    import termios
+
+    return int.from_bytes(fcntl.ioctl(pipe, termios.FIONREAD, bytes(4)), sys.byteorder)
+
+
+def _environment(
+    options: ProcessOptions, address: SeatAddress | None, stack: ExitStack
+) -> dict[str, str]:
+    environment = (inherited_variables() if options.sandbox else dict(os.environ)) | {
+        _MARK: secrets.token_hex(8),
+        "PYTHONIOENCODING": "utf-8",  # Logs are read as UTF-8, whatever the locale.
+        "PYTHONUNBUFFERED": "1",  # Or the last lines of a bot that is killed would be lost.
+    }
+    if options.is_debugging:
+        environment["FOGLINE_DEBUG"] = "1"
+    if address:
+        environment |= _address_variables(address)
+    elif options.sandbox:
+        return environment  # It has no network, and a proxy's address may hold a password.
+    if options.allows_network:
+        return environment | _proxy_variables(getproxies())
+    # With their proxy at a closed port, HTTP clients reach only loopback and the seat's server.
+    kept = {key: value for key, value in environment.items() if not key.lower().endswith("_proxy")}
+    dead = f"http://127.0.0.1:{stack.enter_context(_dead_port())}"
+    proxies = {"http": dead, "https": dead}
+    if address and not is_loopback(address.server_url):
+        proxies["no"] = urlsplit(address.server_url).hostname or ""
+    return kept | _proxy_variables(proxies)
+
+
+def _address_variables(address: SeatAddress) -> dict[str, str]:
+    return {
+        "FOGLINE_URL": address.socket_url,
+        "FOGLINE_TOKEN": address.token,
+        "FOGLINE_GATEWAY_URL": address.server_url,
+        "ARENA_HERO_BASE_URL": address.server_url,
+        "ARENA_HERO_API_KEY": address.token,
+        "PYTHONPATH": os.pathsep.join(filter(None, [str(_REDIRECT), os.environ.get("PYTHONPATH")])),
+    }
+
+
+def _proxy_variables(proxies: Mapping[str, str]) -> dict[str, str]:
+    """All of them, since `NO_PROXY` alone would hide the proxy that Windows or macOS has set."""
+    bypassed = ",".join(filter(None, [_LOOPBACK, proxies.get("no")]))
+    variables = {f"{scheme}_proxy": url for scheme, url in {**proxies, "no": bypassed}.items()}
+    return variables | {key.upper(): value for key, value in variables.items()}
+
+
+@contextmanager
+def _dead_port() -> Iterator[int]:
+    """A port that refuses connections: bound, so that nobody else takes it, but not listening."""
+    with socket.socket() as held:
+        held.bind(("127.0.0.1", 0))
+        yield held.getsockname()[1]
+
+
+async def _end_processes(leader: int, mark: str) -> None:
+    """SIGTERM, then SIGKILL. It keeps scanning, because a watchdog may restart the bot."""
+    loop = asyncio.get_running_loop()
+    kill_at = loop.time() + _TIME_TO_STOP_SECONDS
+    asked: set[psutil.Process] = set()
+    while processes := [p for p in psutil.process_iter() if _belongs_to_bot(p, leader, mark)]:
+        for process in processes:
+            with suppress(psutil.Error):
+                if loop.time() > kill_at:
+                    process.kill()
+                elif process not in asked:
+                    process.terminate()
+        asked.update(processes)
+        if loop.time() > kill_at + _TIME_TO_STOP_SECONDS:
+            return  # These survived SIGKILL, so waiting longer would not help.
+        await asyncio.sleep(0.05)
+
+
+def _belongs_to_bot(process: psutil.Process, leader: int, mark: str) -> bool:
+    """A child that left the bot's session is recognised by the mark in its environment."""
+    try:
+        if process.create_time() < _STARTED_AT or process.status() == psutil.STATUS_ZOMBIE:
+            return False
+        in_session = os.getsid(process.pid) == leader if os.name == "posix" else False
+        return in_session or process.environ().get(_MARK) == mark
+    except (psutil.Error, OSError):
+        return False
+
+
+_STARTED_AT = psutil.Process().create_time()

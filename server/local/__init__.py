@@ -1,0 +1,1 @@
+"""One match inside the caller's process: the server's own referee, over a log in memory."""
