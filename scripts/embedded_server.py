@@ -12,7 +12,7 @@ from fogline.scripts.common.runtime import Failure
 from fogline.scripts.players.house_process import HouseProcess
 from fogline.scripts.players.open_bot import play_built_in
 from fogline.server import Server, StoreError
-from fogline.server.app import ServerConfig, start_server
+from fogline.server.app import start_server
 from fogline.server.hosting.registry import MatchRegistry
 
 
@@ -28,7 +28,7 @@ async def serving(
         stack.push_async_callback(house.close)
         try:
             started = await stack.enter_async_context(
-                start_server(ServerConfig(host, port, bots=bots, house_bots=house_bots, **options))
+                start_server(host, port, bots=bots, house_bots=house_bots, **options)
             )
         except StoreError as error:
             raise Failure(str(error)) from None

@@ -5,7 +5,7 @@ import time
 from collections.abc import AsyncIterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, asynccontextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from starlette.applications import Starlette
 from starlette.types import ASGIApp
@@ -46,22 +46,6 @@ class Server:
     admin_token: str
 
 
-@dataclass(frozen=True)
-class ServerConfig:
-    """The arguments of `serve`, and one for Fogline's own commands."""
-
-    host: str = "127.0.0.1"
-    port: int = 0
-    db: str = IN_MEMORY
-    admin_token: str | None = None
-    advertise: str | None = None
-    node_url: str | None = None
-    limits: Limits = field(default_factory=Limits)
-    bots: Mapping[str, BotLauncher] = field(default_factory=dict)
-    house_bots: Mapping[str, BotLauncher] | None = None
-    """Launchers of `bots` for ladders, which think in another process."""
-
-
 @asynccontextmanager
 async def serve(
     *,
@@ -79,42 +63,50 @@ async def serve(
     `db` is a SQLite file or a `postgresql://` address. Raises `OSError` if the port cannot be
     had, and `StoreError` if the database cannot.
     """
-    config = ServerConfig(
-        host, port, db, admin_token, advertise, node_url, limits or Limits(), bots or {}
-    )
-    async with start_server(config) as (server, _):
+    starting = start_server(host, port, db, admin_token, advertise, node_url, limits, bots)
+    async with starting as (server, _):
         yield server
 
 
 @asynccontextmanager
-async def start_server(config: ServerConfig) -> AsyncIterator[tuple[Server, MatchRegistry]]:
-    """`serve` for Fogline's own commands, which also need the server's matches."""
+async def start_server(
+    host: str = "127.0.0.1",
+    port: int = 0,
+    db: str = IN_MEMORY,
+    admin_token: str | None = None,
+    advertise: str | None = None,
+    node_url: str | None = None,
+    limits: Limits | None = None,
+    bots: Mapping[str, BotLauncher] | None = None,
+    house_bots: Mapping[str, BotLauncher] | None = None,
+) -> AsyncIterator[tuple[Server, MatchRegistry]]:
+    """`serve`, with the server's matches. `house_bots` start `bots` in a ladder's matches."""
     make_default_logging_lossy()
     async with AsyncExitStack() as stack:
-        metrics, limits = Metrics(), config.limits
-        is_cluster = config.db.startswith(("postgresql://", "postgres://"))
-        database = _postgres(config.db, limits) if is_cluster else Sqlite(config.db)
+        metrics, limits = Metrics(), limits or Limits()
+        is_cluster = db.startswith(("postgresql://", "postgres://"))
+        database = _postgres(db, limits) if is_cluster else Sqlite(db)
         worker = ThreadPoolExecutor(max_workers=1, thread_name_prefix="store")
         committer = GroupCommitter(database, worker, metrics.commit_seconds.observe)
         stack.push_async_callback(committer.close)
-        listening = stack.enter_context(bind(config.host, config.port))
-        url = _local_url(config.host, listening.getsockname()[1])
-        server = Server(url, config.admin_token or new_token())
+        listening = stack.enter_context(bind(host, port))
+        url = _local_url(host, listening.getsockname()[1])
+        server = Server(url, admin_token or new_token())
         admin_token_hash = hash_token(server.admin_token)
         services = Services(Store(committer), limits, metrics, time.monotonic, admin_token_hash)
         node_id = secrets.token_hex(8) if is_cluster else None
-        registry = MatchRegistry(services, HostedBots(config.bots, url, config.house_bots), node_id)
+        registry = MatchRegistry(services, HostedBots(bots or {}, url, house_bots), node_id)
         ladders = LadderScheduler(registry)
         cluster = None
         if node_id:
-            node_url = (config.node_url or config.advertise or url).rstrip("/")
+            node_url = (node_url or advertise or url).rstrip("/")
             cluster = Cluster(
-                Node(node_id, node_url, registry, ladders, Leases(committer)), config.advertise
+                Node(node_id, node_url, registry, ladders, Leases(committer)), advertise
             )
             stack.push_async_callback(cluster.http_proxy.close)
         else:
             await registry.recover()
-        app, handshake = _routes(registry, ladders, config.advertise, cluster)
+        app, handshake = _routes(registry, ladders, advertise, cluster)
         socket_proxy = cluster.socket_proxy if cluster else None
         stop_accepting = await stack.enter_async_context(
             listen(listening, services, app, handshake, socket_proxy)

@@ -10,7 +10,7 @@ import msgpack
 import websockets
 
 from fogline.server import Limits
-from fogline.server.app import ServerConfig, start_server
+from fogline.server.app import start_server
 from fogline.server.replays.importer import import_replay
 from tests.boards import act, piece, plan, scenario
 
@@ -163,7 +163,7 @@ async def clients_of(server):
 async def running(limits=None, replay=None, **options):
     """A server on a free port. `limits` are fields of `Limits`; `options` go to `serve`."""
     async with (
-        start_server(ServerConfig(limits=Limits(**limits or {}), **options)) as (server, registry),
+        start_server(limits=Limits(**limits or {}), **options) as (server, registry),
         clients_of(server) as live,
     ):
         if replay:

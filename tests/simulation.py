@@ -271,7 +271,7 @@ class Simulation:
             await self.register(name)
 
     async def register(self, name):
-        self.tokens[name] = await self.runner.register(name)
+        self.tokens[name] = await self.runner.access.register(name)
 
     def connect(self, name, source="AGENT"):
         self._clients.append(Client(self.registry, self.match_id, self.tokens[name], True, source))

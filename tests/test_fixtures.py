@@ -20,11 +20,14 @@ FIXTURES = Path(__file__).parent / "fixtures"
 REPLAY_CHECKSUMS = {
     "replay-1-classic-1.fogline": "1:2e2cd902ecedefa2cd3271fd6bb9c6fb",
     "replay-1-contest-1.fogline": "1:03f714bef1bee83b418498d95a4f266f",
+    "replay-1-crashed-1.fogline": "1:63ebe197eeca6561f8342d0e754583a6",
     "replay-1-custom-1.fogline": "1:c58ebf87e892445d6130519685928269",
     "replay-1-frontier-1.fogline": "1:a16652b763dacab7897ccb886ec1a066",
+    "replay-1-hung-1.fogline": "1:667363f036160296dcb17fd1a69ca9fd",
     "replay-1-missed-1.fogline": "1:9ed1905a6283f1cfca5d95b0b497f554",
     "replay-1-modern-1.fogline": "1:6670cba3a92805d0e0d1ea29d30099fb",
     "replay-1-walled-1.fogline": "1:226697b5a89b48257ddca6dd87b9d87b",
+    "replay-2-crashed-1.fogline": "1:5befd3c7597aea052e9b0ee236790702",
 }
 
 # The matches in database-1.db.
@@ -83,6 +86,28 @@ def test_a_replay_verifies(name, checksum):
     replay = Replay(FIXTURES / name)
     assert len(list(replay)) == replay.result.ticks + 1
     assert replay.result.checksum == checksum
+
+
+@pytest.mark.parametrize(
+    ("name", "order", "forfeits"),
+    [
+        ("replay-1-crashed-1.fogline", ["farmer", "leader"], {"leader": "CRASHED"}),
+        ("replay-1-hung-1.fogline", ["farmer", "sleeper"], {"sleeper": "HUNG"}),
+        ("replay-2-crashed-1.fogline", ["raider", "farmer", "leader"], {"leader": "CRASHED"}),
+    ],
+)
+def test_a_replay_has_the_winner_that_was_announced(name, order, forfeits):
+    result = Replay(FIXTURES / name).result
+    assert [(row.rank, row.name) for row in result.standings] == list(enumerate(order, 1))
+    assert (result.forfeits, result.void) == (forfeits, False)
+    assert result.standings[-1].beacon_ticks > result.standings[0].beacon_ticks
+
+
+@pytest.mark.parametrize("database", ["database-4.db"])
+async def test_a_no_show_of_a_ladder_is_last_in_its_match(admin):
+    [match] = (await admin.request("GET", "/api/matches?finished=true")).json()["matches"]
+    assert [(row["rank"], row["name"]) for row in match["standings"]] == [(1, "ada"), (2, "bob")]
+    assert (match["forfeits"], match["void"]) == ({"bob": "NO_SHOW"}, False)
 
 
 def test_a_scenario_plays():

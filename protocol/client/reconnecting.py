@@ -13,7 +13,7 @@ from urllib.parse import parse_qs, urlsplit
 
 import msgspec
 import websockets
-from websockets.asyncio.client import ClientConnection
+from websockets.uri import parse_uri
 
 from fogline.engine.model.rule_keys import RulesError
 from fogline.engine.model.rules import Rules
@@ -61,7 +61,7 @@ def _split_link(link: str) -> tuple[str, str | None]:
     try:
         parts = urlsplit(link)
         address = parts._replace(scheme=_SOCKET_SCHEMES[parts.scheme], fragment="").geturl()
-        websockets.uri.parse_uri(address)
+        parse_uri(address)
     except (KeyError, ValueError, websockets.InvalidURI):
         example = "ws://HOST:PORT/matches/ID/play"
         raise ConnectionFailed("BAD_URL", f"expected an address like {example}") from None
@@ -81,7 +81,7 @@ class ReconnectingClient(ABC, Generic[Item]):
 
     def __init__(self, addresses: Sequence[str], hello: Hello, reconnect_seconds: float) -> None:
         self._addresses, self._hello, self._reconnect_seconds = addresses, hello, reconnect_seconds
-        self._socket: ClientConnection | None = None
+        self._socket: websockets.ClientConnection | None = None
         self._address = addresses[0]
         self._newest: Item | None = None
         self._changed = asyncio.Event()

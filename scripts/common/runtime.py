@@ -14,15 +14,12 @@ import click
 import msgspec
 
 from fogline.engine.text import is_harmless, printable
+from fogline.scripts.common import Failure as Failure
 
 Result = TypeVar("Result")
 
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 _NOT_PLAIN_ASCII = re.compile(r"[^ -~]")
-
-
-class Failure(Exception):
-    """Ends the command with this message on one line, and a non-zero status."""
 
 
 def say(*lines: str, err: bool = False) -> None:

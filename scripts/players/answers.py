@@ -9,7 +9,7 @@ from msgspec import Struct
 from fogline.engine import View
 from fogline.engine.model.plan_validation import PlanRejected, plan_data
 from fogline.scripts.bots import Bot
-from fogline.scripts.common.runtime import Failure
+from fogline.scripts.common import Failure
 
 MOST_MALFORMED_PER_TICK = 100
 

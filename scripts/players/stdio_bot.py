@@ -8,7 +8,6 @@ from itertools import count
 from typing import Any
 
 import msgspec
-from anyio.from_thread import start_blocking_portal
 
 from fogline.engine import View
 from fogline.engine.model.plan_validation import (
@@ -144,6 +143,8 @@ class BlockingStdioBot:
     """For `load_bot`: a `StdioBot` on an event loop of its own, since the caller may have none."""
 
     def __init__(self, bot: str) -> None:
+        from anyio.from_thread import start_blocking_portal  # No command needs it.
+
         spec, stack = BotSpec(bot, bot), ExitStack()
         self.close = weakref.finalize(self, stack.close)
         """Ends the program. This also happens when nothing refers to the bot, and at exit."""

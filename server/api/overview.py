@@ -31,7 +31,7 @@ async def overview(registry: MatchRegistry, request: Request) -> dict[str, Any]:
         "player": None,
     }
     if runner := registry.runner(match_id):
-        summary, seats = summarise(runner, token, most_ranked), runner.seats()
+        summary, seats = summarise(runner, token, most_ranked), runner.access.seats()
         unclaimed = runner.unclaimed_players()
         viewer["live"] = registry.services.may_watch_live(runner.stored, token)
         viewer["player"] = runner.player_with_token(token)

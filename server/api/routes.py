@@ -155,15 +155,19 @@ class Api:
         runner = await self._registry.unfinished(request.path_params["id"])
         self._callers.check_join(request, runner.stored.settings.open)
         name = (await read_body(request, _NewPlayer, self._limits.hello_bytes)).name
-        return self._seat_response(request, name, await runner.register(name), HTTPStatus.CREATED)
+        return self._seat_response(
+            request, name, await runner.access.register(name), HTTPStatus.CREATED
+        )
 
     async def _renew_token(self, request: Request) -> Response:
         runner, name = await self._runner_for_admin(request), request.path_params["name"]
-        return self._seat_response(request, name, await runner.renew_token(name), HTTPStatus.OK)
+        return self._seat_response(
+            request, name, await runner.access.renew_token(name), HTTPStatus.OK
+        )
 
     async def _remove_seat(self, request: Request) -> Response:
         runner = await self._runner_for_admin(request)
-        await runner.remove_seat(request.path_params["name"])
+        await runner.access.remove_seat(request.path_params["name"])
         return Response(status_code=HTTPStatus.NO_CONTENT)
 
     async def _report_crash(self, request: Request) -> Response:
@@ -175,7 +179,7 @@ class Api:
 
     async def _renew_watch_token(self, request: Request) -> Response:
         runner = await self._runner_for_admin(request)
-        token = await runner.renew_watch_token()
+        token = await runner.access.renew_watch_token()
         return json_response(self._watch_links(request, runner.id, token))
 
     async def _add_bot(self, request: Request) -> Response:

@@ -24,7 +24,7 @@ class SeatStatus(Struct, frozen=True):
 
 
 class Access:
-    """A part of `MatchRunner`, which alone calls it. A change is stored before it takes effect."""
+    """A part of `MatchRunner`. A change is stored before it takes effect."""
 
     def __init__(
         self, stored: StoredMatch, store: Store, match: Match, players: PlayerFeed, loop: TickLoop
@@ -44,10 +44,12 @@ class Access:
         ]
 
     async def register(self, name: str) -> str:
+        """Give `name` a seat, and return its token."""
         async with self.lock:
             return await self._register(name, bot=None)
 
     async def register_bot(self, bot: str) -> tuple[str, str]:
+        """Give a built-in bot a seat, and return its name and token."""
         async with self.lock:
             roster = self._roster
             name = roster.unclaimed[0] if roster.unclaimed else numbered(bot, roster.registrations)

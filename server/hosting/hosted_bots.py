@@ -42,7 +42,7 @@ class HostedBots:
     async def add_to(self, runner: MatchRunner, bot: str) -> str:
         """Seat a bot and start it. Returns the name that it plays under."""
         self.check_known(bot)
-        name, token = await runner.register_bot(bot)
+        name, token = await runner.access.register_bot(bot)
         self.start(runner, name, bot, token)
         return name
 
@@ -78,7 +78,7 @@ class HostedBots:
 async def _new_token(runner: MatchRunner, name: str) -> str:
     while not (runner.is_closed() or runner.is_finished()):
         with contextlib.suppress(StoreError):
-            return await runner.renew_token(name)
+            return await runner.access.renew_token(name)
         await asyncio.sleep(_RETRY_SECONDS)
     raise StoreError("the match has left this server")
 

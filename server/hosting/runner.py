@@ -15,7 +15,7 @@ from fogline.protocol.client_messages import Look
 from fogline.protocol.codec import Close
 from fogline.server.connection import ClientConnection
 from fogline.server.errors import conflict, invalid
-from fogline.server.hosting.access import Access, SeatStatus
+from fogline.server.hosting.access import Access
 from fogline.server.hosting.feeds import Feeds
 from fogline.server.hosting.plan_acks import IncomingPlan, PlanAcknowledger
 from fogline.server.hosting.player_feed import PlayerConnection, trim_standings
@@ -47,7 +47,7 @@ class MatchRunner:
         self._writer = RecordWriter(stored, services, partial(self._set_paused, "STORAGE"))
         self._plans = PlanAcknowledger(match, self._writer, self._feeds.players, self._on_accepted)
         self._loop = TickLoop(stored.id, match, services, self._writer, self._feeds, self._plans)
-        self._access = Access(stored, services.store, match, self._feeds.players, self._loop)
+        self.access = Access(stored, services.store, match, self._feeds.players, self._loop)
         self._recovered: Recovered | None = None
         self._task: asyncio.Task[None] | None = None
         self._is_closed = False
@@ -61,7 +61,7 @@ class MatchRunner:
     @property
     def stored(self) -> StoredMatch:
         """The match's row as it was loaded, with the current watch token's hash."""
-        return self._access.stored
+        return self.access.stored
 
     def progress(self) -> Progress:
         return self._match.progress(self._clock())
@@ -81,9 +81,6 @@ class MatchRunner:
 
     def registrations(self) -> list[Registration]:
         return list(self._match.roster.registrations.values())
-
-    def seats(self) -> list[SeatStatus]:
-        return self._access.seats()
 
     def unclaimed_players(self) -> list[str]:
         """The scenario's players that nobody has registered as."""
@@ -154,26 +151,9 @@ class MatchRunner:
 
     # The admin's commands. Each change is stored before it takes effect.
 
-    async def register(self, name: str) -> str:
-        """Give `name` a seat, and return its token."""
-        return await self._access.register(name)
-
-    async def register_bot(self, bot: str) -> tuple[str, str]:
-        """Give a built-in bot a seat, and return its name and token."""
-        return await self._access.register_bot(bot)
-
-    async def renew_token(self, name: str) -> str:
-        return await self._access.renew_token(name)
-
-    async def renew_watch_token(self) -> str:
-        return await self._access.renew_watch_token()
-
-    async def remove_seat(self, name: str) -> None:
-        await self._access.remove_seat(name)
-
     async def start(self) -> None:
         match = self._match
-        async with self._access.lock:
+        async with self.access.lock:
             if not (match.roster.registrations or match.settings.scenario):
                 raise conflict("NO_PLAYERS", "register at least one player first")
             self._loop.request_start()
@@ -238,7 +218,7 @@ class MatchRunner:
     def connect_spectator(self, connection: ClientConnection, token: str | None) -> Subscription:
         is_public = not self._services.may_watch_live(self.stored, token)
         if token_matches(token, self.stored.watch_token_hash):
-            self._access.watch_token_users.add(connection)
+            self.access.watch_token_users.add(connection)
         self._feeds.send_status_unless_running(connection)
         has_standings = self._match.settings.public_standings or not is_public
         subscription = Subscription(connection, is_delayed=is_public, has_standings=has_standings)
@@ -246,7 +226,7 @@ class MatchRunner:
         return subscription
 
     def disconnect_spectator(self, subscription: Subscription) -> None:
-        self._access.watch_token_users.discard(subscription.connection)
+        self.access.watch_token_users.discard(subscription.connection)
         self._feeds.feed_of(subscription).remove(subscription)
 
     def resync_spectator(self, subscription: Subscription) -> None:
@@ -295,7 +275,7 @@ class MatchRunner:
     async def _save_admin_pause(self, paused: bool) -> None:
         if self._match.world is None:
             raise conflict("MATCH_NOT_STARTED", "the match is still in its lobby")
-        async with self._access.lock:
+        async with self.access.lock:
             await self._services.store.save_pause(self.id, paused)
             self._set_paused("ADMIN", paused)
 

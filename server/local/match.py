@@ -72,5 +72,5 @@ async def local_match(
             from fogline.server.local.gateway import gateway
 
             match.gateway_url = await stack.enter_async_context(gateway(registry, _MATCH_ID))
-        match.tokens = {name: await runner.register(name) for name in names}
+        match.tokens = {name: await runner.access.register(name) for name in names}
         yield match

@@ -144,3 +144,27 @@ def test_a_breakpoint_gets_a_prompt_under_debug_and_otherwise_names_that_flag(tm
     )
     assert "(Pdb) 222" in done.stderr
     assert json.loads(done.stdout)["bots"]["mine"]["missed_ticks"] == 0
+
+
+def test_every_command_gives_the_one_result_of_a_leader_that_crashes(tmp_path):
+    source = "from fogline.scripts import load_bot\nfarmer = load_bot('farmer')\n"
+    source += "def act(view): return 1 / 0 if view.scores.deposited else farmer.act(view)"
+    (tmp_path / "leader.py").write_text(source)
+    done = fogline(
+        "run", "leader.py", "idle", "--seed", "s", "--replay", "a", "--json", cwd=tmp_path
+    )
+    played, shown = json.loads(done.stdout), fogline_json("replay", "show", "a", cwd=tmp_path)
+    verified = fogline_json("replay", "verify", "a", cwd=tmp_path)["result"]
+    assert [row["name"] for row in played["standings"]] == ["idle", "leader"]
+    assert played["standings"] == shown["standings"] == verified["standings"]
+    assert played["causes"] == shown["causes"] == verified["forfeits"] == {"leader": "CRASHED"}
+    assert "idle wins." in fogline("replay", "show", "a", cwd=tmp_path).stdout
+
+
+def test_a_time_bank_is_kept_and_starting_up_does_not_use_it(tmp_path):
+    (tmp_path / "slow.py").write_text("import time\ndef act(view): time.sleep(60)")
+    (tmp_path / "late").write_text("sleep 2\nwhile read -r line; do echo '{}'; done")
+    clock = "--time-bank-seconds", 1.5, "--time-increment-seconds", 0
+    done = fogline("run", "slow.py", "late=stdio:sh late", *clock, "--json", cwd=tmp_path)
+    assert json.loads(done.stdout)["causes"] == {"slow": "OUT_OF_TIME"}
+    assert error_of(done).endswith("ran out of time: its time bank is empty")

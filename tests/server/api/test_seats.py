@@ -112,3 +112,21 @@ async def test_the_changes_survive_a_restart_and_work_right_after_one(tmp_path):
         assert names((await overview(match))["seats"]) == ["zed", "abe"]
         assert (await overview(match, renewed))["viewer"]["live"]
         assert not (await overview(match, match.watch_token))["viewer"]["live"]
+
+
+async def test_only_a_seats_own_token_reports_its_crash(live):
+    match = await live.match("red", "blue", forfeits=True, absent_seconds=600)
+    other = await live.match("red")
+
+    async def report(token):
+        headers = {"Authorization": f"Bearer {token}"}
+        return (
+            await live.public.post(f"/api/matches/{match.id}/crash", headers=headers)
+        ).status_code
+
+    assert [await report(t) for t in ("wrong", other.tokens["red"], match.watch_token)] == [401] * 3
+    blue = await match.hello("play", match.tokens["blue"])
+    assert await report(match.tokens["red"]) == 204
+    end = await blue.next("end")
+    assert (end["forfeits"], names(end["standings"])) == ({"red": "CRASHED"}, ["blue", "red"])
+    assert names((await overview(match))["leaders"]) == ["blue", "red"]

@@ -152,7 +152,7 @@ async def test_delete_leaves_no_row_even_of_a_join_that_comes_late():
     runner = sim.runner
     red.submit()
     await sim.registry.delete(sim.match_id)
-    await runner.register("late")
+    await runner.access.register("late")
     await sleep(5)
     assert [sim.count(table) for table in TABLES] == [0] * len(TABLES)
     assert red.heard("end")[0]["reason"] == "STOPPED"

@@ -4,7 +4,7 @@ from unittest.mock import patch
 
 import pytest
 
-from fogline.server.app import ServerConfig, start_server
+from fogline.server.app import start_server
 from tests.live import PATIENCE_SECONDS, clients_of
 from tests.server.arena_hero.agent import Agent
 
@@ -45,7 +45,7 @@ async def test_a_body_may_be_chunked_but_not_finely(live, size, status):
 
 
 async def test_players_and_the_admin_do_not_wait_for_their_address():
-    async with start_server(ServerConfig()) as (server, registry), clients_of(server) as live:
+    async with start_server() as (server, registry), clients_of(server) as live:
         match = await live.duel()
         with patch("fogline.server.fairness.scheduler._LONGEST_DEBT_SECONDS", 3600):
             registry.services.scheduler.of_address("127.0.0.1").charge(3600)

@@ -161,7 +161,7 @@ async def test_a_socket_that_falls_silent_with_a_lost_node_does_not_forfeit(plan
 async def test_a_built_in_bot_that_fails_gives_nobody_a_win():
     sim = await Simulation().boot()
     await sim.create("red", **STRICT)
-    await sim.runner.register_bot("farmer")
+    await sim.runner.access.register_bot("farmer")
     sim.connect("red")
     assert await ending(sim) == ("INTERRUPTED", {})
 

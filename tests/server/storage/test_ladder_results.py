@@ -240,3 +240,20 @@ async def test_a_damaged_ladder_is_named_and_spares_the_others(store, database):
     assert [ladder.name for ladder in await store.ladders.all()] == ["other"]
     with pytest.raises(StoreError, match="ladder class is damaged"):
         await store.ladders.ladder("class")
+
+
+async def test_a_result_that_was_stored_by_score_is_read_with_its_forfeits_last(store):
+    match = await begin(store, "ada", "bob", ladder=None)
+    await store.save_result(match.id, ended("FORFEIT", forfeits=["ada"], ada=1, bob=2))
+    result = (await store.match(match.id)).result
+    assert [(row.rank, row.name) for row in result.standings] == [(1, "bob"), (2, "ada")]
+
+
+@pytest.mark.parametrize(("reason", "status"), [("STOPPED", "running"), ("COMPLETED", "closed")])
+async def test_a_match_that_its_ladder_does_not_rate_has_a_void_result(store, reason, status):
+    match = await begin(store, "ada", "bob")
+    await store.ladders.save_status("class", status)
+    saved = await store.save_result(match.id, ended(reason, ada=1, bob=2))
+    assert saved.void
+    assert saved == (await store.match(match.id)).result
+    assert saved == await store.save_result(match.id, ended(reason, ada=1, bob=2))
