@@ -11,10 +11,32 @@ from tests.commands import ServerProcess, missing
 
 PATIENCE_MS = 30_000
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+_FEATURES_OFF = [
+    # Every window would load these parts of the address bar, which cost as much as a test's page.
+    "WebUIOmniboxPopup",
+    "WebUIOmniboxAimPopup",
+    "SpareRendererForSitePerProcess",
+    # Chromium reads only the last such list, so this one repeats Playwright's.
+    "AimEnabled",
+    "AvoidCorsURLLoaderRestartOnRedirect",
+    "AvoidUnnecessaryBeforeUnloadCheckSync",
+    "DestroyProfileOnBrowserClose",
+    "HttpsFirstBalancedModeAutoEnable",
+    "HttpsUpgrades",
+    "LensOverlay",
+    "MediaRouter",
+    "NetworkTimeServiceQuerying",
+    "OptimizationHints",
+    "PaintHolding",
+    "PreconnectToSearch",
+    "SuppressFullscreenFromUnfocusedView",
+    "ThirdPartyStoragePartitioning",
+]
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
+    """Not for the session: while Playwright's event loop runs, no async test can."""
     names = os.environ.get("CHROMIUM"), "chromium", "chromium-browser", "google-chrome"
     path = next(filter(None, (shutil.which(name) for name in names if name)), None)
     if path is None:
@@ -23,7 +45,8 @@ def browser():
 
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=_QUIET)
+        flags = [*_QUIET, f"--disable-features={','.join(_FEATURES_OFF)}"]
+        yield playwright.chromium.launch(executable_path=path, args=flags)
 
 
 @dataclass

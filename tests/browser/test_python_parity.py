@@ -49,9 +49,9 @@ _READ_GAME = """async (text) => {
 @pytest.fixture(scope="module")
 def page(browser, site):
     """One for all tests: it only imports the server's modules, whose errors are raised here."""
-    page = browser.new_page()
-    page.goto(f"{site.server.url}/static/icon.svg")
-    return page
+    with browser.new_page() as page:
+        page.goto(f"{site.server.url}/static/icon.svg")
+        yield page
 
 
 @pytest.fixture
