@@ -76,21 +76,22 @@ def site(browser, tmp_path_factory):
 
 
 @pytest.fixture
-def console_errors():
-    """What the pages wrote to the console as errors. A test fails if it leaves any."""
-    found = []
-    yield found
-    assert found == []
+def allowed_errors():
+    """Words of the console errors that a test provokes. Chromium logs each failed request."""
+    return []
 
 
 @pytest.fixture
-def new_page(browser, site, console_errors):
+def new_page(browser, site, allowed_errors):
+    """Any other error fails the test. They are judged last, as they come until the pages close."""
+    errors = []
     context = browser.new_context(base_url=site.server.url, viewport={"width": 1280, "height": 800})
     context.set_default_timeout(PATIENCE_MS)
-    context.on("console", lambda line: line.type == "error" and console_errors.append(line.text))
-    context.on("weberror", lambda error: console_errors.append(str(error.error)))
+    context.on("console", lambda line: line.type == "error" and errors.append(line.text))
+    context.on("weberror", lambda error: errors.append(str(error.error)))
     yield context.new_page
     context.close()
+    assert [error for error in errors if not any(words in error for words in allowed_errors)] == []
 
 
 @pytest.fixture

@@ -76,7 +76,8 @@ def test_an_author_signs_up_and_follows_its_bot_to_the_final_ranking(site, new_p
     expect(page.get_by_role("link", name="Enter your bot")).to_be_hidden()
 
 
-def test_refusals_name_their_cause_and_what_was_typed_stays_text(site, page, console_errors):
+def test_refusals_name_their_cause_and_what_was_typed_stays_text(site, page, allowed_errors):
+    allowed_errors.append("status of 4")
     code, markup = "<i>été</i>", "<b>Ада</b>"
     site.post("/api/ladders", name="invited", open=True, invitation=code)
     site.post("/api/ladders", name="private")
@@ -103,7 +104,6 @@ def test_refusals_name_their_cause_and_what_was_typed_stays_text(site, page, con
     }.items():
         page.goto(f"/ladders/{path}")
         expect(page.get_by_text(text)).to_be_visible()
-    console_errors[:] = [error for error in console_errors if "status of 4" not in error]
 
 
 def test_a_shell_reads_the_command_as_its_words(page):

@@ -27,11 +27,6 @@ def row_of(page, match):
     return page.locator(f"#match-{match['id']}")
 
 
-def forgive(console_errors, status):
-    """Chromium logs each refused request as an error."""
-    console_errors[:] = [line for line in console_errors if f"status of {status}" not in line]
-
-
 def ids_in(page):
     return page.eval_on_selector_all(".matches li", "all => all.map(row => row.id.slice(6))")
 
@@ -164,8 +159,9 @@ def test_a_double_click_creates_one_match_and_opens_its_page(site, as_admin):
 
 
 def test_a_bad_setting_is_explained_in_the_forms_words_until_it_is_changed(
-    as_admin, console_errors
+    as_admin, allowed_errors
 ):
+    allowed_errors.append("status of 400")
     as_admin.get_by_label("Players to start").fill("0")
     press(as_admin, "Create match")
     expect(as_admin.get_by_role("alert")).to_have_text(
@@ -173,7 +169,6 @@ def test_a_bad_setting_is_explained_in_the_forms_words_until_it_is_changed(
     )
     as_admin.get_by_label("Players to start").fill("1")
     expect(as_admin.get_by_role("alert")).to_be_hidden()
-    forgive(console_errors, 400)
 
 
 def test_on_a_phone_a_new_match_is_in_view_and_controls_fit_a_finger(site, page):

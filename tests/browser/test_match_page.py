@@ -31,11 +31,6 @@ def summary(site, match):
     return site.admin.get(f"/api/matches/{match['id']}").json()
 
 
-def forgive(console_errors):
-    """Chromium logs each failed request as an error."""
-    console_errors[:] = [line for line in console_errors if "Failed to load resource" not in line]
-
-
 def test_a_double_click_acts_once_and_the_focus_stays(site, as_admin):
     match = site.match(min_players=3, **SLOW)
     page = as_admin(match)
@@ -49,7 +44,8 @@ def test_a_double_click_acts_once_and_the_focus_stays(site, as_admin):
     assert (shown["status"], len(shown["players"])) == ("running", 1)
 
 
-def test_stop_and_delete_ask_first(site, as_admin, console_errors):
+def test_stop_and_delete_ask_first(site, as_admin, allowed_errors):
+    allowed_errors.append("status of 404")
     match = site.match("idle", **SLOW)
     page = as_admin(match)
     expect(page.locator(".badge")).to_have_text("Running")
@@ -65,7 +61,6 @@ def test_stop_and_delete_ask_first(site, as_admin, console_errors):
     expect(page).to_have_url(f"{site.server.url}/")
     page.goto(f"/matches/{match['id']}")
     expect(page.get_by_text("no such match")).to_be_visible()
-    forgive(console_errors)
 
 
 def test_lost_links_are_issued_again_and_an_absent_seat_is_removed(site, as_admin, new_page):
@@ -97,7 +92,8 @@ def test_both_ways_to_watch_live_work_in_a_new_tab(site, as_admin, new_page):
         expect(tab.locator("#tick")).to_contain_text("Tick 1")
 
 
-def test_a_seat_outlives_its_tab_but_not_its_removal(site, page, new_page, console_errors):
+def test_a_seat_outlives_its_tab_but_not_its_removal(site, page, new_page, allowed_errors):
+    allowed_errors.append("status of 400")
     match = site.match(open=True, min_players=2)
     page.goto(f"/matches/{match['id']}")
     page.get_by_label("Your name").fill("<img src=x>")
@@ -112,7 +108,6 @@ def test_a_seat_outlives_its_tab_but_not_its_removal(site, page, new_page, conso
     expect(tab.get_by_role("link", name="Resume as visitor")).to_have_attribute("href", link)
     site.admin.delete(f"/api/matches/{match['id']}/players/visitor").raise_for_status()
     expect(tab.get_by_role("link", name="Resume as visitor")).to_be_hidden()
-    forgive(console_errors)
 
 
 @pytest.mark.parametrize(
@@ -146,8 +141,9 @@ def test_a_large_match_is_cut_searched_and_fits_a_phone(site, as_admin):
 
 
 def test_silence_is_shown_and_an_unrecovered_match_offers_only_delete(
-    site, as_admin, console_errors
+    site, as_admin, allowed_errors
 ):
+    allowed_errors.append("ERR_FAILED")
     match = site.match(open=True)
     lost = site.admin.get(f"/api/matches/{match['id']}/overview").json()
     lost |= {"status": "paused", "reason": "UNAVAILABLE"}
@@ -158,4 +154,3 @@ def test_silence_is_shown_and_an_unrecovered_match_offers_only_delete(
     page.route("**/overview?*", lambda route: route.fulfill(json=lost))
     expect(page.get_by_role("button")).to_have_text(["Delete"])
     expect(page.get_by_role("status")).to_be_hidden()
-    forgive(console_errors)

@@ -115,7 +115,8 @@ def test_a_second_tab_takes_over_the_names_and_the_routes(play, new_page):
     assert red.piece(3)["position"] == [3, 5]
 
 
-def test_a_silent_connection_is_noticed_in_lockstep_and_replaced(play, site, console_errors):
+def test_a_silent_connection_is_noticed_in_lockstep_and_replaced(play, site, allowed_errors):
+    allowed_errors.append("WebSocket")
     red = play()
     with Relay(site.server.port) as relay:
         red.page.goto(red.page.url.replace(site.server.url, relay.url))
@@ -126,7 +127,6 @@ def test_a_silent_connection_is_noticed_in_lockstep_and_replaced(play, site, con
         relay.thaw()
         red.reads("#roster", "Step down · saved")
         red.page.close()
-    console_errors[:] = [line for line in console_errors if "WebSocket" not in line]
 
 
 def test_a_socket_closed_for_too_large_a_message_is_not_opened_again(play):

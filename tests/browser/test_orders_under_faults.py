@@ -38,8 +38,9 @@ def suffer(fault, page, relay, server):
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_a_saved_order_is_played_once_and_any_other_played_or_reported(
-    site, page, console_errors, tmp_path, seed
+    site, page, allowed_errors, tmp_path, seed
 ):
+    allowed_errors.append("WebSocket")
     chance = random.Random(seed)
     # Worker 1 walks all the time. Each of the others gets one order, so that it can be counted.
     numbers = range(1, len(FAULTS) + 2)
@@ -84,4 +85,3 @@ def test_a_saved_order_is_played_once_and_any_other_played_or_reported(
         is_reported = any(line.startswith(f"Worker {n}: “Step down”") for line in shown)
         allowed = (0, 1) if is_reported and n not in saved else (1,)
         assert played[uid(n)] in allowed, (n, shown)
-    console_errors[:] = [line for line in console_errors if "WebSocket" not in line]

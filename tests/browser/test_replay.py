@@ -242,7 +242,9 @@ def test_replay_view_serves_a_file_and_leaves_nothing(page, tmp_path):
     assert (process.returncode, list(tmp_path.iterdir())) == (0, [])
 
 
-def test_a_tab_starts_afresh_when_its_port_serves_another_file(page, console_errors):
+def test_a_tab_starts_afresh_when_its_port_serves_another_file(page, allowed_errors):
+    allowed_errors.append("ERR_CONNECTION_")
+
     @contextmanager
     def viewing(file, port):
         command = [*FOGLINE, "replay", "view", file, "--no-browser", "--port", str(port)]
@@ -259,7 +261,6 @@ def test_a_tab_starts_afresh_when_its_port_serves_another_file(page, console_err
     with viewing(FIXTURE.with_name("replay-1-classic-1.fogline"), urlsplit(link).port):
         page.wait_for_function("() => !window.isOfTheFirstFile && window.board?.scene?.tick === 1")
         page.close()
-    console_errors[:] = [line for line in console_errors if "ERR_CONNECTION_" not in line]
 
 
 def test_replay_view_gives_the_readers_message_for_a_bad_file(tmp_path):
