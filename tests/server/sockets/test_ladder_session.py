@@ -3,19 +3,21 @@
 import asyncio
 import sqlite3
 from contextlib import closing
+from unittest.mock import patch
 
 import pytest
 
+from fogline.server.ladder.running import RunningLadder
 from fogline.server.storage.database import StoreError
 from fogline.server.storage.store import Store
-from tests.live import LiveMatch, eventually, running
+from tests.live import PATIENCE_SECONDS, LiveMatch, eventually, running
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
 
 class Ladder:
     def __init__(self, live, name):
-        self.live, self.path, self.tokens = live, f"/api/ladders/{name}", {}
+        self.live, self.name, self.path, self.tokens = live, name, f"/api/ladders/{name}", {}
         self.url = f"ws{live.server.url.removeprefix('http')}/ladders/{name}/play"
 
     @classmethod
@@ -61,9 +63,22 @@ class Ladder:
             await seat.plan((await seat.next("snapshot"))["tick"])
         return [await seat.next("end") for seat in seats]
 
+    async def tells_nothing(self, *wires):
+        """Whether a whole round of matchmaking, after all that they sent, has no news for them."""
+        is_quiet = all([await answers_a_ping_next(wire) for wire in wires])
+        play_round, played = RunningLadder._play_round, asyncio.Event()
 
-async def hears_nothing(wire):
-    await asyncio.sleep(0.1)
+        async def play_and_tell(running):
+            await play_round(running)
+            if running.name == self.name:
+                played.set()
+
+        with patch.object(RunningLadder, "_play_round", play_and_tell):
+            await asyncio.wait_for(played.wait(), PATIENCE_SECONDS)
+        return is_quiet and all([await answers_a_ping_next(wire) for wire in wires])
+
+
+async def answers_a_ping_next(wire):
     await wire.send("ping")
     return (await wire.next())["type"] == "pong"
 
@@ -75,12 +90,12 @@ async def test_each_ready_gives_one_match_and_seats_take_turns(live):
     assert await ladder.column("online") == {"ada": True, "bob": True}
     for wire in wires:
         await wire.send("ready")  # Too early to count.
-        assert await hears_nothing(wire)
+    assert await ladder.tells_nothing(*wires)
     [first, _] = await ladder.play(*matches)
     for wire in wires:
         result = await wire.next()
         assert (result["match"], result["outcome"]) == (matches[0]["match"], "draw")
-    assert await hears_nothing(wires[0])
+    assert await ladder.tells_nothing(*wires)
     for wire in wires:
         await wire.send("ready")
     [second, _] = await ladder.play(*[await wire.next("match") for wire in wires])
@@ -131,12 +146,12 @@ async def test_a_no_show_loses(live):
 async def test_no_match_is_made_beyond_the_limit_or_during_a_pause(live):
     ladder = await Ladder.create(live, "limit", ("ada", "bob", "cyd", "dee"), max_matches=1)
     _, matches = await ladder.pair()
-    cyd, _ = await ladder.enter("cyd"), await ladder.enter("dee")
-    assert await hears_nothing(cyd)
+    cyd, dee = await ladder.enter("cyd"), await ladder.enter("dee")
+    assert await ladder.tells_nothing(cyd, dee)
     await ladder.post("pause")
     assert await cyd.next() == {"type": "status", "status": "paused"}
     await ladder.play(*matches)
-    assert await hears_nothing(cyd)
+    assert await ladder.tells_nothing(cyd)
     await ladder.post("resume")
     assert (await cyd.next("match"))["opponents"] == ["dee"]
 
