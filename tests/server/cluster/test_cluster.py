@@ -212,7 +212,7 @@ async def test_a_restart_of_the_database_loses_nothing(nodes, postgres):
     await asyncio.to_thread(postgres.stop)
     await until(lambda: events(owner, "cannot write; the match waits"))
     acknowledged = len(game.acknowledged)
-    await asyncio.sleep(LEASE_SECONDS * 1.2)
+    await until(lambda: all("cannot renew its lease" in node.log.read_text() for node in nodes))
     assert len(game.acknowledged) == acknowledged
     await asyncio.to_thread(postgres.start)
     await game.go_on()

@@ -2,7 +2,7 @@
 
 import asyncio
 import signal
-import time
+from collections import Counter
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from functools import partial
 from itertools import cycle
@@ -15,13 +15,15 @@ import pytest
 from fogline.engine.model.plans import Plan
 from fogline.protocol import connect
 from fogline.scripts.common.admin_client import Admin
-from fogline.server import Replay, serve
+from fogline.server import Replay, app, serve
+from fogline.server.cluster.node import Node
 from fogline.server.hosting.registry import MatchRegistry
 from fogline.server.limits import Limits
 from fogline.server.storage.database import StoreError
 from fogline.server.storage.rows import UnreadableMatch
 from fogline.server.storage.store import Store
 from tests.commands import PATIENCE_SECONDS, ServerProcess
+from tests.live import eventually
 from tests.server.cluster.test_cluster import TOKEN, Game, events, owner_first, until
 
 LOCKSTEP = {"pacing": "lockstep", "tick_seconds": 600, "min_players": 2, "ticks": 6}
@@ -155,20 +157,50 @@ async def test_a_match_that_one_node_cannot_read_goes_to_another(start_node, mon
     assert tried.count(tried[0]) == 1
 
 
-async def test_after_the_database_was_stuck_an_owner_has_a_lease_period_to_renew(start_node):
+async def test_after_the_database_was_stuck_an_owner_has_a_lease_period_to_renew(
+    start_node, monkeypatch
+):
     async with Admin((await start_node(600)).url, TOKEN) as admin:
         await admin.create({})
-    await start_node(1)
+    now, rounds = 0.0, Counter()
+
+    class Rival(Node):
+        """Its clock stands still until the test moves it."""
+
+        def __init__(self, *arguments):
+            super().__init__(*arguments)
+            self._clock, self._renewed_at = lambda: now, now
+
+        async def _repeat(self, job):
+            async def counted():
+                await job()
+                rounds[job.__name__] += 1
+
+            await super()._repeat(counted)
+
+    async def epoch_once_reviewed():
+        for job in "_renew", "_review":
+            goal = rounds[job] + 2  # The first may have begun earlier.
+            await until(lambda job=job, goal=goal: rounds[job] >= goal)
+        return (await (await db.execute("SELECT epoch FROM matches")).fetchone())[0]
+
+    async def is_stuck():
+        return await (await db.execute("SELECT 1 FROM pg_locks WHERE NOT granted")).fetchone()
+
+    monkeypatch.setattr(app, "Node", Rival)
+    await start_node(0.5)
     async with await psycopg.AsyncConnection.connect(start_node.db) as db:
         await db.execute("LOCK TABLE nodes")
         await db.execute("UPDATE nodes SET expires_ms = 0")
-        await asyncio.sleep(1)
-        unstuck_at = time.monotonic()
+        await eventually(is_stuck)
+        now = 0.5
         await db.commit()
+        # In steps, or the rival would take the leap for another stall.
+        for now in 0.5, 0.75, 0.99:
+            assert await epoch_once_reviewed() == 0, now
         async with asyncio.timeout(PATIENCE_SECONDS):
-            while await (await db.execute("SELECT epoch FROM matches")).fetchone() == (0,):  # noqa: ASYNC110
-                await asyncio.sleep(0.02)
-    assert time.monotonic() - unstuck_at >= 1
+            while await epoch_once_reviewed() == 0:
+                now += 0.25
 
 
 async def test_a_built_in_bot_outlasts_a_failed_write_at_the_takeover(postgres, monkeypatch):
