@@ -4,8 +4,10 @@ import time
 
 import pytest
 from playwright.sync_api import expect
+from websockets.sync.client import connect
 
 from tests.browser.conftest import PATIENCE_MS
+from tests.browser.test_play import Bot
 from tests.commands import ServerProcess
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -20,14 +22,8 @@ def _stop_the_matches(site):
 
 
 def until(page, condition):
-    """Not `wait_for_function`, whose polling the pages' CSP forbids."""
-    page.evaluate(f"""async () => {{
-        const giveUp = Date.now() + {PATIENCE_MS};
-        while (!(window.board?.scene && ({condition}))) {{
-            if (Date.now() > giveUp) throw new Error("it never came true");
-            await new Promise((wake) => setTimeout(wake, 20));
-        }}
-    }}""")
+    """As a function: the pages' CSP refuses a bare expression from the second try on."""
+    page.wait_for_function(f"() => window.board?.scene && ({condition})")
 
 
 def watch(page, link):
@@ -90,15 +86,20 @@ def test_the_fog_switch_shows_what_one_player_sees(site, page):
 
 
 def test_a_delayed_view_shows_its_delay(site, page):
-    match = site.match("idle", tick_seconds=0.05, ticks=0, spectator_delay=5)
-    watch(page, match["watch_url"])
-    expect(page.locator("#delay")).to_have_text("5 ticks behind")
-    expect(page.locator(".notice")).to_be_hidden()
-    # A tick that is being stored is still played. Any later write waits for that.
-    site.post(f"/api/matches/{match['id']}/pause")
-    site.post("/api/matches")
-    tick = site.admin.get(f"/api/matches/{match['id']}").json()["tick"]
-    expect(page.locator("#tick")).to_have_text(f"Tick {tick - 5}")
+    match = site.match(pacing="lockstep", tick_seconds=600, ticks=0, spectator_delay=5)
+    seat, tick = site.post(f"/api/matches/{match['id']}/players", name="red"), 12
+    with connect(seat["url"], proxy=None) as socket:
+        socket.send(json.dumps({"type": "hello", "version": 1, "token": seat["token"]}))
+        red = Bot(socket)
+        red.submit(1, {})
+        page.goto(match["watch_url"])
+        expect(page.locator(".notice")).to_contain_text("begins when")
+        for played in range(2, tick):
+            red.submit(played, {})
+        expect(page.locator("#tick")).to_have_text(f"Tick {tick - 5}")
+        expect(page.locator("#delay")).to_have_text("5 ticks behind")
+        expect(page.locator(".notice")).to_be_hidden()
+        assert site.post(f"/api/matches/{match['id']}/pause")["tick"] == tick
     with page.expect_websocket() as opened:
         received = []
         page.on("websocket", lambda socket: socket.on("framereceived", received.append))
