@@ -27,6 +27,11 @@ def seat(page, name):
     return page.locator(".seats li").filter(has=page.get_by_text(name, exact=True))
 
 
+def await_forms(page):
+    """A form ignores clicks until it has its answer, and a poll may show the outcome sooner."""
+    expect(page.locator("form[aria-busy]")).to_have_count(0)
+
+
 def summary(site, match):
     return site.admin.get(f"/api/matches/{match['id']}").json()
 
@@ -37,7 +42,7 @@ def test_a_double_click_acts_once_and_the_focus_stays(site, as_admin):
     button(page, "Seat bot").dblclick(delay=60)
     expect(page.locator(".seats")).to_contain_text("connected, built-in bot")
     for text, following in ("Start", "Pause"), ("Pause", "Resume"), ("Resume", "Pause"):
-        expect(page.locator("form[aria-busy]")).to_have_count(0)
+        await_forms(page)
         button(page, text).dblclick(delay=60)
         expect(button(page, following)).to_be_focused()
     shown = summary(site, match)
@@ -57,6 +62,7 @@ def test_stop_and_delete_ask_first(site, as_admin, allowed_errors):
     button(page, "Stop").click()
     expect(page.locator(".badge")).to_have_text("Finished")
     expect(page.locator("tbody td")).to_have_text(["1", "idle", "0", "0", "0", "0"])
+    await_forms(page)
     button(page, "Delete").click()
     expect(page).to_have_url(f"{site.server.url}/")
     page.goto(f"/matches/{match['id']}")

@@ -21,6 +21,15 @@ _TAP = """{
   };
 }"""
 
+# A change of layout reaches the camera and the canvas in the next frame.
+_PIXEL_ONCE_DRAWN = """async (cell) => {
+  await new Promise(requestAnimationFrame);
+  await new Promise(requestAnimationFrame);
+  const box = board.element.getBoundingClientRect();
+  const [x, y] = board.pixelOf(cell);
+  return [box.x + x, box.y + y];
+}"""
+
 
 class Player:
     """Red's page in a lockstep match, which moves on only when the turn is ended."""
@@ -42,9 +51,7 @@ class Player:
 
     def click(self, cell, times=1):
         for _ in range(times):
-            x, y = self.page.evaluate("cell => board.pixelOf(cell)", cell)
-            box = self.page.locator(".board").bounding_box()
-            self.page.mouse.click(box["x"] + x, box["y"] + y)
+            self.page.mouse.click(*self.page.evaluate(_PIXEL_ONCE_DRAWN, cell))
 
     def press(self, *keys):
         for key in keys:

@@ -58,8 +58,9 @@ def test_every_page_works_under_a_path(proxied, page):
     page.goto(public)
     admin = {"Authorization": f"Bearer {server.admin_token}"}
     httpx.post(f"{public}/api/matches/{match['id']}/stop", headers=admin, trust_env=False)
-    expect(page.locator(".matches")).to_contain_text("Finished")
-    page.locator(".matches a").click()
+    row = page.locator(f"#match-{match['id']}")
+    expect(row).to_contain_text("Finished")
+    row.locator("a").click()
     expect(page.get_by_role("link", name=re.compile("replay", re.I)).first).to_be_visible()
     note_links()
     page.goto(f"{public}/matches/{match['id']}/replay/")
