@@ -20,15 +20,20 @@ export function saveAdminToken(token) {
   sessionStorage.setItem(ADMIN, token);
 }
 
-/** A link opened in a new tab starts with no token, so take that of a tab that is signed in. */
+/**
+ * A link opened in a new tab starts with no token, so take that of a tab that is signed in.
+ * @returns {Promise<boolean>} Whether this tab got one.
+ */
 export async function borrowAdminToken() {
-  if (adminToken()) return;
-  await new Promise((done) => {
-    otherTabs.onmessage = ({ data }) => data.token && done(saveAdminToken(data.token));
+  if (adminToken()) return false;
+  const token = await new Promise((done) => {
+    otherTabs.onmessage = ({ data }) => data.token && done(data.token);
     otherTabs.postMessage({ isAsking: true });
     setTimeout(done, BORROW_MS);
   });
   otherTabs.onmessage = null;
+  if (token) saveAdminToken(token);
+  return Boolean(token);
 }
 
 /**

@@ -39,7 +39,7 @@ class JoinPage {
       () => call(ladderPath(ladder)),
       (answer) => this.#show(answer),
     );
-    borrowAdminToken().then(refresh);
+    borrowAdminToken().then(async (isBorrowed) => isBorrowed && refresh());
     const fillInCode = () => {
       this.#code.value = fragment().get("code") ?? "";
     };

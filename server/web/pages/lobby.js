@@ -16,6 +16,6 @@ export async function open() {
     el("main", {}, admin.element, el("div", {}, ladders.element, listing.element)),
   );
   addEventListener("hashchange", refresh);
-  borrowAdminToken().then(() => admin.refresh());
+  borrowAdminToken().then(async (isBorrowed) => isBorrowed && admin.refresh());
   await poll(refresh);
 }

@@ -21,8 +21,9 @@ export async function open(matchId) {
   document.title = `Match ${matchId} · Fogline`;
   document.body.className = "cards match-page";
   const page = new MatchPage(matchId);
-  borrowAdminToken().then(() => page.refresh());
-  await poll(async () => page.isGone || page.refresh());
+  const refresh = async () => page.isGone || page.refresh();
+  borrowAdminToken().then(async (isBorrowed) => isBorrowed && refresh());
+  await poll(refresh);
 }
 
 /** Its parts are built once and then updated, so that typing, focus and clicks survive a refresh. */
