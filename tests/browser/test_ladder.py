@@ -9,14 +9,25 @@ from playwright.sync_api import expect
 
 from tests.commands import FOGLINE, environment
 
-# Not 3 s a match: in step with its own pauses, the wall could look only between two matches.
-SHORT = {"ticks": 18, "spectator_delay": 2, "pacing": "deadline", "tick_seconds": 0.25}
+SHORT = {"ticks": 8, "spectator_delay": 2, "tick_seconds": 600, "time_bank_seconds": 600}
+# The wall looks for a match only now and then, so each match waits until the test lets it end.
+BOT = """import time
+from pathlib import Path
+
+def act(view):
+    if view.tick == 7:
+        while not Path(__file__).with_name("go on").exists():
+            time.sleep(0.02)
+        Path(__file__).with_name("go on").unlink()
+    return {}
+"""
 
 
 @contextmanager
 def running(command, folder):
-    """Run a command that the page gave, with a built-in bot."""
-    arguments = shlex.split(command.replace("bot.py", "raider"))[1:]
+    """Run a command that the page gave."""
+    (folder / "bot.py").write_text(BOT)
+    arguments = shlex.split(command)[1:]
     with subprocess.Popen([*FOGLINE, *arguments], cwd=folder, env=environment()) as bot:
         try:
             yield bot
@@ -43,16 +54,16 @@ def test_an_author_signs_up_and_follows_its_bot_to_the_final_ranking(site, new_p
     wall = new_page()
     wall.goto("/ladders/spring/wall")
     expect(wall.locator(".notice")).to_have_text("Waiting for the next match…")
-    sockets = []
-    wall.on("websocket", lambda socket: sockets.append(socket.url))
     with running(command, tmp_path):
         expect(wall.locator(".stage .badge")).to_have_text("Live, delayed")
         expect(wall.locator(".stage h1")).to_have_text(re.compile("ada v farmer|farmer v ada"))
         wall.wait_for_function("() => board.scene?.tick > 2")
-        expect(wall.locator(".notice")).to_contain_text("The match is over.")
-        seen = set(sockets)
-        wall.wait_for_event("websocket", lambda new: "/watch" in new.url and new.url not in seen)
-        page.get_by_role("link", name="ada").click()
+        [first] = site.admin.get("/api/matches?ladder=spring").json()["matches"]
+        with wall.expect_websocket(lambda new: "/watch" in new.url and first["id"] not in new.url):
+            (tmp_path / "go on").touch()
+            expect(wall.locator(".notice")).to_contain_text("The match is over.")
+            page.get_by_role("link", name="ada").click()
+        (tmp_path / "go on").touch()  # The chart needs a second result.
         expect(page.get_by_text("Online", exact=True)).to_be_visible()
         expect(page.get_by_role("img", name="Rating over time")).to_be_visible()
         page.once("dialog", lambda question: question.accept())
