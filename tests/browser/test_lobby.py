@@ -93,10 +93,12 @@ def test_rows_hold_still_under_the_pointer(site, page):
 
 def test_the_list_says_when_a_frozen_server_has_left_it_stale(site, page):
     match = site.match()
+    page.clock.install()
     page.goto("/")
     expect(row_of(page, match)).to_be_visible()
     site.server.process.send_signal(signal.SIGSTOP)
     try:
+        page.clock.run_for(7000)  # The pause between polls, and the wait for an answer.
         expect(page.get_by_text("does not answer. This list is from")).to_be_in_viewport()
     finally:
         site.server.process.send_signal(signal.SIGCONT)

@@ -119,10 +119,12 @@ def test_a_silent_connection_is_noticed_in_lockstep_and_replaced(play, site, all
     allowed_errors.append("WebSocket")
     red = play()
     with Relay(site.server.port) as relay:
+        red.page.clock.install()
         red.page.goto(red.page.url.replace(site.server.url, relay.url))
         red.reads("#saved", "No orders")
         relay.freeze()
         red.press("c", "n", "s")
+        red.page.clock.run_for(4500)  # The quiet before a ping, and the wait for its answer.
         red.reads("[role=status].notice", "The connection is lost")
         relay.thaw()
         red.reads("#roster", "Step down · saved")
