@@ -20,6 +20,13 @@ def server(tmp_path):
         yield running
 
 
+@pytest.fixture(scope="module")
+def empty_server(tmp_path_factory):
+    """One for all the tests that leave no match on it."""
+    with ServerProcess(tmp_path_factory.mktemp("empty")) as running:
+        yield running
+
+
 def new_match(server, *arguments):
     return fogline_json("new", "--server", server.url, *arguments, cwd=server.folder)
 
@@ -43,24 +50,26 @@ def test_a_match_is_created_played_and_watched(server):
         assert secret not in log
 
 
-def test_only_the_owner_can_read_the_token_and_the_database(server):
+def test_only_the_owner_can_read_the_token_and_the_database(empty_server):
     for name in ("fogline.admin-token", "fogline.db"):
-        assert stat.S_IMODE((server.folder / name).stat().st_mode) == 0o600
+        assert stat.S_IMODE((empty_server.folder / name).stat().st_mode) == 0o600
 
 
-def test_a_second_server_is_refused_and_the_first_keeps_its_token(server):
-    token = server.admin_token
-    same_file = fogline("serve", "--port", 0, cwd=server.folder)
+def test_a_second_server_is_refused_and_the_first_keeps_its_token(empty_server):
+    token = empty_server.admin_token
+    same_file = fogline("serve", "--port", 0, cwd=empty_server.folder)
     assert "in use by another Fogline server" in error_of(same_file)
-    same_port = fogline("serve", "--db", "b.db", cwd=server.folder, FOGLINE_PORT=str(server.port))
+    same_port = fogline(
+        "serve", "--db", "b.db", cwd=empty_server.folder, FOGLINE_PORT=str(empty_server.port)
+    )
     assert "Address already in use" in error_of(same_port)
-    assert server.admin_token == token
+    assert empty_server.admin_token == token
 
 
-def test_a_bad_name_leaves_no_match_behind(server):
-    done = fogline("new", "--server", server.url, "red", "Blue!", cwd=server.folder)
+def test_a_bad_name_leaves_no_match_behind(empty_server):
+    done = fogline("new", "--server", empty_server.url, "red", "Blue!", cwd=empty_server.folder)
     assert "INVALID_NAME" in error_of(done)
-    assert httpx.get(f"{server.url}/api/matches", trust_env=False).json()["matches"] == []
+    assert httpx.get(f"{empty_server.url}/api/matches", trust_env=False).json()["matches"] == []
 
 
 async def test_sigterm_closes_sockets_with_1001_and_exits_cleanly(server):
@@ -80,12 +89,12 @@ def test_new_prints_links_for_a_browser(server):
         assert re.search(rf"^  {server.url}/matches/\w+/{page}#token=\w+$", shown, re.MULTILINE)
 
 
-def test_the_log_names_the_lobby(server):
-    assert f'"lobby": "{server.url}/"' in server.log.read_text()
+def test_the_log_names_the_lobby(empty_server):
+    assert f'"lobby": "{empty_server.url}/"' in empty_server.log.read_text()
 
 
-def test_the_server_lists_its_rulesets_and_bots(server):
-    info = httpx.get(f"{server.url}/api/server", trust_env=False).json()
+def test_the_server_lists_its_rulesets_and_bots(empty_server):
+    info = httpx.get(f"{empty_server.url}/api/server", trust_env=False).json()
     assert info == {"rulesets": list(RULESETS), "bots": list(BUILT_IN), "admin": False}
 
 

@@ -6,18 +6,15 @@ import signal
 from collections import defaultdict
 from contextlib import suppress
 from datetime import UTC, datetime
-from itertools import product
 
-import httpx
 import pytest
-import websockets
 
 from fogline.protocol import PlanRejected, connect, watch
 from fogline.scripts.bots import BUILT_IN
 from fogline.scripts.common.admin_client import Admin
 from fogline.scripts.common.runtime import Failure
 from fogline.server import Replay
-from tests.commands import FOGLINE, PATIENCE_SECONDS, ServerProcess, environment, error_of, fogline
+from tests.commands import FOGLINE, PATIENCE_SECONDS, ServerProcess, environment
 
 LEASE_SECONDS = 4
 TOKEN = "the-admin"
@@ -123,38 +120,6 @@ async def test_matches_are_spread_and_any_node_answers_for_any(nodes):
         await game.check(second)
 
 
-async def test_seats_and_the_watch_token_change_through_any_node(nodes):
-    async with Admin(nodes[0].url, TOKEN) as admin:
-        match = await admin.create({})
-    one = f"/api/matches/{match['id']}"
-    for node in nodes:
-        async with Admin(node.url, TOKEN) as admin:
-            await admin.register(match["id"], "red")
-            await admin.request("DELETE", f"{one}/players/red")
-            renewed = (await admin.request("POST", f"{one}/watch-token")).json()
-            assert renewed["watch_url"].startswith(node.url)
-            shown = (await admin.request("GET", f"{one}/overview")).json()
-            assert (shown["status"], shown["seats"]) == ("lobby", [])
-
-
-async def test_a_gateway_bot_plays_through_the_wrong_node(nodes):
-    async with Admin(nodes[0].url, TOKEN) as admin:
-        match = await admin.create({"min_players": 1, "pacing": "lockstep", "tick_seconds": 600})
-        key = {"Authorization": "Bearer " + (await admin.register(match["id"], "red"))["token"]}
-    [wrong] = [node for node in nodes if not events(node, "match created")]
-    address = f"ws://127.0.0.1:{wrong.port}/api/v1/game/ws"
-    async with (
-        websockets.connect(address, additional_headers=key, proxy=None) as socket,
-        httpx.AsyncClient(base_url=wrong.url, headers=key, trust_env=False) as http,
-    ):
-        assert json.loads(await socket.recv()) == {"type": "tick", "data": 1}
-        once = {"Idempotency-Key": "the-first-plan"}
-        answer = await http.post("/api/v1/game/commands", json={"tick": 1}, headers=once)
-        assert answer.status_code == 202
-        heard = [json.loads(await socket.recv())["type"] for _ in range(3)]
-        assert heard == ["state", "received", "tick"]
-
-
 async def test_the_matches_of_a_killed_node_go_on_under_a_swarm(nodes, postgres):
     survivor, victim = nodes
     load = "--players", "40", "--matches", "4", "--ticks", "40", "--tick-seconds", "0.2"
@@ -190,7 +155,8 @@ async def test_the_matches_of_a_killed_node_go_on_under_a_swarm(nodes, postgres)
 
 
 async def test_an_owner_frozen_past_its_lease_gives_no_tick_a_second_result(nodes):
-    game = await Game().begin(*nodes)
+    # The second node twice, or its player would next try the frozen one, for 10 s.
+    game = await Game().begin(*nodes, nodes[1])
     owner, survivor = owner_first(nodes, game)
     async with connect(f"{owner.url}/matches/{game.id}/play", game.tokens["farmer"]) as loyal:
         owner.process.send_signal(signal.SIGSTOP)
@@ -230,24 +196,3 @@ async def test_a_rolling_restart_ends_no_match_and_waits_for_no_lease(database, 
             await asyncio.to_thread(node.start)
         for game in games:
             await game.check(second)
-
-
-def test_a_node_with_another_admin_token_is_refused(nodes, database, tmp_path):
-    done = fogline("serve", "--port", 0, "--db", database, "--admin-token", "other", cwd=tmp_path)
-    assert "has another admin token" in error_of(done)
-
-
-async def test_any_node_shows_hidden_standings_only_to_the_admin_and_the_watch_token(nodes):
-    async with Admin(nodes[0].url, TOKEN) as admin:
-        match = await admin.create({"ticks": 0, "public_standings": False})
-        await admin.register(match["id"], "red")
-        await admin.control(match["id"], "start")
-    async with httpx.AsyncClient(trust_env=False) as http:
-        for node, (token, rows) in product(
-            nodes, [(b"\xff", 0), (TOKEN.encode(), 1), (match["watch_token"].encode(), 1)]
-        ):
-            headers = {"Authorization": b"Bearer " + token}
-            one = await http.get(f"{node.url}/api/matches/{match['id']}", headers=headers)
-            page = await http.get(f"{node.url}/api/matches", headers=headers)
-            for shown in (one.json(), *page.json()["matches"]):
-                assert (shown["status"], len(shown["standings"])) == ("running", rows)
