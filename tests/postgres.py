@@ -40,7 +40,8 @@ class PostgresServer:
 
     def start(self):
         flags = f"-p {self._port} -c listen_addresses=127.0.0.1 -c unix_socket_directories=''"
-        self._run("pg_ctl", "start", "--log=log", "-o", flags)
+        # Only a crash of the machine loses what is not synced.
+        self._run("pg_ctl", "start", "--log=log", "-o", f"{flags} -c fsync=off")
 
     def stop(self, check=True):
         """As a crash would: the next start has to recover."""
