@@ -267,3 +267,26 @@ def test_replay_view_gives_the_readers_message_for_a_bad_file(tmp_path):
     (tmp_path / "cut.fogline").write_bytes(FIXTURE.read_bytes()[:-200])
     done = fogline("replay", "view", "cut.fogline", "--no-browser", cwd=tmp_path)
     assert error_of(done) == "fogline: cut.fogline is truncated: it ends before its seal"
+
+
+def test_the_final_position_ranks_a_leader_that_crashed_last(site, page):
+    scenario = DUEL | {"beacon": {"position": [10, 11]}}
+    settings = {"pacing": "lockstep", "tick_seconds": 600, "forfeits": True, "min_players": 2}
+    match = site.match(scenario=scenario, **settings)
+    api = f"/api/matches/{match['id']}"
+    token = site.post(f"{api}/players", name="red")["token"]
+    site.post(f"{api}/bots", bot="idle")
+    with socket_of(site, match, "play") as socket:
+        hello(socket, token)
+        for tick, body in enumerate([TAKE_THE_BEACON, {}], 1):
+            read_until(socket, "snapshot", "diff")
+            socket.send(json.dumps({"type": "plan", "tick": tick} | body))
+        read_until(socket, "diff")
+        site.admin.post(f"{api}/crash", headers={"Authorization": f"Bearer {token}"})
+        read_until(socket, "end")
+    for tick, order in (3, ["red", "blue"]), (4, ["blue", "red"]):
+        page.goto("about:blank")
+        page.goto(f"/matches/{match['id']}/replay#tick={tick}")
+        shows(page, tick)
+        expect(page.locator(".standings tbody tr")).to_contain_text(order)
+    expect(page.get_by_text("Forfeit: red crashed. blue wins.")).to_be_visible()
