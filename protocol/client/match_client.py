@@ -10,7 +10,7 @@ import msgspec
 from fogline.engine.model.events import Event
 from fogline.engine.views.spectator_view import News
 from fogline.protocol.client.reconnecting import Item, ReconnectingClient, rules_of_welcome
-from fogline.protocol.client_messages import Hello, Resync
+from fogline.protocol.client_messages import Hello
 from fogline.protocol.server_messages import End, Welcome
 
 _MOST_SKIPPED_EVENTS = 10_000
@@ -36,10 +36,6 @@ class MatchClient(ReconnectingClient[Item]):
     def seconds_left(self) -> float:
         """Until the newest tick's deadline, or until the player's time bank is empty."""
         return max(0.0, self._deadline - time.monotonic())
-
-    async def resync(self) -> None:
-        """Ask the server for a fresh snapshot of the open tick."""
-        await self._send(Resync())
 
     @abstractmethod
     def _handle_frame(self, frame: dict[str, Any]) -> None:

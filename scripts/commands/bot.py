@@ -41,7 +41,8 @@ _STATES = {
 @click.option(
     "--connect-seconds",
     type=options.Number(),
-    help=f"Ladder: the bot's time to start.  [default: {ProcessOptions.connect_seconds}]",
+    default=ProcessOptions.connect_seconds,
+    help="How long the bot may take to start.",
 )
 @click.option("--new-version", is_flag=True, help="Ladder: make the rating uncertain again.")
 @click.option(
@@ -65,8 +66,8 @@ def command(
     sandbox = take_sandbox(flags)
     spec = replace(lone_spec(bot, flags["copies"]), seed=seed)
     # Outside a sandbox the bot is the user's own, and has the user's network.
-    hosting = ProcessOptions(None, allows_network=not sandbox, sandbox=sandbox).hiding([spec])
-    hosting = replace(hosting, connect_seconds=flags["connect_seconds"] or hosting.connect_seconds)
+    hosting = ProcessOptions(None, flags.pop("connect_seconds"), not sandbox, sandbox=sandbox)
+    hosting = hosting.hiding([spec])
 
     def on_result(match: LadderMatch, result: MatchResult) -> None:
         if not quiet:
@@ -77,8 +78,7 @@ def command(
             is_new, most = flags["new_version"], flags["matches"]
             run(play_ladder(spec, hosting, url, token, is_new, most, on_result))
         elif any(flags.values()) or spec.is_command:
-            needs = "--matches, --new-version, --connect-seconds, --copy and NAME=COMMAND"
-            raise Failure(f"{needs} need a ladder's --url")
+            raise Failure("--matches, --new-version, --copy and NAME=COMMAND need a ladder's --url")
         else:
             options.check_link(url, "play")
             result = run(_play_match(spec, replace(hosting, is_debugging=not sandbox), url, token))
@@ -97,12 +97,12 @@ async def _play_match(spec: BotSpec, hosting: ProcessOptions, url: str, token: s
             with printing_status(seat, _STATES):
                 yield seat
 
-    with naming_the_bot(spec.shown):
-        async with open_bot(spec.name, spec, hosting) as play:
-            try:
+    try:
+        with naming_the_bot(spec.shown):
+            async with open_bot(spec.name, spec, hosting, hosting.connect_seconds) as play:
                 await play(SeatAccess(connected))
-            except Failure:
-                await report_crash(url, token)
-                raise
+    except Failure:
+        await report_crash(url, token)
+        raise
     assert seat.result
     return seat.result

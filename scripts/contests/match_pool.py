@@ -21,7 +21,7 @@ from fogline.scripts.common.runtime import (
 )
 from fogline.scripts.contests.match import MatchJob, checked_settings, play_match
 from fogline.scripts.contests.reports import BotStats, MatchOutcome
-from fogline.scripts.players.processes import killed_if_we_die
+from fogline.scripts.players.processes import killed_unless_stopped
 from fogline.scripts.players.specs import seated
 
 _LENGTH_BYTES = 4
@@ -77,7 +77,8 @@ class MatchPool:
             start_new_session=True,
         )
         self._workers.append(worker)
-        self._watchdogs.enter_context(killed_if_we_die(worker.pid))
+        watchdog = killed_unless_stopped(worker.pid, lambda: worker.returncode is not None)
+        self._watchdogs.enter_context(watchdog)
         return worker
 
 

@@ -81,7 +81,7 @@ def print_ladder_result(match: LadderMatch, result: MatchResult, as_json: bool) 
 
 @contextmanager
 def _warning_of_forfeit() -> Iterator[Callable[[LadderMatch], None]]:
-    """Says what a Ctrl-C has left unfinished. What it yields is to be told of each match."""
+    """On Ctrl-C, warn if a match is under way. Call the function that it yields with each match."""
     newest: deque[LadderMatch] = deque(maxlen=1)
     try:
         yield newest.append

@@ -43,7 +43,9 @@ async def open_bot(
                 try:
                     await asyncio.wait_for(bot.wait_until_started(), start_seconds)
                 except TimeoutError:
-                    raise BotError(f"did not start in {start_seconds:g} s") from None
+                    raise BotError(
+                        f"did not start in {start_seconds:g} s; see --connect-seconds"
+                    ) from None
             yield partial(play_seat, bot)
 
 

@@ -7,7 +7,7 @@ import secrets
 import socket
 import subprocess
 import sys
-from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -80,6 +80,7 @@ class BotProcess:
         self._popen, self._log_fd, self._monitor = popen, log_fd, monitor
         self.output = asyncio.StreamReader(LONGEST_LINE_BYTES)
         self._input: asyncio.WriteTransport | None = None
+        self.is_stopped = False
 
     async def connect_pipes(self, stack: ExitStack) -> None:
         """uvloop's own subprocesses would get sockets, which `/dev/stdin` cannot open."""
@@ -131,6 +132,7 @@ class BotProcess:
         await self.wait(_TIME_TO_STOP_SECONDS)
         await _end_processes(self._popen.pid, mark)
         await self.wait(_TIME_TO_STOP_SECONDS)
+        self.is_stopped = True
 
 
 @asynccontextmanager
@@ -178,7 +180,7 @@ async def started_process(
             raise Failure(f"could not be started: {command[0]}: {error.strerror}") from None
         process = BotProcess(popen, log_fd, monitor)
         try:
-            stack.enter_context(killed_if_we_die(popen.pid))
+            stack.enter_context(killed_unless_stopped(popen.pid, lambda: process.is_stopped))
             if not address:
                 await process.connect_pipes(stack)
             yield process
@@ -191,8 +193,11 @@ async def started_process(
 
 
 @contextmanager
-def killed_if_we_die(leader: int) -> Iterator[None]:
-    """After SIGKILL we could not tidy up, so a shell waits for its pipe from us to close."""
+def killed_unless_stopped(leader: int, is_stopped: Callable[[], bool]) -> Iterator[None]:
+    """Kills a process group that we leave running: after a second Ctrl-C, or if we get SIGKILL.
+
+    A shell does that, once its pipe from us closes.
+    """
     if sys.platform == "win32":
         yield
         return
@@ -202,7 +207,8 @@ def killed_if_we_die(leader: int) -> Iterator[None]:
         try:
             yield
         finally:
-            watchdog.kill()
+            if is_stopped():
+                watchdog.kill()
 
 
 def _open_log(name: str, options: ProcessOptions, stack: ExitStack) -> IO[bytes]:

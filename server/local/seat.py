@@ -68,13 +68,13 @@ class LocalSeat:
     async def submit(self, plan: Any) -> None:
         """Raises `PlanRejected`."""
         message, now = PlanMessage(self._tick, read_sent_actions(as_sent(plan))), self._clock()
-        self._clock.resume(self)
         outcomes: asyncio.Queue[PlanOutcome] = asyncio.Queue()
         self._runner.submit_plan(IncomingPlan(self.slot, message, now, self, outcomes.put_nowait))
         if isinstance(outcome := await outcomes.get(), PlanRejected):
             self._runner.count_rejection(self.slot[0], outcome)
         if isinstance(outcome, Exception):
             raise outcome
+        self._clock.resume(self)  # Not sooner, or its time bank would pay for storing the plan.
 
     # What the match calls.
 

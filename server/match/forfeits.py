@@ -39,9 +39,11 @@ class Forfeits:
         return bool(self.players) and len(self._seats) - len(self.players) < 2
 
     def add(self, name: str, why: MissedTick) -> None:
+        if name in self.players:
+            return
         if name in self.excused or self._seats[name].bot:
             self.is_interrupted = True
-        elif name not in self.players:
+        else:
             self.players[name] = why
             self._pacer.stop_waiting_for(name)
 

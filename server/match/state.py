@@ -96,7 +96,7 @@ class Match:
         self._rejections: dict[str, MissedTick] = {}
         """Of the open tick."""
         self._crashes: dict[str, MissedTick] = {}
-        """Of the bots that have not connected again since."""
+        """Of the bots that have not connected or planned since."""
         self._excused_tick: int | None = None
 
     @property
@@ -179,8 +179,7 @@ class Match:
 
     def connected(self, slot: Slot, now: float) -> None:
         self.pacer.connected(slot, now)
-        self.forfeits.excused.discard(slot[0])
-        self._crashes.pop(slot[0], None)
+        self._heard_from(slot[0])
 
     def begin(self, game: Game) -> None:
         self._game, self.stage = game, Stage.BETWEEN_TICKS
@@ -222,7 +221,7 @@ class Match:
         plan = check_actions(world.rules, player, sent, tick)
         submission = Submission(tick, *slot, message.final, plan, pack_plan(player, plan))
         self._fill_slot(submission, now)
-        self.forfeits.excused.discard(slot[0])
+        self._heard_from(slot[0])
         return submission
 
     def note_rejection(self, name: str, rejection: PlanRejected) -> None:
@@ -231,7 +230,7 @@ class Match:
             self._rejections[name] = MissedTick.rejected(rejection)
 
     def note_crash(self, name: str, detail: str) -> None:
-        """It counts from the first tick that the player has no plan for."""
+        """It counts from the first tick in which the player has neither a plan nor a socket."""
         self._crashes[name] = MissedTick("CRASHED", detail)
 
     def plans_left(self, slot: Slot) -> int:
@@ -274,7 +273,8 @@ class Match:
         forfeits, away = self.forfeits, []
         if self.settings.forfeits and not self.pauses:
             for name in self._crashes.keys() - self._slots.keys():
-                forfeits.add(name, self._crashes[name])
+                if name not in connected:  # Or a second bot's failure would end the first's match.
+                    forfeits.add(name, self._crashes[name])
             away = [name for name in self.players_left() if name not in connected]
         is_free = self.pauses or self._excused_tick == self.ticks_played
         awaited = self.pacer.awaited_players(now) if is_waiting and not is_free else ()
@@ -323,6 +323,10 @@ class Match:
         causes = {name: why.reason for name, why in sorted(self.forfeits.players.items())}
         result = End(reason, self.ticks_played, table, self.settings.seed, checksum, False, causes)
         return with_verdict(result, self.roster.registrations)
+
+    def _heard_from(self, name: str) -> None:
+        self.forfeits.excused.discard(name)
+        self._crashes.pop(name, None)
 
     def _judge_missing_plans(self, connected: Container[str]) -> None:
         without_plan = [name for name in self.players_left() if name not in self._slots]

@@ -12,8 +12,8 @@ from fogline.server.storage.store import Store, StoredMatch
 async def export_replay(store: Store, match_id: str) -> AsyncIterator[bytes]:
     """Raises `ApiError` before the first byte if there is nothing to replay."""
     match = await store.match_with_scenario(match_id)
-    start = await store.oldest_checkpoint(match_id)
     checksums = await store.checksums(match_id)
+    start = await store.checkpoint(match_id, min(checksums)) if checksums else None
     if match is None or start is None:
         raise conflict("MATCH_NOT_STARTED", "the match has not begun, so it has no replay")
     return _compress_and_seal(_entries(store, match, start, checksums))

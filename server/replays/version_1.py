@@ -34,7 +34,10 @@ def announced_result(header: file.Header, entries: Iterable[file.Entry], stored:
             names += entry.record.joins
     if header.match == _LOCAL_MATCH_ID:  # A bot that hung in the last tick was never marked.
         forfeits |= {n: "HUNG" for n in names if late_in_a_row[n] == HUNG_AFTER_DEADLINES}
-    return with_verdict(replace(stored, forfeits=forfeits), names)
+    # A local match with a command was stopped when its last bot failed, before it could mark it.
+    was_stopped = header.match != _LOCAL_MATCH_ID and stored.reason == "STOPPED"
+    is_void = was_stopped and 0 < len(forfeits) == len(names) - 1
+    return with_verdict(replace(stored, forfeits=forfeits, void=is_void), names)
 
 
 def _cause(detail: str) -> str:

@@ -239,12 +239,6 @@ class Store:
         rows = await self._db.query(sql, match_id, at_or_before)
         return Checkpoint(*rows[0]) if rows else None
 
-    async def oldest_checkpoint(self, match_id: str) -> Checkpoint | None:
-        sql = """SELECT tick, checksum, state FROM checkpoints WHERE match_id = ?
-            ORDER BY tick LIMIT 1"""
-        rows = await self._db.query(sql, match_id)
-        return Checkpoint(*rows[0]) if rows else None
-
     async def ticks(self, match_id: str, first: int) -> AsyncGenerator[TickRecord]:
         """In small reads, so that other reads never wait long behind a large match."""
         sql = """SELECT tick, record FROM ticks WHERE match_id = ? AND tick >= ?

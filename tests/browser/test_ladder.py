@@ -126,17 +126,17 @@ def test_a_shell_reads_the_command_as_its_words(page):
     assert printed.splitlines()[2::2] == list(words)
 
 
-def test_whoever_forfeits_does_not_win_whatever_the_score(page):
+def test_a_page_names_the_winner_that_the_result_does(page):
     page.goto("/")
-    standings = [{"rank": 1, "name": "ada"}, {"rank": 2, "name": "constructor"}]
+    standings = [{"rank": 1, "name": "constructor"}, {"rank": 2, "name": "ada"}]
     ends = [
-        {"reason": "FORFEIT", "standings": standings, "forfeits": {"ada": "LEFT"}},
-        {"reason": "FORFEIT", "standings": [], "forfeits": {"ada": "NO_SHOW"}},
-        {"reason": "INTERRUPTED", "standings": standings},
+        {"reason": "FORFEIT", "standings": standings, "forfeits": {"ada": "HUNG"}},
+        {"reason": "STOPPED", "standings": standings, "void": True},
+        {"reason": "INTERRUPTED", "standings": standings, "void": True},
     ]
     script = "async (ends) => ends.map((await import('/static/text/status.js')).ending)"
     assert page.evaluate(script, ends) == [
-        "Forfeit: ada left. constructor wins.",
-        "Forfeit: ada did not come.",
+        "Forfeit: ada hung. constructor wins.",
+        "The match was stopped. It is void, so nobody wins.",
         "The server interrupted the match, so nobody wins.",
     ]

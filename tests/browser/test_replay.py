@@ -272,7 +272,7 @@ def test_replay_view_gives_the_readers_message_for_a_bad_file(tmp_path):
 def test_the_final_position_ranks_a_leader_that_crashed_last(site, page):
     scenario = DUEL | {"beacon": {"position": [10, 11]}}
     settings = {"pacing": "lockstep", "tick_seconds": 600, "forfeits": True, "min_players": 2}
-    match = site.match(scenario=scenario, **settings)
+    match = site.match(scenario=scenario, absent_seconds=600, **settings)
     api = f"/api/matches/{match['id']}"
     token = site.post(f"{api}/players", name="red")["token"]
     site.post(f"{api}/bots", bot="idle")
@@ -282,7 +282,9 @@ def test_the_final_position_ranks_a_leader_that_crashed_last(site, page):
             read_until(socket, "snapshot", "diff")
             socket.send(json.dumps({"type": "plan", "tick": tick} | body))
         read_until(socket, "diff")
-        site.admin.post(f"{api}/crash", headers={"Authorization": f"Bearer {token}"})
+    site.admin.post(f"{api}/crash", headers={"Authorization": f"Bearer {token}"})
+    with socket_of(site, match, "watch") as socket:
+        hello(socket, match["watch_token"])
         read_until(socket, "end")
     for tick, order in (3, ["red", "blue"]), (4, ["blue", "red"]):
         page.goto("about:blank")

@@ -99,3 +99,14 @@ async def test_a_match_ends_the_same_locally_and_over_sockets(tmp_path, faulty, 
     assert result["causes"] == dict(zip(faulty, causes, strict=True))
     assert result["reason"] == ("COMPLETED" if "farmer" in bots else "FORFEIT")
     assert [row["name"] for row in result["standings"]][-len(faulty) :] == faulty
+
+
+@pytest.mark.parametrize(("bot", "said"), [("typo.py", "SyntaxError"), ("stdio:true", "exited")])
+async def test_a_bot_that_cannot_start_forfeits_at_once(tmp_path, bot, said):
+    (tmp_path / "typo.py").write_text("def act(view")
+    async with running() as live:
+        match = await live.match("red", "blue", forfeits=True, absent_seconds=600)
+        blue = await match.hello("play", match.tokens["blue"])
+        _, log = await (await start_bot(bot, match, tmp_path)).communicate()
+        assert (await blue.next("end"))["forfeits"] == {"red": "CRASHED"}
+    assert said in log.decode().splitlines()[-1]

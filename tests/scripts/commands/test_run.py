@@ -127,6 +127,25 @@ def test_a_busy_bot_ends_when_the_command_is_killed(tmp_path):
     wait_until(lambda: all(map(has_ended, bots)))
 
 
+def test_a_busy_bot_ends_when_a_second_ctrl_c_cuts_its_time_to_exit_short(tmp_path):
+    source = """
+import select, time
+def act(view):
+    open("playing", "w").close()
+    closing = select.poll()
+    closing.register(3, select.POLLHUP)  # The pipe that brings its views.
+    closing.poll()
+    open("asked to exit", "w").close()
+    time.sleep(200)
+"""
+    with playing(tmp_path, source) as (running, bots):
+        running.send_signal(signal.SIGINT)
+        wait_until((tmp_path / "asked to exit").exists)
+        running.send_signal(signal.SIGINT)
+        running.stderr.read()
+    wait_until(lambda: all(map(has_ended, bots)))
+
+
 def test_a_breakpoint_gets_a_prompt_under_debug_and_otherwise_names_that_flag(tmp_path):
     (tmp_path / "mine.py").write_text(
         "def act(view):\n    if view.tick == 2: breakpoint()\n    pass"

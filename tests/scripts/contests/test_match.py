@@ -89,8 +89,8 @@ async def test_a_match_is_the_game_that_its_bots_would_play_by_themselves(rules)
     players = {name: load_bot(name) for name in bots}
     while not game.is_over:
         game.step({name: bot.act(game.view(name)) for name, bot in players.items()})
-    # No time passes while a built-in bot thinks, so not even this deadline makes it late.
-    outcome = await play(*bots, rules=rules, ticks=30, tick_seconds=0.001)
+    # No time passes while a built-in bot thinks, so not even this clock makes it late.
+    outcome = await play(*bots, rules=rules, ticks=30, tick_seconds=0.001, time_bank_seconds=0)
     assert outcome.result.checksum == game.checksum
 
 

@@ -280,3 +280,31 @@ async def test_a_reopened_tick_lasts_one_window_from_the_last_return():
     await sleep(6)
     assert red.heard("snapshot")[0]["left_ms"] <= 5000
     assert red.frames_at[2] == pytest.approx(8, abs=0.1)
+
+
+@simulated
+async def test_a_player_who_has_forfeited_cannot_make_the_match_void():
+    sim = await Simulation().boot()
+    red, *others = await three_seats(sim)
+    red.hang_up()
+    sim.runner.report_crash("red")
+    for client in others:
+        answer_after(client, 0.1)
+    await sleep(0.55)
+    sim.runner.excuse_players()
+    sim.runner.report_crash("red")
+    assert await ending(sim) == ("COMPLETED", {"red": "CRASHED"})
+
+
+@simulated
+async def test_a_crash_of_a_second_bot_does_not_end_the_match_of_one_that_plays():
+    sim = await Simulation().boot()
+    red, blue = await sim.duel(**STRICT)
+    for client in red, blue:
+        answer_after(client, 0.1)
+    sim.runner.report_crash("blue")
+    await sleep(1)
+    blue.hang_up()
+    await sleep(1)
+    answer_after(sim.connect("blue"), 0.1)
+    assert await ending(sim) == ("COMPLETED", {})

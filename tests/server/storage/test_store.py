@@ -128,7 +128,7 @@ async def test_pruning_keeps_what_rebuilds_the_oldest_tick_wanted(store):
     for tick in (1, 4, 7, 10):
         await store.add_checkpoint("one", Checkpoint(tick, "sum", b""), keep_from=tick - 4)
     assert list(await store.checksums("one")) == [4, 7, 10]
-    assert (await store.oldest_checkpoint("one")).tick == 4
+    assert min(await store.checksums("one")) == 4
     assert [await ticks_of(store, name) for name in ("one", "two")] == [[*range(4, 10)], [1, 2]]
 
 
