@@ -8,7 +8,6 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -27,12 +26,6 @@ Measure = Callable[[], float]
 _CHECKOUT: Python = (sys.executable,)
 _FOGLINE = "-m", "fogline.scripts"
 _RUN_TICKS, _DUEL_TICKS = 1000, 300
-_ORDINARY_ORDERS = f"""
-import sys
-sys.path.append({str(Path(__file__).parents[1])!r})
-from bench.orders import measure_orders
-print(sum(measure_orders(100, "nearby", is_explored=e, ticks=5) for e in (False, True)) / 2)
-"""
 
 
 def _server_cpu_us(python: Python, load: Load) -> float:
@@ -42,15 +35,7 @@ def _server_cpu_us(python: Python, load: Load) -> float:
     return report.server_cpu_us_per_player_tick
 
 
-def _bytes_per_plan(python: Python) -> float:
-    """All that the server received, so hellos count too."""
-    metrics = run(
-        run_load_test(Load(20, ticks=100, tick_seconds=0.05), (*python, *_FOGLINE))
-    ).metrics
-    return metrics["fogline_received_bytes_total"] / metrics["fogline_plans_total STORED"]
-
-
-def _run_cpu_us(python: Python, *bots: str, ticks: int) -> float:
+def _run_cpu_us(python: Python, bots: Sequence[str], ticks: int) -> float:
     """Of the whole command, with its start and its bots' processes."""
     before = os.times()
     _output(python, *_FOGLINE, "run", *bots, "--seed", "7", "--ticks", str(ticks))
@@ -59,19 +44,11 @@ def _run_cpu_us(python: Python, *bots: str, ticks: int) -> float:
     return 1e6 * (user + after.children_system - before.children_system) / ticks
 
 
-def _built_in_cpu_us(python: Python) -> float:
-    return _run_cpu_us(python, "farmer", "raider", ticks=_RUN_TICKS)
-
-
 def _duel_cpu_us(python: Python) -> float:
     with tempfile.TemporaryDirectory() as folder:
         bot = Path(folder, "waits.py")
         bot.write_text("def act(view): pass")
-        return _run_cpu_us(python, str(bot), str(bot), ticks=_DUEL_TICKS)
-
-
-def _orders_cpu_us(python: Python) -> float:
-    return float(_output(python, "-c", _ORDINARY_ORDERS))
+        return _run_cpu_us(python, [str(bot), str(bot)], _DUEL_TICKS)
 
 
 def _output(python: Python, *arguments: str) -> str:
@@ -79,34 +56,19 @@ def _output(python: Python, *arguments: str) -> str:
         return subprocess.check_output([*python, *arguments], cwd=folder, text=True)
 
 
-def _comparisons(release: Python, scale: float) -> dict[str, tuple[str, Measure, Measure]]:
-    """By name: what is measured, how to measure the baseline, and how this checkout."""
-
-    def of_both(what: str, measure: Callable[[Python], float]) -> tuple[str, Measure, Measure]:
-        return what, partial(measure, release), partial(measure, _CHECKOUT)
-
+def _comparisons(scale: float) -> dict[str, tuple[str, Callable[[Python], float]]]:
+    """By name: what is measured, and how to measure it on one version."""
     matches = max(1, round(250 * scale))
     large = Load(20 * matches, ticks=15, tick_seconds=1)
     # Costs count from the last match's start, by when the first has played many of its ticks.
     small = Load(4 * matches, ticks=45, tick_seconds=1, matches=matches)
-    plain = Load(4 * matches, ticks=15, tick_seconds=1)
+    built_in = partial(_run_cpu_us, bots=["farmer", "raider"], ticks=_RUN_TICKS)
     per_player = "Server CPU µs per player-tick"
     return {
-        "large": of_both(
-            f"{per_player}, {large.players:,} players", partial(_server_cpu_us, load=large)
-        ),
-        "small": of_both(
-            f"{per_player}, {matches} matches of four", partial(_server_cpu_us, load=small)
-        ),
-        "bytes": of_both("Bytes that a client sends per plan", _bytes_per_plan),
-        "run": of_both("`fogline run farmer raider`, CPU µs per tick", _built_in_cpu_us),
-        "duel": of_both("`fogline run` of two file bots that wait, CPU µs per tick", _duel_cpu_us),
-        "frontier": of_both("CPU µs per `frontier` Unit under ordinary orders", _orders_cpu_us),
-        "delay": (
-            f"{per_player}, {plain.players:,} players: an unwatched delay, against none",
-            partial(_server_cpu_us, _CHECKOUT, plain),
-            partial(_server_cpu_us, _CHECKOUT, replace(plain, spectator_delay=2)),
-        ),
+        "large": (f"{per_player}, {large.players:,} players", partial(_server_cpu_us, load=large)),
+        "small": (f"{per_player}, {matches} matches of four", partial(_server_cpu_us, load=small)),
+        "run": ("`fogline run farmer raider`, CPU µs per tick", built_in),
+        "duel": ("`fogline run` of two file bots that wait, CPU µs per tick", _duel_cpu_us),
     }
 
 
@@ -122,7 +84,7 @@ def in_turns(baseline: Measure, checkout: Measure, rounds: int) -> Row:
 
 
 @click.command()
-@click.argument("names", nargs=-1, type=click.Choice(list(_comparisons(_CHECKOUT, 1))))
+@click.argument("names", nargs=-1, type=click.Choice(list(_comparisons(scale=1))))
 @click.option(
     "--venv",
     type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path),
@@ -142,12 +104,12 @@ def main(names: tuple[str, ...], venv: Path, rounds: int, scale: float) -> None:
     release = str(venv / "bin" / "python"), "-I"  # -I keeps this checkout off its import path.
     if _output(release, "-VV") != _output(_CHECKOUT, "-VV"):
         raise click.ClickException(f"{venv} has another build of Python, so times would differ")
-    comparisons = _comparisons(release, scale)
+    comparisons = _comparisons(scale)
 
     def rows() -> Iterator[Row]:
         yield "Cost", "Baseline", "This checkout", "Ratio", "Its range"
-        for what, baseline, checkout in (comparisons[name] for name in names or comparisons):
-            yield what, *in_turns(baseline, checkout, rounds)
+        for what, measure in (comparisons[name] for name in names or comparisons):
+            yield what, *in_turns(partial(measure, release), partial(measure, _CHECKOUT), rounds)
 
     print_section(f"Against {venv.name}: medians of {rounds} rounds", rows())
 

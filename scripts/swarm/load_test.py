@@ -33,7 +33,6 @@ class Load:
     matches: int = 1
     units: int = 10
     spectators: int = 0
-    spectator_delay: int | None = None
     rules: RulesSpec | None = None
     scripts: tuple[str, ...] = (DRILL,)
     shares: Mapping[str, float] = field(default_factory=dict)
@@ -153,15 +152,16 @@ def _settings(load: Load, players: int, match_number: int) -> dict[str, object]:
     check_seats(load.rules, players)
     # If the map has room, one seat stays free, so that the match waits for the spectators too.
     is_full = load.rules and rules_from(load.rules).most_players == players
-    seats = dict.fromkeys(("min_players", "max_players"), players if is_full else players + 1)
-    pace = {"ticks": load.ticks, "tick_seconds": load.tick_seconds}
-    world = {"seed": f"swarm {match_number}", "starting_units": load.units}
-    return {
-        **seats,
-        **pace,
-        **world,
-        **given(rules=load.rules, spectator_delay=load.spectator_delay),
-    }
+    seats = players if is_full else players + 1
+    return given(
+        min_players=seats,
+        max_players=seats,
+        ticks=load.ticks,
+        tick_seconds=load.tick_seconds,
+        seed=f"swarm {match_number}",
+        starting_units=load.units,
+        rules=load.rules,
+    )
 
 
 def _faults(load: Load) -> list[str]:
