@@ -60,9 +60,7 @@ def baselines() -> Iterator[Row]:
     json_load = replace(load, make_behaviour=JsonDrill, sampled_players=0)
     whole = run(run_load_test(json_load, (sys.executable, "-P", json_states.__file__))).report
     size = real.bytes_per_player_tick or 0
-    bare_us = run(
-        _bare_cpu_us(BareServer(load.players, load.ticks, load.tick_seconds, round(size)), NO_FAULT)
-    )
+    bare_us = run(_bare_cpu_us(load, size))
     yield (
         "Server",
         "CPU µs per player-tick",
@@ -70,12 +68,10 @@ def baselines() -> Iterator[Row]:
         "Bytes per player-tick",
         "against diffs",
     )
-    yield "BareServer websockets", bare_us, 1.0, size, 1.0
+    yield "Bare", bare_us, 1.0, size, 1.0
     for name, report in ("Fogline", real), ("Fogline with full JSON states", whole):
-        cpu_us, sent = (
-            report.server_cpu_us_per_player_tick or 0,
-            report.bytes_per_player_tick or 0,
-        )
+        cpu_us = report.server_cpu_us_per_player_tick or 0
+        sent = report.bytes_per_player_tick or 0
         yield name, cpu_us, cpu_us / bare_us, sent, sent / size
 
 
@@ -85,8 +81,7 @@ def large_match(players: int = 5000, ticks: int = 60, tick_seconds: float = 1) -
     # The large match runs between its two baselines, so that the machine drifts least from each.
     tenth = run(run_load_test(replace(load, players=players // 10))).report
     whole = run(run_load_test(load)).report
-    size = round(whole.bytes_per_player_tick or 0)
-    bare_us = run(_bare_cpu_us(BareServer(players, ticks, tick_seconds, size), NO_FAULT))
+    bare_us = run(_bare_cpu_us(load, whole.bytes_per_player_tick or 0))
     yield (
         *("Server", "Players", "On time", "Overruns", "Real tick s", "Desyncs", "Peak MB"),
         *("Swarm CPU", "CPU µs per player-tick", "The largest, against this"),
@@ -138,11 +133,9 @@ def spectators() -> Iterator[Row]:
     frames_per_player_tick = load.spectators / load.players
     real_us = (found.server_cpu_us_per_player_tick or 0) / frames_per_player_tick
     size = round(found.bytes_per_spectator_tick or 0)
-    bare_us = run(
-        _bare_cpu_us(BareServer(load.spectators, load.ticks, load.tick_seconds, size), SPECTATOR)
-    )
+    bare_us = run(_bare_cpu_us(load, size))
     yield "Server", "CPU µs per spectator-tick", "against bare", "Bytes per frame"
-    yield "BareServer websockets", bare_us, 1.0, size
+    yield "Bare", bare_us, 1.0, size
     yield "Fogline, the game included", real_us, real_us / bare_us, size
 
 
@@ -171,8 +164,10 @@ async def _replay_bytes(load: Load, db: str) -> int:
             return len(await admin.replay(load_test.match_ids[0]))
 
 
-async def _bare_cpu_us(bare: BareServer, fault: str) -> float:
-    """The bare server's CPU microseconds per client and tick."""
+async def _bare_cpu_us(load: Load, frame_bytes: float) -> float:
+    """The bare server's CPU microseconds per client and tick: per spectator, if there are any."""
+    clients, fault = (load.spectators, SPECTATOR) if load.spectators else (load.players, NO_FAULT)
+    bare = BareServer(clients, load.ticks, load.tick_seconds, round(frame_bytes))
     context = multiprocessing.get_context("spawn")
     receiving, sending = context.Pipe(duplex=False)
     server = context.Process(target=bare.serve, args=(sending,), daemon=True)
@@ -180,11 +175,11 @@ async def _bare_cpu_us(bare: BareServer, fault: str) -> float:
     sending.close()
     try:
         url = f"ws://127.0.0.1:{await asyncio.to_thread(receiving.recv)}"
-        specs = [ClientSpec("", f"drone_{n}", url, "", fault, DRILL) for n in range(bare.clients)]
+        specs = [ClientSpec("", f"drone_{n}", url, "", fault, DRILL) for n in range(clients)]
         with WorkerPool(specs, processes=1) as pool:
             while not pool.is_done:
                 await pool.read_counters()
             cpu_seconds: float = await asyncio.to_thread(receiving.recv)
     finally:
         server.kill()
-    return 1e6 * cpu_seconds / (bare.clients * bare.ticks)
+    return 1e6 * cpu_seconds / (clients * load.ticks)
