@@ -3,8 +3,8 @@ from pathlib import Path
 
 import click
 
-from fogline.engine.text import printable
 from fogline.scripts.common.files import file_errors
+from fogline.scripts.common.runtime import say
 
 # Each starter's file, what it is, and the argument that plays it.
 _STARTERS = (
@@ -26,12 +26,11 @@ def command(folder: Path) -> None:
     for name, description, _ in _STARTERS:
         path = folder / name
         is_new = _create(path, (files("fogline.scripts.bots") / "starters" / name).read_bytes())
-        line = f"Wrote {path}: {description}." if is_new else f"Kept {path}, which exists already."
-        click.echo(printable(line))
+        say(f"Wrote {path}: {description}." if is_new else f"Kept {path}, which exists already.")
     place = "" if folder == Path() else f", in the folder {folder}"
-    click.echo(printable(f"Choose one and play it{place}:"))
+    say(f"Choose one and play it{place}:")
     for *_, argument in _STARTERS:
-        click.echo(f"  fogline run --rules contest {argument} raider")
+        say(f"  fogline run --rules contest {argument} raider")
 
 
 def _create(path: Path, content: bytes) -> bool:

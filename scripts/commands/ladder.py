@@ -9,12 +9,11 @@ import click
 from msgspec.structs import fields
 
 from fogline.engine.custom_rules import rules_from
-from fogline.engine.text import printable
 from fogline.scripts.bots import BUILT_IN, HOUSE_BOTS
 from fogline.scripts.common import options
 from fogline.scripts.common.admin_client import Admin, bot_command
 from fogline.scripts.common.files import file_errors
-from fogline.scripts.common.runtime import Failure, print_json, run
+from fogline.scripts.common.runtime import Failure, print_json, run, say
 from fogline.scripts.ladder.ranking import print_ranking, ranking_as_csv
 from fogline.scripts.ladder.trial import sdk_advice
 from fogline.server.ladder.settings import DEFAULTS, TIME_BANK, LadderRequest
@@ -70,10 +69,6 @@ def _subcommand(example: str) -> Callable[[Callable[..., None]], click.Command]:
     return decorate
 
 
-def _say(*lines: str) -> None:
-    click.echo("\n".join(map(printable, lines)))
-
-
 @_subcommand("create spring --open --invitation oak")
 @click.argument("name")
 @click.option("--open", "is_open", is_flag=True, help="Anyone may sign up.")
@@ -113,7 +108,7 @@ def create(server: _Server, is_open: bool, house_bots: str, as_json: bool, **fla
     with_code = f"#code={quote(code, safe='')}" if code else ""
     sign_up = f"{page}/join{with_code}"
     rules = rules_from(flags["rules"] or DEFAULTS["rules"])
-    return _say(
+    return say(
         f"The ladder {name} is running.",
         "",
         f"  Ranking:  {page}",
@@ -132,7 +127,7 @@ def list_all(server: _Server, as_json: bool) -> None:
     if as_json:
         return print_json(found)
     line = "{name}: {status}, {entrants:,} entrants, {matches:,} rated matches. {url}"
-    return _say(*[line.format_map(each) for each in found["ladders"]] or ["There is no ladder."])
+    return say(*[line.format_map(each) for each in found["ladders"]] or ["There is no ladder."])
 
 
 @_subcommand("add spring ada lin")
@@ -163,7 +158,7 @@ def renew(server: _Server, name: str, entrant: str, as_json: bool) -> None:
 def _print_token(entrant: dict[str, str], as_json: bool) -> None:
     if as_json:
         return print_json(entrant)
-    return _say(f"Play as {entrant['name']}:", f"  {bot_command(entrant)}")
+    return say(f"Play as {entrant['name']}:", f"  {bot_command(entrant)}")
 
 
 @_subcommand("remove spring ada")
@@ -172,7 +167,7 @@ def _print_token(entrant: dict[str, str], as_json: bool) -> None:
 def remove(server: _Server, name: str, entrant: str) -> None:
     """Take an entrant out of the ranking, for good."""
     server.ask("DELETE", name, "entrants", entrant)
-    _say(f"Removed {entrant}. Its rivals keep their results.")
+    say(f"Removed {entrant}. Its rivals keep their results.")
 
 
 @_subcommand("show spring")
@@ -201,7 +196,7 @@ def export(server: _Server, name: str, out: Path | None) -> None:
 def pause(server: _Server, name: str) -> None:
     """Make no new matches. Those under way still count."""
     server.ask("POST", name, "pause")
-    _say(f"The ladder {name} is paused. Matches under way still count.")
+    say(f"The ladder {name} is paused. Matches under way still count.")
 
 
 @_subcommand("resume spring")
@@ -209,7 +204,7 @@ def pause(server: _Server, name: str) -> None:
 def resume(server: _Server, name: str) -> None:
     """Make matches again."""
     server.ask("POST", name, "resume")
-    _say(f"The ladder {name} is running.")
+    say(f"The ladder {name} is running.")
 
 
 @_subcommand("close spring")
@@ -225,4 +220,4 @@ def close(server: _Server, name: str, as_json: bool) -> None:
 @click.option("--keep", type=click.IntRange(0), required=True, help="The newest replays to keep.")
 def prune(server: _Server, name: str, keep: int) -> None:
     """Delete old replays. Results and ratings stay."""
-    _say(f"Replays deleted: {server.ask('POST', name, 'prune', body={'keep': keep})['pruned']:,}.")
+    say(f"Replays deleted: {server.ask('POST', name, 'prune', body={'keep': keep})['pruned']:,}.")

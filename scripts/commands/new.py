@@ -3,12 +3,11 @@ from typing import Any
 
 import click
 
-from fogline.engine.text import printable
 from fogline.scripts.common import options
 from fogline.scripts.common.admin_client import Admin, bot_command, play_link
 from fogline.scripts.common.files import scenario_setting
 from fogline.scripts.common.programs import join_command
-from fogline.scripts.common.runtime import Failure, print_json, run
+from fogline.scripts.common.runtime import Failure, print_json, run, say
 from fogline.server.match.settings_request import SettingsRequest
 
 
@@ -46,7 +45,7 @@ def command(
     for seat in match["players"]:
         lines += ["", f"Play as {seat['name']}, in a browser or with a bot:"]
         lines += [f"  {seat['play_link']}", f"  {bot_command(seat)}"]
-    return click.echo("\n".join(map(printable, lines)))
+    return say(*lines)
 
 
 async def _create(

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import click
-from rich.console import Console
 
 from fogline.engine.text import printable
 from fogline.scripts.bots import BUILT_IN
@@ -25,6 +24,7 @@ from fogline.scripts.swarm.report_page import report_page
 from fogline.scripts.swarm.server_under_test import own_server
 from fogline.scripts.swarm.thresholds import Thresholds
 from fogline.scripts.terminal.progress import progress_bar
+from fogline.scripts.terminal.tables import print_rich
 
 _COUNT, _POSITIVE = click.IntRange(0), click.IntRange(1)
 _CAPACITY_THRESHOLDS: dict[str, Any] = {"min_on_time": 0.99, "max_overruns": 0}
@@ -108,7 +108,7 @@ def command(
     if as_json:
         print_json(search.as_data() if search else outcome.report)
     else:
-        Console(highlight=False, markup=False).print(report_table(outcome.report))
+        print_rich(report_table(outcome.report))
         if search:
             click.echo(f"\n{search.conclusion()}")
     warnings, missed = warnings_about(outcome.report), thresholds.missed_by(outcome.report)

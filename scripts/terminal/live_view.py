@@ -23,45 +23,34 @@ async def follow(
 ) -> End:
     """Show a match until it ends: redrawn in place on a terminal, line by line otherwise."""
     headlines: deque[Text] = deque(maxlen=_HEADLINES)
-    waiting = Text("Waiting for the match to begin.")
-    picture: Callable[[], RenderableType] = lambda: waiting  # noqa: E731
-    reported_tick = None
+
+    def draw(scene: Scene, news: list[Text]) -> Group:
+        top = scene.standings[:_STANDINGS]
+        parts: list[RenderableType] = [_status_line(match, scene), standings_table(top, palette)]
+        if draw_map:
+            parts.insert(1, draw_map(scene, console.height - len(top) - _HEADLINES - 4))
+        return Group(*parts, *news)
+
+    picture: Callable[[], RenderableType] = partial(Text, "Waiting for the match to begin.")
+    next_report_tick = 0
     with Live(console=console, transient=True, get_renderable=lambda: picture()):
         async for scene in match:
             news = [headline(item.player, item.event, palette) for item in scene.news]
             headlines += news
-            picture = partial(_picture, match, scene, list(headlines), console, palette, draw_map)
+            picture = partial(draw, scene, list(headlines))
             if not console.is_terminal:
-                if (
-                    reported_tick is None
-                    or scene.tick - reported_tick >= _TICKS_BETWEEN_PLAIN_REPORTS
-                ):
-                    console.print(_picture(match, scene, [], console, palette, draw_map), "")
-                    reported_tick = scene.tick
+                if scene.tick >= next_report_tick:
+                    console.print(draw(scene, []), "")
+                    next_report_tick = scene.tick + _TICKS_BETWEEN_PLAIN_REPORTS
                 for line in news:
                     console.print(line)
     assert match.result
     return match.result
 
 
-def _picture(
-    match: Spectator,
-    scene: Scene,
-    headlines: list[Text],
-    console: Console,
-    palette: Palette,
-    draw_map: DrawMap | None,
-) -> Group:
+def _status_line(match: Spectator, scene: Scene) -> Text:
     notes = [f"Tick {scene.tick}", f"Beacon at {list(scene.beacon.position)}"]
     notes += [] if scene.rules.in_zone(scene.beacon.position) else ["outside the zone"]
     notes += [f"{match.delay_ticks} ticks late"] if match.delay_ticks else []
     notes += ["paused"] if match.status == "paused" else []
-    top = scene.standings[:_STANDINGS]
-    parts: list[RenderableType] = [
-        plain(", ".join(notes), "bold"),
-        standings_table(top, palette),
-        *headlines,
-    ]
-    if draw_map:
-        parts.insert(1, draw_map(scene, console.height - len(top) - _HEADLINES - 4))
-    return Group(*parts)
+    return plain(", ".join(notes), "bold")
