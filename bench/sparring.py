@@ -7,6 +7,7 @@ from fogline.engine import Cell, Navigator, Piece, Plan, View
 from fogline.scripts.bots import Bot
 from fogline.scripts.bots.base import StrategyBot
 from fogline.scripts.bots.strategies import Champion, R, V, W
+from fogline.scripts.bots.tactics import beacon_carrier
 
 
 class Runner:
@@ -50,7 +51,7 @@ class VanguardRush(StrategyBot):
             self._enemy_home = -core.position[0], -core.position[1]
         if enemy_core := self.nearest(core.position, (e for e in view.enemies if e.type == "CORE")):
             self._enemy_home = enemy_core.position
-        is_done = view.scores.cores_destroyed and not self.carrier()
+        is_done = view.scores.cores_destroyed and not beacon_carrier(self.view)
         for soldier in soldiers:
             self.navigator.go_to(soldier, view.beacon.position if is_done else self._enemy_home)
 
@@ -99,7 +100,7 @@ class ZoneCamper(StrategyBot):
 
     def deploy(self, soldiers: list[Piece], core: Piece) -> None:
         for soldier in soldiers:
-            if carrier := self.carrier():
+            if carrier := beacon_carrier(self.view):
                 self.guard(soldier, carrier)
             else:
                 self.navigator.go_to(soldier, self.view.beacon.position)

@@ -13,9 +13,10 @@ from fogline.engine.geometry.grid import Grid, disc, ring
 from fogline.scripts.bots.foraging import Forager
 from fogline.scripts.bots.tactics import (
     attack,
+    beacon_carrier,
     can_heal,
     can_spawn,
-    is_full,
+    is_jammed,
     work_in_place,
     zone_post,
 )
@@ -62,9 +63,7 @@ class StrategyBot(ABC):
             ]
             workers = [unit for unit in free if unit.type == "WORKER"]
             if view.rules.has_consumable_resources:
-                keep_away = is_full(view) or self._is_jammed()
-                self._forager.assign_workers(view, workers, core, keep_away=keep_away)
-                self._forager.move_core(view, core)
+                self._forager.forage(view, workers, core)
             else:
                 self._assign_workers(workers, core)
             soldiers = [unit for unit in free if unit.type != "WORKER"]
@@ -78,9 +77,6 @@ class StrategyBot(ABC):
 
     def nearest(self, cell: Cell, pieces: Iterable[Piece]) -> Piece | None:
         return min(pieces, key=lambda piece: self.distance(cell, piece.position), default=None)
-
-    def carrier(self) -> Piece | None:
-        return next((u for u in self.view.units if u.id == self.view.beacon.carrier_id), None)
 
     def guard(self, soldier: Piece, ward: Piece) -> None:
         """Stand near `ward`, but not next to it or on a resource, where Workers must pass."""
@@ -97,7 +93,7 @@ class StrategyBot(ABC):
 
     def score_in_zone(self, core: Piece) -> None:
         """Where the Beacon scores only in a zone, its carrier goes there instead of home."""
-        carrier = self.carrier()
+        carrier = beacon_carrier(self.view)
         if carrier and (post := zone_post(self.navigator.knowledge, core.position)):
             self.navigator.go_to(carrier, post)
 
@@ -117,9 +113,9 @@ class StrategyBot(ABC):
     def _assign_workers(self, workers: list[Piece], core: Piece) -> None:
         """Loaded Workers go home; the others share the nearest resources, or look for some."""
         cells = self._nearest_resources(core, 1 + len(self.view.workers) // _WORKERS_PER_CELL)
-        is_jammed = self._is_jammed()
+        keep_away = is_jammed(self.view)
         for worker in workers:
-            if is_jammed and worker.position != core.position:
+            if keep_away and worker.position != core.position:
                 self.navigator.explore(worker)
             elif worker.cargo:
                 self.navigator.go_to(worker, core.position)
@@ -136,10 +132,6 @@ class StrategyBot(ABC):
         if len(cells) < count:
             cells = known - held
         return nsmallest(count, cells, key=lambda cell: (grid.distance(cell, core.position), cell))
-
-    def _is_jammed(self) -> bool:
-        """Whether queueing Workers keep the Core's cell so full that a spawn failed."""
-        return any(event.event_type == "CORE_SPAWN_FAILED" for event in self.view.events)
 
     def _shortest_trip(self, worker: Piece, cells: list[Cell], core: Piece) -> Cell:
         distance, crowd = self.view.rules.grid.distance, [u.position for u in self.view.units]

@@ -9,6 +9,7 @@ from functools import lru_cache
 from fogline.engine import Cell, Navigator, Piece, View
 from fogline.engine.geometry.chunks import SIDE, cell_at, chunk_of
 from fogline.engine.geometry.grid import Grid, disc
+from fogline.scripts.bots.tactics import is_full, is_jammed
 
 _RANGE = 16
 """How far from the Core a Worker looks for resources outside the Core's chunk."""
@@ -27,21 +28,21 @@ class Forager:
         self._seen_at_tick: dict[Cell, int] = {}
         self._waypoints: dict[str, Cell] = {}
 
-    def assign_workers(
-        self, view: View, workers: list[Piece], core: Piece, *, keep_away: bool
-    ) -> None:
-        """With `keep_away`, loaded Workers scout too, and leave the Core's cell free."""
+    def forage(self, view: View, workers: list[Piece], core: Piece) -> None:
+        """Give goals to these Workers, and to the Core."""
         self._update_last_seen(view, core)
         goals = self._claims(view, [worker for worker in workers if not worker.cargo], core)
-        if not keep_away:
+        # While the Core is full or jammed, loaded Workers scout too, and leave its cell free.
+        if not (is_full(view) or is_jammed(view)):
             goals |= {worker.id: core.position for worker in workers if worker.cargo}
         scouts = [worker for worker in workers if worker.id not in goals]
         self._assign_scouts(view, scouts, core)
         goals |= self._waypoints
         for worker in workers:
             self._navigator.go_to(worker, goals[worker.id])
+        self._move_core(view, core)
 
-    def move_core(self, view: View, core: Piece) -> None:
+    def _move_core(self, view: View, core: Piece) -> None:
         """Migrate towards the middle of the chunk whenever no Worker is about to deliver."""
         distance, middle = view.rules.grid.distance, _chunk_middle(core.position)
         is_awaited = any(

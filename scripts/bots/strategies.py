@@ -3,6 +3,7 @@
 from fogline.engine import Cell, Piece, Plan, View
 from fogline.engine.geometry.grid import ORIGIN
 from fogline.scripts.bots.base import StrategyBot
+from fogline.scripts.bots.tactics import beacon_carrier
 
 W, V, R = "WORKER", "VANGUARD", "RANGER"
 
@@ -34,7 +35,7 @@ class Champion(StrategyBot):
         # Where resources are scarce, the doubled harvest is worth a Worker's walk.
         if is_unclaimed and view.rules.has_consumable_resources and view.workers:
             self.navigator.go_to(view.workers[0], ORIGIN)
-        carrier = self.carrier()
+        carrier = beacon_carrier(self.view)
         for soldier in soldiers:
             if not carrier and (is_unclaimed or _may_leave_home(self, soldier, core)):
                 self.navigator.go_to(soldier, view.beacon.position)
@@ -66,7 +67,7 @@ class Raider(StrategyBot):
                 self.guard(soldier, core)
             elif by_distance:
                 self.navigator.go_to(soldier, by_distance[0][1])
-            elif self.carrier():
+            elif beacon_carrier(self.view):
                 self.navigator.explore(soldier)
             else:
                 self.navigator.go_to(soldier, self.view.beacon.position)

@@ -54,6 +54,16 @@ def can_heal(view: View, piece: Piece) -> bool:
     return "HEAL" in kind.actions and piece.hp < kind.hp and view.resources > 0
 
 
+def beacon_carrier(view: View) -> Piece | None:
+    """The own Unit that carries the Beacon, if any."""
+    return next((unit for unit in view.units if unit.id == view.beacon.carrier_id), None)
+
+
+def is_jammed(view: View) -> bool:
+    """Whether queueing Workers keep the Core's cell so full that a spawn failed."""
+    return any(event.event_type == "CORE_SPAWN_FAILED" for event in view.events)
+
+
 def is_full(view: View) -> bool:
     return view.capacity is not None and view.resources >= view.capacity
 
@@ -74,9 +84,8 @@ def zone_post(knowledge: Knowledge, home: Cell) -> Cell | None:
 def _unfitness(knowledge: Knowledge, cell: Cell) -> int:
     """A post should score, be passable, and not keep Workers from a resource."""
     is_blocked = knowledge.is_explored(cell) and not knowledge.cost(cell)
-    return 2 * (is_blocked or not knowledge.view.rules.in_zone(cell)) + (
-        cell in knowledge.resources
-    )
+    cannot_score = is_blocked or not knowledge.view.rules.in_zone(cell)
+    return 2 * cannot_score + (cell in knowledge.resources)
 
 
 def _has_clear_shot(view: View, ranger: Piece, enemy: Piece, cell: Cell) -> bool:

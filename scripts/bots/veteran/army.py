@@ -4,7 +4,7 @@ from statistics import median_high
 
 from fogline.engine import Cell, Navigator, Piece, View
 from fogline.engine.geometry.grid import ORIGIN, disc
-from fogline.scripts.bots.tactics import zone_post
+from fogline.scripts.bots.tactics import beacon_carrier, zone_post
 from fogline.scripts.bots.veteran.enemies import EnemyMemory, is_soldier, strength
 
 _HOME_RADIUS = 7
@@ -46,7 +46,7 @@ class Army:
     def deploy(self, view: View, core: Piece, worker: Piece | None) -> set[str]:
         """Set goals. Returns the ids of the soldiers that should not stop to fight."""
         self._unsearched = [cell for cell in self._unsearched if cell not in view.visible]
-        carrier = next((unit for unit in view.units if unit.id == view.beacon.carrier_id), None)
+        carrier = beacon_carrier(view)
         army = [unit for unit in view.units if is_soldier(unit)]
         squad = [unit for unit in army if unit is not carrier]
         intruders = self._enemies.soldiers_near(view, core.position, _HOME_RADIUS)

@@ -3,7 +3,7 @@
 from fogline.engine import Cell, Navigator, Piece, Plan, View
 from fogline.engine.geometry.grid import ORIGIN
 from fogline.scripts.bots.foraging import Forager
-from fogline.scripts.bots.tactics import can_heal, can_spawn, is_full, work_in_place
+from fogline.scripts.bots.tactics import beacon_carrier, can_heal, can_spawn, work_in_place
 from fogline.scripts.bots.veteran.enemies import EnemyMemory, is_soldier, strength
 
 _ALERT_RADIUS = 8
@@ -23,9 +23,7 @@ class Economy:
         army = [unit for unit in view.units if is_soldier(unit)]
         free = [w for w in workers if not (plan.action_of(w) or work_in_place(view, plan, w))]
         if view.rules.has_consumable_resources:
-            is_jammed = any(event.event_type == "CORE_SPAWN_FAILED" for event in view.events)
-            self._forager.assign_workers(view, free, core, keep_away=is_full(view) or is_jammed)
-            self._forager.move_core(view, core)
+            self._forager.forage(view, free, core)
             wanted = _foragers_wanted(view, len(army))
         else:
             # Spare Workers would only jam the Core, so they keep watch at the centre.
@@ -98,16 +96,12 @@ class Economy:
 
 def _foragers_wanted(view: View, soldiers: int) -> int:
     """Workers grow in step with the army. Without the Beacon, a first soldier comes early."""
-    if not soldiers and not _holds_beacon(view):
+    if not soldiers and not beacon_carrier(view):
         return _MINERS
     return min(_FORAGERS + soldiers // 2, 4 + 2 * soldiers)
-
-
-def _holds_beacon(view: View) -> bool:
-    return any(unit.id == view.beacon.carrier_id for unit in view.units)
 
 
 def _shield_wanted(view: View) -> int:
     """The Beacon's extra shield is bought only with resources that Units do not need."""
     is_rich = view.resources > 2 * view.price("RANGER")
-    return view.rules.beacon_shield if _holds_beacon(view) and is_rich else view.rules.shield
+    return view.rules.beacon_shield if beacon_carrier(view) and is_rich else view.rules.shield
