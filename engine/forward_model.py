@@ -9,11 +9,11 @@ from itertools import chain, count
 from fogline.engine.dice import Dice
 from fogline.engine.geometry.chunks import ChunkKey, bit_of, chunk_of, index_of
 from fogline.engine.geometry.grid import SQUARE, Cell, ring
-from fogline.engine.model.explored import Explored, with_codes
+from fogline.engine.model.explored import UNEXPLORED_CHUNK, Explored, with_codes
 from fogline.engine.model.pieces import Piece
 from fogline.engine.model.world import Entity, Player, World
 from fogline.engine.navigation.hidden_obstacles import hidden_obstacles
-from fogline.engine.navigation.knowledge import UNEXPLORED_CHUNK, Knowledge
+from fogline.engine.navigation.knowledge import Knowledge
 from fogline.engine.phases.core_placement import NEAREST
 from fogline.engine.terrain.ground import EMPTY, OBSTACLE, UNEXPLORED
 from fogline.engine.terrain.terrain import Chunk, Generator, Terrain, within

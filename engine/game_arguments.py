@@ -50,8 +50,7 @@ def check_map_is_bounded(rules: Rules) -> None:
         walled = "is walled, and its size is `map.radius` in a rules file"
         raise ValueError(f"`map_radius` does not apply: the map of the {rules.name} rules {walled}")
     if not isinstance(rules.map, BoundedMap):
-        kind = "a walled one, sized by `map.radius`" if rules.most_players else "an endless one"
-        cause = f"the {rules.name} rules have {kind}"
+        cause = f"the {rules.name} rules have an endless one"
         raise ValueError(f"`map_radius` needs a bounded map, and {cause}")
 
 

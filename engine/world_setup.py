@@ -15,7 +15,6 @@ from fogline.engine.scenarios.schema import Scenario
 from fogline.engine.scenarios.terrain import check_map, named_ground, radius_to_hold
 from fogline.engine.terrain.terrain import (
     BoundedMap,
-    EndlessMap,
     Generator,
     Terrain,
     flat_chunk,
@@ -46,14 +45,19 @@ class WorldSetup:
 
     def empty_world(self) -> World:
         """For `populate` or `serialization.restore` to fill. Both set a bounded map's terrain."""
-        kind = self.rules.map
+        kind, density = self.rules.map, self.rules.density
         world = self._world_on(Terrain(flat_chunk))
         if isinstance(kind, BoundedMap):
             world.terrain_within = partial(self._bounded_terrain, kind)
         elif isinstance(kind, WalledMap):
-            world.terrain = self._walled_terrain(kind)
+            world.terrain = self._terrain(
+                lambda dice: partial(walled_chunk, kind, density, dice),
+                partial(flat_walled_chunk, kind),
+            )
         else:
-            world.terrain = self._endless_terrain(kind)
+            world.terrain = self._terrain(
+                lambda dice: partial(kind.generate_chunk, density, dice), flat_chunk
+            )
         return world
 
     def populate(self, world: World, names: Sequence[str]) -> Iterator[None]:
@@ -96,15 +100,6 @@ class WorldSetup:
             return Terrain(generate(Dice(self.seed)), self.most_chunks)
         base = flat if scenario.seed is None else generate(Dice(str(scenario.seed)))
         return Terrain(painted(base, named_ground(scenario), scenario.resources), self.most_chunks)
-
-    def _endless_terrain(self, endless: EndlessMap) -> Terrain:
-        generate = partial(endless.generate_chunk, self.rules.density)
-        return self._terrain(lambda dice: partial(generate, dice), flat_chunk)
-
-    def _walled_terrain(self, walled: WalledMap) -> Terrain:
-        flat = partial(flat_walled_chunk, walled)
-        generate = partial(walled_chunk, walled, self.rules.density)
-        return self._terrain(lambda dice: partial(generate, dice), flat)
 
     def _bounded_terrain(self, bounded: BoundedMap, radius: int) -> Terrain:
         flat = partial(flat_hexes, radius)

@@ -14,6 +14,7 @@ from fogline.engine.geometry.grid import Cell
 ChunkKey = tuple[int, int]
 
 SIDE = 32
+AREA = SIDE * SIDE
 MARGIN = 8
 STRIDE = SIDE + 2 * MARGIN
 CORNER = MARGIN * STRIDE + MARGIN

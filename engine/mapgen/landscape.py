@@ -8,10 +8,10 @@ from functools import cache
 from math import isqrt
 
 from fogline.engine.dice import Dice
-from fogline.engine.geometry.chunks import SIDE, ChunkKey
+from fogline.engine.geometry.chunks import AREA, SIDE, ChunkKey
 from fogline.engine.geometry.grid import HEX, ORIGIN
 from fogline.engine.mapgen.biomes import ground_of
-from fogline.engine.mapgen.noise import AREA, field_of, lanes_of, noise
+from fogline.engine.mapgen.noise import field_of, lanes_of, noise
 from fogline.engine.mapgen.ocean import Ocean
 from fogline.engine.mapgen.scatter import scattered_resources
 from fogline.engine.terrain.connectivity import ReachableLand, passable_mask

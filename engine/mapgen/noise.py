@@ -9,10 +9,9 @@ from functools import cache
 from operator import mul
 
 from fogline.engine.dice import Dice
-from fogline.engine.geometry.chunks import SIDE, ChunkKey
+from fogline.engine.geometry.chunks import AREA, SIDE, ChunkKey
 from fogline.engine.geometry.grid import HEX
 
-AREA = SIDE * SIDE
 CELLS = [(q, r) for r in range(SIDE) for q in range(SIDE)]
 """A chunk's cells in the order of a field."""
 

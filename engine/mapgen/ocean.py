@@ -4,8 +4,16 @@ from functools import lru_cache
 from itertools import product
 
 from fogline.engine.dice import Dice
-from fogline.engine.geometry.chunks import CORNER, SIDE, STRIDE, ChunkKey, mask_where, with_margin
-from fogline.engine.mapgen.noise import AREA, CELLS, field_of, noise
+from fogline.engine.geometry.chunks import (
+    AREA,
+    CORNER,
+    SIDE,
+    STRIDE,
+    ChunkKey,
+    mask_where,
+    with_margin,
+)
+from fogline.engine.mapgen.noise import CELLS, field_of, noise
 from fogline.engine.terrain.connectivity import spread
 
 FAR_INLAND = 3

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from fogline.engine.dice import Dice
-from fogline.engine.geometry.chunks import SIDE, ChunkKey, bit_of, cell_at
+from fogline.engine.geometry.chunks import AREA, ChunkKey, bit_of, cell_at
 from fogline.engine.geometry.grid import ORIGIN, Cell
 from fogline.engine.mapgen.scatter import scattered_ground
 from fogline.engine.terrain.ground import IMPASSABLE
@@ -12,7 +12,6 @@ from fogline.engine.terrain.terrain import Chunk, Density, EndlessMap
 
 VERSION = "quota-1"
 
-_AREA = SIDE * SIDE
 _MOST_POINTS, _FEWEST_POINTS = 16, 2
 _HALVED_AT_RING = 8
 
@@ -25,9 +24,9 @@ def quota(key: ChunkKey) -> int:
 
 def point_sites(dice: Dice, key: ChunkKey, ground: bytes, tick: int) -> Iterator[Cell]:
     """The cells of a chunk that can hold a resource point, in a seeded order. Shuffles lazily."""
-    rolls = dice.roll_bytes(4 * _AREA, VERSION, *key, tick)
-    indexes = list(range(_AREA))
-    for left in range(_AREA, 0, -1):
+    rolls = dice.roll_bytes(4 * AREA, VERSION, *key, tick)
+    indexes = list(range(AREA))
+    for left in range(AREA, 0, -1):
         place = int.from_bytes(rolls[4 * left - 4 : 4 * left]) % left
         index, indexes[place] = indexes[place], indexes[left - 1]
         if ground[index] not in IMPASSABLE and (cell := cell_at(key, index)) != ORIGIN:

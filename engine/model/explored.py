@@ -14,7 +14,7 @@ from fogline.engine.terrain.terrain import Terrain
 Explored = Mapping[ChunkKey, bytes]
 """Codes of `ground` per chunk, with `UNEXPLORED` for the cells not yet seen."""
 
-_BLANK = bytes([UNEXPLORED]) * (SIDE * SIDE)
+UNEXPLORED_CHUNK = bytes([UNEXPLORED]) * (SIDE * SIDE)
 _IS_EXPLORED = bytes(code != UNEXPLORED for code in range(256))
 
 
@@ -26,7 +26,7 @@ def unexplored_among(
     return {
         (x, y): code
         for x, y in cells
-        if explored.get((x >> 5, y >> 5), _BLANK)[(y & 31) << 5 | x & 31] == UNEXPLORED
+        if explored.get((x >> 5, y >> 5), UNEXPLORED_CHUNK)[(y & 31) << 5 | x & 31] == UNEXPLORED
         and (code := ground((x, y))) != OUTSIDE
     }
 
@@ -37,7 +37,7 @@ def with_codes(explored: Explored, codes: Mapping[Cell, int]) -> Explored:
     for cell, code in codes.items():
         key = chunk_of(cell)
         if key not in drafts:
-            drafts[key] = bytearray(explored.get(key, _BLANK))
+            drafts[key] = bytearray(explored.get(key, UNEXPLORED_CHUNK))
         drafts[key][index_of(cell)] = code
     return {**explored, **{key: bytes(draft) for key, draft in drafts.items()}}
 
@@ -47,7 +47,7 @@ def explored_since(before: Explored, after: Explored) -> list[Cell]:
     return [
         cell
         for key, codes in after.items()
-        if codes != (old := before.get(key, _BLANK))
+        if codes != (old := before.get(key, UNEXPLORED_CHUNK))
         for cell in cells_in(key, _explored_mask(codes) & ~_explored_mask(old))
     ]
 

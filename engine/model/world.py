@@ -176,7 +176,8 @@ class World:
     def remove(self, entity: Entity) -> None:
         entity.removed = True
         del self.entities[entity.id]
-        self._leave(entity)
+        if others := _without(self.occupants.pop(entity.position), entity):
+            self.occupants[entity.position] = others
         if entity.is_core:
             entity.owner.core = None
         else:
@@ -211,22 +212,13 @@ class World:
 
     def _put(self, entity: Entity) -> None:
         self.entities[entity.id] = entity
-        self._enter(entity)
+        self.occupants[entity.position] = (*self.occupants.get(entity.position, ()), entity)
         if entity.is_core:
             entity.owner.core = entity
         else:
             entity.owner.units[entity.id] = entity
         if self.rules.has_standing_orders:
             self.look_around(entity)
-
-    def _enter(self, entity: Entity) -> None:
-        present = self.occupants.get(entity.position)
-        self.occupants[entity.position] = (*present, entity) if present else (entity,)
-
-    def _leave(self, entity: Entity) -> None:
-        present = self.occupants.pop(entity.position)
-        if len(present) > 1:
-            self.occupants[entity.position] = _without(present, entity)
 
 
 def _sort_units(player: Player) -> None:

@@ -7,9 +7,10 @@ from heapq import heappop, heappush
 
 from fogline.engine.geometry.chunks import SIDE
 from fogline.engine.geometry.grid import Cell, Grid
+from fogline.engine.model.explored import UNEXPLORED_CHUNK
 from fogline.engine.model.pieces import Piece
 from fogline.engine.navigation.cost_masks import CostMasks, Window
-from fogline.engine.navigation.knowledge import UNEXPLORED_CHUNK, Knowledge
+from fogline.engine.navigation.knowledge import Knowledge
 from fogline.engine.terrain.ground import COSTS, UNEXPLORED
 
 CanEnter = Callable[[Cell], bool]

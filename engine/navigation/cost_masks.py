@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from fogline.engine.geometry.chunks import SIDE, digits_for, split_into_rows
 from fogline.engine.geometry.grid import INT64_MAX, Cell, row_bounds
-from fogline.engine.navigation.knowledge import UNEXPLORED_CHUNK, Knowledge
+from fogline.engine.model.explored import UNEXPLORED_CHUNK
+from fogline.engine.navigation.knowledge import Knowledge
 from fogline.engine.terrain.ground import COSTS, OUTSIDE, UNEXPLORED
 
 _REACH_CHUNKS = 2

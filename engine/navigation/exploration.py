@@ -48,7 +48,7 @@ def _cheapest_unexplored(search: Search, avoid: Collection[Cell]) -> Cell | None
     wavefront = Wavefront(search, through_fog=True)
     cost_masks, search.ran_out = wavefront.cost_masks, False
     if unexplored := cost_masks.unexplored & ~cost_masks.mask(avoid):
-        for wave in wavefront.waves(cost_masks.mask([search.mover.position])):
+        for wave in wavefront.waves(wavefront.start):
             if wave & unexplored:
                 return min(cost_masks.cells(wave & unexplored))
     return None

@@ -3,15 +3,14 @@
 from collections import Counter
 from collections.abc import Mapping
 
-from fogline.engine.geometry.chunks import SIDE, ChunkKey
+from fogline.engine.geometry.chunks import ChunkKey
 from fogline.engine.geometry.grid import Cell, row_bounds
+from fogline.engine.model.explored import UNEXPLORED_CHUNK
 from fogline.engine.model.pieces import Piece
 from fogline.engine.model.rules import CELL_CAPACITY
 from fogline.engine.terrain.ground import COSTS, EMPTY, OBSTACLE, UNEXPLORED
 from fogline.engine.terrain.walled_map import WalledMap, chunks_up_to_wall, with_wall
 from fogline.engine.views.player_view import View
-
-UNEXPLORED_CHUNK = bytes([UNEXPLORED]) * (SIDE * SIDE)
 
 
 class Knowledge:

@@ -18,7 +18,6 @@ from fogline.engine.navigation.wavefront import Wavefront
 
 _NEARBY_CELLS = 40
 """Up to about here, a search cell by cell is cheaper than a `Wavefront`."""
-"""Most ways to an explorer's next target cost no more, so a window of this radius holds them."""
 
 
 def head_for(
@@ -85,9 +84,7 @@ def _ends(wavefront: Wavefront, target: Cell) -> int:
 
 def _path_within(wavefront: Wavefront, target: Cell) -> Path | None:
     cost_masks, ends = wavefront.cost_masks, _ends(wavefront, target)
-    for spent, wave in enumerate(
-        wavefront.waves(cost_masks.mask([wavefront.search.mover.position]))
-    ):
+    for spent, wave in enumerate(wavefront.waves(wavefront.start)):
         if wave & ends:
             return wavefront.path_to(min(cost_masks.cells(wave & ends)), spent, target)
     return None
@@ -98,7 +95,7 @@ def _path_out(wavefront: Wavefront, target: Cell) -> Path | None:
     search, cost_masks = wavefront.search, wavefront.cost_masks
     least_left = cost_masks.window.gap_to(target)
     best: tuple[float, int, Cell, int] = inf, 0, target, 0
-    for spent, wave in enumerate(wavefront.waves(cost_masks.mask([search.mover.position]))):
+    for spent, wave in enumerate(wavefront.waves(wavefront.start)):
         if spent + least_left > best[0]:
             break
         for cell in cost_masks.cells(wave & cost_masks.exits):

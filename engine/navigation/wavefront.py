@@ -23,6 +23,8 @@ class Wavefront:
             self._by_cost[1] = self._by_cost.get(1, 0) | cost_masks.unexplored
         barred = cost_masks.mask(search.blocked) | cost_masks.mask(search.barred)
         self._passable = sum(self._by_cost.values()) & ~barred
+        self.start = cost_masks.mask([search.mover.position])
+        """The mask of the mover's cell."""
         self._waves: list[int] = []
 
     def waves(self, origin: int) -> Iterator[int]:

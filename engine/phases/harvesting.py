@@ -77,10 +77,8 @@ def deposit(tick: TickContext) -> None:
 
 def _unload(tick: TickContext, worker: Entity, core: Entity) -> None:
     player = worker.owner
-    amount, capacity = (
-        tick.world.store(player, worker.cargo),
-        tick.rules.capacity(len(player.units)),
-    )
+    amount = tick.world.store(player, worker.cargo)
+    capacity = tick.rules.capacity(len(player.units))
     if not amount:
         tick.report(
             worker, "DEPOSIT_FAILED", "CORE_RESOURCE_FULL", target=core.id, capacity=capacity

@@ -11,7 +11,7 @@ from fogline.engine.geometry.grid import Cell
 from fogline.engine.model.events import Event
 from fogline.engine.model.pieces import Piece
 from fogline.engine.model.world import Entity
-from fogline.engine.views.fog import ViewBuilder, beacon_in_sight
+from fogline.engine.views.fog import ViewBuilder
 
 _NOTABLE = frozenset(
     {
@@ -74,7 +74,7 @@ class SpectatorView:
     @cached_property
     def chunks_around_beacon(self) -> set[ChunkKey]:
         """Shown even while no object is near, because everyone looks there."""
-        x, y = beacon_in_sight(self._world).position
+        x, y = self._world.beacon_position
         offsets = product((-_CELLS_AROUND_THE_BEACON, _CELLS_AROUND_THE_BEACON), repeat=2)
         return {chunk_of((x + dx, y + dy)) for dx, dy in offsets}
 
