@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from http import HTTPStatus
 from typing import Any
 
@@ -54,14 +54,10 @@ class HttpProxy:
             headers = {FORWARDED.encode(): b""}
             if token:
                 headers[b"authorization"] = b"Bearer " + token.encode("latin-1")
-            try:
+            with suppress(httpx.HTTPError, TimeoutError, ValueError):
                 async with asyncio.timeout(_SUMMARY_SECONDS):
-                    response = await self._http.get(
-                        f"{url}/api/matches/{match_id}", headers=headers
-                    )
-                return response.raise_for_status().json()
-            except (httpx.HTTPError, TimeoutError, ValueError):
-                pass
+                    answer = await self._http.get(f"{url}/api/matches/{match_id}", headers=headers)
+                return answer.raise_for_status().json()
         return None
 
     def _cancel_requests_to_dead_nodes(self, live_urls: set[str]) -> None:
@@ -111,10 +107,8 @@ class HttpProxy:
             raise _unavailable() from None
 
     async def _forward(self, request: Request, body: bytes, url: str) -> Response:
-        headers = [
-            (k, v) for k, v in request.headers.raw if k.decode("latin-1") not in _HOP_BY_HOP_HEADERS
-        ]
-        headers = [(k, v) for k, v in headers if k != b"x-forwarded-for"]
+        dropped = _HOP_BY_HOP_HEADERS | {"x-forwarded-for"}
+        headers = [(k, v) for k, v in request.headers.raw if k.decode("latin-1") not in dropped]
         headers += [
             (FORWARDED.encode(), (self._advertise or str(request.base_url)).encode()),
             (b"x-forwarded-for", (request.client.host if request.client else "").encode()),
@@ -125,9 +119,7 @@ class HttpProxy:
         answer = await self._http.request(
             request.method, url, headers=headers, content=body, extensions=target
         )
-        kept = {
-            name: value for name, value in answer.headers.items() if name not in _HOP_BY_HOP_HEADERS
-        }
+        kept = {k: v for k, v in answer.headers.items() if k not in _HOP_BY_HOP_HEADERS}
         return Response(answer.content, answer.status_code, kept)
 
 
