@@ -7,7 +7,7 @@ import pytest
 from fogline.engine.game import game_on
 from fogline.engine.geometry.grid import disc
 from fogline.engine.model.rules import CELL_CAPACITY
-from fogline.engine.phases.shots import line_of_fire
+from fogline.engine.phases.combat import line_of_fire
 from fogline.engine.rulesets import CLASSIC, FRONTIER, MODERN, RULESETS
 from fogline.engine.scenario_runner import views_of
 from fogline.engine.scenarios.schema import scenario_from

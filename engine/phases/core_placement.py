@@ -2,16 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import count
 
 from fogline.engine.geometry.chunks import AROUND, ChunkKey, chunk_of, window_shift
-from fogline.engine.geometry.grid import ORIGIN, Cell, disc, ring
+from fogline.engine.geometry.grid import ORIGIN, SQUARE, Cell, disc, ring
 from fogline.engine.model.world import Entity, Player, World
-from fogline.engine.phases.seat_placement import place_at_seat
 from fogline.engine.terrain.connectivity import ReachableLand
 from fogline.engine.terrain.ground import IMPASSABLE
 from fogline.engine.terrain.line_of_sight import sight_table
-from fogline.engine.terrain.walled_map import WalledMap
+from fogline.engine.terrain.walled_map import SEAT_TURNS, WalledMap, first_quarter, turned
 
 NEAREST, FURTHEST = 20, 30
 """The allowed distances from a new Core to the nearest living one."""
@@ -63,7 +63,7 @@ class CorePlacer:
         """Give the player a Core and a fleet, unless no place is found."""
         world = self._world
         if isinstance(world.rules.map, WalledMap):
-            return place_at_seat(world, world.rules.map, player)
+            return _place_at_seat(world, world.rules.map, player)
         if world.map_radius and self._failures_in_a_row >= _FAILURES_WHEN_FULL:
             return None
         site = site or self._best(self._candidates(player))
@@ -186,3 +186,29 @@ class CorePlacer:
     def _note_core(self, cell: Cell) -> None:
         self._cores.append(cell)
         self._cores_by_chunk[chunk_of(cell)].append(cell)
+
+
+def _place_at_seat(world: World, walled: WalledMap, player: Player) -> Entity | None:
+    """On a walled map: give the player a Core and a fleet in its seat's quarter, if there is room.
+
+    Every seat is treated alike. Quarters do not overlap, so who is placed first does not matter.
+    """
+    turns = SEAT_TURNS[world.seats[list(world.players).index(player.name)]]
+    centre = walled.starts[0]
+    if player.next_serial and not world.rules.respawn_at_start:
+        quarter = first_quarter(walled)
+        centre = quarter[world.dice.roll(len(quarter), "respawn", world.tick)]
+
+    def free_cells(around: Cell) -> Iterator[Cell]:
+        for cell in (turned(cell, turns) for cell in _nearest_first(walled, around)):
+            if cell not in world.occupants and world.terrain.ground(cell) not in IMPASSABLE:
+                yield cell
+
+    site = next(filter(world.terrain.can_hold_core, free_cells(centre)), None)
+    return site and world.create_fleet(player, site, free_cells(turned(site, -turns)))
+
+
+@lru_cache(maxsize=8)
+def _nearest_first(walled: WalledMap, centre: Cell) -> list[Cell]:
+    """The first seat's quarter. Of cells equally near, those closer to the wall come first."""
+    return sorted(first_quarter(walled), key=lambda cell: (SQUARE.distance(cell, centre), cell))

@@ -1,6 +1,6 @@
 """Units' moves and Cores' last steps: checked against terrain, then against each other."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from operator import attrgetter
 
 from fogline.engine.geometry.grid import Cell
@@ -8,7 +8,6 @@ from fogline.engine.model.events import Event
 from fogline.engine.model.rules import CELL_CAPACITY
 from fogline.engine.model.world import Entity, World
 from fogline.engine.phases.context import TickContext
-from fogline.engine.phases.move_conflicts import resolve_conflicts
 from fogline.engine.terrain.ground import IMPASSABLE, OUTSIDE
 
 _STEP_EVENTS = (
@@ -19,6 +18,7 @@ _STEP_EVENTS = (
 )
 _COORDINATES = {number: number for number in range(-2048, 2048)}
 """Positions reuse these integer objects, which stay in the CPU's caches as new ones would not."""
+Occupants = Mapping[Cell, tuple[Entity, ...]]
 
 
 def move(tick: TickContext) -> None:
@@ -98,3 +98,56 @@ def _undo_steps_into(
                 world.relocate(entity, start)
                 cells.append(start)
     return undone
+
+
+def resolve_conflicts(movers: Mapping[Entity, Cell], occupants: Occupants) -> dict[Entity, str]:
+    """Which of many simultaneous steps fail, and why. It takes linear time, and changes nothing."""
+    failures: dict[Entity, str] = {}
+    entrants: dict[Cell, list[Entity]] = {}
+    for cell, arrivals in _by_destination(movers).items():
+        if len(arrivals) > 1 and len({mover.owner for mover in arrivals}) > 1:
+            failures.update(dict.fromkeys(arrivals, "MOVE_CONTESTED"))
+            continue
+        entrants[cell] = []
+        for mover in sorted(arrivals, key=attrgetter("id")):
+            if _swaps_with_enemy(mover, occupants.get(cell, ()), movers):
+                failures[mover] = "MOVE_SWAP_BLOCKED"
+            else:
+                entrants[cell].append(mover)
+
+    # A mover that fails stays in its cell, so that cell is checked again. Failures are never
+    # undone, so this happens at most once per occupant. The last check overwrites earlier reasons.
+    pending = list(entrants)
+    while pending:
+        cell = pending.pop()
+        present = occupants.get(cell, ())
+        stationary = [entity for entity in present if entity not in movers]
+        staying = stationary + [entity for entity in present if entity in failures]
+        for ahead, entrant in enumerate(entrants[cell]):
+            if staying and staying[0].owner is not entrant.owner:
+                reason = "MOVE_DESTINATION_OCCUPIED"
+            elif ahead + len(stationary) >= CELL_CAPACITY:
+                reason = "CELL_UNIT_LIMIT"
+            elif ahead + len(staying) >= CELL_CAPACITY:
+                reason = "MOVE_DEPENDENCY_FAILED"
+            else:
+                continue
+            if entrant not in failures and entrant.position in entrants:
+                pending.append(entrant.position)
+            failures[entrant] = reason
+    return failures
+
+
+def _by_destination(movers: Mapping[Entity, Cell]) -> dict[Cell, list[Entity]]:
+    arrivals: dict[Cell, list[Entity]] = {}
+    for mover, cell in movers.items():
+        arrivals.setdefault(cell, []).append(mover)
+    return arrivals
+
+
+def _swaps_with_enemy(
+    mover: Entity, present: tuple[Entity, ...], movers: Mapping[Entity, Cell]
+) -> bool:
+    return any(
+        other.owner is not mover.owner and movers.get(other) == mover.position for other in present
+    )

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from fogline.engine import Cell, Knowledge, Piece, Plan, View
 from fogline.engine.geometry.grid import ORIGIN, ring
-from fogline.engine.phases.shots import line_of_fire
+from fogline.engine.phases.combat import line_of_fire
 
 
 def work_in_place(view: View, plan: Plan, unit: Piece) -> bool:

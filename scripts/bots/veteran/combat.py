@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from fogline.engine import Cell, Knowledge, Piece, Plan
 from fogline.engine.dice import Dice
 from fogline.engine.model.rules import CELL_CAPACITY
-from fogline.engine.phases.shots import line_of_fire
+from fogline.engine.phases.combat import line_of_fire
 from fogline.scripts.bots.veteran.enemies import is_soldier
 from fogline.scripts.bots.veteran.prediction import Forecast, can_hit
 

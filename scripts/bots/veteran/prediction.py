@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 
 from fogline.engine import Cell, Knowledge, Piece
-from fogline.engine.phases.shots import line_of_fire
+from fogline.engine.phases.combat import line_of_fire
 
 Forecast = dict[str, dict[Cell, float]]
 """By enemy id, the chance that it ends this tick on each cell."""

@@ -1,7 +1,7 @@
 import pytest
 
 from fogline.engine.model.world import Entity, Player
-from fogline.engine.phases.move_conflicts import resolve_conflicts
+from fogline.engine.phases.movement import resolve_conflicts
 from fogline.engine.rulesets import CLASSIC
 
 LENGTH = 100_000
