@@ -20,8 +20,7 @@ from fogline.engine.model.standings import Standing, standings
 from fogline.engine.model.world import Player, World
 from fogline.engine.navigation.knowledge import Knowledge
 from fogline.engine.phases.tick import resolve
-from fogline.engine.scenarios.missing_ids import with_ids
-from fogline.engine.scenarios.schema import scenario_from
+from fogline.engine.scenarios.schema import scenario_from, with_ids
 from fogline.engine.text import quote
 from fogline.engine.views.fog import ViewBuilder
 from fogline.engine.views.player_view import View

@@ -2,9 +2,9 @@
 
 try:
     from fogline.engine.env.actions import action_mask, action_table, decode_action
+    from fogline.engine.env.episodes import Reward, score_reward
     from fogline.engine.env.multi_agent import parallel_env
     from fogline.engine.env.observations import encode_view
-    from fogline.engine.env.rewards import Reward, score_reward
     from fogline.engine.env.single_agent import gym_env
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError(

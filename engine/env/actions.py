@@ -8,8 +8,12 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import ArrayLike, NDArray
 
-from fogline.engine.env.observations import holds_beacon, known_cost
-from fogline.engine.env.slots import DEFAULT_MAX_UNITS, filled_slots
+from fogline.engine.env.observations import (
+    DEFAULT_MAX_UNITS,
+    filled_slots,
+    holds_beacon,
+    known_cost,
+)
 from fogline.engine.geometry.grid import ORIGIN, Cell, disc
 from fogline.engine.model.pieces import Piece
 from fogline.engine.model.plans import Action, Plan

@@ -1,24 +1,35 @@
 """What both environments share: the settings, and what an agent is told of each tick."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 from gymnasium import spaces
 from gymnasium.error import ResetNeeded
+from msgspec.structs import astuple
 from numpy.typing import ArrayLike, NDArray
 
 from fogline.engine.env import observations
 from fogline.engine.env.actions import action_mask, action_table, decode_action
-from fogline.engine.env.observations import DEFAULT_RADIUS, Observation, encode_view
-from fogline.engine.env.rewards import Reward, score_reward
-from fogline.engine.env.slots import DEFAULT_MAX_UNITS
+from fogline.engine.env.observations import (
+    DEFAULT_MAX_UNITS,
+    DEFAULT_RADIUS,
+    Observation,
+    encode_view,
+)
 from fogline.engine.game import Game
 from fogline.engine.model.plans import Plan
 from fogline.engine.views.player_view import View
 
+Reward = Callable[[View, View, Game], float]
+"""Takes a player's views before and after a tick, and the game after it."""
 Info = dict[str, Any]
+
+
+def score_reward(before: View, after: View, game: Game) -> float:
+    """What the player's four scores gained in the tick, added up."""
+    return float(sum(astuple(after.scores)) - sum(astuple(before.scores)))
 
 
 def player_names(count: int) -> list[str]:

@@ -9,13 +9,13 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from fogline.engine.env.slots import DEFAULT_MAX_UNITS, filled_slots
 from fogline.engine.geometry.grid import ORIGIN, Cell, disc
 from fogline.engine.model.pieces import Piece
 from fogline.engine.model.rules import CELL_CAPACITY, Rules
 from fogline.engine.terrain.walled_map import WalledMap
 from fogline.engine.views.player_view import View
 
+DEFAULT_MAX_UNITS = 16
 Observation = dict[str, NDArray[np.float32]]
 Marks = list[tuple[Collection[Cell], int, float]]
 """Cells, a channel, and the amount to add to that channel in each of the cells."""
@@ -28,6 +28,12 @@ ZONE = -1
 """Only rules with a zone have this last channel, and the zone's features of an object."""
 _OBJECT_FEATURES, _ZONE_FEATURES = 13, 3
 _PLAYER_FEATURES = 10
+
+
+def filled_slots(view: View, max_units: int) -> list[tuple[int, Piece]]:
+    """Each object's row in observations, masks and actions: the Core in 0, then Units by id."""
+    units = list(enumerate(view.units[:max_units], 1))
+    return [(0, view.core), *units] if view.core else units
 
 
 def observation_space(rules: Rules, max_units: int, radius: int) -> spaces.Space[Any]:

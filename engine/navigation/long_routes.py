@@ -18,6 +18,7 @@ from fogline.engine.navigation.wavefront import Wavefront
 
 _NEARBY_CELLS = 40
 """Up to about here, a search cell by cell is cheaper than a `Wavefront`."""
+_MOST_ROUTES = 2000
 
 
 def head_for(
@@ -35,10 +36,10 @@ def head_for(
     search = Search(knowledge, mover, knowledge.blocked_cells(mover), can_enter, budget)
     target = as_cell(target)
     found = nearby_path(search, target)
-    return as_route(search, far_path(search, target) if found is None else found)
+    return as_route(search, _far_path(search, target) if found is None else found)
 
 
-def far_path(search: Search, target: Cell) -> Path | Reason:
+def _far_path(search: Search, target: Cell) -> Path | Reason:
     """`distant_path`, or if the budget runs out, the way to the nearest cell that was found."""
     found = distant_path(search, target)
     if found == "SEARCH_LIMIT" and search.costs:
@@ -132,3 +133,31 @@ def _leaves_fog_reach(search: Search, path: Path) -> bool:
         if not search.knowledge.is_explored(cell)
         for earlier in path[:index]
     )
+
+
+class RouteCache:
+    """Short routes kept from tick to tick, since Workers walk the same few again and again.
+
+    Explored ground never changes, so a search that met no fog would find the same again.
+    """
+
+    def __init__(self) -> None:
+        self._routes: dict[tuple[Cell, Cell, frozenset[Cell]], Route] = {}
+
+    def find(self, search: Search, target: Cell) -> Route:
+        """What `head_for` finds, for a search without `can_enter` and with budget to spare."""
+        key = search.mover.position, target, frozenset(search.blocked)
+        may_keep = search.mover.type != "CORE"  # Resources bar its way, and those do change.
+        kept = self._routes.get(key) if may_keep else None
+        # A bot may take its Navigator to another map.
+        if kept and all(search.knowledge.cost(step.cell) for step in kept.steps):
+            return kept
+        search.met_fog = False
+        if (path := nearby_path(search, target)) is None:
+            return as_route(search, _far_path(search, target))
+        found = as_route(search, path)
+        if may_keep and found.steps and not search.met_fog:
+            if len(self._routes) >= _MOST_ROUTES:
+                self._routes.clear()
+            self._routes[key] = found
+        return found

@@ -14,7 +14,7 @@ from fogline.engine.navigation.astar import Budget, CostMasksCache, Search
 from fogline.engine.navigation.cell_capacity import grant_steps
 from fogline.engine.navigation.exploration import find_exploration_target, needs_new_target
 from fogline.engine.navigation.knowledge import Knowledge
-from fogline.engine.navigation.route_cache import RouteCache
+from fogline.engine.navigation.long_routes import RouteCache
 from fogline.engine.navigation.routes import Reason, Route
 from fogline.engine.views.player_view import View
 
