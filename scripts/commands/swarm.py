@@ -19,10 +19,9 @@ from fogline.scripts.swarm.behaviours import DRILL
 from fogline.scripts.swarm.capacity import CapacitySearch
 from fogline.scripts.swarm.client import FAULTS
 from fogline.scripts.swarm.load_test import Load, LoadTest, Outcome
-from fogline.scripts.swarm.report import report_table, warnings_about
+from fogline.scripts.swarm.report import Thresholds, report_table, warnings_about
 from fogline.scripts.swarm.report_page import report_page
 from fogline.scripts.swarm.server_under_test import own_server
-from fogline.scripts.swarm.thresholds import Thresholds
 from fogline.scripts.terminal.progress import progress_bar
 from fogline.scripts.terminal.tables import print_rich
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from fogline.engine.custom_rules import rules_from
 from fogline.scripts.common.runtime import Failure
 from fogline.scripts.swarm.load_test import Load, Outcome
-from fogline.scripts.swarm.thresholds import Thresholds
+from fogline.scripts.swarm.report import Thresholds
 
 _PRECISION = 0.1
 

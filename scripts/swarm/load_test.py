@@ -13,10 +13,9 @@ from fogline.scripts.common.options import check_seats, given
 from fogline.scripts.common.runtime import Failure
 from fogline.scripts.swarm.behaviours import DRILL, BehaviourFactory, new_behaviour
 from fogline.scripts.swarm.client import NO_FAULT, SPECTATOR, ClientSpec
-from fogline.scripts.swarm.counters import Counters
+from fogline.scripts.swarm.counters import Counters, Timings
 from fogline.scripts.swarm.report import Report, build_report
 from fogline.scripts.swarm.server_under_test import read_metrics
-from fogline.scripts.swarm.timings import Timings
 from fogline.scripts.swarm.worker_pool import WorkerPool
 from fogline.scripts.terminal.progress import ShowProgress
 

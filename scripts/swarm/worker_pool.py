@@ -14,8 +14,7 @@ from typing import Self
 from fogline.scripts.common.runtime import Failure, collect_garbage_rarely, loop_factory
 from fogline.scripts.swarm.behaviours import BehaviourFactory, new_behaviour
 from fogline.scripts.swarm.client import Client, ClientSpec
-from fogline.scripts.swarm.counters import Counters
-from fogline.scripts.swarm.timings import Timings
+from fogline.scripts.swarm.counters import Counters, Timings
 from fogline.server.listener.port import raise_file_limit
 
 _UPDATE_SECONDS = 0.2

@@ -3,7 +3,7 @@ import pytest
 from fogline.scripts.common.runtime import Failure
 from fogline.scripts.swarm.capacity import CapacitySearch
 from fogline.scripts.swarm.load_test import Load
-from fogline.scripts.swarm.thresholds import Thresholds
+from fogline.scripts.swarm.report import Thresholds
 from tests.scripts.swarm.outcomes import outcome_of
 
 

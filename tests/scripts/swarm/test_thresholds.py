@@ -1,8 +1,7 @@
 import pytest
 
 from fogline.scripts.swarm.load_test import Load
-from fogline.scripts.swarm.report import Percentiles
-from fogline.scripts.swarm.thresholds import Thresholds
+from fogline.scripts.swarm.report import Percentiles, Thresholds
 from tests.scripts.swarm.outcomes import outcome_of
 
 AT_THE_LIMITS = {"plans_on_time": 0.9, "tick_overruns": 2, "ack_ms": Percentiles(1, 50, 900)}
