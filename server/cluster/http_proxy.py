@@ -13,7 +13,6 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from fogline.server.api.json_io import FORWARDED, error_response, read_bytes, token_of
 from fogline.server.cluster.node import Node
-from fogline.server.cluster.routing import owner_of
 from fogline.server.errors import ApiError
 from fogline.server.storage.database import StoreError
 
@@ -84,7 +83,7 @@ class HttpProxy:
         else:
             # Pages and replays are the same on every node.
             is_live = "/api/" in path and not path.endswith("/replay")
-            url = await owner_of(self._node, path, token) if is_live else None
+            url = await self._node.owner_of(path, token) if is_live else None
         if url is None and registry.is_closing and path.startswith("/api/matches/"):
             raise _unavailable()
         if url is None:

@@ -1,6 +1,7 @@
 """This server's part in a cluster: it renews its lease, and takes over dead nodes' matches."""
 
 import asyncio
+import re
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
 
@@ -19,6 +20,8 @@ _ROUNDS_PER_LEASE = 8
 _ROUNDS_IN_A_STALL = 6
 _RESIGNING_SECONDS = 1
 _LEASE_LOST = "this node cannot renew its lease in the database, and has given up its matches"
+_NAMES_A_MATCH = re.compile(r"/(?:api/)?matches/([^/?]+)")
+_NAMES_A_LADDER = re.compile(r"/(?:api/)?ladders/([^/?]+)")
 
 
 class Node:
@@ -64,6 +67,21 @@ class Node:
             await asyncio.gather(*loops, *self._adopting.values(), return_exceptions=True)
             with suppress(StoreError, TimeoutError):
                 await asyncio.wait_for(self._leases.resign(self.id), _RESIGNING_SECONDS)
+
+    async def owner_of(self, path: str, token: str | None) -> str | None:
+        """The address of the other node that a request is for. None if this node should answer."""
+        if named := _NAMES_A_MATCH.match(path):
+            return await self.locate(named[1])
+        if named := _NAMES_A_LADDER.match(path):
+            return await self.ladders.locate(named[1])
+        # The gateway's routes name no match. The token does.
+        if token and path.startswith("/api/v1/"):
+            holder = await self.registry.services.store.token_holder(token)
+            if holder and (url := await self.locate(holder.match_id)):
+                # Open the player's CPU account, so that its requests are not charged to its IP.
+                self.registry.services.scheduler.of_player(token)
+                return url
+        return None
 
     async def locate(self, match_id: str) -> str | None:
         """The address of the other node that has this match. None if this node should answer."""

@@ -10,7 +10,6 @@ import h11
 
 from fogline.server.api.json_io import FORWARDED, raw_error_response
 from fogline.server.cluster.node import Node
-from fogline.server.cluster.routing import owner_of
 from fogline.server.storage.database import StoreError
 from fogline.server.tokens import bearer_token
 
@@ -91,7 +90,7 @@ class ProxiedSocket(_PipeEnd):
         path, headers = _parse_request(request)
         token = bearer_token(headers.get("authorization"))
         try:
-            self.url = await owner_of(self._proxy.node, path, token)
+            self.url = await self._proxy.node.owner_of(path, token)
             if self.transport.is_closing():
                 return
             if self.url is None:
