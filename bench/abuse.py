@@ -30,7 +30,7 @@ class Target:
     finished_match: str
     paused_match: str
     token: str
-    """Of a player in the paused match."""
+    """The token of a player in the paused match."""
 
     def socket(self, match_id: str, role: str) -> connect:
         url = f"ws://127.0.0.1:{self.port}/matches/{match_id}/{role}"

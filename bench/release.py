@@ -36,7 +36,7 @@ def _server_cpu_us(python: Python, load: Load) -> float:
 
 
 def _run_cpu_us(python: Python, bots: Sequence[str], ticks: int) -> float:
-    """Of the whole command, with its start and its bots' processes."""
+    """CPU microseconds per tick of the whole command, with its start and its bots' processes."""
     before = os.times()
     _output(python, *_FOGLINE, "run", *bots, "--seed", "7", "--ticks", str(ticks))
     after = os.times()

@@ -103,7 +103,7 @@ class Game:
 
     @property
     def checksum(self) -> str:
-        """Of the whole state, as in a server's result and in replays."""
+        """The checksum of the whole state, as in a server's result and in replays."""
         return checksum(self._world)
 
     def view(self, player: str) -> View:

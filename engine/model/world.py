@@ -84,7 +84,7 @@ class World:
     tick: int = 1
     """The next tick to resolve."""
     last_tick: int | None = None
-    """The match's, for views to tell. No phase reads it, and no checkpoint holds it."""
+    """The match's last tick, which views report. No phase reads it, and no checkpoint holds it."""
     players: dict[str, Player] = field(default_factory=dict)
     entities: dict[str, Entity] = field(default_factory=dict)
     occupants: dict[Cell, tuple[Entity, ...]] = field(default_factory=dict)

@@ -28,4 +28,4 @@ BUILT_IN: Mapping[str, Callable[[str], Bot]] = {
 DEFAULT_BOT_SEED = "0"
 DEMO_LINEUP = ("champion", "raider", "farmer", "champion")
 HOUSE_BOTS = ("farmer", "raider", "champion")
-"""Those of a ladder, unless its organiser chooses others."""
+"""A ladder's house bots, unless its organiser chooses others."""

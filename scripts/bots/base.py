@@ -125,7 +125,7 @@ class StrategyBot(ABC):
                 self.navigator.explore(worker)
 
     def _nearest_resources(self, core: Piece, count: int) -> list[Cell]:
-        """Those that no enemy stands on. Scouts find hundreds, so the near ones are tried first."""
+        """The nearest resources with no enemy on them. Of hundreds, near ones are tried first."""
         grid, known = self.view.rules.grid, self.navigator.knowledge.resources
         held = {enemy.position for enemy in self.view.enemies}
         cells = (known & _cells_near(grid, core.position)) - held

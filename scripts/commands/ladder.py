@@ -23,7 +23,7 @@ _SETTINGS = (
     *("tick_seconds", "pacing", "grace_seconds", "time_bank_seconds", "time_increment_seconds"),
     *("starting_units", "map_radius", "spectator_delay"),
 )
-"""Those whose flags mean the same as in `fogline new`."""
+"""The match settings whose flags mean the same as in `fogline new`."""
 _SETTINGS_DEFAULTS = {
     field.name: (DEFAULTS | TIME_BANK).get(field.name, field.default)
     for field in fields(SettingsRequest)

@@ -90,7 +90,7 @@ class CapacitySearch:
             trial = Trial(load, outcome, self._thresholds.missed_by(outcome.report))
         except Failure as error:
             if not self.trials:
-                raise  # Then a wrong flag is far likelier than too large a load.
+                raise  # In the first trial, a wrong flag is far likelier than too large a load.
             trial = Trial(load, None, [str(error)])
         self.trials.append(trial)
         self._say(f"{load}: {trial.verdict()}")

@@ -59,7 +59,7 @@ class Authorizer:
 
 
 def _base_of(stored: StoredMatch) -> str:
-    """Read without building the rules, since every command is checked."""
+    """The name of the match's base ruleset. Building its `Rules` for each command would be slow."""
     if custom := stored.settings.custom_rules:
         return str(custom.get("base"))
     name = stored.settings.rules

@@ -20,7 +20,7 @@ class Command(NamedTuple):
 
 
 class CommandHistory:
-    """Of one player."""
+    """One player's recent commands, and when its latest plans arrived."""
 
     def __init__(self) -> None:
         self.by_key: dict[str, Command] = {}

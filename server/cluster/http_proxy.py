@@ -48,7 +48,7 @@ class HttpProxy:
         return route
 
     async def summary(self, match_id: str, token: str | None) -> Any:
-        """Of a match on another node. None if it is not on one, or that node does not answer."""
+        """A match's summary from the other node that runs it. None if no such node answers."""
         if url := await self._node.locate(match_id):
             headers = {FORWARDED.encode(): b""}
             if token:

@@ -55,7 +55,7 @@ class Node:
         jobs = self._renew, self._review, self.ladders.review, self._give_up_without_lease
         loops = [asyncio.create_task(self._repeat(job)) for job in jobs]
         try:
-            # Again, for a node that was starting at the same moment.
+            # Check again: a node that was starting at the same moment had no lease to be seen.
             await self._require_one_admin_token()
             yield
         finally:

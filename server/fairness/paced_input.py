@@ -6,7 +6,7 @@ from collections.abc import Callable
 from fogline.server.fairness.scheduler import Account, Scheduler
 
 _SLICE_BYTES = 2048
-"""The parsers work through all that they are given, so this bounds one turn."""
+"""The most bytes to parse in one turn. A parser cannot be stopped partway through its input."""
 
 
 class PacedInput:
@@ -16,9 +16,9 @@ class PacedInput:
         self._cpu_clock, self._transport = scheduler.cpu_clock, transport
         self._parse: Callable[[bytes], None] | None = parse
         self.account: Account | None = None
-        """Who pays. `parse` may change it. While it is None, nothing waits."""
+        """The account that is charged; `parse` may change it. With None, input never waits."""
         self.prompt_bytes = 0
-        """This much is parsed without waiting, so that a player can say who it is."""
+        """How many more bytes are parsed without waiting, so that a player's hello gets through."""
         self._unparsed = bytearray()
         self._waits_on: Account | None = None
         self._is_held = self._is_paused = False

@@ -65,7 +65,7 @@ class Scheduler:
         self._is_serving = False
 
     def of_player(self, token: str) -> "Account":
-        """Only for a token that has been checked."""
+        """The player's account, opened if it is new. The caller must have checked the token."""
         key = hash_token(token)
         account = self._players.pop(key, None) or Account(self, self._limits.player_cpu_share)
         self._players[key] = account
@@ -128,7 +128,7 @@ class Account:
         self.long_reads: defaultdict[str, asyncio.Semaphore] = defaultdict(
             partial(asyncio.Semaphore, _LONG_READS_AT_ONCE)
         )
-        """By kind. These hold memory from turn to turn, so only a few may be under way."""
+        """Limits on listings and on downloads under way, which hold memory between turns."""
 
     def may_work(self) -> bool:
         now = self._scheduler.clock()

@@ -16,7 +16,7 @@ from fogline.server.tokens import hash_token, new_token
 class LadderMatches:
     def __init__(self, ladder: str, registry: MatchRegistry, epoch: int | None) -> None:
         self.seats: dict[str, list[Registration]] = {}
-        """By match. One that has ended stays until its entrants have been told."""
+        """Seats by match id. A finished match stays here until its entrants have the result."""
         self._ladder, self._registry, self._epoch = ladder, registry, epoch
         self._store = registry.services.store
 
@@ -45,7 +45,7 @@ class LadderMatches:
                 present[seat.name].send_match(seat.name, match_id, seats)
 
     async def find_ended(self) -> list[str]:
-        """Those of `seats` that have ended. Also adds the unfinished matches that it lacks."""
+        """The ids in `seats` whose matches have ended. Also adds stored matches that it lacks."""
         unfinished = await self._store.unfinished(self._ladder)
         for match_id in unfinished:
             if self._is_lost(match_id):
@@ -56,7 +56,7 @@ class LadderMatches:
         return [match_id for match_id in self.seats if match_id not in unfinished]
 
     async def stop(self, match_id: str) -> None:
-        """One that a failover has moved to another node plays on."""
+        """Stop a match if it runs on this node. One that has moved to another node plays on."""
         if runner := self._registry.runner(match_id):
             await runner.stop()
 
@@ -67,7 +67,8 @@ class LadderMatches:
 
     async def _add(self, match_id: str) -> None:
         seats = await self._store.registrations(match_id)
-        # Its commit may have seemed to fail. In a cluster, the nodes look for such matches.
+        # A match whose commit reported an error may be stored, yet have no runner: start one.
+        # In a cluster, the nodes find and start such matches themselves.
         if self._epoch is None and self._registry.runner(match_id) is None:
             await self._registry.take_over(match_id, epoch=0)
         self.seats[match_id] = seats

@@ -77,7 +77,7 @@ class Matchmaker:
     def _worth_of_rivals(
         self, name: str, rivals: Iterable[str], online: Mapping[str, Candidate]
     ) -> dict[str, float]:
-        """What a result against each would tell, less for those met often and lately."""
+        """How informative a match against each rival would be, discounted for recent meetings."""
         repeats = defaultdict[str, float](float)
         for age, seating in enumerate(self._recent[name], 1):
             for rival in seating:
@@ -101,7 +101,7 @@ class Matchmaker:
 
 
 def _nearest(name: str, among: Iterable[str], online: Mapping[str, Candidate]) -> list[str]:
-    """Those whose rating may be closest. Weighing every rival would delay live ticks."""
+    """The rivals whose ratings may be closest. Weighing every rival would delay live ticks."""
     rating = online[name].skill.rating
 
     def distance(rival: str) -> float:

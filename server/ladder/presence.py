@@ -16,7 +16,7 @@ class Presence:
     connection: ClientConnection
     token: str
     waiting_since: float | None = None
-    """When it asked for the match that it has yet to get."""
+    """When the entrant asked for a match. None if it is not waiting for one."""
     match_id: str | None = None
     """The match that it was sent, until it is sent the result."""
 

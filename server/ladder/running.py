@@ -26,7 +26,7 @@ log = structlog.get_logger()
 
 _SHORTEST_ROUND_SECONDS, _LONGEST_ROUND_SECONDS = 0.01, 0.5
 _RELOAD_SECONDS = 10
-"""The API reports changes at once. Reloading also finds one whose commit only seemed to fail."""
+"""The API reports changes at once. A reload also finds those stored despite a commit's error."""
 _RESULTS_RECALLED = 500
 
 
@@ -177,7 +177,7 @@ class RunningLadder:
                 presence.waiting_since = None
 
     def _send_unsent_matches(self) -> None:
-        """Those that were found in the store, because their commit only seemed to fail."""
+        """Call entrants to matches that were stored although their commit reported an error."""
         for match_id, seats in self._matches.seats.items():
             for seat in seats:
                 if (presence := self._present.get(seat.name)) and presence.match_id is None:

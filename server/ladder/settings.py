@@ -26,7 +26,7 @@ DEFAULTS: dict[str, Any] = {
     "public_standings": False,
     "spectator_delay": 20,
 }
-"""Of a ladder's matches, where they differ from those of any other."""
+"""The default settings of a ladder's matches, where they differ from an ordinary match's."""
 
 TIME_BANK = {"time_bank_seconds": 30, "time_increment_seconds": 0.1}
 _NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,39}")

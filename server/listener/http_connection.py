@@ -36,12 +36,12 @@ class Port:
     services: Services
     addresses: ClientAddresses
     is_full: Callable[[int], bool]
-    """Given the number of HTTP connections."""
+    """Whether the server is full, given the number of open HTTP connections."""
     make_socket: Callable[[Account], asyncio.Protocol]
 
 
 class _LingeringTransport:
-    """Closing with input unread resets a connection, and the client might never see the answer."""
+    """Delays `close`: closing with unread input sends a reset, and the answer might be lost."""
 
     def __init__(self, transport: asyncio.Transport) -> None:
         self._transport = transport

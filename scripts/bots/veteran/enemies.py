@@ -45,7 +45,7 @@ class EnemyMemory:
         return [piece for _, piece in self._soldiers.values()]
 
     def soldiers_near(self, view: View, cell: Cell, radius: int) -> list[Piece]:
-        """Those seen there within the last few ticks."""
+        """The enemy soldiers that were seen near the cell within the last few ticks."""
         return [
             piece
             for tick, piece in self._soldiers.values()
