@@ -10,7 +10,7 @@ from contextlib import closing, contextmanager
 import psycopg
 import pytest
 
-from fogline.server.hosting import recovery
+from fogline.server.hosting import game_cursor
 from fogline.server.storage import postgres as driver
 from fogline.server.storage.database import StoreError
 from fogline.server.storage.postgres import Postgres
@@ -79,8 +79,8 @@ async def test_a_world_that_loads_for_longer_than_a_lease_stays_on_its_node(post
     options = {"db": postgres.new_database(), "admin_token": "admin"}
     async with running(**options) as live:
         match = await live.duel()
-    load = recovery.load_checkpoint
-    monkeypatch.setattr(recovery, "load_checkpoint", load_slowly)
+    load = game_cursor.load_checkpoint
+    monkeypatch.setattr(game_cursor, "load_checkpoint", load_slowly)
     limits = {"lease_seconds": 2}
     async with running(limits, **options) as first, running(limits, **options):
         await eventually(is_running)
