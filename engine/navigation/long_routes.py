@@ -5,6 +5,7 @@ from math import inf
 from fogline.engine.geometry.grid import Cell, as_cell
 from fogline.engine.model.pieces import Piece
 from fogline.engine.navigation.astar import CLOSED, FOG_REACH, Budget, CanEnter, Search
+from fogline.engine.navigation.cost_masks import Window, window_around
 from fogline.engine.navigation.knowledge import Knowledge
 from fogline.engine.navigation.routes import (
     Path,
@@ -16,6 +17,7 @@ from fogline.engine.navigation.routes import (
 )
 from fogline.engine.navigation.wavefront import Wavefront
 
+_NEAR_FOG_COST = 14
 _NEARBY_CELLS = 40
 """Up to about here, a search cell by cell is cheaper than a `Wavefront`."""
 _MOST_ROUTES = 2000
@@ -59,6 +61,24 @@ def nearby_path(search: Search, target: Cell) -> Path | Reason | None:
         return None
     found = find_path(search, target, _NEARBY_CELLS)
     return None if isinstance(found, str) or _leaves_fog_reach(search, found) else found
+
+
+def _path_into_near_fog(search: Search, target: Cell) -> Path | None:
+    """`distant_path` to an unexplored cell, if a small window shows it. It spends less budget.
+
+    Without this short cut, `fogline run farmer raider` takes about 8% more CPU.
+    """
+    start, knowledge = search.mover.position, search.knowledge
+    if knowledge.is_explored(target) or search.grid.distance(start, target) >= _NEAR_FOG_COST:
+        return None
+    spans = zip(start, window_around(knowledge, start), strict=True)
+    reach = _NEAR_FOG_COST
+    window = Window(*(range(max(s.start, n - reach), min(s.stop, n + reach + 1)) for n, s in spans))
+    path = _path_within(Wavefront(search, through_fog=True, window=window), target)
+    # A dearer path might have a better one outside the window.
+    if path is None or sum(knowledge.cost(cell) or 1 for cell in path) > reach:
+        return None
+    return _cut_at_distant_fog(search, path)
 
 
 def distant_path(search: Search, target: Cell) -> Path | Reason:
@@ -154,7 +174,8 @@ class RouteCache:
             return kept
         search.met_fog = False
         if (path := nearby_path(search, target)) is None:
-            return as_route(search, _far_path(search, target))
+            path = _path_into_near_fog(search, target) or _far_path(search, target)
+            return as_route(search, path)
         found = as_route(search, path)
         if may_keep and found.steps and not search.met_fog:
             if len(self._routes) >= _MOST_ROUTES:

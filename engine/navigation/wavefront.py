@@ -14,9 +14,9 @@ _CELLS_SEARCHED_PER_CHARGE = 4000
 class Wavefront:
     """Dijkstra over the window around a mover. Unexplored cells cost 1, or are impassable."""
 
-    def __init__(self, search: Search, *, through_fog: bool) -> None:
+    def __init__(self, search: Search, *, through_fog: bool, window: Window | None = None) -> None:
         self.search = search
-        window = window_around(search.knowledge, search.mover.position)
+        window = window or window_around(search.knowledge, search.mover.position)
         self.cost_masks = cost_masks = _cost_masks_for(search, window)
         self._by_cost = dict(cost_masks.by_cost)
         if through_fog:
