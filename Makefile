@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 WEB_LINT := .ci/web-lint
+# One more than the cores, since many tests wait for a server or a browser.
+WORKERS = $(shell $(PYTHON) -c 'import os; print(os.cpu_count() + 1)')
 
 .PHONY: demo quick test soak bench lint sdks
 
@@ -14,7 +16,7 @@ quick: .venv/dev-installed
 		$(addprefix --ignore=tests/,bench browser sdk scripts server/cluster docs/test_examples.py)
 
 test: .venv/dev-installed sdks
-	$(BIN)/pytest -q -rs -n auto --dist worksteal
+	$(BIN)/pytest -q -rs -n $(WORKERS) --dist worksteal
 
 soak: .venv/dev-installed
 	$(BIN)/pytest -q -s -m soak

@@ -57,8 +57,7 @@ async def test_a_bot_that_cannot_start_is_told_why_and_forfeits_nothing(tmp_path
         row = await ladder.row()
     assert (row["matches"], row["version"]) == (0, 1)
     assert error_of(piped).endswith("give it as mine=stdio:cat")
-    assert "SyntaxError" in typo.stderr
-    assert error_of(typo).startswith("fogline: typo.py ")
+    assert error_of(typo).startswith("fogline: typo crashed: typo.py: SyntaxError")
     assert "mine=python hero.py" in error_of(hero)
 
 
