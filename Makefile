@@ -9,7 +9,7 @@ WORKERS = $(shell $(PYTHON) -c 'import os; print(os.cpu_count() + 1)')
 demo: .venv/installed
 	$(BIN)/fogline demo
 
-# Under a minute: leaves out the commands and built-in bots, the browser, the SDK, PostgreSQL
+# About two minutes: leaves out the commands and built-in bots, the browser, the SDK, PostgreSQL
 # and the examples in the docs.
 quick: .venv/dev-installed
 	$(BIN)/pytest -q -n auto --dist worksteal -k 'not postgres' \
