@@ -340,9 +340,11 @@ class Match:
     def _missed(self, name: str, connected: Container[str]) -> MissedTick | None:
         rejection, slots = self._rejections.get(name), self._slots.get(name)
         if not slots:
-            absence = LATE if name in connected else DISCONNECTED
-            cause = self.forfeits.players.get(name) or self._crashes.get(name)
-            return cause or rejection or absence
+            if forfeit := self.forfeits.players.get(name):
+                return forfeit
+            if name in connected:
+                return rejection or LATE
+            return self._crashes.get(name) or rejection or DISCONNECTED
         # A bot follows a rejected plan with an empty one, so that lockstep does not wait for it.
         if rejection and rejection.reason == "REJECTED":
             return rejection if all(sent.plan == _EMPTY_PLAN for sent in slots.values()) else None

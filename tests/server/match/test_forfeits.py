@@ -308,3 +308,16 @@ async def test_a_crash_of_a_second_bot_does_not_end_the_match_of_one_that_plays(
     await sleep(1)
     answer_after(sim.connect("blue"), 0.1)
     assert await ending(sim) == ("COMPLETED", {})
+
+
+@simulated
+async def test_a_restart_does_not_make_a_forfeit_of_a_second_bots_crash():
+    sim = await Simulation().boot()
+    red, _ = await sim.duel(**STRICT)
+    answer_after(red, 0.1)
+    sim.runner.report_crash("blue")
+    await sleep(5.5)  # Blue is still connected, and is only late for the first tick.
+    await sim.restart()
+    for name in "red", "blue":
+        answer_after(sim.connect(name), 0.1)
+    assert await ending(sim) == ("COMPLETED", {})
