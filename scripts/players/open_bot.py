@@ -6,12 +6,10 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from functools import partial
 from typing import Any
 
-import click
-
 from fogline.engine import View
-from fogline.engine.text import printable
 from fogline.protocol import connect
 from fogline.scripts.bots import BUILT_IN, Bot
+from fogline.scripts.common.runtime import say
 from fogline.scripts.players.answers import Answer, BotError
 from fogline.scripts.players.play_seat import SeatAccess, play_seat
 from fogline.scripts.players.processes import ProcessOptions, started_process
@@ -75,4 +73,4 @@ class _BuiltInBot:
             raise BotError(f"crashed with {error!r}") from error
 
     def log(self, line: str) -> None:
-        click.echo(printable(line), err=True)
+        say(line, err=True)

@@ -162,12 +162,12 @@ async def started_process(
             stack.callback(os.close, *pass_fds)
             environment["FOGLINE_TERMINAL_FD"] = str(*pass_fds)
         log_fd = wrapped.log_fd if options.sandbox else log.fileno()
-        keyboard = 0 if options.is_debugging else subprocess.DEVNULL
+        command_stdin = 0 if options.is_debugging else subprocess.DEVNULL
         try:
             popen = Popen(  # noqa: ASYNC220
                 [find_program(command[0], folder), *command[1:]],
                 bufsize=0,
-                stdin=keyboard if address else subprocess.PIPE,
+                stdin=command_stdin if address else subprocess.PIPE,
                 stdout=log_fd if address else subprocess.PIPE,
                 stderr=log_fd,
                 pass_fds=pass_fds,

@@ -13,11 +13,11 @@ import click
 from fogline.engine import Action, Plan, View
 from fogline.engine.model.plan_validation import PlanRejected, check_plan
 from fogline.engine.model.world import Player, World
-from fogline.engine.text import printable, quote
+from fogline.engine.text import quote
 from fogline.engine.views.fog import ViewBuilder
 from fogline.engine.views.player_view import with_seconds_left
 from fogline.scripts.bots import Bot
-from fogline.scripts.common.runtime import Failure
+from fogline.scripts.common.runtime import Failure, say
 from fogline.scripts.players.answers import BotError, ask
 from fogline.scripts.players.file_bot import FileBot
 from fogline.server.match.records import TickRecord, merged_plan, missed_in, plans_in
@@ -56,7 +56,7 @@ def debug(replay: Replay, bot: Bot, name: str, tick: int, stops: bool) -> None:
             with_seconds_left(view, header.settings.tick_seconds)
             if world.tick == tick:
                 if stops and isinstance(bot, FileBot):
-                    _say(f"Tick {tick} of {name}. Type n to step, c to finish, or q to quit.")
+                    say(f"Tick {tick} of {name}. Type n to step, c to finish, or q to quit.")
                     bot.function = partial(_call_in_debugger, bot.function)
                 elif stops:
                     click.pause(f"Tick {tick} is next. Attach a debugger, and press a key.")
@@ -65,13 +65,13 @@ def debug(replay: Replay, bot: Bot, name: str, tick: int, stops: bool) -> None:
                 plan = _plan_of(bot, view, player)
             if isinstance(recorded, Plan) and plan != recorded and not has_differed:
                 has_differed = True
-                _say(f"In tick {world.tick} the bot first plans otherwise than in the match.")
+                say(f"In tick {world.tick} the bot first plans otherwise than in the match.")
     except BotError as error:
         if isinstance(error.__cause__, BdbQuit):
             return None
         if stops and error.__cause__:
-            _say(f"{error}")
-            _say("The debugger is where the bot failed. Type q to quit.")
+            say(f"{error}")
+            say("The debugger is where the bot failed. Type q to quit.")
             pdb.post_mortem(error.__cause__.__traceback__)
         raise
 
@@ -119,14 +119,14 @@ def _compare(player: Player, now: Plan | str, recorded: Plan | str, tick: int) -
     heading = f"Its plan for tick {tick}"
     if now == recorded:
         _print_plan(heading, player, now)
-        _say("That is the same as in the match.")
+        say("That is the same as in the match.")
     elif isinstance(now, Plan) and isinstance(recorded, Plan):
-        _say(f"{heading} differs from the match's:")
+        say(f"{heading} differs from the match's:")
         orders, before = _orders(player, now), _orders(player, recorded)
         for subject in sorted(orders | before):
             order, earlier = orders.get(subject, "no order"), before.get(subject, "no order")
             note = "" if order == earlier else f"  (in the match: {earlier})"
-            _say(f"  {subject}: {order}{note}")
+            say(f"  {subject}: {order}{note}")
     else:
         _print_plan(heading, player, now)
         _print_plan("In the match", player, recorded)
@@ -134,11 +134,11 @@ def _compare(player: Player, now: Plan | str, recorded: Plan | str, tick: int) -
 
 def _print_plan(heading: str, player: Player, plan: Plan | str) -> None:
     if isinstance(plan, str):
-        _say(f"{heading}: no plan, {plan}")
+        say(f"{heading}: no plan, {plan}")
         return
-    _say(f"{heading}:" if plan != Plan() else f"{heading}: an empty plan.")
+    say(f"{heading}:" if plan != Plan() else f"{heading}: an empty plan.")
     for subject, order in sorted(_orders(player, plan).items()):
-        _say(f"  {subject}: {order}")
+        say(f"  {subject}: {order}")
 
 
 def _orders(player: Player, plan: Plan) -> dict[str, str]:
@@ -156,7 +156,3 @@ def _in_words(action: Action) -> str:
     enemy = action.target_id and action.target_id[-_ID_DIGITS:]
     parts = action.type, action.direction, action.unit_type, enemy, cell and str(list(cell))
     return " ".join(filter(None, parts))
-
-
-def _say(line: str) -> None:
-    click.echo(printable(line))

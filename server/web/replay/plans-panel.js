@@ -2,7 +2,7 @@ import { el } from "../dom.js";
 import { icon } from "../panels/legend.js";
 import { nameTag } from "../panels/standings.js";
 import { describeAction, describeEvent } from "../text/events.js";
-import { plain } from "../text/status.js";
+import { FORFEITS, plain } from "../text/status.js";
 import { actionOf, isFailedOrMissed, isMissed, playedPlan, subjectOf } from "./player-tick.js";
 
 /** @import { MatchLayout } from "../layout.js" */
@@ -14,12 +14,8 @@ const ID_DIGITS = 4;
 const WHY_MISSED = {
   LATE: "no plan came in time",
   REJECTED: "its plan was rejected",
-  CRASHED: "it crashed",
   DISCONNECTED: "it was not connected",
-  HUNG: "it hung",
-  LEFT: "it left",
-  NO_SHOW: "it did not come",
-  OUT_OF_TIME: "it ran out of time",
+  ...Object.fromEntries(Object.entries(FORFEITS).map(([cause, words]) => [cause, `it ${words}`])),
 };
 
 /** What one player ordered in the tick on show, and what came of it. */
