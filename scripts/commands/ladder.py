@@ -13,6 +13,7 @@ from fogline.scripts.bots import BUILT_IN, HOUSE_BOTS
 from fogline.scripts.common import options
 from fogline.scripts.common.admin_client import Admin, bot_command
 from fogline.scripts.common.files import file_errors
+from fogline.scripts.common.output_files import FileKind, check_output
 from fogline.scripts.common.runtime import Failure, print_json, run, say
 from fogline.scripts.ladder.ranking import print_ranking, ranking_as_csv
 from fogline.scripts.ladder.trial import sdk_advice
@@ -187,6 +188,7 @@ def export(server: _Server, name: str, out: Path | None) -> None:
     if out is None:
         click.echo(content, nl=False)
     else:
+        check_output(out, FileKind.LADDER_RANKING)
         with file_errors(out):
             out.write_bytes(content)
 

@@ -7,7 +7,8 @@ from typing import Any
 import click
 
 from fogline.scripts.common import options
-from fogline.scripts.common.files import check_writable, file_errors
+from fogline.scripts.common.files import file_errors
+from fogline.scripts.common.output_files import FileKind, check_output
 from fogline.scripts.common.runtime import Failure, collect_garbage_rarely, run, say, start_logging
 from fogline.scripts.contests.flags import BOT_HELP, match_flags, settings_of, take_process_options
 from fogline.scripts.contests.match import MatchJob, play_match
@@ -43,7 +44,7 @@ def command(bots: tuple[str, ...], copies: tuple[str, ...], as_json: bool, **fla
         flags.update(tick_seconds=_DAY_SECONDS, time_bank_seconds=None, time_increment_seconds=None)
     replay = flags.pop("replay")
     if replay:
-        check_writable(replay)
+        check_output(replay, FileKind.REPLAY)
     settings = settings_of(flags)
     specs = parse_bot_specs(bots, copies)
     process_options = process_options.hiding(specs, logs, replay, flags["scenario"])

@@ -12,7 +12,8 @@ from fogline.engine.text import printable
 from fogline.scripts.bots import BUILT_IN
 from fogline.scripts.common import options
 from fogline.scripts.common.admin_client import Admin
-from fogline.scripts.common.files import check_writable, file_errors
+from fogline.scripts.common.files import file_errors
+from fogline.scripts.common.output_files import FileKind, check_output
 from fogline.scripts.common.runtime import Failure, print_json, run
 from fogline.scripts.players.file_bot import bot_file
 from fogline.scripts.swarm.behaviours import DRILL
@@ -101,7 +102,7 @@ def command(
     thresholds = Thresholds(**(_CAPACITY_THRESHOLDS | given if finds_capacity else given))
     load, test = _load(flags), partial(_test, server, admin_token)
     if page:
-        check_writable(page)
+        check_output(page, FileKind.SWARM_REPORT)
     search = CapacitySearch(test, thresholds, _say) if finds_capacity else None
     outcome = run(search.run(load) if search else test(load))
     if as_json:

@@ -1,6 +1,5 @@
 """Reading and writing the files that users name."""
 
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -26,17 +25,6 @@ def file_errors(path: Path) -> Iterator[None]:
         raise Failure(f"{path}: {error.strerror}") from None
     except (ScenarioError, RulesError) as error:
         raise Failure(f"{path}: {error}") from None
-
-
-def check_writable(path: Path) -> None:
-    """Fail now, not after the match, if the file cannot be written. It is left unchanged."""
-    if not path.parent.is_dir():
-        raise Failure(f"{path}: there is no folder {path.parent}")
-    with file_errors(path):
-        if path.is_file():
-            path.open("ab").close()
-        elif not path.exists():
-            tempfile.TemporaryFile(dir=path.parent).close()
 
 
 def read_scenario_file(path: Path) -> Scenario:

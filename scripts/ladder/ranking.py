@@ -1,21 +1,13 @@
 """A ladder's ranking, for a terminal and for a spreadsheet."""
 
-import csv
-import io
-import re
 from typing import Any
 
-from fogline.engine.text import printable
+from fogline.scripts.common.csv_table import as_csv
 from fogline.scripts.common.runtime import say
 from fogline.scripts.terminal.tables import new_table, plain, print_rich
 
 _COUNTS = ("matches", "wins", "losses", "draws", "forfeits")
 _CSV_COLUMNS = ("rank", "name", "rating", "uncertainty", *_COUNTS, "version", "house")
-_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-# What a spreadsheet would turn into a formula, a number, a time, a truth value or a date.
-_NOT_KEPT_AS_TEXT = re.compile(
-    rf"\W.*|\d+(e\d+|[ap]m?)?|true|false|\d+{_MONTH}\d*|{_MONTH}\d+", re.IGNORECASE
-)
 
 
 def print_ranking(ladder: dict[str, Any]) -> None:
@@ -35,17 +27,4 @@ def print_ranking(ladder: dict[str, Any]) -> None:
 
 
 def ranking_as_csv(ladder: dict[str, Any]) -> bytes:
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(_CSV_COLUMNS)
-    writer.writerows([_cell(row[key]) for key in _CSV_COLUMNS] for row in ladder["ranking"])
-    return text.getvalue().encode()
-
-
-def _cell(value: object) -> object:
-    if isinstance(value, float):
-        return f"{value:.3f}"
-    if not isinstance(value, str):
-        return value
-    text = printable(value)
-    return f"'{text}" if _NOT_KEPT_AS_TEXT.fullmatch(text) else text
+    return as_csv(_CSV_COLUMNS, ([row[key] for key in _CSV_COLUMNS] for row in ladder["ranking"]))

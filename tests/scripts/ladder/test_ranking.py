@@ -17,16 +17,8 @@ def exported(name):
     return row
 
 
-@pytest.mark.parametrize(
-    "name", ["=1+1", "+1", "-1", "@sum", " =1", "007", "1e5", "true", "mar1", "3dec", "10pm"]
-)
-def test_a_name_that_a_spreadsheet_would_change_is_marked_as_text(name):
-    assert exported(name)["name"] == f"'{name}"
-
-
-@pytest.mark.parametrize("name", ["ada", "mark", "may", "2fast", "_x_", 'a,"b"', "农夫"])
-def test_other_names_and_numbers_are_left_alone(name):
-    assert (exported(name)["name"], exported(name)["rating"]) == (name, "-1.500")
+def test_a_name_stays_text_and_a_rating_a_number():
+    assert (exported("007")["name"], exported("007")["rating"]) == ("'007", "-1.500")
 
 
 def test_a_terminal_gets_no_markup_or_control_code(capsys):
