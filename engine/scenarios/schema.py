@@ -90,7 +90,7 @@ class Scenario(_Strict):
     plans: list[dict[str, Any]] = []
 
 
-def read_scenario(source: bytes) -> Scenario:
+def read_scenario(source: str | bytes) -> Scenario:
     """Parse a scenario file. `WorldSetup` checks that its position is possible."""
     try:
         return scenario_from(read_json(source))

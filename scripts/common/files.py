@@ -1,5 +1,6 @@
 """Reading and writing the files that users name."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -27,12 +28,25 @@ def file_errors(path: Path) -> Iterator[None]:
         raise Failure(f"{path}: {error}") from None
 
 
+def read_text_file(path: Path, most_bytes: int) -> str:
+    """A file that someone hands in: UTF-8, UTF-16 or UTF-32, with or without a byte order mark.
+
+    Line ends are left as they are. Raises `Failure`, with the file and the cause.
+    """
+    with file_errors(path), path.open("rb") as file:
+        source = file.read(most_bytes + 1)
+    if len(source) > most_bytes:
+        limit = f"{most_bytes >> 20} MiB" if most_bytes >> 20 else f"{most_bytes >> 10} KiB"
+        raise Failure(f"{path}: a file of this kind holds at most {limit}")
+    try:
+        return source.decode(json.detect_encoding(source))
+    except UnicodeDecodeError as error:
+        cause = f"byte {error.start} is not {error.encoding.upper()} text"
+        raise Failure(f"{path}: {cause}; save the file as UTF-8") from None
+
+
 def read_scenario_file(path: Path) -> Scenario:
-    with path.open("rb") as file:
-        source = file.read(_LARGEST_SCENARIO_BYTES + 1)
-    if len(source) > _LARGEST_SCENARIO_BYTES:
-        raise ScenarioError(f"a scenario file holds at most {_LARGEST_SCENARIO_BYTES >> 20} MiB")
-    return read_scenario(source)
+    return read_scenario(read_text_file(path, _LARGEST_SCENARIO_BYTES))
 
 
 def scenario_setting(path: Path | None, rules: RulesSpec | None) -> Any:

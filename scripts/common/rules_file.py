@@ -12,25 +12,20 @@ from fogline.engine.model.rule_keys import KEYS, KeyPath, RulesError, value_at
 from fogline.engine.model.rules import Rules
 from fogline.engine.rulesets import CONTEST
 from fogline.engine.text import quote
-from fogline.scripts.common.files import file_errors
+from fogline.scripts.common.files import file_errors, read_text_file
 
 _LARGEST_BYTES = 2**14
 
 
 def read_rules_file(path: Path) -> Rules:
     """Raises `Failure`, with the file, the key and the cause."""
-    with file_errors(path), path.open("rb") as file:
-        return rules_from(_parse(file.read(_LARGEST_BYTES + 1)))
+    with file_errors(path):
+        return rules_from(_parse(read_text_file(path, _LARGEST_BYTES)))
 
 
-def _parse(source: bytes) -> dict[str, Any]:
-    if len(source) > _LARGEST_BYTES:
-        raise RulesError(f"a rules file holds at most {_LARGEST_BYTES >> 10} KiB")
+def _parse(text: str) -> dict[str, Any]:
     try:
-        text = source.decode("utf-8-sig")
         values = tomllib.loads(text)
-    except UnicodeDecodeError as error:
-        raise RulesError(f"byte {error.start} is not UTF-8; save the file as UTF-8") from None
     except tomllib.TOMLDecodeError as error:
         raise RulesError(f"not valid TOML: {error}{_line_named(str(error), text)}") from None
     except (RecursionError, ValueError):

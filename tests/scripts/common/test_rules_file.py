@@ -27,8 +27,10 @@ def test_printed_rules_read_back_the_same(rules, tmp_path):
     assert read_rules_file(saved(tmp_path, rules_as_toml(rules))) == rules
 
 
-def test_a_file_saved_on_windows_reads_the_same(tmp_path):
-    assert read_rules_file(saved(tmp_path, "\ufeff" + LONG_SHOTS.replace("\n", "\r\n"))) == RULES
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be"])
+def test_a_file_saved_on_windows_reads_the_same(encoding, tmp_path):
+    content = LONG_SHOTS.replace("\n", "\r\n").encode(encoding)
+    assert read_rules_file(saved(tmp_path, content)) == RULES
 
 
 @pytest.mark.parametrize(
@@ -37,12 +39,13 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path):
         ("[kinds.WORKER]\ncost = 0", "`kinds.WORKER.cost` must be a whole number from 1"),
         ("base = classic\n", "not valid TOML.*line 1.*'base = classic'"),
         ("shield = 1\nshield = 2", "not valid TOML.*'shield = 2'"),
-        (LONG_SHOTS.encode("utf-16"), "byte 0 is not UTF-8"),
+        (LONG_SHOTS.encode("cp1251"), "byte 8 is not UTF-8 text; save the file as UTF-8"),
+        (LONG_SHOTS.encode("utf-16")[:-1], r"byte \d+ is not UTF-16"),
         ("# nothing\n", "the file sets nothing"),
         ("shield = " + "[" * 5000, "a value is nested too deeply"),
-        ("#" * 20_000, "a rules file holds at most 16 KiB"),
+        ("#" * 20_000, "a file of this kind holds at most 16 KiB"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_mistake_names_the_file(content, cause, tmp_path):
     with pytest.raises(Failure, match=f"mine.toml: {cause}"):
