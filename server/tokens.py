@@ -23,3 +23,8 @@ def hash_token(token: str) -> bytes:
 
 def token_matches(token: str | None, hashed: bytes) -> bool:
     return token is not None and hmac.compare_digest(hash_token(token), hashed)
+
+
+def signature(hashed: bytes, text: str) -> str:
+    """What only someone who has the token, or its hash, can make of the text."""
+    return hmac.new(hashed, text.encode(errors="replace"), sha256).hexdigest()

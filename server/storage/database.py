@@ -1,10 +1,25 @@
 """The interface between the store and a database."""
 
+import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple, Protocol
 
 Statement = tuple[str, Sequence[object]]
 """SQL with `?` placeholders, and the values for them. `now_ms()` is the database's clock."""
+
+_ADDRESS = re.compile(
+    r"""
+    :// | ^\W*postgres(ql)?:          # A URI of any scheme, or one with a slash missing.
+    | ^[^/\\]{2,}:.*@                 # user:password@host, with no scheme.
+    | ^[\s'"]*\w[\w ]*= | password=   # Pairs of key=value.
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+def is_database_address(text: str) -> bool:
+    """Rather than a file's name. A mistyped address counts too, since it may hold a password."""
+    return _ADDRESS.search(text) is not None
 
 
 class Guard(NamedTuple):

@@ -1,5 +1,6 @@
 """A PostgreSQL database that several servers share."""
 
+import re
 import socket
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -18,6 +19,12 @@ _NOW_MS = "(extract(epoch FROM clock_timestamp()) * 1000)::bigint"
 _SILENCE_SECONDS = 10
 _BACKEND = "pid || ' ' || extract(epoch FROM backend_start)"
 """Names a server process for good: a process id alone can be used again."""
+_SCHEME = re.compile(r"^postgres(ql)?(\+\w+)?://", re.IGNORECASE)
+"""libpq knows only lower case, and no driver's name after a plus sign."""
+_UNREADABLE = (
+    "the database's address cannot be read: give postgresql://USER:PASSWORD@HOST/NAME, "
+    "key=value pairs with spaces between them, or a SQLite file such as ./fogline.db"
+)
 
 Connection = psycopg.Connection[tuple[Any, ...]]
 Result = TypeVar("Result")
@@ -154,15 +161,6 @@ class Postgres:
                 self._hung_backends.discard(backend)
 
     def _connect(self) -> Connection:
-        try:
-            given = psycopg.conninfo.conninfo_to_dict(self._url)
-        except psycopg.Error:
-            # The driver's message would repeat the address, password and all.
-            raise StoreError("the address of the PostgreSQL database cannot be read") from None
-        host, port = str(given.get("host", "")), str(given.get("port", ""))
-        if "@" in host[1:] or port.strip("0123456789,"):
-            # Part of the password was read as the host or port, and errors would show it.
-            raise StoreError("percent-encode any @ or / in the PostgreSQL password")
         timeouts = {
             # Without probes, the wait for a machine that has vanished would last for hours.
             "keepalives_idle": _SILENCE_SECONDS // 2,
@@ -170,9 +168,27 @@ class Postgres:
             "connect_timeout": _SILENCE_SECONDS // 2,
             "tcp_user_timeout": 1000 * _SILENCE_SECONDS,
         }
-        unset: dict[str, Any] = {key: value for key, value in timeouts.items() if key not in given}
+        parameters = timeouts | _parameters_of(self._url)
         # With the encoding of a SQL_ASCII database, text would come back as bytes.
-        return psycopg.connect(self._url, autocommit=True, client_encoding="UTF8", **unset)
+        return psycopg.connect(autocommit=True, **parameters | {"client_encoding": "UTF8"})
+
+
+def _parameters_of(address: str) -> dict[str, Any]:
+    """Refuses an address whose password would be read as another part, which errors show."""
+    address = _SCHEME.sub("postgresql://", address.strip())
+    try:
+        given = psycopg.conninfo.conninfo_to_dict(address)
+    except (psycopg.Error, UnicodeError):
+        # The driver's message would repeat the address, password and all.
+        raise StoreError(_UNREADABLE) from None
+    shown = [str(value) for key, value in given.items() if not key.endswith("password")]
+    if any(re.search(r"://|(password|pwd)\s*=", value, re.IGNORECASE) for value in shown):
+        raise StoreError(_UNREADABLE)
+    host, port = str(given.get("host", "")), str(given.get("port", ""))
+    has_at_in_path = re.match(r"postgresql://[^/]*/[^?]*@", address)
+    if "@" in host[1:] or port.strip("0123456789,") or has_at_in_path:
+        raise StoreError("percent-encode any @ or / in the PostgreSQL password")
+    return given
 
 
 def _copy_of_socket(db: Connection) -> socket.socket:
