@@ -15,6 +15,7 @@ from fogline.server.api.callers import Callers
 from fogline.server.api.json_io import ERROR_HANDLERS
 from fogline.server.api.ladders import LadderApi
 from fogline.server.api.pages import page_routes
+from fogline.server.api.proof import proof_route
 from fogline.server.api.routes import Api
 from fogline.server.arena_hero.routes import ArenaHeroApi
 from fogline.server.cluster.cluster import Cluster
@@ -29,7 +30,7 @@ from fogline.server.metrics import Metrics
 from fogline.server.services import Services
 from fogline.server.sockets.routes import SocketRoutes
 from fogline.server.sockets.transport import Accepted, Handshake
-from fogline.server.storage.database import Database, StoreError
+from fogline.server.storage.database import Database, StoreError, is_database_address
 from fogline.server.storage.group_commit import GroupCommitter
 from fogline.server.storage.leases import Leases
 from fogline.server.storage.sqlite import IN_MEMORY, Sqlite
@@ -60,7 +61,7 @@ async def serve(
 ) -> AsyncIterator[Server]:
     """Host matches for as long as the `async with` block lasts. Port 0 takes any free port.
 
-    `db` is a SQLite file or a `postgresql://` address. Raises `OSError` if the port cannot be
+    `db` is a SQLite file or a PostgreSQL address. Raises `OSError` if the port cannot be
     had, and `StoreError` if the database cannot.
     """
     starting = start_server(host, port, db, admin_token, advertise, node_url, limits, bots)
@@ -84,7 +85,7 @@ async def start_server(
     make_default_logging_lossy()
     async with AsyncExitStack() as stack:
         metrics, limits = Metrics(), limits or Limits()
-        is_cluster = db.startswith(("postgresql://", "postgres://"))
+        is_cluster = is_database_address(db)
         database = _postgres(db, limits) if is_cluster else Sqlite(db)
         worker = ThreadPoolExecutor(max_workers=1, thread_name_prefix="store")
         committer = GroupCommitter(database, worker, metrics.commit_seconds.observe)
@@ -135,6 +136,7 @@ def _routes(
     api = Api(registry, callers, cluster.http_proxy.summary if cluster else None)
     ladder_api = LadderApi(registry, ladders, callers)
     routes = [*api.routes(), *ladder_api.routes(), *arena_hero.routes(), *page_routes(advertise)]
+    routes.insert(0, proof_route(registry.services.admin_token_hash, advertise))
     app = Starlette(routes=routes, exception_handlers=ERROR_HANDLERS)
 
     async def handshake(request: http11.Request) -> Accepted | http11.Response | None:
