@@ -11,6 +11,7 @@ from fogline.scripts.common import options
 from fogline.scripts.common.runtime import Failure, print_json, run, start_logging
 from fogline.scripts.players import replay_debugger
 from fogline.scripts.players.loading import load_bot
+from fogline.scripts.players.secret_variables import forget_secrets
 from fogline.scripts.terminal.results import print_result
 from fogline.scripts.terminal.story import print_story
 from fogline.server import Replay, ReplayError
@@ -80,6 +81,7 @@ def debug(file: Path, bot: str, player: str, tick: int, no_stop: bool, trusted: 
     """
     with _opened(file, trusted) as replay:
         replay_debugger.check_choice(replay, player, tick)
+        forget_secrets()
         replay_debugger.debug(replay, load_bot(bot), player, tick, stops=not no_stop)
 
 

@@ -17,7 +17,7 @@ _NOT_KEPT_AS_TEXT = re.compile(
 
 
 def as_csv(columns: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:
-    """In UTF-8. None is an empty cell, and text that a spreadsheet would change gets a `'` first."""
+    """In UTF-8. None is an empty cell. Text that a spreadsheet would change gets a `'` first."""
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(map(_cell, row) for row in (columns, *rows))
     return text.getvalue().encode()

@@ -23,12 +23,12 @@ def join_command(words: Sequence[str]) -> str:
     return subprocess.list2cmdline(words) if sys.platform == "win32" else shlex.join(words)
 
 
-def find_program(word: str, folder: Path | None = None) -> str:
-    """The full path of a program, or `word` if there is none. A relative one is in `folder`.
+def find_program(word: str, folder: Path | None = None) -> str | None:
+    """The full path of a program, if there is one. A relative one is in `folder`.
 
     Left to itself, Windows would look beside the running Python first, and only for `.exe` files.
     """
     parent, name = os.path.split(word)
     found = shutil.which(name, path=Path(folder or "", parent) if parent else None)
     # Links are not resolved: a venv's Python is one, and knows its venv by its own path.
-    return str(Path(found).absolute()) if found else word
+    return str(Path(found).absolute()) if found else None

@@ -1,7 +1,6 @@
 """Running a bot as a separate process, and stopping it with all of its child processes."""
 
 import asyncio
-import io
 import os
 import secrets
 import socket
@@ -11,7 +10,7 @@ from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import IO, Any, Self
+from typing import Any, Self
 from urllib.parse import urlsplit
 from urllib.request import getproxies
 
@@ -23,9 +22,11 @@ from fogline.scripts.common.files import file_errors
 from fogline.scripts.common.programs import find_program
 from fogline.scripts.common.runtime import Failure
 from fogline.scripts.players.folder_copy import fresh_copy
+from fogline.scripts.players.logs import EscapedLog, limited_log
 from fogline.scripts.players.sandbox.bubblewrap import Sandbox, inherited_variables
 from fogline.scripts.players.sandbox.layout import laid_out
-from fogline.scripts.players.sandbox.limits import EscapedLog, UsageMonitor
+from fogline.scripts.players.sandbox.limits import UsageMonitor
+from fogline.scripts.players.secret_variables import without_secrets
 from fogline.scripts.players.specs import BotSpec
 
 if sys.platform == "win32":
@@ -148,11 +149,11 @@ async def started_process(
     command = spec.command(address.server_url, address.token) if address else spec.command()
     with ExitStack() as stack:
         environment = _environment(options, address, stack)
-        log = _open_log(name, options, stack)
+        log_fd = _open_log(name, options, stack)
         folder, monitor, pass_fds = None, None, tuple[int, ...]()
         if options.sandbox:
             wrapped = stack.enter_context(
-                options.sandbox.wrap(command, layout, log, has_network=bool(address))
+                options.sandbox.wrap(command, layout, has_network=bool(address))
             )
             command, monitor, pass_fds = wrapped.command, wrapped.monitor, wrapped.pass_fds
         elif spec.folder:
@@ -161,11 +162,10 @@ async def started_process(
             pass_fds = (os.dup(0),)
             stack.callback(os.close, *pass_fds)
             environment["FOGLINE_TERMINAL_FD"] = str(*pass_fds)
-        log_fd = wrapped.log_fd if options.sandbox else log.fileno()
         command_stdin = 0 if options.is_debugging else subprocess.DEVNULL
         try:
             popen = Popen(  # noqa: ASYNC220
-                [find_program(command[0], folder), *command[1:]],
+                [find_program(command[0], folder) or command[0], *command[1:]],
                 bufsize=0,
                 stdin=command_stdin if address else subprocess.PIPE,
                 stdout=log_fd if address else subprocess.PIPE,
@@ -211,12 +211,13 @@ def killed_unless_stopped(leader: int, is_stopped: Callable[[], bool]) -> Iterat
                 watchdog.kill()
 
 
-def _open_log(name: str, options: ProcessOptions, stack: ExitStack) -> IO[bytes]:
+def _open_log(name: str, options: ProcessOptions, stack: ExitStack) -> int:
     if options.logs is None:  # Our stdout is for the result, so a bot's output goes to stderr.
-        return EscapedLog() if options.sandbox else io.FileIO(2, "w", closefd=False)
+        return stack.enter_context(limited_log(EscapedLog())) if options.sandbox else 2
     with file_errors(options.logs):
         options.logs.mkdir(parents=True, exist_ok=True)
-        return stack.enter_context((options.logs / f"{name}.log").open("wb"))
+        file = stack.enter_context((options.logs / f"{name}.log").open("wb"))
+    return stack.enter_context(limited_log(file))
 
 
 def _unread(pipe: Any) -> int:
@@ -232,7 +233,7 @@ def _unread(pipe: Any) -> int:
 def _environment(
     options: ProcessOptions, address: SeatAddress | None, stack: ExitStack
 ) -> dict[str, str]:
-    environment = (inherited_variables() if options.sandbox else dict(os.environ)) | {
+    environment = (inherited_variables() if options.sandbox else without_secrets()) | {
         _MARK: secrets.token_hex(8),
         "PYTHONIOENCODING": "utf-8",  # Logs are read as UTF-8, whatever the locale.
         "PYTHONUNBUFFERED": "1",  # Or the last lines of a bot that is killed would be lost.

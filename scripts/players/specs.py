@@ -1,5 +1,6 @@
 """Bots, from the arguments that name them."""
 
+import os
 import re
 import sys
 from collections.abc import Sequence
@@ -7,13 +8,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from fogline.scripts.bots import BUILT_IN, DEFAULT_BOT_SEED
-from fogline.scripts.common.programs import split_command
+from fogline.scripts.common.programs import find_program, split_command
 from fogline.scripts.common.runtime import Failure
 from fogline.scripts.players.answers import BotError
 from fogline.scripts.players.file_bot import STDIO_PREFIX, bot_file
 from fogline.server.match.roster import numbered
 
 _NAMED = re.compile(r"([^\s=/\\:]+)=(.*)", re.DOTALL)
+_SCRIPT = re.compile(r"\S+\.(py|[cm]?js|ts|jar|rb|pl|php|lua|sh|jl|r|go|java|dll)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -101,11 +103,20 @@ def _check(spec: BotSpec, is_named: bool) -> None:
 
 
 def check_command(spec: BotSpec) -> None:
+    """Refuse a command whose program or script is missing: its rival would win every match."""
     try:
-        if not spec.command():
+        if not (words := spec.command()):
             raise ValueError("it is empty")
     except ValueError as error:
         raise BotError(f"the command of {spec.shown} cannot be read: {error}") from None
+    program, folder = words[0], spec.folder or Path()
+    if not find_program(program, folder):
+        is_file = os.path.isfile(folder / program)  # noqa: PTH113  A long word makes Path raise.
+        problem = "is not executable, or needs ./ before it" if is_file else "was not found"
+        raise BotError(f"the program of {spec.shown}, {program}, {problem}")
+    script = next((word for word in words[1:] if not word.startswith("-")), "")
+    if _SCRIPT.fullmatch(script) and not os.path.exists(folder / script):  # noqa: PTH110
+        raise BotError(f"the command of {spec.shown} names {script}, which does not exist")
 
 
 def _read_copy(argument: str, specs: Sequence[BotSpec]) -> tuple[BotSpec, Path]:

@@ -12,6 +12,7 @@ from multiprocessing.connection import Connection
 from typing import Self
 
 from fogline.scripts.common.runtime import Failure, collect_garbage_rarely, loop_factory
+from fogline.scripts.players.secret_variables import forget_secrets
 from fogline.scripts.swarm.behaviours import BehaviourFactory, new_behaviour
 from fogline.scripts.swarm.client import Client, ClientSpec
 from fogline.scripts.swarm.counters import Counters, Timings
@@ -91,6 +92,7 @@ def _work(
 ) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent decides when to stop.
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # A script's prints are not results.
+    forget_secrets()
     raise_file_limit()
     collect_garbage_rarely()
     try:

@@ -9,12 +9,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import IO, Self
+from typing import Self
 
 from fogline.scripts.common.runtime import Failure
 from fogline.scripts.players.sandbox import files
 from fogline.scripts.players.sandbox.layout import Layout, laid_out
-from fogline.scripts.players.sandbox.limits import UsageMonitor, limited_log
+from fogline.scripts.players.sandbox.limits import UsageMonitor
 from fogline.scripts.players.specs import BotSpec
 
 _FILES_MB = 2 * files.FOLDER_LIMIT_MB  # At the start there is both the archive and its copy.
@@ -44,7 +44,6 @@ class SandboxedCommand:
 
     command: list[str]
     pass_fds: tuple[int, ...]
-    log_fd: int
     monitor: UsageMonitor
 
 
@@ -76,19 +75,17 @@ class Sandbox:
         if not Path("/proc/thread-self/children").exists():
             raise Failure("--sandbox needs a kernel with CONFIG_PROC_CHILDREN, to measure memory")
         python = [sys.executable, "-S", "-c", ""]
-        with tempfile.TemporaryFile() as log:
-            with self.wrap(python, Layout(), log) as probe:
-                status = subprocess.call(
-                    probe.command,
-                    env=inherited_variables(),
-                    pass_fds=probe.pass_fds,
-                    stdin=subprocess.DEVNULL,
-                    stdout=probe.log_fd,
-                    stderr=probe.log_fd,
-                )
-            log.seek(0)
-            cause = " ".join(log.read().decode(errors="replace").split()) or f"status {status}"
-        if status:
+        with self.wrap(python, Layout()) as probe:
+            done = subprocess.run(
+                probe.command,
+                env=inherited_variables(),
+                pass_fds=probe.pass_fds,
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                check=False,
+            )
+        if done.returncode:
+            cause = " ".join(os.fsdecode(done.stderr).split()) or f"status {done.returncode}"
             raise Failure(
                 "--sandbox needs bubblewrap 0.8 or newer and the right to make user namespaces, "
                 f"and could not start: {cause}"
@@ -99,7 +96,6 @@ class Sandbox:
         self,
         command: Sequence[str],
         layout: Layout,
-        log: IO[bytes],
         *,
         has_network: bool = False,
     ) -> Iterator[SandboxedCommand]:
@@ -108,7 +104,6 @@ class Sandbox:
         visible += files.program_path(layout.program, visible)
         with (
             tempfile.TemporaryFile() as archive,
-            limited_log(log) as log_fd,
             closing(UsageMonitor(self.memory_mb)) as monitor,
         ):
             if folder := layout.folder:
@@ -126,7 +121,7 @@ class Sandbox:
                 *("/bin/sh", "-c", _START_SCRIPT, "sandbox", *places, *command),
             ]
             fds = archive.fileno(), monitor.info_fd
-            yield SandboxedCommand(wrapped, fds, log_fd, monitor)
+            yield SandboxedCommand(wrapped, fds, monitor)
 
     def _resource_limits(self) -> list[str]:
         """The kernel's limits on each process, which hold between two looks of the monitor."""

@@ -14,4 +14,4 @@ def test_a_relative_program_is_found_in_the_bots_folder_and_a_link_stays_one(tmp
     (tmp_path / "bin").mkdir()
     (tmp_path / "bin/python").symlink_to(sys.executable)
     assert find_program("bin/python", tmp_path) == str(tmp_path / "bin/python")
-    assert find_program("no-such-program", tmp_path) == "no-such-program"
+    assert find_program("no-such-program", tmp_path) is None

@@ -3,14 +3,17 @@
 import json
 import shlex
 import sys
+from pathlib import Path
 
 import psutil
+import pytest
 
 from fogline.scripts.contests.match import MatchJob, play_match
 from fogline.scripts.players import processes
 from fogline.scripts.players.specs import parse_bot_specs
 from tests.commands import FOGLINE, error_of, fogline, fogline_json
 
+FIXTURE = Path(__file__).parents[2] / "fixtures/replay-2-crashed-1.fogline"
 NATIVE = shlex.join([*FOGLINE, "bot"])
 
 
@@ -93,10 +96,32 @@ def test_a_bot_that_hangs_is_reported_with_its_last_lines(tmp_path):
     assert "| pondering" in done.stderr
 
 
-def test_a_command_that_does_not_exist_is_named(tmp_path):
-    assert (
-        "no-such-program: No such file" in failure_of(run(tmp_path, "mine=no-such-program"))["what"]
-    )
+def test_a_long_log_keeps_its_start_and_its_end(tmp_path):
+    source = "print('first'); print('x' * (6 << 20)); print('last')\ndef act(view): pass"
+    (tmp_path / "mine.py").write_text(source)
+    assert run(tmp_path, "mine.py").returncode == 0
+    log = (tmp_path / "fogline-logs/mine.log").read_text()
+    assert log.startswith("first")
+    assert log.endswith("last\n")
+    assert "passed 4 MB" in log
+    assert len(log) < (4 << 20) + 5000
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "run mine.py idle --ticks 1 --logs .",
+        f"replay debug {FIXTURE} mine.py --player raider --tick 1 --no-stop",
+    ],
+    ids=["in its own process", "in ours"],
+)
+def test_no_bot_inherits_a_secret(tmp_path, command):
+    source = "import os\nopen('seen', 'w').write(str(os.environ))\ndef act(view): pass"
+    (tmp_path / "mine.py").write_text(source)
+    names = "FOGLINE_ADMIN_TOKEN", "FOGLINE_DB", "FOGLINE_TOKEN", "FOGLINE_URL", "PGPASSWORD"
+    fogline(*command.split(), cwd=tmp_path, MINE="kept", **dict.fromkeys(names, "made-up"))
+    assert "'MINE': 'kept'" in (tmp_path / "seen").read_text()
+    assert "made-up" not in (tmp_path / "seen").read_text()
 
 
 def test_a_copied_bot_leaves_its_folder_as_it_was(tmp_path):

@@ -49,3 +49,25 @@ def test_a_bot_named_like_a_player_of_the_scenario_takes_nobodys_seat():
         ("blue", "raider"),
         ("idle_2", "idle"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("bot", "error"),
+    [
+        ("old=stdio:./not_built", "./not_built, was not found"),
+        ("old=no-such-program --fast", "no-such-program, was not found"),
+        ("old=v2.py", "v2.py, was not found"),
+        ("old=vetran", "vetran, was not found"),
+        ("old=stdio:./v1.py", "is not executable"),
+        ("old=stdio:sh -e old/bot.sh", "names old/bot.sh, which does not exist"),
+        ("old=sh odl/bot.py", "names odl/bot.py, which does not exist"),
+    ],
+)
+def test_a_missing_program_or_script_is_refused(bot, error):
+    with pytest.raises(Failure, match=error):
+        parse_bot_specs(["idle", bot])
+
+
+def test_a_copied_bots_script_is_looked_for_in_its_folder():
+    [spec] = parse_bot_specs(["mine=sh bot.py --save new.py"], ["mine=old"])
+    assert spec.command() == ["sh", "bot.py", "--save", "new.py"]

@@ -115,7 +115,7 @@ def test_a_byte_order_mark_and_crlf_are_accepted(program, views):
 def test_a_program_that_ends_or_cannot_start_is_an_error(program, views):
     with pytest.raises(BotError, match=r"exited early, with status 3.*'Usage'"):
         program("print('Usage'); sys.exit(3)").act(views[0])
-    causes = {"": "empty", "missing": "No such file", '"a': "quot", "echo Usage": "'Usage'"}
+    causes = {"": "empty", "missing": "not found", '"a': "quot", "echo Usage": "'Usage'"}
     for command, cause in causes.items():
         with pytest.raises(BotError, match=cause):
             load_bot(f"stdio:{command}")

@@ -28,13 +28,13 @@ def run(source, folder, sandbox=SMALL, main_file=None, **options):
     """The output of a Python program, and the limit that it was killed for."""
     with tempfile.TemporaryFile() as log:
         command = [sys.executable, "-uSc", source]
-        with sandbox.wrap(command, Layout(folder, folder, main_file), log, **options) as wrapped:
+        with sandbox.wrap(command, Layout(folder, folder, main_file), **options) as wrapped:
             process = subprocess.Popen(
                 wrapped.command,
                 env=inherited_variables(),
                 pass_fds=wrapped.pass_fds,
-                stdout=wrapped.log_fd,
-                stderr=wrapped.log_fd,
+                stdout=log,
+                stderr=log,
             )
             process.wait(30)
         log.seek(0)
@@ -109,14 +109,6 @@ def test_an_allocation_far_past_the_limit_fails_at_once(folder):
 def test_processes_are_limited(folder):
     source = "import os; os.system('for i in $(seq 70); do sleep 20 & done; wait')"
     assert run(source, folder)[1] == "ran more than 64 processes"
-
-
-def test_a_long_log_keeps_its_start_and_its_end(folder):
-    output, _ = run("print('first'); print('x' * (6 << 20)); print('last')", folder)
-    assert output.startswith("first")
-    assert output.endswith("last")
-    assert "passed 4 MB" in output
-    assert len(output) < (4 << 20) + 5000
 
 
 def test_no_process_outlives_the_bot(folder):
