@@ -35,6 +35,7 @@ def command(
         flags["rules"] = _DEFAULT_RULES
     series, map_seeds = read_series(parse_bot_specs(bots, copies), 2, flags, "compare")
     refuse_used_folder(series.folder)
+    seeds = 1 if series.is_one_map else seeds
     comparison = Comparison(series, map_seeds, most_maps=seeds)
     try:
         with progress_bar() as show:

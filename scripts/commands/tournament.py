@@ -14,7 +14,12 @@ from fogline.scripts.contests.series_flags import (
     series_flags,
 )
 from fogline.scripts.contests.series_printing import print_failures, print_tournament
-from fogline.scripts.contests.tournament import Tournament, TournamentPlan, read_unfinished
+from fogline.scripts.contests.tournament import (
+    RULES_FILE,
+    Tournament,
+    TournamentPlan,
+    read_unfinished,
+)
 from fogline.scripts.players.specs import parse_bot_specs
 from fogline.scripts.terminal.progress import progress_bar
 
@@ -31,7 +36,7 @@ _MOST_MATCHES = 100_000
 @click.option(
     "--matches",
     type=click.IntRange(1),
-    help="Play at most this many, between the bots whose order is least clear.",
+    help="Play at most this many, spread evenly over the bots.",
 )
 @click.option("--resume", is_flag=True, help="Go on with the tournament in --out.")
 @series_flags
@@ -61,7 +66,7 @@ def command(
             f"that is {schedule.size:,} matches; set --matches to {_MOST_MATCHES:,} or less"
         )
     if isinstance(rules := series.settings.get("rules"), dict):
-        series.save("rules-played.toml", f"{rules_as_toml(rules_from(rules))}\n".encode())
+        series.save(RULES_FILE, f"{rules_as_toml(rules_from(rules))}\n".encode())
     _play(Tournament(series, schedule, plan, played), as_json)
 
 

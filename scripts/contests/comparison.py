@@ -71,6 +71,12 @@ class Comparison:
     def matches(self) -> list[PlayedMatch]:
         return [match for pair in self.pairs for match in pair]
 
+    @property
+    def forfeits(self) -> dict[str, int]:
+        """By bot, in the matches that count."""
+        forfeited = [name for pair in self.counted for match in pair for name in match.forfeits]
+        return {name: forfeited.count(name) for name in self.series.names}
+
     def score_of(self, pair: Pair) -> float:
         return mean(match.score(*self.series.names) for match in pair)
 
@@ -105,6 +111,7 @@ class Comparison:
             "old": old,
             "verdict": self.interval.verdict,
             **msgspec.structs.asdict(record),
+            "forfeits": self.forfeits,
             "score": round(mean(map(self.score_of, counted)), 4) if counted else None,
             "interval": [round(end, 4) for end in self.interval],
             "pairs": len(counted),

@@ -1,27 +1,36 @@
 """A tournament's ratings and head-to-head records, from its matches. Void ones do not count."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import permutations
 from statistics import mean
 
 from msgspec import Struct, field
 
+from fogline.scripts.contests.rating_fit import Ranked, fit_skills
 from fogline.scripts.contests.series import PlayedMatch
 from fogline.scripts.players.specs import BotSpec
-from fogline.server.ratings import Skill, after_match
 
 
 class Rating(Struct):
+    """A bot that has not played has no rank, rating or mean place."""
+
     name: str
     label: str
-    rating: float
-    uncertainty: float
+    rank: int | None = None
+    rating: float | None = None
+    uncertainty: float | None = None
     """One standard deviation."""
-    matches: int
-    wins: int
+    matches: int = 0
+    wins: int = 0
     """First places that it did not share."""
-    mean_place: float | None
-    forfeits: int = field(name="troubles")
+    draws: int = 0
+    """First places that it shared."""
+    losses: int = 0
+    points: float = 0
+    """1 for each rival placed after it, and a half for each that shared its place."""
+    mean_place: float | None = None
+    forfeits: int = field(default=0, name="troubles")
 
 
 class Record(Struct):
@@ -37,36 +46,45 @@ class Record(Struct):
         self.losses += score == 0
 
 
-def skills_after(names: Iterable[str], matches: Iterable[PlayedMatch]) -> dict[str, Skill]:
-    """Matches count in their planned order, so parallel play changes nothing."""
-    skills = dict.fromkeys(names, Skill())
-    for match in sorted(matches, key=lambda match: match.number):
-        if not match.void:
-            after = after_match([skills[name] for name in match.seats], match.places)
-            skills.update(zip(match.seats, after, strict=True))
-    return skills
+def rate(
+    specs: Sequence[BotSpec], matches: Sequence[PlayedMatch], is_one_map: bool = False
+) -> list[Rating]:
+    """Best first. `is_one_map` says that the matches' seeds all give the same map."""
+    counted = [match for match in matches if not match.void]
+    skills = fit_skills([Ranked("" if is_one_map else m.seed, m.place_of) for m in counted])
+    matches_of = defaultdict(list)
+    for match in counted:
+        for name in match.seats:
+            matches_of[name].append(match)
+    ratings = [_counts(spec, matches_of[spec.name]) for spec in specs]
+    for rating in ratings:
+        if skill := skills.get(rating.name):
+            rating.rating, rating.uncertainty = (round(value, 2) for value in skill)
+
+    def order(rating: Rating) -> tuple[bool, float, float]:
+        return not rating.matches, -(rating.rating or 0), -rating.points
+
+    ratings.sort(key=lambda rating: (order(rating), rating.label, rating.name))
+    ranks: dict[object, int] = {}
+    for number, rating in enumerate(ratings, 1):
+        rating.rank = ranks.setdefault(order(rating), number) if rating.matches else None
+    return ratings
 
 
-def rate(specs: Sequence[BotSpec], matches: Sequence[PlayedMatch]) -> list[Rating]:
-    """Best first."""
-    skills = skills_after((spec.name for spec in specs), matches)
-    ratings = []
-    for spec in specs:
-        own = [match for match in matches if spec.name in match.seats and not match.void]
-        places = [match.places[match.seats.index(spec.name)] for match in own]
-        ratings.append(
-            Rating(
-                spec.name,
-                spec.label,
-                round(skills[spec.name].rating, 2),
-                round(skills[spec.name].uncertainty, 2),
-                len(own),
-                sum(p == 1 and m.places.count(1) == 1 for p, m in zip(places, own, strict=True)),
-                round(mean(places), 2) if places else None,
-                sum(spec.name in match.forfeits for match in own),
-            )
-        )
-    return sorted(ratings, key=lambda rating: -rating.rating)
+def _counts(spec: BotSpec, matches: Sequence[PlayedMatch]) -> Rating:
+    name, places = spec.name, [match.place_of[spec.name] for match in matches]
+    winners = [match.places.count(1) for match in matches if match.place_of[name] == 1]
+    return Rating(
+        name,
+        spec.label,
+        matches=len(matches),
+        wins=winners.count(1),
+        draws=len(winners) - winners.count(1),
+        losses=len(matches) - len(winners),
+        points=sum(m.score(name, rival) for m in matches for rival in m.seats if rival != name),
+        mean_place=round(mean(places), 2) if places else None,
+        forfeits=sum(name in match.forfeits for match in matches),
+    )
 
 
 def head_to_head(matches: Iterable[PlayedMatch]) -> dict[str, dict[str, Record]]:

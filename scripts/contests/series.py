@@ -16,6 +16,7 @@ from fogline.scripts.common.files import file_errors
 from fogline.scripts.common.runtime import Failure
 from fogline.scripts.contests.match import MatchJob
 from fogline.scripts.contests.match_pool import MatchPool
+from fogline.scripts.contests.rating_fit import score_of
 from fogline.scripts.contests.reports import BotReport
 from fogline.scripts.players.processes import ProcessOptions
 from fogline.scripts.players.specs import BotSpec
@@ -61,10 +62,13 @@ class PlayedMatch(Pairing):
     causes: dict[str, str] = {}
     """Of the forfeits. A folder from version 0.1 has none."""
 
+    @property
+    def place_of(self) -> dict[str, int]:
+        return dict(zip(self.seats, self.places, strict=True))
+
     def score(self, name: str, rival: str) -> float:
         """1 if the bot came before its rival, 0.5 if they shared a place, and otherwise 0."""
-        own, other = (self.places[self.seats.index(bot)] for bot in (name, rival))
-        return 0.5 if own == other else float(own < other)
+        return score_of(self.place_of[name], self.place_of[rival])
 
 
 @dataclass(frozen=True)
@@ -78,6 +82,11 @@ class Series:
     @property
     def names(self) -> list[str]:
         return [spec.name for spec in self.specs]
+
+    @property
+    def is_one_map(self) -> bool:
+        """A scenario is the same map under every seed."""
+        return "scenario" in self.settings
 
     async def play(
         self,

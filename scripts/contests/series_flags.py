@@ -16,9 +16,11 @@ from fogline.scripts.common.runtime import Failure
 from fogline.scripts.contests.flags import settings_of, take_process_options
 from fogline.scripts.contests.match import checked_settings
 from fogline.scripts.contests.series import RESULTS_FILE, Seeds, Series
+from fogline.scripts.contests.tournament import TOURNAMENT_FILES, holds_tournament
 from fogline.scripts.players.specs import BotSpec
 
 MAPS = click.IntRange(1, 10_000)
+_WRITTEN = (*TOURNAMENT_FILES, "match-[0-9][0-9][0-9][0-9]*")
 
 _SHARED = (
     click.option(
@@ -54,11 +56,15 @@ def read_series(
 
 
 def refuse_used_folder(folder: Path, advice: str = "choose another --out") -> None:
+    """Unless it has nothing under a name that a tournament or a comparison writes."""
     with file_errors(folder):
         if (folder / RESULTS_FILE).exists():
             raise Failure(
                 f"{folder} holds the results of another tournament or comparison; {advice}"
             )
+        taken = [path.name for pattern in _WRITTEN for path in folder.glob(pattern)]
+        if taken and not holds_tournament(folder):
+            raise Failure(f"{folder} has {taken[0]}, which would be replaced; choose another --out")
 
 
 def _new_folder(kind: str) -> Path:

@@ -75,17 +75,18 @@ def _verdict(comparison: Comparison, new: str, old: str) -> str:
     if comparison.interval.is_negligible:
         margin = f"{100 * NEGLIGIBLE_DIFFERENCE:.0f} points"
         return f"{verdict}: {new} and {old} are about equal, within {margin} of an even score."
+    if comparison.series.is_one_map:
+        return f"{verdict}: a scenario is one map, which cannot show whether {new} is better."
     is_cut_short = len(comparison.pairs) < comparison.most_maps
     advice = "It was stopped early." if is_cut_short else "More --seeds may tell."
     return f"{verdict}: these maps do not show whether {new} or {old} is better. {advice}"
 
 
 def _forfeit_warnings(comparison: Comparison) -> list[str]:
-    """Beside the verdict, which a bot that merely fails to start would otherwise seem to earn."""
-    matches = [match for pair in comparison.counted for match in pair]
-    forfeits = Counter(name for match in matches for name in match.forfeits)
+    """Beside the verdict, which a bot whose rival merely crashes would otherwise seem to earn."""
+    matches, forfeits = 2 * len(comparison.counted), comparison.forfeits
     return [
-        f"Beware: {spec.shown} forfeited {forfeits[spec.name]} of the {len(matches)} matches."
+        f"Beware: {spec.shown} forfeited {forfeits[spec.name]} of the {matches} matches."
         for spec in comparison.series.specs
         if forfeits[spec.name]
     ]
@@ -117,10 +118,10 @@ def _numbers(matches: Sequence[PlayedMatch]) -> str:
 
 def _ratings_table(ratings: Sequence[Rating], shown: Mapping[str, str]) -> Table:
     table = _table("Rating", "Matches", "Wins", "Mean place", "Forfeits")
-    for number, r in enumerate(ratings, 1):
+    for r in ratings:
         counts = r.matches, r.wins, f"{r.mean_place:.2f}" if r.mean_place else "", r.forfeits
-        rating = f"{r.rating:.1f} ± {r.uncertainty:.1f}"
-        table.add_row(str(number), plain(shown[r.name]), rating, *map(str, counts))
+        rating = f"{r.rating:.1f} ± {r.uncertainty:.1f}" if r.matches else ""
+        table.add_row(str(r.rank or "-"), plain(shown[r.name]), rating, *map(str, counts))
     return table
 
 

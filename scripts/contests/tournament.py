@@ -1,7 +1,8 @@
-"""A tournament: its rounds, and the files from which it can be resumed."""
+"""A tournament: its matches, and the files from which it can be resumed."""
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, TypeVar
@@ -9,17 +10,20 @@ from typing import Any, Literal, TypeVar
 import msgspec
 from msgspec import Struct
 
+from fogline.scripts.common.csv_table import as_csv
 from fogline.scripts.common.files import file_errors
 from fogline.scripts.common.runtime import Failure
 from fogline.scripts.contests.match_pool import MatchPool
-from fogline.scripts.contests.ratings import head_to_head, rate, skills_after
+from fogline.scripts.contests.ratings import head_to_head, rate
 from fogline.scripts.contests.schedule import Schedule
 from fogline.scripts.contests.series import RESULTS_FILE, Pairing, PlayedMatch, Seeds, Series
 
 Stored = TypeVar("Stored")
 
 HEAD_TO_HEAD_FILE = "head-to-head.csv"
+RULES_FILE = "rules-played.toml"
 _PLAN_FILE = "tournament.json"
+TOURNAMENT_FILES = (HEAD_TO_HEAD_FILE, RULES_FILE, _PLAN_FILE)
 # Saving rewrites every result, so a large tournament waits this many times as long as a save took.
 _PLAY_TO_SAVE_RATIO = 20
 
@@ -36,6 +40,12 @@ class TournamentPlan(Struct):
 
 class _Results(Struct):
     matches: list[PlayedMatch]
+
+
+def holds_tournament(folder: Path) -> bool:
+    with suppress(Failure):
+        return bool(_read(folder / _PLAN_FILE, TournamentPlan))
+    return False
 
 
 def read_unfinished(
@@ -81,10 +91,11 @@ class Tournament:
                 self._save_results()
             on_progress(len(self.played))
 
+        self.plan.pairings += self.schedule.completing(self.plan.pairings)
+        self.series.save_json(_PLAN_FILE, self.plan)
         try:
             async with MatchPool() as pool:
-                while pairings := self._unplayed() or self._plan_round():
-                    await self.series.play(pool, pairings, record)
+                await self.series.play(pool, self._unplayed(), record)
         finally:
             if self.played:
                 self._save_results()
@@ -93,7 +104,7 @@ class Tournament:
         matches = sorted(self.played, key=lambda match: match.number)
         return {
             "planned": self.schedule.size,
-            "ratings": rate(self.series.specs, matches),
+            "ratings": rate(self.series.specs, matches, self.series.is_one_map),
             "head_to_head": head_to_head(matches),
             "matches": matches,
         }
@@ -102,25 +113,16 @@ class Tournament:
         numbers = {match.number for match in self.played}
         return [pairing for pairing in self.plan.pairings if pairing.number not in numbers]
 
-    def _plan_round(self) -> list[Pairing]:
-        skills = skills_after(self.series.names, self.played)
-        pairings = self.schedule.next_round(self.plan.pairings, skills)
-        self.plan.pairings += pairings
-        self.series.save_json(_PLAN_FILE, self.plan)
-        return pairings
-
     def _save_results(self) -> None:
         started = time.monotonic()
         results = self.results()
         self.series.save_json(RESULTS_FILE, results)
-        # Players' names are only letters, digits and `_`, so none needs quoting or is a formula.
-        rows = [
-            f"{name},{rival},{record.wins},{record.draws},{record.losses}\n"
+        rows = (
+            (name, rival, record.wins, record.draws, record.losses)
             for name, records in sorted(results["head_to_head"].items())
             for rival, record in sorted(records.items())
-        ]
-        self.series.save(
-            HEAD_TO_HEAD_FILE, "".join(["bot,rival,wins,draws,losses\n", *rows]).encode()
         )
+        columns = "bot", "rival", "wins", "draws", "losses"
+        self.series.save(HEAD_TO_HEAD_FILE, as_csv(columns, rows))
         ended = time.monotonic()
         self._save_after = ended + _PLAY_TO_SAVE_RATIO * (ended - started)

@@ -1,4 +1,5 @@
 import json
+import uuid
 
 from fogline.server import Replay
 from tests.commands import error_of, fogline, fogline_json
@@ -48,3 +49,18 @@ def test_two_broken_bots_get_no_verdict(tmp_path):
 
 def test_it_takes_exactly_two_bots(tmp_path):
     assert "NEW and OLD, not 1" in error_of(fogline("compare", "idle", cwd=tmp_path))
+
+
+def test_a_scenario_is_one_map_and_forfeits_are_counted(tmp_path):
+    def player(number):
+        core = {"id": str(uuid.UUID(int=number)), "type": "CORE", "position": [9 * number, 0]}
+        return {"objects": [core]}
+
+    (tmp_path / "two.json").write_text(
+        json.dumps({"players": {"red": player(1), "blue": player(2)}})
+    )
+    (tmp_path / "frail.py").write_text("def act(view): return {} if view.tick < 5 else 1 / 0")
+    flags = "--scenario", "two.json", "--ticks", 5
+    results = fogline_json("compare", "idle", "frail.py", *flags, cwd=tmp_path)
+    assert (results["verdict"], results["pairs"], results["wins"]) == ("UNDECIDED", 1, 2)
+    assert results["forfeits"] == {"idle": 0, "frail": 2}
