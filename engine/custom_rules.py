@@ -24,17 +24,17 @@ def rules_from(spec: RulesSpec) -> Rules:
         if spec.lower().endswith(".toml"):
             advice = "give its contents as a mapping, such as `tomllib.load` returns"
             raise RulesError(f"only the --rules flag reads a file like {quote(spec)}; {advice}")
-        return rules_named(spec)
+        return rules_named(spec.lower())
     if not isinstance(spec, Mapping):
         raise RulesError(f"rules are a ruleset's name or a mapping of values, not {quote(spec)}")
     values = dict(spec)
     name, base = values.pop("name", _DEFAULT_NAME), values.pop("base", CLASSIC.name)
-    if not (isinstance(base, str) and base in RULESETS):
+    if not (isinstance(base, str) and base.lower() in RULESETS):
         raise RulesError(f"`base` must be one of {', '.join(RULESETS)}, not {quote(base)}")
     _check_name(name)
-    rules = with_values(RULESETS[base], values)
+    rules = with_values(RULESETS[base.lower()], values)
     if shipped := RULESETS.get(name.lower()):
-        if replace(rules, name=name, revision=shipped.revision) != shipped:
+        if replace(rules, name=shipped.name, revision=shipped.revision) != shipped:
             advice = "so rules that differ from it need a name of their own"
             raise RulesError(f"`name` {quote(name)} belongs to a shipped ruleset, {advice}")
         return shipped
@@ -42,9 +42,8 @@ def rules_from(spec: RulesSpec) -> Rules:
 
 
 def rules_of_scenario(scenario: Scenario) -> Rules:
-    spec = scenario.rules or CLASSIC.name
     try:
-        return rules_from(spec.lower() if isinstance(spec, str) else spec)
+        return rules_from(scenario.rules or CLASSIC.name)
     except (UnknownRules, RulesError) as error:
         raise ScenarioError(f"{error} - at `$.rules`") from None
 

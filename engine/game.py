@@ -46,6 +46,7 @@ class Game:
         """
         setup = checked_setup(rules, seed, ticks, starting_units, map_radius)
         world = setup.new_world(checked_names(players))
+        setup.check_room(world)
         self._begin(world, setup, History.starting_at(world))
 
     def _begin(self, world: World, setup: WorldSetup | None, history: History | None) -> None:

@@ -2,13 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from numbers import Integral
 
 from fogline.engine.custom_rules import RulesSpec, rules_from
 from fogline.engine.model.rules import Rules
 from fogline.engine.terrain.terrain import LARGEST_RADIUS, BoundedMap
 from fogline.engine.terrain.walled_map import WalledMap
 from fogline.engine.text import quote
+from fogline.engine.whole_numbers import as_whole
 from fogline.engine.world_setup import WorldSetup
 
 MOST_TICKS = 2**53
@@ -55,7 +55,7 @@ def check_map_is_bounded(rules: Rules) -> None:
 
 
 def checked_seed(seed: int | str) -> str:
-    text = str(seed) if isinstance(seed, str) or _is_whole(seed) else ""
+    text = str(as_whole(seed)) if isinstance(seed, str) or _is_whole(seed) else ""
     if not (1 <= len(text) <= LONGEST_SEED and text.isprintable()):
         allowed = f"a whole number, or printable text of 1 to {LONGEST_SEED} characters"
         raise ValueError(f"`seed` must be {allowed}, not {quote(seed)}")
@@ -76,5 +76,4 @@ def _within(name: str, value: int, least: int, most: int) -> int:
 
 
 def _is_whole(value: object) -> bool:
-    """True for NumPy's integers too."""
-    return isinstance(value, Integral) and not isinstance(value, bool)
+    return type(as_whole(value)) is int

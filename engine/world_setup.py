@@ -24,6 +24,10 @@ from fogline.engine.terrain.terrain import (
 from fogline.engine.terrain.walled_map import WalledMap
 
 
+class NoRoom(ValueError):
+    """The map has no room for all that the first players should start with."""
+
+
 @dataclass(frozen=True)
 class WorldSetup:
     rules: Rules
@@ -33,7 +37,7 @@ class WorldSetup:
     map_radius: int | None = None
     """For a bounded map. None sizes it to the number of initial players."""
     most_chunks: int | None = None
-    """For a world from someone else's file: terrain past this raises `TooLarge`."""
+    """For a world from someone else's file: new terrain past this, at once, raises `TooLarge`."""
     last_tick: int | None = None
     """The last tick to be played. None if the match has no set end."""
 
@@ -82,6 +86,20 @@ class WorldSetup:
         for _ in self.populate(world, names):
             pass
         return world
+
+    def check_room(self, world: World) -> None:
+        """Refuse a new world in which someone is short of Units. Raises `NoRoom`.
+
+        This is apart from `populate`, since stored matches that began short must play as they did.
+        """
+        fleets = [len(player.units) for player in world.players.values() if player.core]
+        if self.map_radius and len(fleets) < len(world.players):
+            room = f"has room for {len(fleets)} of {len(world.players)} players"
+            raise NoRoom(f"a map of `map_radius` {self.map_radius} {room}; make it larger")
+        if (fewest := min(fleets, default=self.starting_units)) < self.starting_units:
+            room = f"a player on this seed's map has room for only {fewest}"
+            advice = "lower it, or use a map that is larger or more open"
+            raise NoRoom(f"`starting_units` is {self.starting_units}, but {room}; {advice}")
 
     def _world_on(self, terrain: Terrain) -> World:
         dice = Dice(self.seed)

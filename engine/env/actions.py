@@ -49,7 +49,7 @@ def action_table(rules: Rules) -> tuple[Action, ...]:
 
 def action_mask(view: View, *, max_units: int = DEFAULT_MAX_UNITS) -> NDArray[np.bool_]:
     """Per slot and action number, whether the action could do something, as things stand."""
-    mask = np.zeros((1 + max_units, len(action_table(view.rules))), np.bool_)
+    mask = np.zeros((1 + int(max_units), len(action_table(view.rules))), np.bool_)
     mask[:, 0] = True
     for slot, piece in filled_slots(view, max_units):
         for number, action in _actions_of_kind(view.rules, piece.type).items():

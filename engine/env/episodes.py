@@ -1,7 +1,9 @@
 """What both environments share: the settings, and what an agent is told of each tick."""
 
 import warnings
+from collections import deque
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -21,6 +23,8 @@ from fogline.engine.env.observations import (
 from fogline.engine.game import Game
 from fogline.engine.model.plans import Plan
 from fogline.engine.views.player_view import View
+from fogline.engine.whole_numbers import as_whole
+from fogline.engine.world_setup import NoRoom
 
 Reward = Callable[[View, View, Game], float]
 """Takes a player's views before and after a tick, and the game after it."""
@@ -46,16 +50,23 @@ class Episodes:
         reward: Reward = score_reward,
         max_units: int = DEFAULT_MAX_UNITS,
         radius: int = DEFAULT_RADIUS,
+        render_mode: None = None,
         **settings: Any,
     ) -> None:
         if "seed" in settings:
             raise TypeError("each episode has its own seed: call reset(seed=...)")
+        if render_mode is not None:
+            advice = "to watch an episode, save `env.game` with `save_replay`"
+            raise ValueError(f"render_mode can only be None, not {render_mode!r}; {advice}")
         if not callable(reward):
             raise TypeError(f"reward must be a function of (before, after, game), not {reward!r}")
-        self._reward, self._max_units, self._radius = reward, max_units, radius
+        self._reward, self._max_units, self._radius = reward, as_whole(max_units), as_whole(radius)
         self._settings = settings
+        self._seeds: np.random.Generator | None = None
+        """None until a seed is given, so that copies of an unseeded environment share no series."""
         # Making a game checks the settings now, and not at the first reset.
         self.game = Game(players, **settings)
+        self._players = self.game.players
         self._views: dict[str, View] = {}
 
     def observation_space(self) -> spaces.Space[Any]:
@@ -64,11 +75,21 @@ class Episodes:
     def action_space(self) -> spaces.MultiDiscrete:
         return spaces.MultiDiscrete([len(action_table(self.game.rules))] * (1 + self._max_units))
 
-    def start(self, seed: int | None, generator: np.random.Generator) -> None:
-        """Begin a game, with a seed from `generator` if none is given."""
-        seed = int(generator.integers(2**63) if seed is None else seed)
-        self.game = Game(self.game.players, seed=seed, **self._settings)
-        self._views = {name: self.game.view(name) for name in self.game.players}
+    def start(self, seed: int | None, rotates_seats: bool = False) -> None:
+        """Begin the game of a seed, or else the next one whose map has room for the Units."""
+        if seed is not None:
+            self._seeds = np.random.default_rng(seed)
+            return self._start(int(seed), rotates_seats)
+        seeds = self._seeds or np.random.default_rng()
+        while True:
+            with suppress(NoRoom):
+                return self._start(int(seeds.integers(2**63)), rotates_seats)
+
+    def _start(self, seed: int, rotates_seats: bool) -> None:
+        players = deque(self._players)
+        players.rotate(seed % len(players) if rotates_seats else 0)
+        self.game = Game(players, seed=seed, **self._settings)
+        self._views = {name: self.game.view(name) for name in players}
 
     def view(self, player: str) -> View:
         if not self._views:

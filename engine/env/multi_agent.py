@@ -15,7 +15,7 @@ from fogline.engine.game import Game
 
 def parallel_env(players: int | Sequence[str] = 2, **settings: Any) -> "MultiAgentEnv":
     """`players` is a number or names. Settings: `reward`, `max_units`, `radius` and `Game`'s."""
-    names = player_names(players) if isinstance(players, int) else players
+    names = player_names(int(players)) if isinstance(players, int | np.integer) else players
     return MultiAgentEnv(Episodes(names, **settings))
 
 
@@ -29,7 +29,6 @@ class MultiAgentEnv(ParallelEnv[str, Observation, ArrayLike]):
         self.observation_spaces = {n: episodes.observation_space() for n in self.possible_agents}
         self.action_spaces = {name: episodes.action_space() for name in self.possible_agents}
         self._episodes = episodes
-        self._generator = np.random.default_rng()
 
     @property
     def game(self) -> Game:
@@ -45,9 +44,7 @@ class MultiAgentEnv(ParallelEnv[str, Observation, ArrayLike]):
     def reset(
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[dict[str, Observation], dict[str, Info]]:
-        if seed is not None:
-            self._generator = np.random.default_rng(seed)
-        self._episodes.start(seed, self._generator)
+        self._episodes.start(seed)
         self.agents = list(self.possible_agents)
         return self._observations(), self._infos()
 

@@ -14,6 +14,7 @@ from fogline.engine.model.pieces import Piece
 from fogline.engine.model.rules import CELL_CAPACITY, Rules
 from fogline.engine.terrain.walled_map import WalledMap
 from fogline.engine.views.player_view import View
+from fogline.engine.whole_numbers import as_whole
 
 DEFAULT_MAX_UNITS = 16
 Observation = dict[str, NDArray[np.float32]]
@@ -45,6 +46,7 @@ def encode_view(
     view: View, *, max_units: int = DEFAULT_MAX_UNITS, radius: int = DEFAULT_RADIUS
 ) -> Observation:
     """The arrays `player`, `objects` and `windows`, as docs/bots/learning.md describes them."""
+    max_units, radius = as_whole(max_units), as_whole(radius)
     shapes = _shapes(view.rules, max_units, radius)
     observation = {key: np.zeros(shape, np.float32) for key, shape in shapes.items()}
     observation["player"][:] = _player_features(view)

@@ -12,6 +12,7 @@ from fogline.engine.env.observations import Observation
 from fogline.engine.game import Game
 from fogline.engine.model.plans import Plan
 from fogline.engine.views.player_view import View
+from fogline.engine.whole_numbers import as_whole
 
 AGENT = "player_0"
 
@@ -46,8 +47,8 @@ class SingleAgentEnv(gymnasium.Env[Observation, ArrayLike]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, Info]:
-        super().reset(seed=seed)
-        self._episodes.start(seed, self.np_random)
+        super().reset(seed=as_whole(seed))
+        self._episodes.start(seed, rotates_seats=True)
         self._bots = {name: make_bot() for name, make_bot in self._opponents.items()}
         return self._episodes.observation(AGENT), self._episodes.info(AGENT)
 

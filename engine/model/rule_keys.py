@@ -6,13 +6,13 @@ Stored matches are checked against these bounds too, so a bound may widen but ne
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
-from numbers import Integral
 from typing import Any
 
 from fogline.engine.geometry.chunks import MARGIN
 from fogline.engine.model.rules import Rules
 from fogline.engine.terrain.walled_map import WalledMap
 from fogline.engine.text import quote
+from fogline.engine.whole_numbers import as_whole
 
 KeyPath = tuple[str, ...]
 """The way from a `Rules` to one of its values, such as ("kinds", "WORKER", "cost")."""
@@ -39,7 +39,7 @@ class Key:
     def accepts(self, value: object) -> bool:
         if self.choices is None or isinstance(value, bool):
             return self.choices is None and isinstance(value, bool)
-        return isinstance(value, Integral) and int(value) in self.choices
+        return isinstance(value, int) and value in self.choices
 
 
 def _span(least: int, most: int) -> range:
@@ -100,7 +100,7 @@ def with_values(rules: Rules, values: Mapping[str, Any]) -> Rules:
             raise RulesError(f"`{'.'.join(path)}` must be {key.allowed}, not {quote(value)}")
         if path[0] == "map" and not isinstance(rules.map, WalledMap):
             rules = replace(rules, map=WalledMap())
-        rules = _with_value(rules, path, value if isinstance(value, bool) else int(value))
+        rules = _with_value(rules, path, value)
     _check_map(rules)
     return rules
 
@@ -144,7 +144,7 @@ def _leaves(table: Mapping[str, Any], parent: KeyPath = ()) -> Iterator[tuple[Ke
     for name, value in table.items():
         path = (*parent, name)
         if path in KEYS:
-            yield path, value
+            yield path, as_whole(value)
         elif path not in _TABLES:
             raise RulesError(_why_unknown(parent, str(name)[:60]))
         elif isinstance(value, Mapping):

@@ -19,6 +19,7 @@ from fogline.engine.strict_json import (
 from fogline.engine.terrain.ground import BASE_COSTS, BASES, FEATURES
 from fogline.engine.terrain.terrain import LARGEST_RADIUS
 from fogline.engine.text import printable, quote
+from fogline.engine.whole_numbers import with_whole_numbers
 
 FORMAT = 1
 MOST_CELLS = 250_000
@@ -101,6 +102,10 @@ def read_scenario(source: str | bytes) -> Scenario:
 def scenario_from(data: Any) -> Scenario:
     if isinstance(data, dict):
         _check_outline(data)
+        # Plans stay as they are, to be checked as a server checks them.
+        data = {
+            k: value if k == "plans" else with_whole_numbers(value) for k, value in data.items()
+        }
     try:
         scenario = msgspec.convert(data, Scenario)
     except msgspec.ValidationError as error:

@@ -170,7 +170,8 @@ class Terrain:
 
     def chunk(self, key: ChunkKey) -> Chunk:
         if key not in self._chunks:
-            if len(self._chunks) == self._most_chunks:
+            # The limit is on a burst of new terrain. What play has spread over is allowed on top.
+            if self._most_chunks and len(self._chunks) >= self._trim_above + self._most_chunks:
                 raise TooLarge("its world spreads over", self._most_chunks, "chunks")
             inside = key[0] in _CHUNKS_IN_WORLD and key[1] in _CHUNKS_IN_WORLD
             self._chunks[key] = self._generate(key) if inside else _BEYOND_THE_EDGE

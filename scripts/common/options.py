@@ -25,8 +25,8 @@ DEFAULT_PORT = 8750
 
 def read_rules(_ctx: click.Context, _param: click.Parameter, value: str | None) -> RulesSpec | None:
     """Turn a shipped ruleset's name, or a rules file, into the value of a match's `rules`."""
-    if value is None or value in RULESETS:
-        return value
+    if value is None or value.lower() in RULESETS:
+        return value and value.lower()
     if not (value.lower().endswith(".toml") or os.path.exists(value)):  # noqa: PTH110
         raise click.BadParameter(f"{value!r} is not one of {', '.join(RULESETS)}, or a file.")
     return rules_as_spec(read_rules_file(Path(value)))

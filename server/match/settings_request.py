@@ -1,6 +1,7 @@
 """What the creator of a match may ask for. Most fields are also flags of `fogline new`."""
 
 import secrets
+from contextlib import suppress
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -17,17 +18,20 @@ from fogline.engine.game_arguments import (
 )
 from fogline.engine.model.rule_keys import RulesError
 from fogline.engine.model.rules import Rules
+from fogline.engine.phases.core_placement import MOST_PLAYERS_ON_A_RING
 from fogline.engine.rulesets import CLASSIC, UnknownRules
 from fogline.engine.scenarios.schema import Scenario, ScenarioError, scenario_from
 from fogline.engine.strict_json import find_repeated_key
 from fogline.engine.terrain.terrain import LARGEST_RADIUS
 from fogline.engine.text import quote
-from fogline.engine.world_setup import WorldSetup
+from fogline.engine.whole_numbers import as_whole
+from fogline.engine.world_setup import NoRoom, WorldSetup
 from fogline.server.errors import invalid
 from fogline.server.match.roster import NAME_RULE, is_player_name
 from fogline.server.match.settings import SECRET_FIELDS, Settings, rules_settings
 
 _DAY_SECONDS = 86_400
+_SEEDS_TRIED = 8
 
 
 def _within(least: float, most: float, description: str) -> Meta:
@@ -109,16 +113,36 @@ def read_settings(data: object) -> Settings:
         settings = Settings(**asdict(request) | rules_settings(rules))
         _check_seats(settings, rules)
         _check_radius(settings.setup())
-    except (msgspec.ValidationError, UnknownRules) as error:
+        if settings.min_players > settings.max_players:
+            counts = f"{settings.min_players} exceeds `max_players` {settings.max_players}"
+            raise invalid("INVALID_SETTINGS", f"`min_players` {counts}")
+        if data.get("seed") is None:
+            settings = with_random_seed(settings)
+        _check_room(settings)
+    except (msgspec.ValidationError, UnknownRules, NoRoom) as error:
         raise invalid("INVALID_SETTINGS", str(error)[:300]) from None
     except RulesError as error:
         raise invalid("INVALID_SETTINGS", f"`rules`: {error}") from None
     except ScenarioError as error:
         raise invalid("INVALID_SCENARIO", str(error)) from None
-    if settings.min_players > settings.max_players:
-        counts = f"{settings.min_players} exceeds `max_players` {settings.max_players}"
-        raise invalid("INVALID_SETTINGS", f"`min_players` {counts}")
     return settings
+
+
+def with_random_seed(settings: Settings) -> Settings:
+    """With a seed whose map has room for the first players, if a few tries find one."""
+    for _ in range(_SEEDS_TRIED):
+        settings = replace(settings, seed=secrets.token_hex(32))
+        with suppress(NoRoom):
+            _check_room(settings)
+            break
+    return settings
+
+
+def _check_room(settings: Settings) -> None:
+    """Build the start with stand-ins: the places on a ring do not depend on the names."""
+    if settings.scenario is None and (settings.starting_units > 1 or settings.map_radius):
+        setup, count = settings.setup(), min(settings.min_players, MOST_PLAYERS_ON_A_RING)
+        setup.check_room(setup.new_world([str(number) for number in range(count)]))
 
 
 def _check_ranges(data: dict[str, Any]) -> None:
@@ -176,9 +200,11 @@ def _with_defaults(data: dict[str, Any]) -> dict[str, Any]:
     if repeated := find_repeated_key(data):
         raise invalid("INVALID_SETTINGS", repeated)
     filled = {
-        key: value for key, value in data.items() if value is not None or key not in SECRET_FIELDS
+        key: as_whole(value)
+        for key, value in data.items()
+        if value is not None or key not in SECRET_FIELDS
     }
-    seed = filled.setdefault("seed", secrets.token_hex(32))
+    seed = filled.setdefault("seed", "to be drawn")
     if type(seed) is int:
         filled["seed"] = str(seed)
     if filled.get("max_players") == 1:

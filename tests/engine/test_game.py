@@ -1,3 +1,4 @@
+import re
 from copy import deepcopy
 from types import MappingProxyType
 
@@ -130,3 +131,22 @@ def test_a_scenario_gets_the_lowest_free_ids_and_is_left_unchanged():
 def test_a_bad_scenario_is_refused_with_its_cause(scenario, cause):
     with pytest.raises(ValueError, match=cause):
         Game.from_scenario(scenario)
+
+
+@pytest.mark.parametrize("rules", ["Modern", {"base": "MODERN", "name": "Modern", "shield": 5.0}])
+def test_a_rulesets_name_takes_any_case_and_a_whole_number_a_decimal_point(rules):
+    typed = Game(["red"], rules, seed=7.0, ticks=3.0, starting_units=2.0)
+    assert typed == Game(["red"], "modern", seed=7, ticks=3, starting_units=2)
+
+
+def test_starting_units_that_do_not_fit_are_refused():
+    rules = {"base": "contest", "map": {"radius": 8, "start_distance": 5}}
+    with pytest.raises(ValueError, match=r"`starting_units` is 200, but .* only \d+") as caught:
+        Game(["red", "blue"], rules, starting_units=200)
+    room = int(re.search(r"only (\d+)", str(caught.value))[1])
+    assert len(Game(["red", "blue"], rules, starting_units=room).view("blue").units) == room
+
+
+def test_players_that_do_not_fit_are_refused():
+    with pytest.raises(ValueError, match=r"`map_radius` 20 has room for \d of 8 players"):
+        Game(list("abcdefgh"), "frontier", map_radius=20)

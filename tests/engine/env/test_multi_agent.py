@@ -1,3 +1,6 @@
+import pickle
+
+import numpy as np
 import pytest
 from gymnasium.error import ResetNeeded
 from gymnasium.utils.env_checker import data_equivalence
@@ -71,6 +74,7 @@ def test_misuse_is_named_and_plays_no_tick():
         ({"radius": 1.5}, "radius"),
         ({"seed": 1}, "reset"),
         ({"reward": 1}, "reward"),
+        ({"render_mode": "human"}, "save_replay"),
         ({"tiks": 1}, "tiks"),
     ],
 )
@@ -92,3 +96,17 @@ def test_an_episode_saves_as_a_replay_that_gives_the_same_observations(tmp_path)
     replay = Replay(tmp_path / "episode.fogline")
     replayed = [encode_view(moment.view("player_0"), max_units=2) for moment in replay]
     assert data_equivalence(tuple(replayed[:4]), tuple(seen), exact=True)
+
+
+def test_copies_of_an_unseeded_environment_play_different_maps():
+    env = parallel_env(np.int64(2), render_mode=None)
+    copies = [pickle.loads(pickle.dumps(env)) for _ in range(3)]
+    assert len({copy.reset() and copy.game.checksum for copy in copies}) == 3
+
+
+def test_a_series_passes_over_maps_without_room_for_the_units():
+    rules = {"base": "contest", "map": {"radius": 8, "start_distance": 5}}
+    env = parallel_env(rules=rules, starting_units=62)
+    for seed in [0, *[None] * 8]:
+        env.reset(seed)
+        assert len(env.game.view("player_0").units) == 62

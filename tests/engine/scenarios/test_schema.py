@@ -30,6 +30,11 @@ def test_a_file_may_have_a_byte_order_mark_crlf_or_a_wide_encoding(encoding):
     assert run(TEXT.replace("\n", "\r\n").encode(encoding)) == run(TEXT.encode())
 
 
+def test_a_whole_number_may_have_a_decimal_point():
+    position = json.loads(json.dumps(DATA | {"seed": 7}), parse_int=float)
+    assert run(json.dumps(position)) == run(json.dumps(DATA | {"seed": 7}))
+
+
 @pytest.mark.parametrize("word", ["classic", "WORKER", "UP", uid(0xA)])
 def test_the_position_may_use_the_other_letter_case(word):
     assert run(TEXT.replace(word, word.swapcase()).encode()) == run(TEXT.encode())
@@ -50,6 +55,7 @@ def test_the_position_may_use_the_other_letter_case(word):
         (b'{"$.players[...]": 1}', "unknown field `$.players[...]`", ""),
         (b'{"a\\u001b[2J": 1}', r"unknown field `a\x1b[2J`", ""),
         (b'{"players": {}, "version": 2}', "format version 2", ""),
+        (b'{"players": {}, "tick": 1.5}', "Expected `int`", "$.tick"),
         (b'{"players": {}, "tick": 0}', ">= 1", "$.tick"),
         (b'{"players": {}, "rules": "chess"}', "unknown rules 'chess'", "$.rules"),
         (b'{"players": {}, "obstacles": [[0, 0], [1]]}', "length 2", "$.obstacles[1]"),

@@ -83,3 +83,32 @@ def test_the_bounds_on_requests_do_not_apply_to_stored_settings(old):
     with pytest.raises(ApiError):
         read_settings(old)
     assert msgspec.to_builtins(load_settings(stored_form() | old)).items() >= old.items()
+
+
+def test_settings_take_any_case_of_the_rules_and_a_decimal_point():
+    typed = read_settings({"rules": "CONTEST", "seed": 7.0, "ticks": 5.0, "max_players": 2.0})
+    assert typed == read_settings({"rules": "contest", "seed": 7, "ticks": 5, "max_players": 2})
+
+
+SMALL_MAP = {"rules": {"base": "contest", "map": {"radius": 8, "start_distance": 5}}}
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (SMALL_MAP | {"starting_units": 80}, "`starting_units` is 80, but"),
+        (SMALL_MAP | {"starting_units": 70, "seed": 1}, "`starting_units` is 70, but"),
+        ({"rules": "frontier", "map_radius": 20, "min_players": 8, "seed": 1}, "of 8 players"),
+    ],
+)
+def test_a_start_that_does_not_fit_is_refused(data, cause):
+    with pytest.raises(ApiError) as caught:
+        read_settings(data)
+    assert caught.value.code == "INVALID_SETTINGS"
+    assert cause in caught.value.message
+
+
+def test_a_stored_match_that_began_short_of_units_still_begins():
+    stored = msgspec.to_builtins(read_settings(SMALL_MAP | {"seed": 1})) | {"starting_units": 80}
+    world = load_settings(stored).setup().new_world(["red"])
+    assert 50 < len(world.players["red"].units) < 80
