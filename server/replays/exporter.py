@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator
 from fogline.server.errors import conflict
 from fogline.server.match.records import Checkpoint
 from fogline.server.replays import format as file
+from fogline.server.replays.sealer import Sealer
 from fogline.server.storage.store import Store, StoredMatch
 
 
@@ -40,7 +41,7 @@ async def _entries(
 async def _compress_and_seal(
     entries: AsyncIterator[file.Header | file.Entry],
 ) -> AsyncIterator[bytes]:
-    sealer = file.Sealer()
+    sealer = Sealer()
     async for entry in entries:
         if compressed := sealer.add(entry):
             yield compressed

@@ -4,10 +4,6 @@ First a header, then entries: one checkpoint, each tick's record with checksums 
 the result, and a seal: the SHA-256 of everything before it.
 """
 
-import zlib
-from hashlib import sha256
-
-import msgspec
 from msgspec import Struct
 
 from fogline.protocol.server_messages import End
@@ -16,7 +12,6 @@ from fogline.server.match.settings import Settings
 
 NAME = "fogline-replay"
 VERSION = 2
-_GZIP = 16 + zlib.MAX_WBITS
 
 
 class Header(Struct):
@@ -55,21 +50,3 @@ class SealEntry(_Entry, tag="seal"):
 
 
 Entry = StartEntry | TickEntry | ChecksumEntry | ResultEntry | SealEntry
-
-
-class Sealer:
-    """Makes a file's bytes: `add` the header and each entry, and then `finish`."""
-
-    def __init__(self) -> None:
-        self._compressor, self._digest = zlib.compressobj(wbits=_GZIP), sha256()
-
-    def add(self, value: Header | Entry) -> bytes:
-        # Readers check the seal on values encoded anew. msgspec gives a Struct that omits fields
-        # a longer length prefix than the same map would get.
-        plain = msgspec.to_builtins(value) if isinstance(value, Header) else value
-        packed = msgspec.msgpack.encode(plain)
-        self._digest.update(packed)
-        return self._compressor.compress(packed)
-
-    def finish(self) -> bytes:
-        return self.add(SealEntry(self._digest.digest())) + self._compressor.flush()

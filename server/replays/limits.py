@@ -14,6 +14,8 @@ import msgpack
 from fogline.engine.too_large import TooLarge
 
 _READ_BYTES = 2**16
+_FREE_VALUES, _FREE_OBJECTS, _FREE_CHUNKS = 500_000, 110_000, 4096
+_VALUES_PER_BYTE, _BYTES_PER_CHUNK = 8, 16
 _STARTS_ARRAY = frozenset([*range(0x90, 0xA0), 0xDC, 0xDD])
 _STARTS_MAP = frozenset([*range(0x80, 0x90), 0xDE, 0xDF])
 
@@ -27,15 +29,15 @@ class ReplayLimits:
     joining_objects: int = sys.maxsize
     """The Cores and Units of all who join after the start."""
     chunks: int = sys.maxsize
-    """Of terrain, in memory at one time."""
+    """Of new terrain, at the start or in one tick."""
 
     @classmethod
     def for_file(cls, size: int) -> Self:
         return cls(
             entry_bytes=2**24 + 128 * size,
-            entry_values=500_000 + 8 * size,
-            joining_objects=110_000 + size,
-            chunks=4096 + size // 16,
+            entry_values=_FREE_VALUES + _VALUES_PER_BYTE * size,
+            joining_objects=_FREE_OBJECTS + size,
+            chunks=_FREE_CHUNKS + size // _BYTES_PER_CHUNK,
         )
 
     def split(self, stream: BufferedIOBase) -> Iterator[bytes]:
@@ -75,6 +77,15 @@ class ReplayLimits:
             if unpacker.tell() != size:
                 raise ValueError(f"{what} has bytes left over")
         return count
+
+
+def least_file_size(entry_bytes: int, joining_objects: int, chunks: int) -> int:
+    """The size from which `for_file` allows all of this. A value takes at least a byte."""
+    return max(
+        (entry_bytes - _FREE_VALUES) // _VALUES_PER_BYTE + 1,
+        joining_objects - _FREE_OBJECTS,
+        (chunks - _FREE_CHUNKS) * _BYTES_PER_CHUNK,
+    )
 
 
 def _skip(unpacker: msgpack.Unpacker) -> bool:

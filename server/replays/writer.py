@@ -16,6 +16,7 @@ from fogline.server.match.records import CheckpointWriter, TickRecord, advance, 
 from fogline.server.match.result import CAUSES, with_verdict
 from fogline.server.match.settings import Settings, rules_settings
 from fogline.server.replays import format as file
+from fogline.server.replays.sealer import Sealer
 
 _MATCH_ID = "game"
 _TICKS_BETWEEN_CHECKSUMS = 100
@@ -33,7 +34,7 @@ def save_replay(
     cause of a forfeit ranks last.
     Raises `ValueError` for a game from `Game.from_view`, whose map no seed gives.
     """
-    sealer = file.Sealer()
+    sealer = Sealer()
     parts = [sealer.add(entry) for entry in _entries(game, *origin_of(game), missed or {})]
     Path(path).write_bytes(b"".join([*parts, sealer.finish()]))
 

@@ -4,8 +4,10 @@ import pytest
 from msgspec import to_builtins
 
 from fogline.server import Replay, ReplayError
-from fogline.server.match.records import CheckpointWriter
+from fogline.server.match.records import CheckpointWriter, TickRecord
 from fogline.server.match.settings import load_settings
+from fogline.server.replays import format as file
+from fogline.server.replays.sealer import Sealer
 from tests.capped import linux_only, run_capped
 from tests.replay_files import SETTINGS, pack, sealed, start
 
@@ -105,3 +107,23 @@ def test_a_match_of_many_players_or_many_ticks_opens(tmp_path, players, ticks):
     path = tmp_path / "match.fogline"
     path.write_bytes(sealed(["start", checkpoint], *map(tick, range(1, ticks + 1)), ticks=0))
     assert [len(moment.players) for moment in Replay(path)] == [players] * (ticks + 1)
+
+
+@pytest.mark.parametrize(
+    "record",
+    [TickRecord(1, names(5000), []), TickRecord(1, [], [(0, 0, bytes(20 * MIB))])],
+    ids=["late players", "plans"],
+)
+def test_a_file_that_fogline_writes_is_large_enough_for_what_it_holds(tmp_path, record):
+    settings, sealer = load_settings(SETTINGS | {"starting_units": 200}), Sealer()
+    writer = CheckpointWriter(settings.setup().new_world(["red"]))
+    list(writer.steps())
+    entries = [
+        file.Header(file.NAME, file.VERSION, "x", 1, settings),
+        file.StartEntry(writer.checkpoint()),
+        file.TickEntry(record),
+        file.ResultEntry(None),
+    ]
+    path = tmp_path / "match.fogline"
+    path.write_bytes(b"".join([*map(sealer.add, entries), sealer.finish()]))
+    assert Replay(path).match_id == "x"

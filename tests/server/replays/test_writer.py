@@ -124,3 +124,15 @@ def test_reading_a_replay_loads_no_web_server(tmp_path):
     )
     command = [sys.executable, "-c", program, tmp_path / "game.fogline"]
     assert subprocess.check_output(command, text=True) == "[]\n"
+
+
+@pytest.mark.parametrize("rules", ["classic", "modern"])
+def test_a_replay_of_objects_far_apart_needs_no_trust(rules, tmp_path):
+    objects = [{"type": "WORKER", "position": (100 * n + 31, 0)} for n in range(700)]
+    objects[0]["type"] = "CORE"
+    game = Game.from_scenario({"rules": rules, "players": {"red": {"objects": objects}}})
+    step = {"type": "MOVE", "direction": "UP"}
+    assert not game.step({"red": {"unit_actions": {u.id: step for u in game.view("red").units}}})
+    save_replay(game, tmp_path / "far.fogline")
+    *_, last = Replay(tmp_path / "far.fogline")
+    assert last.game().checksum == game.checksum
