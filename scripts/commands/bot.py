@@ -29,7 +29,9 @@ _STATES = {
 }
 
 
-@click.command(epilog="Example: fogline bot my_bot.py --url ws://HOST/matches/ID/play --token T")
+@click.command(
+    epilog="Example: FOGLINE_TOKEN=T fogline bot my_bot.py --url ws://HOST/matches/ID/play"
+)
 @click.argument("bot")
 @click.option(
     "--url", envvar="FOGLINE_URL", show_envvar=True, required=True, help="Of a seat or a ladder."
@@ -44,7 +46,11 @@ _STATES = {
     default=ProcessOptions.connect_seconds,
     help="How long the bot may take to start.",
 )
-@click.option("--new-version", is_flag=True, help="Ladder: make the rating uncertain again.")
+@click.option(
+    "--new-version",
+    is_flag=True,
+    help="Ladder: make the rating uncertain again, which lowers the rank at first.",
+)
 @click.option(
     "--copy",
     "copies",

@@ -4,9 +4,8 @@ from typing import Any
 import click
 
 from fogline.scripts.common import options
-from fogline.scripts.common.admin_client import Admin, bot_command, play_link
+from fogline.scripts.common.admin_client import Admin, bot_command, command_with_token, play_link
 from fogline.scripts.common.files import scenario_setting
-from fogline.scripts.common.programs import join_command
 from fogline.scripts.common.runtime import Failure, print_json, run, say
 from fogline.server.match.settings_request import SettingsRequest
 
@@ -35,12 +34,13 @@ def command(
         return print_json(match)
     wanted = max(len(names), match["settings"]["min_players"])
     who = "its player is" if wanted == 1 else f"{wanted} players are"
+    watch = ["fogline", "watch", match["watch_url"]]
     lines = [
         f"Match {match['id']} starts when {who} connected.",
         "",
         "Watch it live, in a browser or a terminal:",
         f"  {match['watch_link']}",
-        f"  fogline watch {join_command([match['watch_link']])}",
+        f"  {command_with_token('FOGLINE_WATCH_TOKEN', match['watch_token'], watch)}",
     ]
     for seat in match["players"]:
         lines += ["", f"Play as {seat['name']}, in a browser or with a bot:"]

@@ -28,7 +28,7 @@ log = structlog.get_logger()
 @click.option(
     "--db",
     default="fogline.db",
-    help="A SQLite file, or a postgresql:// address that several servers share.",
+    help="A SQLite file, or a PostgreSQL address that several servers share.",
 )
 @click.option("--admin-token", help=f"[default: made once, and kept in {TOKEN_FILE}]")
 @click.option(

@@ -1,6 +1,7 @@
 """A client for the admin routes of the HTTP API."""
 
 import asyncio
+import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
@@ -10,19 +11,23 @@ import httpx
 import msgspec
 
 from fogline.protocol.client.reconnecting import is_loopback, split_links
-from fogline.scripts.common.files import file_errors
+from fogline.scripts.common.files import file_errors, read_text_file
 from fogline.scripts.common.options import with_flags
 from fogline.scripts.common.programs import join_command
 from fogline.scripts.common.runtime import Failure
+from fogline.server.tokens import hash_token, new_token, signature
 
 TOKEN_FILE = Path("fogline.admin-token")
+_LARGEST_TOKEN_FILE_BYTES = 2**14
 _TIMEOUT_SECONDS = 120
 _CRASH_REPORT_SECONDS = 5
 
 
 def saved_token() -> str | None:
     with file_errors(TOKEN_FILE):
-        return TOKEN_FILE.read_text().strip() if TOKEN_FILE.exists() else None
+        if not TOKEN_FILE.exists():
+            return None
+    return read_text_file(TOKEN_FILE, _LARGEST_TOKEN_FILE_BYTES).strip()
 
 
 def play_link(seat: dict[str, str]) -> str:
@@ -32,7 +37,16 @@ def play_link(seat: dict[str, str]) -> str:
 
 def bot_command(seat: dict[str, str]) -> str:
     """What plays a match's seat, or as a ladder's entrant, with BOT for the user to fill in."""
-    return join_command(["fogline", "bot", "BOT", "--url", seat["url"], "--token", seat["token"]])
+    words = ["fogline", "bot", "BOT", "--url", seat["url"]]
+    return command_with_token("FOGLINE_TOKEN", seat["token"], words)
+
+
+def command_with_token(variable: str, token: str, words: list[str]) -> str:
+    """The token is in the environment, since anyone on the machine can list a command's words."""
+    if sys.platform == "win32":
+        quoted = token.replace("'", "''")
+        return f"$env:{variable}='{quoted}'; {join_command(words)}"
+    return f"{variable}={join_command([token])} {join_command(words)}"
 
 
 class Refused(Failure):
@@ -46,8 +60,9 @@ class Refused(Failure):
 
 class Admin:
     def __init__(self, server_url: str, token: str | None, needs_token: bool = True) -> None:
-        token = token or (saved_token() if needs_token else None)
-        if needs_token and not token:
+        self._saved_token = saved_token() if needs_token and not token else None
+        """Sent only once the server has proved that it has this token too."""
+        if needs_token and not (token or self._saved_token):
             raise Failure(f"no admin token: give --admin-token, or run this beside {TOKEN_FILE}")
         self.url = server_url if "://" in server_url else f"http://{server_url}"
         try:
@@ -95,6 +110,8 @@ class Admin:
 
     async def request(self, method: str, path: str, body: object = None) -> httpx.Response:
         try:
+            if self._saved_token and "Authorization" not in self._http.headers:
+                await self._use_saved_token(self._saved_token)
             content = None if body is None else msgspec.json.encode(body)
             response = await self._http.request(method, path, content=content)
         except (httpx.HTTPError, OverflowError) as error:
@@ -108,6 +125,19 @@ class Admin:
             raise Refused(api_error["error"], api_error["message"])
         except (ValueError, KeyError, TypeError):
             raise Failure(f"{self.url} answered {response.status_code}, unlike Fogline") from None
+
+    async def _use_saved_token(self, token: str) -> None:
+        """The server's proof must name the address that was reached, or it may be another's."""
+        key, nonce = hash_token(token), new_token()
+        query = {"nonce": nonce, "signature": signature(key, nonce)}
+        async with self._http.stream("GET", "/api/server/proof", params=query) as response:
+            peer = response.extensions["network_stream"].get_extra_info("server_addr")
+            await response.aread()
+        addresses = [self.url.rstrip("/"), *([f"{peer[0]}:{peer[1]}"] if peer else [])]
+        if not any(signature(key, f"{nonce} {address}") in response.text for address in addresses):
+            cause = f"{self.url} has not proved that it is the server of this folder's {TOKEN_FILE}"
+            raise Failure(f"{cause}; put its admin token in FOGLINE_ADMIN_TOKEN")
+        self._http.headers.update({b"Authorization": f"Bearer {token}".encode()})
 
 
 async def report_crash(seat_url: str, token: str | None) -> None:

@@ -3,12 +3,14 @@
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from threading import Event
+from urllib.parse import urlsplit
 
 import pytest
 
-from fogline.server.storage.database import Guard, StoreError
+from fogline.server import serve
+from fogline.server.storage.database import Guard, StoreError, is_database_address
 from fogline.server.storage.postgres import Postgres
-from tests.commands import PATIENCE_SECONDS
+from tests.commands import PATIENCE_SECONDS, free_port
 
 OTHERS = "FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()"
 
@@ -60,8 +62,49 @@ def test_values_stay_values(pair):
     assert one.query("SELECT url, admin_token_hash FROM nodes") == [(text, data)]
 
 
-@pytest.mark.parametrize("password", ["x@hunter2", "hunter2/x"])
-def test_a_password_that_is_not_escaped_is_not_taken_for_an_address(password):
-    with pytest.raises(StoreError, match="percent-encode") as caught:
-        Postgres(f"postgresql://me:{password}@127.0.0.1/fogline", 60)
+@pytest.mark.parametrize(
+    "address",
+    [
+        "postgresql://me:x@hunter2@{host}/fogline",
+        "postgresql://me:hunter2/x@{host}/fogline",
+        "postgresql://127.0.0.1:{port}/hunter2@{host}/fogline",
+        "postgresql://fogline@{host}/fogline&password=hunter2",
+        "postgresql://me:hunter2%ff@{host}/fogline",
+        "postgresql:/me:hunter2@{host}/fogline",
+        "mysql://me:hunter2@{host}/fogline",
+        "jdbc:postgresql://{host}/fogline?password=hunter2",
+        "me:hunter2@{host}",
+        "host=127.0.0.1 port={port} user= password=hunter2",
+        "host=127.0.0.1 port={port} password=x hunter2",
+        "host=127.0.0.1;password=hunter2",
+    ],
+)
+async def test_a_mistyped_address_is_refused_without_its_password(address, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    port = free_port()
+    with pytest.raises(StoreError, match=r"percent-encode|cannot be read") as caught:
+        async with serve(db=address.format(host=f"127.0.0.1:{port}", port=port)):
+            pass
     assert "hunter2" not in str(caught.value)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    "address",
+    [
+        "postgres://fogline@127.0.0.1:{port}/{name}",
+        " PostgreSQL+psycopg://fogline:x@127.0.0.1:{port}/{name}",
+        "host=127.0.0.1 port = {port} user=fogline dbname={name} password='a b'",
+    ],
+)
+async def test_each_form_of_an_address_is_used(address, postgres):
+    url = postgres.new_database()
+    parts = urlsplit(url)
+    async with serve(db=address.format(port=parts.port, name=parts.path[1:])):
+        with closing(Postgres(url, 60)) as database:
+            assert database.query("SELECT count(*) FROM nodes") == [(1,)]
+
+
+@pytest.mark.parametrize("name", [":memory:", "postgres.db", "runs/n=1.db", r"C:\a@b\fogline.db"])
+def test_a_files_name_is_no_address(name):
+    assert not is_database_address(name)
