@@ -52,6 +52,12 @@ def database():
     return "database-1.db"
 
 
+@pytest.fixture
+def change():
+    """SQL that makes the copy into another that the same release could have stored."""
+    return ""
+
+
 def copy_to_postgres(file, url):
     """The tables and rows as they are in `file`, with no later migration."""
     with closing(sqlite3.connect(file)) as source, psycopg.connect(url) as target:
@@ -67,8 +73,10 @@ def copy_to_postgres(file, url):
 
 
 @pytest.fixture(params=["sqlite", "postgres"])
-async def server(request, tmp_path, database):
+async def server(request, tmp_path, database, change):
     copy = shutil.copy(FIXTURES / database, tmp_path)
+    with closing(sqlite3.connect(copy)) as db:
+        db.executescript(change)
     if request.param == "postgres":
         copy = copy_to_postgres(copy, request.getfixturevalue("postgres").new_database())
     async with serve(db=copy) as server:
@@ -180,3 +188,65 @@ async def test_a_ladder_keeps_its_ratings_tokens_and_running_match(server):
         assert page["results"] + rest["results"] == bob["results"]
         newcomer = {"name": "cyd", "invitation": "code"}
         assert (await live.public.post(f"{ladder}/entrants", json=newcomer)).is_success
+
+
+async def delays(admin):
+    """The ladder's, and then those of its unfinished match and of its finished one."""
+    ladder = await admin.ladder("GET", "class")
+    matches = (await admin.request("GET", "/api/matches")).json()["matches"]
+    return [one["settings"]["spectator_delay"] for one in (ladder, *matches)]
+
+
+@pytest.mark.parametrize("database", ["database-4.db"])
+async def test_an_open_ladder_and_its_unfinished_match_lose_the_old_default_delay(admin):
+    assert await delays(admin) == [None, None, 20]
+
+
+def with_delay_of_five(table, column):
+    """In msgpack, the byte after the key is the number."""
+    at = f"instr({column}, CAST('spectator_delay' AS BLOB)) + 15"
+    packed = f"substr({column}, 1, {at} - 1) || x'05' || substr({column}, {at} + 1)"
+    return f"UPDATE {table} SET {column} = CAST({packed} AS BLOB);"
+
+
+@pytest.mark.parametrize("database", ["database-4.db"])
+@pytest.mark.parametrize(
+    "change",
+    [with_delay_of_five("ladders", "config") + with_delay_of_five("matches", "settings")],
+    ids=["delay"],
+)
+async def test_a_delay_that_the_organiser_chose_stays(admin):
+    assert await delays(admin) == [5, 5, 5]
+
+
+@pytest.mark.parametrize("database", ["database-4.db"])
+@pytest.mark.parametrize("change", ["UPDATE matches SET settings = x'c1' WHERE result IS NULL"])
+async def test_a_damaged_match_does_not_stop_the_migration(admin):
+    assert (await admin.ladder("GET", "class"))["settings"]["spectator_delay"] is None
+
+
+BOB_IS_AHEAD = "UPDATE entrants SET rating = 28, uncertainty = 2 WHERE name = 'bob';"
+
+
+@pytest.mark.parametrize("database", ["database-4.db"])
+@pytest.mark.parametrize(
+    ("change", "ranked_by", "order"),
+    [
+        (BOB_IS_AHEAD, "cautious_rating", [("ada", 3.4), ("bob", 3.0)]),
+        (
+            f"{BOB_IS_AHEAD} UPDATE ladders SET status = 'closed'",
+            "rating",
+            [("bob", 28.0), ("ada", 27.6)],
+        ),
+    ],
+    ids=["open", "closed"],
+)
+async def test_only_a_closed_ladder_keeps_its_order_by_rating(admin, ranked_by, order):
+    """Bob has marked a version, so he is as uncertain as a newcomer. Closing changes no order."""
+    for ladder in (
+        await admin.ladder("GET", "class"),
+        await admin.ladder("POST", "class", "close"),
+    ):
+        assert ladder["ranked_by"] == ranked_by
+        assert [(row["name"], round(row["ranked_as"], 1)) for row in ladder["ranking"]] == order
+    assert (await admin.ladder("GET", "class", "entrants", order[0][0]))["rank"] == 1

@@ -84,7 +84,10 @@ def _subcommand(example: str) -> Callable[[Callable[..., None]], click.Command]:
     "--max-matches", type=_COUNT, default=_LADDER_DEFAULTS.max_matches, help="Matches at once."
 )
 @click.option(
-    "--max-entrants", type=_COUNT, default=_LADDER_DEFAULTS.max_entrants, help="Refuse any more."
+    "--max-entrants",
+    type=_COUNT,
+    default=_LADDER_DEFAULTS.max_entrants,
+    help="With --open: refuse more sign-ups. You can still add entrants.",
 )
 @options.rules_flag(DEFAULTS["rules"])
 @click.option("--ticks", type=_COUNT, default=DEFAULTS["ticks"], help="The length of each match.")

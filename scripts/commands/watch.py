@@ -21,9 +21,16 @@ _LOOK_SECONDS = 0.5
 _AXIS = click.IntRange(INT64_MIN, INT64_MAX)
 
 
-@click.command(epilog="Example: fogline watch 'http://127.0.0.1:8750/matches/ID/watch#token=T'")
+@click.command(
+    epilog="Example: FOGLINE_WATCH_TOKEN=T fogline watch http://127.0.0.1:8750/matches/ID/watch"
+)
 @click.argument("url")
-@click.option("--token", help="The watch or admin token, unless the link has one.")
+@click.option(
+    "--token",
+    envvar="FOGLINE_WATCH_TOKEN",
+    show_envvar=True,
+    help="The watch or admin token, unless the link has one.",
+)
 @click.option("--player", help="See only what this player sees.")
 @click.option("--at", type=(_AXIS, _AXIS), metavar="X Y", help="The centre.  [default: the Beacon]")
 @options.as_json

@@ -15,7 +15,7 @@ from fogline.scripts.players.processes import ProcessOptions
 from fogline.scripts.players.specs import BotSpec
 
 _NAME = "demo"
-# Otherwise built-in bots would end a match before anyone could watch it.
+# Otherwise built-in bots would finish matches far faster than the wall can play them.
 _WATCHABLE = {"grace_seconds": 0.04}
 _LINEUP = ("veteran", "champion", "raider", "farmer", "random")
 
@@ -35,7 +35,7 @@ async def demo_ladder(bots: int, settings: dict[str, Any], port: int, as_json: b
             await admin.ladder("POST", _NAME, "entrants", body={"name": f"{bot}_{number}"})
             for number, bot in lineup
         ]
-        say("The ranking:", f"  {page}", "Live matches, for a classroom's wall:", err=True)
+        say("The ranking:", f"  {page}", "The latest matches, for a classroom's wall:", err=True)
         say(f"  {page}/wall", "Sign up a bot of your own:", f"  {page}/join", err=True)
         say("Ctrl-C closes the ladder, and prints the final ranking.", "", err=True)
         try:

@@ -6,22 +6,32 @@ from fogline.scripts.common.csv_table import as_csv
 from fogline.scripts.common.runtime import say
 from fogline.scripts.terminal.tables import new_table, plain, print_rich
 
-_COUNTS = ("matches", "wins", "losses", "draws", "forfeits")
-_CSV_COLUMNS = ("rank", "name", "rating", "uncertainty", *_COUNTS, "version", "house")
+_COUNTS = ("wins", "losses", "draws", "forfeits")
+_CSV_COLUMNS = (
+    *("rank", "name", "rating", "uncertainty", "matches", *_COUNTS),
+    *("version", "house", "ranked_as"),
+)
+_ORDERS = {
+    "cautious_rating": "Ranked by the rating less three uncertainties.",
+    "rating": "Ranked by the rating.",
+}
 
 
 def print_ranking(ladder: dict[str, Any]) -> None:
-    numbers = "Rating", "Matches", "Won", "Lost", "Drawn", "Forfeits"
+    numbers = "Ranked as", "Rating", "Won", "Lost", "Drawn", "Forfeits"
     table = new_table("#", "Entrant", *numbers, "", right=("#", *numbers))
     table.collapse_padding = True
     for row in ladder["ranking"]:
-        rating = f"{row['rating']:.1f} ± {row['uncertainty']:.1f}"
+        rank, ranked_as, rating = "-", "-", "-"
+        if row["matches"]:
+            rank, ranked_as = row["rank"], f"{row['ranked_as']:.1f}"
+            rating = f"{row['rating']:.1f} ± {row['uncertainty']:.1f}"
         note = "house" if row["house"] else "online" if row["online"] else ""
-        rank = row["rank"] if row["matches"] else "-"  # Its rating is only the starting one.
-        cells = rank, row["name"], rating, *(row[key] for key in _COUNTS), note
+        cells = rank, row["name"], ranked_as, rating, *(row[key] for key in _COUNTS), note
         table.add_row(*map(plain, cells))
     if ladder["ranking"]:
         print_rich(table, "")
+        say(_ORDERS[ladder["ranked_by"]])
     state = f"The ladder {ladder['name']} is {ladder['status']}"
     say(f"{state}. Rated matches: {ladder['matches']:,}. {ladder['url']}")
 

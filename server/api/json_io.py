@@ -9,6 +9,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
 from fogline.engine.strict_json import UnreadableDocument, find_repeated_key, read_json
+from fogline.engine.whole_numbers import as_whole
 from fogline.server.errors import ApiError, invalid
 from fogline.server.storage.database import StoreError
 from fogline.server.storage.rows import UnreadableMatch
@@ -70,6 +71,8 @@ async def read_body(request: Request, expected: type[Body], most_bytes: int) -> 
     document = await read_document(request, most_bytes)
     if repeated := find_repeated_key(document):
         raise invalid("MALFORMED", repeated)
+    if isinstance(document, dict):
+        document = {key: as_whole(value) for key, value in document.items()}
     try:
         return msgspec.convert(document, expected)
     except msgspec.ValidationError as error:

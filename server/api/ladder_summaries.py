@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
-from fogline.server.storage.ladder_rows import Ladder, LadderResult, StoredEntrant
+from fogline.server.storage.ladder_rows import Ladder, LadderResult, RankedBy, StoredEntrant
 
 
 def summarise_ladder(ladder: Ladder, entrants: int, base_url: str) -> dict[str, Any]:
@@ -20,22 +20,27 @@ def summarise_ladder(ladder: Ladder, entrants: int, base_url: str) -> dict[str, 
         "settings": config.settings.public(),
         "entrants": entrants,
         "matches": ladder.rated,
+        "ranked_by": ladder.ranked_by,
         "url": f"{base_url}/ladders/{ladder.name}",
     }
 
 
 def ranking(
-    best_first: Sequence[StoredEntrant], online: Collection[str]
+    best_first: Sequence[StoredEntrant], ranked_by: RankedBy, online: Collection[str]
 ) -> Iterator[dict[str, Any]]:
-    """Equal ratings share a rank."""
-    ranks: dict[tuple[bool, float], int] = {}
+    """Equal values share a rank. An entrant without a rated match has no rank and no rating."""
+    ranks: dict[float, int] = {}
     for position, entrant in enumerate(best_first, 1):
-        skill = entrant.skill
-        yield {
-            "rank": ranks.setdefault((entrant.matches > 0, skill.rating), position),
-            "name": entrant.name,
+        skill, ranked_as = entrant.skill, entrant.ranked_as(ranked_by)
+        figures = {
+            "rank": ranks.setdefault(ranked_as, position),
+            "ranked_as": ranked_as,
             "rating": skill.rating,
             "uncertainty": skill.uncertainty,
+        }
+        yield {
+            "name": entrant.name,
+            **(figures if entrant.matches else dict.fromkeys(figures)),
             "matches": entrant.matches,
             "wins": entrant.wins,
             "losses": entrant.losses,

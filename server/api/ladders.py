@@ -1,5 +1,6 @@
 """The HTTP API of ladders."""
 
+import asyncio
 from functools import partial
 from http import HTTPStatus
 from typing import Annotated
@@ -75,7 +76,8 @@ class LadderApi:
 
     async def _create(self, request: Request) -> Response:
         self._callers.require_admin(request)
-        ladder = new_ladder(await read_body(request, LadderRequest, self._limits.admin_body_bytes))
+        asked = await read_body(request, LadderRequest, self._limits.admin_body_bytes)
+        ladder = await asyncio.to_thread(new_ladder, asked)  # Its checks may generate maps.
         house_bots: dict[str, str] = {}
         for bot in ladder.config.house_bots:
             self._bots.check_known(bot)
@@ -122,13 +124,14 @@ class LadderApi:
         self._callers.check_join(request, ladder.config.open)
         asked = await read_body(request, _SignUp, self._limits.hello_bytes)
         _require_not_closed(ladder)
-        if not self._callers.is_admin(request):
+        is_admin = self._callers.is_admin(request)
+        if not is_admin:
             _check_invitation(ladder, asked.invitation)
         check_player_name(asked.name)
         if await self._ladders.is_name_taken(ladder.name, asked.name):
             raise _name_taken(asked.name)
         token = new_token()
-        if not await self._ladders.add_entrant(ladder, asked.name, token):
+        if not await self._ladders.add_entrant(ladder, asked.name, token, even_if_full=is_admin):
             _require_not_closed(await self._ladder(request))
             if await self._ladders.is_name_taken(ladder.name, asked.name):
                 raise _name_taken(asked.name)
@@ -137,11 +140,11 @@ class LadderApi:
         return self._token_response(request, ladder, asked.name, token, HTTPStatus.CREATED)
 
     async def _show_entrant(self, request: Request) -> Response:
-        ladder, name = (await self._ladder(request)).name, request.path_params["name"]
-        entrants = await self._ladders.entrants(ladder)
-        for entrant, row in zip(
-            entrants, ranking(entrants, self._live.online(ladder)), strict=True
-        ):
+        stored, name = await self._ladder(request), request.path_params["name"]
+        ladder, ranked_by = stored.name, stored.ranked_by
+        entrants = await self._ladders.entrants(ladder, ranked_by)
+        rows = ranking(entrants, ranked_by, self._live.online(ladder))
+        for entrant, row in zip(entrants, rows, strict=True):
             if entrant.name == name:
                 found = await self._ladders.results(ladder, _RESULTS_OF_AN_ENTRANT + 1, None, name)
                 row["history"] = await self._ladders.history(ladder, entrant)
@@ -191,9 +194,11 @@ class LadderApi:
     async def _ladder_response(
         self, request: Request, ladder: Ladder, status: HTTPStatus = HTTPStatus.OK
     ) -> Response:
-        entrants = await self._ladders.entrants(ladder.name)
+        entrants = await self._ladders.entrants(ladder.name, ladder.ranked_by)
         summary = summarise_ladder(ladder, len(entrants), self._callers.base_url(request))
-        summary["ranking"] = list(ranking(entrants, self._live.online(ladder.name)))
+        summary["ranking"] = list(
+            ranking(entrants, ladder.ranked_by, self._live.online(ladder.name))
+        )
         return json_response(summary, status)
 
     def _token_response(

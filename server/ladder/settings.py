@@ -24,13 +24,13 @@ DEFAULTS: dict[str, Any] = {
     "forfeits": True,
     "absent_seconds": 30,
     "public_standings": False,
-    "spectator_delay": 20,
 }
 """The default settings of a ladder's matches, where they differ from an ordinary match's."""
 
 TIME_BANK = {"time_bank_seconds": 30, "time_increment_seconds": 0.1}
 _NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,39}")
 _MOST_SEATS = 8
+_MAPS_CHECKED = 8
 _REFUSED = {
     "scenario": "a scenario names its own players",
     "open": "the ladder fills its matches; to let anyone sign up, set the ladder's own `open`",
@@ -87,7 +87,8 @@ def _match_settings(asked: dict[str, Any]) -> Settings:
         rule = f"is the seats of each match, from 2 to {_MOST_SEATS}"
         raise invalid("INVALID_SETTINGS", f"`{named}` {rule}, not {quote(seats)}")
     bank = TIME_BANK if asked.get("pacing", "lockstep") == "lockstep" else {}
-    settings = read_settings(DEFAULTS | bank | {"max_players": seats} | asked)
+    wanted = DEFAULTS | bank | {"max_players": seats} | asked
+    settings = read_settings(wanted)
     if asked.get("min_players", seats) != seats:
         raise invalid("INVALID_SETTINGS", "`min_players` must equal `max_players` on a ladder")
     if not settings.forfeits:
@@ -95,4 +96,7 @@ def _match_settings(asked: dict[str, Any]) -> Settings:
     if not settings.ticks:
         raise invalid("INVALID_SETTINGS", "`ticks` cannot be 0: a match is rated when it ends")
     seed = "" if asked.get("seed") is None else settings.seed
+    # Without a seed each match has its own map, so the starting Units must fit nearly every one.
+    for sample in [seed] if seed else range(_MAPS_CHECKED):
+        read_settings(wanted | {"min_players": seats, "seed": sample})
     return replace(settings, seed=seed, min_players=settings.max_players)

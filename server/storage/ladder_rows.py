@@ -1,21 +1,22 @@
 """Ladders, entrants and results as values, and how they are read from rows."""
 
-import secrets
+import math
 from collections.abc import Sequence
 from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
-from msgspec.structs import replace
 
 from fogline.server.match.settings import Settings
+from fogline.server.match.settings_request import with_random_seed
 from fogline.server.ratings import Skill, of_new_version
 from fogline.server.storage.database import StoreError
 
 LadderStatus = Literal["running", "paused", "closed"]
 Outcome = Literal["win", "loss", "draw", "void"]
+RankedBy = Literal["cautious_rating", "rating"]
 
-LADDER_COLUMNS = "name, created_ms, status, config, rated"
+LADDER_COLUMNS = "name, created_ms, status, config, rated, ranked_by"
 ENTRANT_COLUMNS = """name, token_hash, bot, version, version_ms, rated_version, rating, uncertainty,
     wins, losses, draws, forfeits"""
 SEAT_COLUMNS = "name, place, outcome, forfeit, version, rating, uncertainty, change"
@@ -41,6 +42,8 @@ class Ladder(Struct, frozen=True):
     config: LadderConfig
     rated: int = 0
     """How many matches have been rated."""
+    ranked_by: RankedBy = "cautious_rating"
+    """Ladders that an older release closed keep their final ranking, which went by `rating`."""
 
     @property
     def seats(self) -> int:
@@ -49,7 +52,7 @@ class Ladder(Struct, frozen=True):
     def match_settings(self) -> Settings:
         """For one new match."""
         settings = self.config.settings
-        return replace(settings, seed=settings.seed or secrets.token_hex(32))
+        return settings if settings.seed else with_random_seed(settings)
 
 
 class StoredEntrant(Struct, frozen=True):
@@ -75,6 +78,12 @@ class StoredEntrant(Struct, frozen=True):
     @property
     def skill(self) -> Skill:
         return self.skill_of(self.version)
+
+    def ranked_as(self, ranked_by: RankedBy) -> float:
+        """Higher is better, and an entrant without a rated match is below all others."""
+        if not self.matches:
+            return -math.inf
+        return self.skill.rating if ranked_by == "rating" else self.skill.cautious_rating
 
     def skill_of(self, version: int) -> Skill:
         is_new = version > self.rated_version
@@ -133,14 +142,14 @@ class UnreadableLadder(StoreError):
 
 def read_ladder(row: Sequence[Any]) -> Ladder:
     """From `LADDER_COLUMNS`."""
-    name, created_ms, status, packed, rated = row
+    name, created_ms, status, packed, rated, ranked_by = row
     try:
         config = msgspec.msgpack.decode(packed, type=LadderConfig)
         config.settings.ruleset()
     except (msgspec.DecodeError, TypeError, ValueError) as error:
         public = f"the stored ladder {name} is damaged, or needs a newer Fogline"
         raise UnreadableLadder(f"{public}: {error}", public) from error
-    return Ladder(name, created_ms, status, config, rated)
+    return Ladder(name, created_ms, status, config, rated, ranked_by)
 
 
 def read_entrant(row: Sequence[Any]) -> StoredEntrant:

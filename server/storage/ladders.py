@@ -23,6 +23,7 @@ from fogline.server.storage.ladder_rows import (
     Ladder,
     LadderResult,
     LadderStatus,
+    RankedBy,
     RatingPoint,
     SeatResult,
     StoredEntrant,
@@ -50,9 +51,9 @@ class LadderStore:
         if await self._db.query("SELECT 1 FROM ladders WHERE name = ?", ladder.name):
             return False
         config = msgspec.msgpack.encode(ladder.config)
-        sql = f"INSERT INTO ladders ({LADDER_COLUMNS}) VALUES (?,?,?,?,0) ON CONFLICT DO NOTHING"
+        sql = f"INSERT INTO ladders ({LADDER_COLUMNS}) VALUES (?,?,?,?,0,?) ON CONFLICT DO NOTHING"
         statements: list[Statement] = [
-            (sql, (ladder.name, ladder.created_ms, ladder.status, config))
+            (sql, (ladder.name, ladder.created_ms, ladder.status, config, ladder.ranked_by))
         ]
         # If another request takes the name first, its ladder must not get these bots.
         sql = _NEW_ENTRANT.format("config = ?")
@@ -69,14 +70,15 @@ class LadderStore:
             WHERE name = ? AND status <> 'closed'"""
         await self._db.commit([(sql, (status, name))])
 
-    async def add_entrant(self, ladder: Ladder, name: str, token: str) -> bool:
+    async def add_entrant(
+        self, ladder: Ladder, name: str, token: str, even_if_full: bool = False
+    ) -> bool:
         """Returns false if the name is taken, or the ladder is full or closed."""
         has_room = f"(SELECT count(*) {_PRESENT} AND bot IS NULL) < ?"
-        sql = _NEW_ENTRANT.format(f"status <> 'closed' AND {has_room}")
+        sql = _NEW_ENTRANT.format(f"status <> 'closed' AND (? OR {has_room})")
         entrant = name, hash_token(token), None, *Skill()
-        await self._db.commit(
-            [(sql, (*entrant, ladder.name, ladder.name, ladder.config.max_entrants))]
-        )
+        room = even_if_full, ladder.name, ladder.config.max_entrants
+        await self._db.commit([(sql, (*entrant, ladder.name, *room))])
         return await self.token_holder(ladder.name, token) is not None
 
     async def remove_entrant(self, ladder: str, name: str) -> None:
@@ -95,7 +97,8 @@ class LadderStore:
     async def mark_version(self, ladder: str, entrant: StoredEntrant) -> int:
         """Returns the new version. Two requests that saw the same one make a single new one."""
         sql = """UPDATE entrants SET version = version + 1, version_ms = ?
-            WHERE ladder = ? AND name = ? AND version = ?"""
+            WHERE ladder = ? AND name = ? AND version = ?
+            AND (SELECT status FROM ladders WHERE name = entrants.ladder) <> 'closed'"""
         now_ms = time.time_ns() // 10**6
         await self._db.commit([(sql, (now_ms, ladder, entrant.name, entrant.version))])
         return entrant.version + 1
@@ -122,11 +125,13 @@ class LadderStore:
         sql = "SELECT ladder, count(*) FROM entrants WHERE removed = 0 GROUP BY ladder"
         return dict(await self._db.query(sql))
 
-    async def entrants(self, ladder: str) -> list[StoredEntrant]:
+    async def entrants(
+        self, ladder: str, ranked_by: RankedBy = "cautious_rating"
+    ) -> list[StoredEntrant]:
         """Best first, and those without a rated match last. Removed ones are never returned."""
         rows = await self._db.query(f"SELECT {ENTRANT_COLUMNS} {_PRESENT}", ladder)
         found = map(read_entrant, rows)
-        return sorted(found, key=lambda one: (not one.matches, -one.rated_skill.rating, one.name))
+        return sorted(found, key=lambda one: (-one.ranked_as(ranked_by), one.name))
 
     async def entrant(self, ladder: str, name: str) -> StoredEntrant | None:
         return await self._entrant_with(ladder, "name", name)

@@ -1,6 +1,14 @@
 """The tables. A database at version N has had the first N migrations; the list only grows."""
 
-from fogline.server.storage.database import StoreError
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+
+from fogline.server.storage.database import Statement, StoreError
+
+Query = Callable[[str], list[Any]]
 
 MIGRATIONS: tuple[tuple[str, ...], ...] = (
     (
@@ -123,7 +131,40 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         """CREATE INDEX unfinished_ladder_matches ON matches (ladder, created_ms, id)
             WHERE result IS NULL""",
     ),
+    (
+        "ALTER TABLE ladders ADD COLUMN ranked_by TEXT NOT NULL DEFAULT 'cautious_rating'",
+        "UPDATE ladders SET ranked_by = 'rating' WHERE status = 'closed'",
+    ),
 )
+
+
+def _remove_default_delay(query: Query) -> Iterator[Statement]:
+    """By default, anyone could watch a ladder's matches 20 ticks late. Make those private."""
+    for table, key, column, condition in (
+        ("ladders", "name", "config", "status <> 'closed'"),
+        ("matches", "id", "settings", "ladder IS NOT NULL AND result IS NULL"),
+    ):
+        for name, packed in query(f"SELECT {key}, {column} FROM {table} WHERE {condition}"):
+            # A damaged row stays as it is, and is reported when it is read.
+            with suppress(msgspec.DecodeError, ValueError, TypeError, KeyError):
+                stored = msgspec.msgpack.decode(packed)
+                settings = stored["settings"] if table == "ladders" else stored
+                if settings["spectator_delay"] == 20:
+                    settings["spectator_delay"] = None
+                    sql = f"UPDATE {table} SET {column} = ? WHERE {key} = ?"
+                    yield sql, (msgspec.msgpack.encode(stored), name)
+
+
+_REWRITES = {5: _remove_default_delay}
+"""By version: the part of its migration that changes msgpack, which SQL cannot read."""
+
+
+def migration_to(version: int, query: Query) -> list[Statement]:
+    """One transaction's statements, for a database at the version before, which `query` reads."""
+    statements: list[Statement] = [(sql, ()) for sql in MIGRATIONS[version - 1]]
+    if rewrite := _REWRITES.get(version):
+        statements += rewrite(query)
+    return statements
 
 
 def require_known(version: int, database: str) -> None:

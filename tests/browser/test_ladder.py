@@ -27,8 +27,9 @@ def act(view):
 def running(command, folder):
     """Run a command that the page gave."""
     (folder / "bot.py").write_text(BOT)
-    arguments = shlex.split(command)[1:]
-    with subprocess.Popen([*FOGLINE, *arguments], cwd=folder, env=environment()) as bot:
+    variable, _, *arguments = shlex.split(command)
+    env = environment(FOGLINE_TOKEN=variable.removeprefix("FOGLINE_TOKEN="))
+    with subprocess.Popen([*FOGLINE, *arguments], cwd=folder, env=env) as bot:
         try:
             yield bot
         finally:
@@ -53,7 +54,7 @@ def test_an_author_signs_up_and_follows_its_bot_to_the_final_ranking(site, new_p
 
     wall = new_page()
     wall.goto("/ladders/spring/wall")
-    expect(wall.locator(".notice")).to_have_text("Waiting for the next match…")
+    expect(wall.locator(".notice")).to_have_text("Waiting for a match to show…")
     with running(command, tmp_path):
         expect(wall.locator(".stage .badge")).to_have_text("Live, delayed")
         expect(wall.locator(".stage h1")).to_have_text(re.compile("ada v farmer|farmer v ada"))
@@ -83,8 +84,25 @@ def test_an_author_signs_up_and_follows_its_bot_to_the_final_ranking(site, new_p
     page.goto(page.url.partition("/replay")[0])
     page.get_by_role("link", name="Ladder spring").click()
     expect(page.locator("#ranking a")).to_have_text([row["name"] for row in final])
-    expect(page.locator("#ranking td b")).to_have_text([f"{row['rating']:.1f}" for row in final])
+    expect(page.locator("#ranking td b")).to_have_text(
+        [f"{row['ranked_as']:.1f}".replace("-", "\N{MINUS SIGN}") for row in final]
+    )
+    expect(page.get_by_text("Ranked by the rating less three uncertainties.")).to_be_visible()
     expect(page.get_by_role("link", name="Enter your bot")).to_be_hidden()
+
+
+def test_by_default_the_wall_plays_a_match_once_it_has_finished(site, page):
+    site.post("/api/ladders", name="hidden", house_bots=["idle"], settings={"ticks": 8})
+    ada = site.post("/api/ladders/hidden/entrants", name="ada")
+    for path in ("hidden", "hidden/entrants/ada", "hidden/wall"):
+        page.goto(f"/ladders/{path}")
+        expect(page.locator("main")).to_contain_text("\N{EN DASH}")
+        expect(page.locator("main")).not_to_contain_text("25.0")
+    command = *FOGLINE, "bot", "farmer", "--url", ada["url"], "--matches", "1"
+    subprocess.run(command, env=environment(FOGLINE_TOKEN=ada["token"]), check=True)
+    expect(page.locator(".stage .badge")).to_have_text("Replay")
+    expect(page.locator(".stage h1")).to_contain_text("ada")
+    page.wait_for_function("() => board.scene?.tick > 2")
 
 
 def test_refusals_name_their_cause_and_what_was_typed_stays_text(site, page, allowed_errors):
@@ -118,12 +136,13 @@ def test_refusals_name_their_cause_and_what_was_typed_stays_text(site, page, all
 
 
 def test_a_shell_reads_the_command_as_its_words(page):
-    words = "my bot.py", "ws://[::1]/a&b/$(exit)/it's/`x`", "~;*"
+    bot, url, token = "my bot.py", "ws://[::1]/a&b/$(exit)/it's/`x`", "~;*"
     page.goto("/")
     script = "async (words) => (await import('/static/text/commands.js')).botCommand(...words)"
-    command = page.evaluate(script, list(words))
-    printed = subprocess.check_output(["sh", "-c", f"printf '%s\\n' {command}"], text=True)
-    assert printed.splitlines()[2::2] == list(words)
+    command = page.evaluate(script, [bot, url, token])
+    fogline = """fogline() { printf '%s\\n' "$@" "$FOGLINE_TOKEN"; }"""
+    printed = subprocess.check_output(["sh", "-c", f"{fogline}; {command}"], text=True)
+    assert printed.splitlines() == ["bot", bot, "--url", url, token]
 
 
 def test_a_page_names_the_winner_that_the_result_does(page):

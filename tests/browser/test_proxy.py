@@ -90,7 +90,7 @@ def test_a_ladders_pages_work_under_a_path(proxied, page):
     page.get_by_label("Your bot's name").fill("ada")
     page.keyboard.press("Enter")
     url = f"{public.replace('http', 'ws', 1)}/ladders/spring/play"
-    expect(page.locator(".command")).to_contain_text(f"--url {url} --token")
+    expect(page.locator(".command")).to_contain_text(f"--url {url}")
     page.get_by_role("link", name="ada").click()
     expect(page.get_by_text("Version 1")).to_be_visible()
     page.get_by_role("link", name="Wall screen").click()

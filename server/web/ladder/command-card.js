@@ -41,14 +41,16 @@ export function commandCard(ladder, name, token, forget) {
       "Keep the token secret: whoever has it can play under your name. ",
       "This browser remembers it, so on a shared computer, copy it and then forget it.",
     ),
-    otherBots(),
+    hints(token),
   );
   card.className = "command-card";
   return card;
 }
 
-function otherBots() {
+/** @param {string} token */
+function hints(token) {
   const items = [
+    ["In PowerShell, replace the first word with: ", `$env:FOGLINE_TOKEN='${token}';`],
     ["No fogline command? In a copy of Fogline's source, run: ", "pip install ."],
     ["No bot yet? This writes a bot.py to start from: ", "fogline init"],
     ["In place of bot.py, name your own file, or a built-in bot to try it out: ", "raider"],

@@ -46,10 +46,15 @@ export function rankingTable(ladder) {
     { heading: "#", cell: ({ rank, matches }) => [matches ? `${rank}` : "–"] },
     { heading: "Entrant", className: "text", cell: nameCell },
     {
-      heading: "Rating",
-      cell: (row) => [el("b", {}, points(row.rating)), quiet(` ± ${points(row.uncertainty)}`)],
+      heading: "Ranked as",
+      cell: ({ ranked_as, matches }) => [matches ? el("b", {}, points(ranked_as)) : "–"],
     },
-    { heading: "Matches", cell: ({ matches }) => [`${matches}`] },
+    {
+      heading: "Rating",
+      cell: ({ rating, uncertainty, matches }) =>
+        matches ? [points(rating), quiet(` ± ${points(uncertainty)}`)] : ["–"],
+    },
+    { heading: "Matches", className: "optional", cell: ({ matches }) => [`${matches}`] },
     ...tallyColumns("optional"),
   ];
   return new Table(columns, ({ name }) => name, "Nobody has signed up yet.");

@@ -9,6 +9,7 @@
  * @property {number} entrants
  * @property {number} matches
  * @property {import("../protocol/types.js").Message} settings
+ * @property {"cautious_rating" | "rating"} ranked_by
  * @property {Entrant[]} ranking
  */
 
@@ -16,7 +17,9 @@
 
 /** @typedef {{matches: number, rating: number, uncertainty: number, version: number}} Rating */
 
-/** @typedef {Tally & Rating & {rank: number, forfeits: number, online: boolean, house: boolean}} Entrant */
+/** @typedef {Rating & {rank: number, ranked_as: number}} Ranked Without `matches`, only `version` is set. */
+
+/** @typedef {Tally & Ranked & {forfeits: number, online: boolean, house: boolean}} Entrant */
 
 /**
  * @typedef {object} Seat
@@ -30,6 +33,7 @@
 
 /**
  * @typedef {object} Result
+ * @property {number} number
  * @property {string} match
  * @property {number} finished_ms
  * @property {boolean} void

@@ -9,7 +9,8 @@ import { isLive } from "./context.js";
 /** @import { Message } from "../protocol/types.js" */
 /** @import { Context } from "./context.js" */
 
-const PRIVATE = "Watching is private: it needs a link from the organiser. The replay is public.";
+const PRIVATE =
+  "Watching is private: it needs a link from the organiser. The replay is public once the match has ended.";
 const LOST = "The link to watch live is shown only in the tab that made it.";
 const RENEW = "Make a new watch link? The old one stops working, also for those who are watching.";
 

@@ -15,7 +15,7 @@ import { counted, points } from "../text/ladder.js";
 
 const PAGE_SIZE = 20;
 const WHY_VERSIONS =
-  "Changed your bot? A new version's rating is uncertain again, and moves faster.";
+  "Changed your bot? A new version's rating is uncertain again, so it moves faster, and ranks lower until it has played enough.";
 const DEAD_TOKEN = "The token that this browser keeps no longer works. Ask the organiser.";
 
 class EntrantPage {
@@ -96,7 +96,8 @@ class EntrantPage {
     update(this.#about, notes.filter(Boolean).join(" · "));
     const figures = Object.entries({
       Rank: matches ? entrant.rank : "–",
-      Rating: `${points(entrant.rating)} ± ${points(entrant.uncertainty)}`,
+      "Ranked as": matches ? points(entrant.ranked_as) : "–",
+      Rating: matches ? `${points(entrant.rating)} ± ${points(entrant.uncertainty)}` : "–",
       Matches: matches,
       "Won, drawn, lost": `${wins} – ${draws} – ${losses}`,
     }).map(([label, value]) => el("div", {}, el("dt", {}, label), el("dd", {}, `${value}`)));

@@ -3,7 +3,7 @@ import { LadderLayout } from "../ladder/layout.js";
 import { fetchOverview } from "../ladder/overview.js";
 import { liveTable, rankingTable, resultsTable } from "../ladder/tables.js";
 import { ladderLink } from "../links.js";
-import { LADDER_STATUSES, ladderSize } from "../text/ladder.js";
+import { LADDER_STATUSES, ladderSize, ORDERS } from "../text/ladder.js";
 
 const NOTES = {
   running: "",
@@ -11,7 +11,7 @@ const NOTES = {
   closed: "This ladder is closed, and its ranking is final.",
 };
 const EXPLANATION =
-  "A rating starts at 25. Its uncertainty, after the ±, is one standard deviation, and shrinks with each match. A filled dot means that the bot is connected.";
+  "A rating starts at 25. Its uncertainty, after the ±, is one standard deviation, shrinks with each match, and starts afresh with a new version. A filled dot means that the bot is connected.";
 
 /** @param {string} name */
 export function open(name) {
@@ -20,12 +20,13 @@ export function open(name) {
   const join = el("a", { className: "action", href: ladderLink(name, "join") }, "Enter your bot");
   const title = el("div", { className: "title" }, el("h1", {}, name), status, join);
   const inPlay = section("In play", playing.element);
+  const explanation = el("p", { className: "quiet" });
   ranking.element.id = "ranking";
   const layout = new LadderLayout(
     name,
     "Ranking",
     el("div", { className: "heading" }, title, about, note),
-    section("Ranking", ranking.element, el("p", { className: "quiet" }, EXPLANATION)),
+    section("Ranking", ranking.element, explanation),
     el("div", {}, section("Latest results", latest.element), inPlay),
   );
   layout.keepShowing(
@@ -35,6 +36,7 @@ export function open(name) {
       status.dataset.status = ladder.status;
       update(about, `${ladder.settings.rules} rules · ${ladderSize(ladder)}`);
       update(note, NOTES[ladder.status]);
+      update(explanation, `${ORDERS[ladder.ranked_by]} ${EXPLANATION}`);
       inPlay.hidden = ladder.status === "closed";
       join.hidden = ladder.status === "closed" || !ladder.open;
       ranking.show(ladder.ranking);

@@ -4,7 +4,7 @@ import { fetchOverview } from "../ladder/overview.js";
 import { rankingTable } from "../ladder/tables.js";
 import { WallScreen } from "../ladder/wall-screen.js";
 import { ladderPath, publicAddress } from "../links.js";
-import { counted, resultInWords } from "../text/ladder.js";
+import { counted, ORDERS, resultInWords } from "../text/ladder.js";
 
 /** @import { Overview } from "../ladder/overview.js" */
 /** @import { Entrant, Result } from "../ladder/types.js" */
@@ -13,10 +13,10 @@ import { counted, resultInWords } from "../text/ladder.js";
 /** The leaders stay on screen, and under them the others take turns. */
 const [LEADERS, OTHERS_AT_ONCE, TURN_MS] = [5, 5, 6000];
 const RESULTS_SHOWN = 3;
-/** A replay gives way to a live match, but not so soon that the screen flickers. */
+/** A replay gives way to something newer, but not so soon that the screen flickers. */
 const SHORTEST_REPLAY_MS = 10_000;
 const IDLE = {
-  running: "Waiting for the next match…",
+  running: "Waiting for a match to show…",
   paused: "The ladder is paused.",
   closed: "The ladder is closed.",
 };
@@ -25,10 +25,15 @@ const IDLE = {
 class WallPage {
   #screen = new WallScreen();
   #rankingTitle = el("h2");
+  #order = el("p", { className: "quiet order" });
   #results = el("div");
   #invitation = el("p", { className: "invitation" });
   /** @type {Set<string>} Those of the latest results that have been replayed. */
   #replayed = new Set();
+  /** The `number` of the newest result that has been replayed. */
+  #newestReplayed = 0;
+  /** Whether the replay on screen only passes the time until another match finishes. */
+  #isOldReplay = false;
   #startedAt = 0;
   #ranking;
 
@@ -38,7 +43,7 @@ class WallPage {
     const sidebar = el(
       "aside",
       {},
-      el("section", {}, this.#rankingTitle, this.#ranking.element),
+      el("section", {}, this.#rankingTitle, this.#ranking.element, this.#order),
       section("Latest results", this.#results),
       this.#invitation,
     );
@@ -66,6 +71,7 @@ class WallPage {
       `${titles[status]} · ${counted(ranking.length, "entrant", "entrants")}`,
     );
     this.#ranking.show(rowsInTurn(ranking));
+    update(this.#order, ORDERS[ladder.ranked_by]);
     const lines = results.slice(0, RESULTS_SHOWN).map(resultInWords);
     update(this.#results, ...(lines.length ? lines : ["None yet."]).map((t) => el("p", {}, t)));
     const parts = `${publicAddress()}/${ladderPath(name, "join")}`.split(/(?<=\/)/);
@@ -86,17 +92,20 @@ class WallPage {
     // The newest match has the most left to see.
     const match = live.find((match) => match.id !== showing?.id && canBeWatched(match));
     if (match) return this.#play({ id: match.id, role: "watch", players: match.players });
-    const isStillLive = live.some(({ id }) => id === showing?.id);
-    if (!isOver || isStillLive) return;
-    const result = this.#nextReplay(results);
+    if (live.some(({ id }) => id === showing?.id)) return;
+    const replays = results.filter((result) => result.replay && !result.void);
+    const hasNewResult = replays.some(({ number }) => number > this.#newestReplayed);
+    if (!isOver && !(hasNewResult && this.#isOldReplay)) return;
+    const result = this.#nextReplay(replays);
     if (!result) return this.#screen.stop(IDLE[ladder.status]);
+    this.#isOldReplay = !hasNewResult;
+    this.#newestReplayed = Math.max(this.#newestReplayed, result.number);
     const players = result.seats.map(({ name }) => name);
     this.#play({ id: result.match, role: "replay", players, outcome: resultInWords(result) });
   }
 
-  /** @param {Result[]} results The newest that has not been replayed is next, round and round. */
-  #nextReplay(results) {
-    const replays = results.filter((result) => result.replay && !result.void);
+  /** @param {Result[]} replays The newest that has not been replayed is next, round and round. */
+  #nextReplay(replays) {
     const seen = replays.map(({ match }) => match).filter((id) => this.#replayed.has(id));
     this.#replayed = new Set(seen.length < replays.length ? seen : []);
     const next = replays.find(({ match }) => !this.#replayed.has(match));

@@ -1,16 +1,17 @@
 // Commands for people to paste into a terminal.
 
 /**
- * As one word of a POSIX shell. An ordinary address or token needs no quotes, and works in any shell.
+ * As one word of a POSIX shell. An ordinary address or token needs no quotes.
  * @param {string} word
  */
 export const quoted = (word) =>
   /^[\w./:-]+$/.test(word) ? word : `'${word.replaceAll("'", `'"'"'`)}'`;
 
 /**
+ * The token is in the environment, because other users of a machine can read a command's arguments.
  * @param {string} bot
  * @param {string} url
  * @param {string} token
  */
 export const botCommand = (bot, url, token) =>
-  ["fogline", "bot", bot, "--url", url, "--token", token].map(quoted).join(" ");
+  `FOGLINE_TOKEN=${quoted(token)} fogline bot ${quoted(bot)} --url ${quoted(url)}`;

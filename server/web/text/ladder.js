@@ -4,6 +4,11 @@
 
 export const LADDER_STATUSES = { running: "Running", paused: "Paused", closed: "Closed" };
 
+export const ORDERS = {
+  cautious_rating: "Ranked by the rating less three uncertainties.",
+  rating: "Ranked by the rating.",
+};
+
 /**
  * @param {number} count
  * @param {string} one

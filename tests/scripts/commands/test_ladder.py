@@ -45,9 +45,11 @@ def test_an_organiser_goes_from_nothing_to_a_final_ranking(ladder, tmp_path):
     assert ladder("list").startswith("cup: paused")
     ladder("resume cup")
 
-    pasted = shlex.split(ladder("renew cup 007").splitlines()[1].replace("BOT", "idle"))
+    printed = ladder("renew cup 007").splitlines()[1]
+    variable, _, *arguments = shlex.split(printed.replace("BOT", "idle"))
+    env = environment(FOGLINE_TOKEN=variable.removeprefix("FOGLINE_TOKEN="))
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen([*FOGLINE, *pasted[1:]], env=environment(), **pipes) as bot:
+    with subprocess.Popen([*FOGLINE, *arguments], env=env, **pipes) as bot:
         try:
             assert bot.stdout.readline().startswith("Drew against idle.")
             assert "is closed" in ladder("close cup")

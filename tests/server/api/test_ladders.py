@@ -4,11 +4,11 @@ from itertools import count
 import pytest
 import pytest_asyncio
 
-from fogline.server.ratings import Skill
 from tests.live import running
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 NUMBERS = count()
+SMALL_MAP = {"rules": {"base": "contest", "map": {"radius": 8, "start_distance": 5}}}
 
 
 async def idle(_url, _token):
@@ -45,7 +45,7 @@ async def test_a_ladder_plays_secret_duels_of_contest_by_default(live):
     ladder = (await live.public.get(await new_ladder(live))).json()
     expected = {"rules": "contest", "pacing": "lockstep", "min_players": 2, "max_players": 2}
     assert ladder["settings"].items() >= (expected | {"public_standings": False}).items()
-    assert ladder["settings"]["spectator_delay"] > 0
+    assert ladder["settings"]["spectator_delay"] is None
     assert "seed" not in ladder["settings"]
     assert (ladder["status"], ladder["open"], ladder.pop("ranking")) == ("running", False, [])
     assert ladder in (await live.public.get("/api/ladders")).json()["ladders"]
@@ -67,6 +67,7 @@ async def test_a_ladder_plays_secret_duels_of_contest_by_default(live):
         ({"settings": {"max_players": "two"}}, "INVALID_SETTINGS", "`max_players`"),
         ({"settings": {"min_players": 2, "max_players": 3}}, "INVALID_SETTINGS", "equal"),
         ({"settings": {"rules": "chess"}}, "INVALID_SETTINGS", "chess"),
+        ({"settings": SMALL_MAP | {"starting_units": 63}}, "INVALID_SETTINGS", "room"),
         ({"max_matches": 0}, "MALFORMED", "max_matches"),
         ({"colour": "red"}, "MALFORMED", "colour"),
     ],
@@ -80,12 +81,24 @@ async def test_a_bad_ladder_is_refused_with_its_cause(live, body, code, cause):
 
 @pytest.mark.parametrize(
     "settings",
-    [{"pacing": "deadline"}, {"max_players": 4}, {"min_players": 3}, {"time_bank_seconds": None}],
+    [
+        {"pacing": "deadline"},
+        {"max_players": 4},
+        {"min_players": 3},
+        {"time_bank_seconds": None},
+        {"spectator_delay": 20},
+    ],
 )
 async def test_the_defaults_give_way_to_other_settings(live, settings):
     shown = (await live.public.get(await new_ladder(live, settings=settings))).json()["settings"]
     assert shown.items() >= settings.items()
     assert shown["min_players"] == shown["max_players"]
+
+
+async def test_a_ladder_takes_units_that_fit_and_whole_numbers_with_a_point(live):
+    path = await new_ladder(live, max_matches=4.0, settings=SMALL_MAP | {"starting_units": 40.0})
+    ladder = (await live.public.get(path)).json()
+    assert (ladder["max_matches"], ladder["settings"]["starting_units"]) == (4, 40)
 
 
 async def test_a_double_click_makes_one_ladder_and_one_entrant(live):
@@ -105,8 +118,9 @@ async def test_a_sign_up_gives_a_token_and_a_row_in_the_ranking(live):
     ada, house = (await live.public.get(ladder)).json()["ranking"]
     totals = dict.fromkeys(["matches", "wins", "losses", "draws", "forfeits"], 0)
     flags = {"online": False, "house": False, "version": 1}
-    assert ada == {"rank": 1, "name": "ada", **Skill()._asdict(), **totals, **flags}
-    assert (house["name"], house["rank"], house["house"]) == ("idle", 1, True)
+    unrated = dict.fromkeys(["rank", "ranked_as", "rating", "uncertainty"])
+    assert ada == {"name": "ada", **unrated, **totals, **flags}
+    assert (house["name"], house["rank"], house["house"]) == ("idle", None, True)
     empty = {"history": [], "head_to_head": [], "results": [], "next": None}
     assert (await live.public.get(f"{ladder}/entrants/ada")).json() == ada | empty
     assert refusal(await sign_up(live.public, ladder, "idle")) == (409, "NAME_TAKEN")
@@ -128,10 +142,18 @@ async def test_who_may_sign_up(live):
         assert refusal(response) == (403, "WRONG_INVITATION")
     assert (await sign_up(live.public, ladder, "ada", invitation=" se\u0301ance\n")).is_success
     assert (await sign_up(live.admin, ladder, "bob")).is_success
-    assert refusal(await sign_up(live.admin, ladder, "cyd")) == (409, "LADDER_FULL")
+    late = await sign_up(live.public, ladder, "cyd", invitation="séance")
+    assert refusal(late) == (409, "LADDER_FULL")
     await live.admin.delete(f"{ladder}/entrants/bob")
     assert refusal(await sign_up(live.admin, ladder, "bob")) == (409, "NAME_TAKEN")
-    assert (await sign_up(live.admin, ladder, "cyd")).is_success
+    assert (await sign_up(live.public, ladder, "cyd", invitation="séance")).is_success
+
+
+async def test_the_organiser_adds_entrants_to_a_ladder_that_sign_ups_have_filled(live):
+    ladder = await new_ladder(live, open=True, max_entrants=1)
+    assert (await sign_up(live.public, ladder, "ada")).is_success
+    assert (await sign_up(live.admin, ladder, "bob")).is_success
+    assert refusal(await sign_up(live.public, ladder, "cyd")) == (409, "LADDER_FULL")
 
 
 async def test_the_rate_limit_also_counts_wrong_codes():

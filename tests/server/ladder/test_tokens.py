@@ -73,7 +73,6 @@ async def test_a_token_is_good_on_its_own_ladder_alone(duel):
 async def test_no_token_gives_a_live_view(duel, kind):
     match, public = duel.match, duel.live.public
     assert await (await match.hello("watch", duel.tokens[kind])).closed() == REFUSED
-    assert (await (await match.hello("watch", None)).next())["delay_ticks"] == 20
     assert (await (await match.hello("replay", duel.tokens[kind])).closed())[0] == 1008
     path, headers = f"/api/matches/{match.id}", {"Authorization": f"Bearer {duel.tokens[kind]}"}
     assert (await duel.live.admin.get(path)).json()["standings"]
@@ -84,6 +83,17 @@ async def test_no_token_gives_a_live_view(duel, kind):
             assert "seed" not in summary | summary["settings"]
     assert (await public.get(f"{path}/replay", headers=headers)).status_code == 401
     assert (await public.post(f"{path}/players", json={"name": "spy"})).status_code == 401
+
+
+async def test_the_public_sees_nothing_of_the_board(duel):
+    match, public = duel.match, duel.live.public
+    assert await (await match.hello("watch", None)).closed() == REFUSED
+    assert (await (await match.hello("replay", None)).closed())[0] == 1008
+    assert (await public.get(f"/api/matches/{match.id}/replay")).status_code == 401
+    summary = (await public.get(f"/api/matches/{match.id}/overview")).json()
+    assert (summary["standings"], summary["leaders"], "seed" in summary) == ([], [], False)
+    leaderboard = (await public.get(f"/matches/{match.id}/api/v1/leaderboard")).raise_for_status()
+    assert not any(leaderboard.json().values())
 
 
 async def test_the_database_holds_no_token(duel):

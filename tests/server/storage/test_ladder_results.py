@@ -257,3 +257,15 @@ async def test_a_match_that_its_ladder_does_not_rate_has_a_void_result(store, re
     assert saved.void
     assert saved == (await store.match(match.id)).result
     assert saved == await store.save_result(match.id, ended(reason, ada=1, bob=2))
+
+
+async def test_a_new_version_ranks_lower_unless_the_ladder_has_closed(store):
+    async def order_after_marking(name):
+        await store.ladders.mark_version("class", await store.ladders.entrant("class", name))
+        return list(await skills(store))[:2]
+
+    for _ in range(5):
+        await play(store, ada=1, bob=1)
+    assert await order_after_marking("ada") == ["bob", "ada"]
+    await store.ladders.save_status("class", "closed")
+    assert await order_after_marking("bob") == ["bob", "ada"]
