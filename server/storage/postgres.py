@@ -12,7 +12,7 @@ import psycopg
 from psycopg.adapt import Transformer
 
 from fogline.server.storage.database import Guard, StaleEpoch, Statement, StoreError
-from fogline.server.storage.schema import MIGRATIONS, require_known
+from fogline.server.storage.schema import MIGRATIONS, migration_to, require_known
 
 _MIGRATION_LOCK = int.from_bytes(b"Fogline")
 _NOW_MS = "(extract(epoch FROM clock_timestamp()) * 1000)::bigint"
@@ -22,7 +22,7 @@ _BACKEND = "pid || ' ' || extract(epoch FROM backend_start)"
 _SCHEME = re.compile(r"^postgres(ql)?(\+\w+)?://", re.IGNORECASE)
 """libpq knows only lower case, and no driver's name after a plus sign."""
 _UNREADABLE = (
-    "the database's address cannot be read: give postgresql://USER:PASSWORD@HOST/NAME, "
+    "the PostgreSQL address cannot be read: give postgresql://USER:PASSWORD@HOST/NAME, "
     "key=value pairs with spaces between them, or a SQLite file such as ./fogline.db"
 )
 
@@ -89,9 +89,9 @@ class Postgres:
             db.execute("CREATE TABLE IF NOT EXISTS migrations (version INTEGER PRIMARY KEY)")
             [(version,)] = db.execute("SELECT coalesce(max(version), 0) FROM migrations")
             require_known(version, f"the database {db.info.dbname}")
-            for number, migration in enumerate(MIGRATIONS[version:], version + 1):
-                for sql in migration:
-                    db.execute(sql)
+            for number in range(version + 1, len(MIGRATIONS) + 1):
+                for sql, values in migration_to(number, lambda sql: db.execute(sql).fetchall()):
+                    db.execute(_translated(sql), values)
                 db.execute("INSERT INTO migrations VALUES (%s)", [number])
 
     def _with_reconnect(self, work: Callable[[Connection], Result]) -> Result:
@@ -168,9 +168,10 @@ class Postgres:
             "connect_timeout": _SILENCE_SECONDS // 2,
             "tcp_user_timeout": 1000 * _SILENCE_SECONDS,
         }
-        parameters = timeouts | _parameters_of(self._url)
+        parameters: dict[str, Any] = timeouts | _parameters_of(self._url)
         # With the encoding of a SQL_ASCII database, text would come back as bytes.
-        return psycopg.connect(autocommit=True, **parameters | {"client_encoding": "UTF8"})
+        parameters["client_encoding"] = "UTF8"
+        return psycopg.connect(autocommit=True, **parameters)
 
 
 def _parameters_of(address: str) -> dict[str, Any]:

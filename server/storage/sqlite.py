@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from fogline.server.storage.database import Guard, StaleEpoch, Statement, StoreError
-from fogline.server.storage.schema import MIGRATIONS, require_known
+from fogline.server.storage.schema import MIGRATIONS, migration_to, require_known
 
 IN_MEMORY = ":memory:"
 _APPLICATION_ID = int.from_bytes(b"Fogl")
@@ -90,9 +90,9 @@ class Sqlite:
     def _migrate(self) -> None:
         [(version,)] = self.query("PRAGMA user_version")
         require_known(version, self._path)
-        for number, migration in enumerate(MIGRATIONS[version:], version + 1):
+        for number in range(version + 1, len(MIGRATIONS) + 1):
             marks = f"PRAGMA user_version = {number}", f"PRAGMA application_id = {_APPLICATION_ID}"
-            self.commit([(sql, ()) for sql in (*migration, *marks)])
+            self.commit([*migration_to(number, self.query), *((sql, ()) for sql in marks)])
 
     @contextmanager
     def _as_store_errors(self) -> Iterator[None]:
