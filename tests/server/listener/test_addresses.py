@@ -1,5 +1,7 @@
+import httpx
 import pytest
 
+from fogline.server import serve
 from fogline.server.listener.addresses import ClientAddresses
 
 
@@ -17,3 +19,9 @@ from fogline.server.listener.addresses import ClientAddresses
 def test_only_trusted_proxies_can_name_the_client(peer, forwarded, address):
     headers = [(b"x-forwarded-for", value.encode()) for value in forwarded]
     assert ClientAddresses("127.0.0.1,10.0.0.0/8").of(peer, headers) == address
+
+
+async def test_a_request_through_a_proxy_is_answered():
+    async with serve() as server, httpx.AsyncClient(trust_env=False) as client:
+        answer = await client.get(f"{server.url}/healthz", headers={"X-Forwarded-For": "192.0.2.2"})
+    assert answer.json()["status"] == "ok"
