@@ -13,6 +13,8 @@ class LadderWelcome(Message, tag="ladder_welcome"):
     """`running`, `paused` or `closed`."""
     rules: dict[str, Any]
     """As in a match's welcome, so that a client can decline rules before it forfeits a match."""
+    repeats: list[str] | None = None
+    """The matches whose `result` or `match` follows. The server has no other for the entrant."""
 
 
 class MatchAssigned(Message, tag="match"):

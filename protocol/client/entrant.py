@@ -19,8 +19,22 @@ from fogline.protocol.client.reconnecting import (
 from fogline.protocol.client_messages import Hello, Ready
 from fogline.protocol.codec import VERSION
 from fogline.protocol.ladder_messages import LadderWelcome, MatchAssigned, MatchResult
+from fogline.protocol.server_messages import End
 
 _LADDER_SOCKET = re.compile(r"(?P<base>[^?]+)/ladders/[^/?]+/play(\?.*)?")
+
+
+class _LadderSeat(Seat):
+    """A match that the server no longer has, as after a restore, ends as void."""
+
+    async def _stay_connected(self) -> None:
+        self._retries_first_attempt = True
+        try:
+            await super()._stay_connected()
+        except ConnectionFailed as failure:
+            if failure.reason != "UNKNOWN_MATCH":
+                raise
+            self.status, self.result = "finished", End("INTERRUPTED", 0, [], seed="", void=True)
 
 
 class LadderMatch:
@@ -51,12 +65,11 @@ class LadderMatch:
 
     def connect(self) -> Seat:
         """Take the seat: `async with match.connect() as seat`. A first attempt is retried too."""
-        seat = Seat(split_links(self.url)[0], Hello(VERSION, self.token), self._reconnect_seconds)
-        seat._retries_first_attempt = True
-        return seat
+        hello = Hello(VERSION, self.token)
+        return _LadderSeat(split_links(self.url)[0], hello, self._reconnect_seconds)
 
     async def result(self) -> MatchResult | None:
-        """Waits until the match is rated. None if the ladder's connection ends without it."""
+        """Waits until the match is rated. None if the match or the ladder's connection is gone."""
         await self._is_over.wait()
         return self._result
 
@@ -123,6 +136,8 @@ class Entrant(ReconnectingClient[LadderMatch]):
                 self.ladder, self.name = welcome.ladder, welcome.entrant
                 self.status, self.rules = welcome.status, rules_of_welcome(welcome.rules)
                 self.connections += 1
+                if welcome.repeats is not None and not any(map(self._holds, welcome.repeats)):
+                    self._release_match()
                 return True
             case "status":
                 self.status = message["status"]
@@ -140,7 +155,8 @@ class Entrant(ReconnectingClient[LadderMatch]):
         return False
 
     def _holds(self, match_id: str) -> bool:
-        return self._match is not None and self._match.id == match_id
+        """False for a match that is over, since a restore can bring that back."""
+        return self._match is not None and self._match.id == match_id and not self._match.is_over
 
     def _release_match(self) -> None:
         if self._match:

@@ -23,8 +23,9 @@ from fogline.protocol.diffs.player import ViewDecoder
 class Seat(MatchClient[View]):
     """One player's place in a match. Iterating yields a `View` per tick, until the match ends.
 
-    No tick is yielded twice. A reader that fell behind gets the newest tick, with the events of
-    the ticks that it skipped (the latest 10,000), and the cells explored in them.
+    A reader that fell behind gets the newest tick, with the events of the ticks that it skipped
+    (the latest 10,000), and the cells explored in them. Ticks repeat only if the server is
+    restored from a backup.
     """
 
     def __init__(self, addresses: Sequence[str], hello: Hello, reconnect_seconds: float) -> None:
@@ -35,6 +36,7 @@ class Seat(MatchClient[View]):
         self._received_explored: Explored = {}
         self._refs = count(1)
         self._unanswered: dict[int, tuple[dict[str, Any], asyncio.Future[None]]] = {}
+        self._stored_plan: dict[str, Any] | None = None
 
     async def __anext__(self) -> View:
         view = await super().__anext__()
@@ -56,9 +58,11 @@ class Seat(MatchClient[View]):
         self._unanswered[ref] = message, answer  # In full, as a new socket has other handles.
         rows = self._compact_rows(fields)
         compact = "plan", self._yielded_tick, rows, ref, final
+        self._stored_plan = None
         try:
             await self._send(message if rows is None else compact)
             await answer
+            self._stored_plan = message
         finally:
             del self._unanswered[ref]
 
@@ -72,9 +76,11 @@ class Seat(MatchClient[View]):
             self._row_encoder = RowEncoder(self._welcome.actions)
         view = self._decoder.view(frame)
         self._handles_tick = view.tick
-        if view.tick <= self._received_tick:
+        if view.tick == self._received_tick:
             return
-        if 0 < self._received_tick < view.tick - 1:
+        if view.tick < self._received_tick:
+            self._newest = None  # A restore has undone that tick and its events.
+        elif 0 < self._received_tick < view.tick - 1:
             missed = explored_since(self._received_explored, view.explored)
             view = replace(view, newly_explored=tuple(sorted(missed)))
         self._received_tick, self._received_explored = view.tick, view.explored
@@ -96,6 +102,8 @@ class Seat(MatchClient[View]):
             for ref in older:
                 self._answer(ref, PlanRejected("REPLACED", "a newer plan was sent in its place"))
             await self._send(self._unanswered[newest][0])
+        elif self._stored_plan and self._stored_plan["tick"] == self._received_tick:
+            await self._send(self._stored_plan)  # A backup from this very tick may lack it.
 
     def _on_stopped(self) -> None:
         super()._on_stopped()

@@ -41,8 +41,8 @@ class Spectator(MatchClient[Scene]):
         if frame["type"] == "snapshot":
             self._decoder = SceneDecoder(self._rules, self._welcome.words)
         scene, skipped = self._decoder.scene(frame), self._newest
-        if scene.tick > self._received_tick:
-            if skipped:
+        if scene.tick != self._received_tick:
+            if skipped and skipped.tick < scene.tick:  # Ticks go back after a restore.
                 events = with_skipped(skipped.events, scene.events)
                 news = with_skipped(skipped.news, scene.news)
                 scene = replace(scene, events=events, news=news)

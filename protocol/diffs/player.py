@@ -22,6 +22,7 @@ class ViewEncoder:
     def __init__(self) -> None:
         self._changes = ChangeEncoder()
         self.ids_by_handle: Mapping[int, str] = self._changes.ids_by_handle
+        self._tick = 0
         self.restart()
 
     def restart(self) -> None:
@@ -31,7 +32,10 @@ class ViewEncoder:
         self._explored_at_tick: int | None = None
 
     def frame(self, view: View, left_ms: int) -> dict[str, Any]:
-        """A snapshot the first time, and diffs from then on."""
+        """A snapshot the first time, and if the ticks go back. Otherwise a diff."""
+        if view.tick < self._tick:
+            self.restart()  # No diff can take back explored ground.
+        self._tick = view.tick
         frame: dict[str, Any] = {"type": "diff", "tick": view.tick, "left_ms": left_ms}
         last, changes = self._last, self._changes.advance(view.objects, view.events)
         if not last:
@@ -64,7 +68,7 @@ class ViewEncoder:
 
 
 class ViewDecoder:
-    """Takes one snapshot and the diffs that follow it."""
+    """Takes one connection's frames. A snapshot replaces all that came before."""
 
     def __init__(self, rules: Rules, words: Sequence[str]) -> None:
         self._rules = rules
@@ -74,6 +78,9 @@ class ViewDecoder:
         self._explored: Explored = {}
 
     def view(self, frame: dict[str, Any]) -> View:
+        if frame["type"] == "snapshot":
+            self._changes.pieces.clear()
+            self._last, self._explored = {}, {}
         events = self._changes.apply(frame, events_tick=frame["tick"] - 1)
         last = self._last
         last.update(frame)

@@ -12,6 +12,7 @@ from fogline.scripts.players.play_seat import SeatAccess
 from fogline.scripts.players.processes import ProcessOptions, SeatAddress
 from fogline.scripts.players.specs import BotSpec
 from fogline.scripts.terminal.results import CAUSES_IN_WORDS
+from fogline.server.ratings import Skill
 
 # A bot that always crashes would keep its rivals waiting all day.
 _MOST_FAILURES_IN_A_ROW = 5
@@ -43,6 +44,8 @@ async def play_matches(
                 failures += 1
         if result := await match.result():
             yield match, result
+        else:
+            say(f"Match {match.id} is left without a result.", err=True)
         if failures == _MOST_FAILURES_IN_A_ROW:
             raise Failure(f"{spec.shown} has failed in {failures} matches in a row, so it stops")
 
@@ -88,5 +91,7 @@ def result_line(match: LadderMatch, result: MatchResult) -> str:
     causes = (f"{name} {CAUSES_IN_WORDS.get(why, why)}" for name, why in result.forfeits.items())
     forfeits = f" ({', '.join(causes)})" if result.forfeits else ""
     what = f"{_VERBS.get(result.outcome, result.outcome)} against {', '.join(result.opponents)}"
-    rating = f"Rating {result.rating:.1f} ± {result.uncertainty:.1f}."
-    return f"{what}{forfeits}. {rating} Replay: {match.replay_url}"
+    cautious = Skill(result.rating, result.uncertainty).cautious_rating
+    rating = f" Rating {result.rating:.1f} ± {result.uncertainty:.1f}, ranked as {cautious:.1f}."
+    shown_rating = "" if result.outcome == "void" else rating
+    return f"{what}{forfeits}.{shown_rating} Replay: {match.replay_url}"

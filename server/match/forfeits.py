@@ -20,8 +20,8 @@ class Forfeits:
     def __init__(self, settings: Settings, roster: Roster, pacer: Pacer) -> None:
         self.players: dict[str, MissedTick] = {}
         """Those who have forfeited. Each `reason` is one of `CAUSES`."""
-        self.excused: set[str] = set()
-        """Those whom a restart or a lost node may have cut off, until they connect or plan."""
+        self.excused: dict[str, Collection[str]] = {}
+        """By player, the causes for which a restart, a restore or a lost node may be to blame."""
         self.is_interrupted = False
         """The server is to blame for a forfeit: the player was excused, or the server's own bot."""
         self._settings, self._seats, self._pacer = settings, roster.registrations, pacer
@@ -41,7 +41,7 @@ class Forfeits:
     def add(self, name: str, why: MissedTick) -> None:
         if name in self.players:
             return
-        if name in self.excused or self._seats[name].bot:
+        if why.reason in self.excused.get(name, ()) or self._seats[name].bot:
             self.is_interrupted = True
         else:
             self.players[name] = why

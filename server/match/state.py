@@ -20,7 +20,7 @@ from fogline.server.match.forfeits import Forfeits
 from fogline.server.match.missed_ticks import DISCONNECTED, LATE, MissedTick, pack_missed
 from fogline.server.match.pacing import Pacer, Slot
 from fogline.server.match.records import TickRecord, advance, pack_plan, unpack_plan
-from fogline.server.match.result import with_verdict
+from fogline.server.match.result import CAUSES, with_verdict
 from fogline.server.match.roster import Registration, Roster
 from fogline.server.match.settings import Settings
 
@@ -179,7 +179,10 @@ class Match:
 
     def connected(self, slot: Slot, now: float) -> None:
         self.pacer.connected(slot, now)
-        self._heard_from(slot[0])
+        self._crashes.pop(slot[0], None)
+        if slot[0] in self.forfeits.excused:
+            # It is back, but its bot may fail on the ticks that a restore repeats.
+            self.forfeits.excused[slot[0]] = "CRASHED", "HUNG", "OUT_OF_TIME"
 
     def begin(self, game: Game) -> None:
         self._game, self.stage = game, Stage.BETWEEN_TICKS
@@ -221,7 +224,8 @@ class Match:
         plan = check_actions(world.rules, player, sent, tick)
         submission = Submission(tick, *slot, message.final, plan, pack_plan(player, plan))
         self._fill_slot(submission, now)
-        self._heard_from(slot[0])
+        self._crashes.pop(slot[0], None)
+        self.forfeits.excused.pop(slot[0], None)
         return submission
 
     def note_rejection(self, name: str, rejection: PlanRejected) -> None:
@@ -266,7 +270,7 @@ class Match:
         Nor does the open tick cost any time: it may be waiting for a plan that the server lost.
         """
         self._excused_tick = self.ticks_played
-        self.forfeits.excused = set(self.roster.registrations)
+        self.forfeits.excused = dict.fromkeys(self.roster.registrations, CAUSES)
 
     def check_forfeits(self, now: float, connected: Container[str], is_waiting: bool) -> None:
         """Time banks run only while the window `is_waiting` for plans."""
@@ -323,10 +327,6 @@ class Match:
         causes = {name: why.reason for name, why in sorted(self.forfeits.players.items())}
         result = End(reason, self.ticks_played, table, self.settings.seed, checksum, False, causes)
         return with_verdict(result, self.roster.registrations)
-
-    def _heard_from(self, name: str) -> None:
-        self.forfeits.excused.discard(name)
-        self._crashes.pop(name, None)
 
     def _judge_missing_plans(self, connected: Container[str]) -> None:
         without_plan = [name for name in self.players_left() if name not in self._slots]

@@ -45,6 +45,13 @@ def test_the_client_rebuilds_every_view_from_a_snapshot_and_diffs(seed, rules):
 
 
 @under_every_ruleset
+def test_views_are_rebuilt_when_the_ticks_go_back(rules):
+    encoder, decoder = ViewEncoder(), ViewDecoder(rules, WORDS)
+    for view in views_of_a_game(0, rules) * 2:
+        assert decoder.view(parse(pack(encoder.frame(view, 0)), text=False)) == view
+
+
+@under_every_ruleset
 @pytest.mark.parametrize("text", [False, True])
 @pytest.mark.parametrize("seed", range(20, 30))
 def test_the_documented_layout_carries_every_view(seed, text, rules):

@@ -128,6 +128,20 @@ async def test_a_player_whom_a_restart_lost_does_not_forfeit(comes_back, expecte
     assert await ending(sim) == expected
 
 
+@pytest.mark.parametrize("crashes", [False, True])
+@simulated
+async def test_a_bot_that_is_back_after_a_restart_but_cannot_plan_does_not_forfeit(crashes):
+    sim = await Simulation().boot()
+    await sim.duel(**STRICT)
+    await sim.restart()
+    answer_after(sim.connect("red"), 0.1)
+    blue = sim.connect("blue")
+    if crashes:
+        blue.hang_up()
+        sim.runner.report_crash("blue")
+    assert await ending(sim) == ("INTERRUPTED", {})
+
+
 @simulated
 async def test_the_tick_that_a_restart_interrupted_costs_no_time():
     sim = await Simulation().boot()
