@@ -1,5 +1,6 @@
 """A ladder's unfinished matches. They are ordinary matches, which the `MatchRegistry` runs."""
 
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
@@ -23,6 +24,12 @@ class LadderMatches:
     def match_of(self, name: str) -> str | None:
         seated = (key for key, seats in self.seats.items() for seat in seats if seat.name == name)
         return next(seated, None)
+
+    def lobby_seconds(self) -> dict[str, float]:
+        """The age of each match that has not started."""
+        runners = filter(None, map(self._registry.runner, self.seats))
+        lobbies = (runner for runner in runners if runner.progress().status.status == "lobby")
+        return {runner.id: time.time() - runner.stored.created_ms / 1000 for runner in lobbies}
 
     async def create(
         self, settings: Settings, entrants: Sequence[StoredEntrant], present: Mapping[str, Presence]

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from heapq import nsmallest
+from math import inf
 from typing import NamedTuple
 
 from fogline.server.ratings import Skill, information
@@ -18,6 +19,12 @@ _GOOD_ENOUGH = 0.6
 """A rival who is worth this share of the best is taken at once."""
 _REPEAT_PENALTY = 4
 _RIVALS_WEIGHED = 24
+_ABSENCES = ("NO_SHOW", "LEFT", "HUNG")
+"""The forfeits that keep a rival waiting."""
+_BACK_OFF_SECONDS = 0, 5, 20, 80, 320
+"""How long an entrant waits for a match, by its absences in a row."""
+_WAIT_FOR_UNPROVEN_SECONDS, _WAIT_AFTER_ABSENCE_SECONDS = 1, 10
+_RECENT_ABSENCE_SECONDS = 60
 
 
 class Candidate(NamedTuple):
@@ -28,9 +35,16 @@ class Candidate(NamedTuple):
     is_house: bool
     waiting_since: float | None
     """None while it plays, or has not asked for a match."""
+    is_expected: bool = True
+    """Whether others may wait for it: it is in a match that has started."""
 
 
 class Matchmaker:
+    """An entrant is *unproven* until it has played a match, and again after an absence from one.
+
+    The unproven play each other where they can, so that no-shows hold up nobody who plays.
+    """
+
     def __init__(self, seats: int) -> None:
         self._seats = seats
         self._recent: defaultdict[str, deque[Sequence[str]]] = defaultdict(
@@ -38,18 +52,40 @@ class Matchmaker:
         )
         """Each entrant's last matches, newest first."""
         self._seats_taken: defaultdict[str, Counter[int]] = defaultdict(Counter)
+        self._absences = Counter[str]()
+        self._last_absence_at = -inf
 
     def note_match(self, seating: Sequence[str]) -> None:
         for seat, name in enumerate(seating):
             self._recent[name].appendleft(seating)
             self._seats_taken[name][seat] += 1
 
-    def next_matches(self, online: Mapping[str, Candidate], now: float) -> Iterator[list[str]]:
+    def note_forfeits(self, causes: Mapping[str, str | None], now: float) -> None:
+        """For every seat of a finished match: why it forfeited, or None."""
+        for name, cause in causes.items():
+            if cause in _ABSENCES:
+                self._absences[name] += 1
+                self._last_absence_at = now
+            else:
+                del self._absences[name]
+
+    def is_unproven(self, name: str, candidate: Candidate) -> bool:
+        return not candidate.is_house and (name in self._absences or not candidate.matches)
+
+    def next_matches(
+        self, online: Mapping[str, Candidate], now: float, room_for_unproven: int | None = None
+    ) -> Iterator[list[str]]:
         """The most urgent first, each in the order of its seats. Take as many as there is room for.
 
         Newcomers choose their rivals first, and then whoever has waited longest, so nobody starves.
+        `room_for_unproven` bounds the matches that have no proven entrant.
         """
         waiting = {n: c.waiting_since for n, c in online.items() if c.waiting_since is not None}
+        unproven = {name for name in online if self.is_unproven(name, online[name])}
+        groups, rest = self._group_unproven(unproven, waiting, online, now)
+        yield from map(self._seated, groups[:room_for_unproven])
+        waiting = {name: at for name, at in waiting.items() if name not in unproven or name in rest}
+        expected = [n for n, c in online.items() if c.is_expected and n not in self._absences]
         has_entrants = not all(candidate.is_house for candidate in online.values())
 
         def may_choose(name: str) -> bool:
@@ -62,7 +98,7 @@ class Matchmaker:
         for name in sorted(filter(may_choose, waiting), key=urgency):
             if name not in waiting or len(waiting) < self._seats:
                 continue
-            busy = (rival for rival in online if rival not in waiting)
+            busy = (rival for rival in expected if rival not in waiting)
             rivals = *_nearest(name, waiting, online), *_nearest(name, busy, online)
             worth = self._worth_of_rivals(name, rivals, online)
             best = sorted(worth, key=worth.__getitem__, reverse=True)
@@ -73,6 +109,29 @@ class Matchmaker:
                 for player in (name, *free):
                     del waiting[player]
                 yield self._seated([name, *free])
+
+    def _group_unproven(
+        self,
+        unproven: set[str],
+        waiting: Mapping[str, float],
+        online: Mapping[str, Candidate],
+        now: float,
+    ) -> tuple[list[list[str]], list[str]]:
+        """Their matches with each other, and those left over who may meet the proven now."""
+
+        def back_off(name: str) -> float:
+            return _BACK_OFF_SECONDS[min(self._absences[name], len(_BACK_OFF_SECONDS) - 1)]
+
+        due = [n for n in waiting if n in unproven and now - waiting[n] >= back_off(n)]
+        due.sort(key=lambda name: (self._absences[name], waiting[name]))
+        grouped = len(due) - len(due) % self._seats
+        groups = [due[start : start + self._seats] for start in range(0, grouped, self._seats)]
+        if all(name in unproven or candidate.is_house for name, candidate in online.items()):
+            return groups, due[grouped:]
+        # No-shows come in crowds, so the first of them waits a moment for the next.
+        is_recent = now < self._last_absence_at + _RECENT_ABSENCE_SECONDS
+        least = _WAIT_AFTER_ABSENCE_SECONDS if is_recent else _WAIT_FOR_UNPROVEN_SECONDS
+        return groups, [n for n in due[grouped:] if now - waiting[n] >= max(least, 2 * back_off(n))]
 
     def _worth_of_rivals(
         self, name: str, rivals: Iterable[str], online: Mapping[str, Candidate]

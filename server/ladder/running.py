@@ -6,6 +6,9 @@ failover and a match that ends on another node need no code of their own.
 
 import asyncio
 import contextlib
+from collections.abc import Mapping
+from itertools import islice
+from math import inf
 
 import structlog
 from msgspec.structs import replace
@@ -18,6 +21,7 @@ from fogline.server.hosting.registry import MatchRegistry
 from fogline.server.ladder.matches import LadderMatches
 from fogline.server.ladder.matchmaking import Candidate, Matchmaker
 from fogline.server.ladder.presence import Presence
+from fogline.server.match.roster import Registration
 from fogline.server.storage.database import StoreError
 from fogline.server.storage.ladder_rows import Ladder, StoredEntrant
 from fogline.server.tokens import token_matches
@@ -28,6 +32,8 @@ _SHORTEST_ROUND_SECONDS, _LONGEST_ROUND_SECONDS = 0.01, 0.5
 _RELOAD_SECONDS = 10
 """The API reports changes at once. A reload also finds those stored despite a commit's error."""
 _RESULTS_RECALLED = 500
+_PROMPT_START_SECONDS = 2
+"""After this, a lobby with an unproven entrant stops counting towards `max_matches`."""
 
 
 class RunningLadder:
@@ -79,12 +85,14 @@ class RunningLadder:
                 older.connection.close(Close.REFUSED, "REPLACED")
             self._present[name] = presence
             rules = rules_as_data(self._ladder.config.settings.ruleset())
-            welcome = LadderWelcome(VERSION, self.name, name, self._ladder.status, rules)
+            match_id, repeats = self._matches.match_of(name), [result.match for result in latest]
+            unfinished = [match_id] if match_id and match_id not in repeats else []
+            repeats += unfinished
+            welcome = LadderWelcome(VERSION, self.name, name, self._ladder.status, rules, repeats)
             presence.connection.send_message(welcome)
             for result in latest:
                 presence.send_result(name, result)
-            match_id = self._matches.match_of(name)
-            if match_id and all(result.match != match_id for result in latest):
+            for match_id in unfinished:
                 presence.send_match(name, match_id, self._matches.seats[match_id])
         self.wake()
 
@@ -138,6 +146,7 @@ class RunningLadder:
             await self._matches.find_ended()
             for result in reversed(await self._store.results(self.name, most=_RESULTS_RECALLED)):
                 self._matchmaker.note_match([seat.name for seat in result.seats])
+                self._matchmaker.note_forfeits({s.name: s.forfeit for s in result.seats}, -inf)
         if ladder.status != self._ladder.status:
             for presence in self._present.values():
                 presence.connection.send_message(Status(ladder.status))
@@ -165,6 +174,9 @@ class RunningLadder:
                     known = self._entrants[name].token_hash
                     self._entrants[name] = replace(entrant, token_hash=known)
             del self._matches.seats[match_id]
+            if result:
+                causes = {seat.name: seat.forfeit for seat in result.seats}
+                self._matchmaker.note_forfeits(causes, self._clock())
             for name in filter(self._present.__contains__, names):
                 if result:
                     self._present[name].send_result(name, result)
@@ -184,27 +196,43 @@ class RunningLadder:
                     presence.send_match(seat.name, match_id, seats)
 
     async def _make_matches(self) -> None:
-        most = self._ladder.config.max_matches
-        if len(self._matches.seats) >= most:
+        most, lobbies = self._ladder.config.max_matches, self._matches.lobby_seconds()
+        # A lobby costs next to nothing, and no-shows would fill the ladder with theirs.
+        under_way = [
+            seats
+            for match_id, seats in self._matches.seats.items()
+            if lobbies.get(match_id, 0) < _PROMPT_START_SECONDS or not any(self._unproven(seats))
+        ]
+        if len(under_way) >= most:
             return
-        playing = {seat.name for seats in self._matches.seats.values() for seat in seats}
-        online = {name: self._candidate(name, name in playing) for name in self.online()}
-        for seating in self._matchmaker.next_matches(online, self._clock()):
+        has_started = {
+            seat.name: match_id not in lobbies
+            for match_id, seats in self._matches.seats.items()
+            for seat in seats
+        }
+        online = {name: self._candidate(name, has_started) for name in self.online()}
+        has_proven = not all(self._matchmaker.is_unproven(n, online[n]) for n in self._present)
+        share = max(1, most // 2) if has_proven else most
+        taken = sum(all(self._unproven(seats)) for seats in under_way)
+        chosen = self._matchmaker.next_matches(online, self._clock(), max(0, share - taken))
+        for seating in islice(chosen, most - len(under_way)):
             entrants = [self._entrants[name] for name in seating]
             present = {name: self._present[name] for name in seating if name in self._present}
             if not all(entrant.bot or entrant.name in present for entrant in entrants):
                 continue  # It left while the last match was being stored.
             await self._matches.create(self._ladder.match_settings(), entrants, present)
             self._matchmaker.note_match(seating)
-            if len(self._matches.seats) >= most:
-                return
 
-    def _candidate(self, name: str, is_playing: bool) -> Candidate:
+    def _candidate(self, name: str, has_started: Mapping[str, bool]) -> Candidate:
+        """`has_started` has everyone who is in a match."""
         entrant = self._entrants[name]
         since = self._present[name].waiting_since if name in self._present else 0.0
-        return Candidate(
-            entrant.skill, entrant.matches, bool(entrant.bot), None if is_playing else since
-        )
+        since, is_expected = None if name in has_started else since, has_started.get(name, False)
+        return Candidate(entrant.skill, entrant.matches, bool(entrant.bot), since, is_expected)
+
+    def _unproven(self, seats: list[Registration]) -> list[bool]:
+        names = [seat.name for seat in seats if seat.name in self._entrants]
+        return [self._matchmaker.is_unproven(name, self._candidate(name, {})) for name in names]
 
     def _holds_token(self, name: str, presence: Presence) -> bool:
         entrant = self._entrants.get(name)

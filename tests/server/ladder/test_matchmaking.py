@@ -137,3 +137,46 @@ def test_house_bots_rate_each_other_and_then_play_only_entrants():
     day.play_until(lambda: len(day.played["ada"]) == 9)
     assert len(day.played) == 4
     assert all("ada" in seating for matches in day.played.values() for seating in matches)
+
+
+def asking(since, matches=0):
+    return Candidate(Skill(), matches, False, since)
+
+
+def test_nobody_waits_for_an_entrant_that_is_not_playing():
+    matchmaker = Matchmaker(2)
+    matchmaker.note_match(["ada", "lin"])
+    pair = {"ada": asking(0, matches=1), "lin": asking(0, matches=1)}
+    playing = asking(None, matches=1)
+    assert not list(matchmaker.next_matches(pair | {"bob": playing}, 0))
+    idle = playing._replace(is_expected=False)
+    assert list(matchmaker.next_matches(pair | {"bob": idle}, 0)) == [["lin", "ada"]]
+
+
+def test_newcomers_play_each_other_within_their_room_and_leave_the_rest_alone():
+    online = {f"new{n}": asking(n) for n in range(100)}
+    online |= {"ada": asking(500, matches=1), "lin": asking(500, matches=1)}
+    chosen = list(Matchmaker(2).next_matches(online, 500, room_for_unproven=2))
+    assert chosen == [["new0", "new1"], ["new2", "new3"], ["ada", "lin"]]
+
+
+@pytest.mark.parametrize("cause", ["NO_SHOW", "LEFT", "HUNG"])
+def test_each_absence_in_a_row_lengthens_the_wait_until_a_match_is_played(cause):
+    def wait(rival):
+        online = {"bob": asking(0, matches=1), rival: asking(0, matches=1)}
+        return next(now for now in range(1000) if list(matchmaker.next_matches(online, now)))
+
+    matchmaker, waits = Matchmaker(2), []
+    for _ in range(5):
+        matchmaker.note_forfeits({"bob": cause, "cyd": cause}, 0)
+        waits.append((wait("cyd"), wait("ada")))
+    assert waits == [(5, 10), (20, 40), (80, 160), (320, 640), (320, 640)]
+    matchmaker.note_forfeits({"bob": None, "ada": None}, 0)
+    assert wait("ada") == 0
+
+
+def test_after_an_absence_a_lone_newcomer_waits_longer_for_another():
+    matchmaker, online = Matchmaker(2), {"ada": asking(0, matches=1), "new": asking(0)}
+    assert [bool(list(matchmaker.next_matches(online, now))) for now in (0, 1)] == [False, True]
+    matchmaker.note_forfeits({"bob": "NO_SHOW"}, 0)
+    assert [bool(list(matchmaker.next_matches(online, now))) for now in (9, 10)] == [False, True]

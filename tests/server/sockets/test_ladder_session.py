@@ -83,6 +83,13 @@ async def answers_a_ping_next(wire):
     return (await wire.next())["type"] == "pong"
 
 
+async def rested(ladder, name):
+    """A new socket that has asked for a match, and has read the entrant's last result."""
+    wire = await ladder.enter(name)
+    await wire.next("result")
+    return wire
+
+
 async def test_each_ready_gives_one_match_and_seats_take_turns(live):
     ladder = await Ladder.create(live, "turns")
     wires, matches = await ladder.pair()
@@ -141,11 +148,35 @@ async def test_a_no_show_loses(live):
     result = await ada.next("result")
     assert (result["outcome"], result["forfeits"]) == ("win", {"bob": "NO_SHOW"})
     assert (await ladder.column("rating"))["ada"] == result["rating"] > 25
+    assert await ladder.tells_nothing(await rested(ladder, "ada"), await rested(ladder, "bob"))
+
+
+async def test_lobbies_of_no_shows_do_not_fill_the_ladder(live, monkeypatch):
+    monkeypatch.setattr("fogline.server.ladder.running._PROMPT_START_SECONDS", 0)
+    no_shows = [f"absent{n}" for n in range(6)]
+    ladder = await Ladder.create(live, "lobbies", (*no_shows, "ada", "bob"), max_matches=1)
+    for wire in [await ladder.enter(name) for name in no_shows]:
+        await wire.next("match")
+    [ada, _], matches = await ladder.pair()
+    await ladder.play(*matches)
+    assert (await ada.next("result"))["opponents"] == ["bob"]
+
+
+async def test_an_entrant_that_never_asks_for_a_match_keeps_nobody_waiting(live, monkeypatch):
+    monkeypatch.setattr("fogline.server.ladder.matchmaking.PATIENCE_SECONDS", 10**6)
+    ladder = await Ladder.create(live, "unready", ("ada", "bob", "cyd"))
+    await ladder.enter("cyd", is_ready=False)
+    for _ in range(2):
+        wires, matches = await ladder.pair()
+        await ladder.play(*matches)
+        assert [(await wire.next("result"))["outcome"] for wire in wires] == ["draw"] * 2
 
 
 async def test_no_match_is_made_beyond_the_limit_or_during_a_pause(live):
     ladder = await Ladder.create(live, "limit", ("ada", "bob", "cyd", "dee"), max_matches=1)
     _, matches = await ladder.pair()
+    for seat in [await ladder.seat(match) for match in matches]:
+        await seat.next("snapshot")
     cyd, dee = await ladder.enter("cyd"), await ladder.enter("dee")
     assert await ladder.tells_nothing(cyd, dee)
     await ladder.post("pause")
