@@ -32,6 +32,13 @@ class ClientConnection(ABC):
         """The client is a player, with an account of its own and the right to large frames."""
         self.account = account
 
+    def mark_seated(self) -> None:  # noqa: B027
+        """The client has a seat in a match, so a full server keeps its socket."""
+
+    def is_address_full(self) -> bool:
+        """Whether its address has more sockets without a player's token than it may."""
+        return False
+
     @abstractmethod
     def count_bad_message(self) -> None:
         """Count a message that well-behaved clients rarely send. Too many close the socket."""

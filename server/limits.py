@@ -24,6 +24,7 @@ class Limits(Struct, frozen=True, kw_only=True):
     refusals_per_second: Annotated[float, _about("Refusals and pings until a socket closes.")] = 200
     joins_per_second: Annotated[float, _about("Open joins per client address.")] = 5
     player_connections: Annotated[int, _about("Sockets per player.")] = 8
+    address_connections: Annotated[int, _about("Anonymous spectators per address.")] = 1000
     replay_connections: Annotated[int, _about("Replay sockets in all.")] = 64
     connections: Annotated[int, _about("Sockets in all; kept below the file limit.")] = 50_000
     look_cells: Annotated[int, _about("The side of a spectator's region.")] = 256

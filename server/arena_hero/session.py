@@ -22,6 +22,7 @@ class ArenaHeroSession:
         self._runner, self._history, self._connection = runner, history, connection
         connection.text = True
         connection.mark_authenticated()
+        connection.mark_seated()
         self._connect()
 
     def pack_view(self, view: View, left_ms: int) -> Callable[[], None]:

@@ -10,6 +10,8 @@ import h11
 
 from fogline.server.api.json_io import FORWARDED, raw_error_response
 from fogline.server.cluster.node import Node
+from fogline.server.fairness.scheduler import Account
+from fogline.server.sockets.capacity import Capacity
 from fogline.server.storage.database import StoreError
 from fogline.server.tokens import bearer_token
 
@@ -65,23 +67,32 @@ class ProxiedSocket(_PipeEnd):
     """A client's socket. Its handshake decides whether it is served here or piped to the owner."""
 
     def __init__(
-        self, proxy: SocketProxy, answer_here: Callable[[], asyncio.Protocol], has_room: bool
+        self,
+        proxy: SocketProxy,
+        answer_here: Callable[[], asyncio.Protocol],
+        capacity: Capacity,
+        account: Account,
     ) -> None:
         self.url: str | None = None
-        self._proxy, self._answer_here, self._has_room = proxy, answer_here, has_room
+        self._proxy, self._answer_here = proxy, answer_here
+        self._capacity, self._account = capacity, account
         self._routing: asyncio.Task[None] | None = None
 
     def data_received(self, data: bytes) -> None:
         if self._routing:
             return super().data_received(data)
         # uvicorn hands over the whole request at once.
-        self._proxy.sockets.add(self)
         self.transport.pause_reading()
         self._routing = asyncio.create_task(self._route(data))
-        return None
+        return self._capacity.add_other(self, self._account)
+
+    def close_for_room(self) -> None:
+        self._proxy.sockets.discard(self)
+        self.transport.abort()
 
     def connection_lost(self, exc: Exception | None) -> None:
         self._proxy.sockets.discard(self)
+        self._capacity.discard(self)
         if self._routing:
             self._routing.cancel()
         super().connection_lost(exc)
@@ -96,7 +107,9 @@ class ProxiedSocket(_PipeEnd):
             if self.url is None:
                 self._hand_over(request)
                 return
-            if self._has_room and FORWARDED not in headers:
+            if FORWARDED not in headers:
+                self._proxy.sockets.add(self)
+                self._capacity.add_socket(self, self._account)
                 await self._connect(self.url, request)
                 return
         except (StoreError, OSError):
@@ -108,7 +121,7 @@ class ProxiedSocket(_PipeEnd):
             self.transport.close()
 
     def _hand_over(self, request: bytes) -> None:
-        self._proxy.sockets.discard(self)
+        self._capacity.discard(self)
         protocol = self._answer_here()
         protocol.connection_made(self.transport)
         self.transport.set_protocol(protocol)

@@ -19,6 +19,7 @@ from fogline.server.fairness.scheduler import Account
 from fogline.server.limits import KIB
 from fogline.server.listener.addresses import ClientAddresses
 from fogline.server.services import Services
+from fogline.server.sockets.capacity import Capacity
 from fogline.server.tokens import bearer_token
 
 _SLOWEST_REQUEST_SECONDS = 60
@@ -35,8 +36,7 @@ class Port:
 
     services: Services
     addresses: ClientAddresses
-    is_full: Callable[[int], bool]
-    """Whether the server is full, given the number of open HTTP connections."""
+    capacity: Capacity
     make_socket: Callable[[Account], asyncio.Protocol]
 
 
@@ -68,12 +68,15 @@ class HttpConnection(H11Protocol):
         super().connection_made(transport)
         self._input = PacedInput(self._services.scheduler, transport, self._parse)
         self.flow = FlowControl(cast(asyncio.Transport, self._input))
-        if self._port.is_full(len(self.connections)):
-            self._refuse(HTTPStatus.SERVICE_UNAVAILABLE, "SERVER_FULL", "try again later")
-            transport.abort()
         self._timer = self.loop.call_later(
             self._services.limits.hello_seconds, self._check_progress, None
         )
+        self.headers = []
+        self._port.capacity.add_other(self, self._address_account())
+
+    def close_for_room(self) -> None:
+        self._refuse(HTTPStatus.SERVICE_UNAVAILABLE, "SERVER_FULL", "try again later")
+        self.transport.abort()
 
     def connection_lost(self, exc: Exception | None) -> None:
         super().connection_lost(exc)
@@ -100,6 +103,7 @@ class HttpConnection(H11Protocol):
         if self.cycle is not earlier:
             self._account = self._input.account = self._account_to_charge()
             self._framing_left = _FREE_FRAMING_BYTES
+            self._port.capacity.add_other(self, self._account)
 
     def handle_websocket_upgrade(self, event: h11.Request) -> None:
         self._stop_reading_and_timers()
@@ -114,6 +118,7 @@ class HttpConnection(H11Protocol):
     def _stop_reading_and_timers(self) -> None:
         """Also breaks reference cycles, so that the connection is freed without the collector."""
         self._input.stop()
+        self._port.capacity.discard(self)
         self.app = self._routes
         self._timer.cancel()
         if self._write_timer:

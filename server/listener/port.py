@@ -19,6 +19,7 @@ from fogline.server.limits import KIB
 from fogline.server.listener.addresses import ClientAddresses
 from fogline.server.listener.http_connection import HttpConnection, Port
 from fogline.server.services import Services
+from fogline.server.sockets.capacity import Capacity
 from fogline.server.sockets.transport import Handshake, WebSocket
 
 _BACKLOG = 4096
@@ -89,15 +90,14 @@ async def listen(
     most_sockets = min(limits.connections, most_files - _FILES_FOR_HTTP)
     sockets: set[WebSocket] = set()
     metrics.connections.set_function(lambda: len(sockets))
-
-    def files_for_sockets() -> int:
-        return len(sockets) + (2 * len(socket_proxy.sockets) if socket_proxy else 0)
+    proxied = socket_proxy.sockets if socket_proxy else set()
+    capacity = Capacity(most_sockets, most_files, limits.address_connections, proxied.__len__)
 
     def make_socket(account: Account) -> asyncio.Protocol:
-        answer_here = partial(WebSocket, services, sockets, most_sockets, handshake, account)
+        answer_here = partial(WebSocket, services, sockets, capacity, handshake, account)
         if socket_proxy is None:
             return answer_here()
-        return ProxiedSocket(socket_proxy, answer_here, has_room=files_for_sockets() < most_sockets)
+        return ProxiedSocket(socket_proxy, answer_here, capacity, account)
 
     def make_connection(**uvicorn_state: Any) -> asyncio.Protocol:
         return HttpConnection(port, **uvicorn_state)
@@ -116,12 +116,7 @@ async def listen(
             timeout_graceful_shutdown=_CLOSING_SECONDS,
         )
     )
-    port = Port(
-        services,
-        ClientAddresses(server.config.forwarded_allow_ips),
-        lambda connections: connections + files_for_sockets() > most_files,
-        make_socket,
-    )
+    port = Port(services, ClientAddresses(server.config.forwarded_allow_ips), capacity, make_socket)
     is_proactor = isinstance(asyncio.get_running_loop(), BaseProactorEventLoop)
     serving = asyncio.create_task(server.serve([] if is_proactor else [listening]))
     accepting_here = None

@@ -117,6 +117,7 @@ class PlayerHello(_LiveHello):
             self._connection.close(Close.TRY_AGAIN, "TOO_MANY_CONNECTIONS")
         else:
             self._connection.mark_player(self._services.scheduler.of_player(hello.token or ""))
+            self._connection.mark_seated()
             limits = self._services.limits
             told = {"plans_per_tick": limits.plans_per_tick, "frame_bytes": limits.frame_bytes}
             stored = runner.stored
@@ -140,6 +141,9 @@ class SpectatorHello(_LiveHello):
             delay = 0
         elif hello.token or delay is None:
             return self._refuse("UNAUTHORIZED")
+        elif self._connection.is_address_full():
+            self._services.metrics.evictions.labels("TOO_MANY_CONNECTIONS").inc()
+            return self._connection.close(Close.TRY_AGAIN, "TOO_MANY_CONNECTIONS")
         self._welcome(runner.stored, delay_ticks=delay)
         self._session = SpectatorSession(self._services, self._connection, runner, hello.token)
         return None

@@ -24,6 +24,7 @@ from fogline.server.fairness.paced_input import PacedInput
 from fogline.server.fairness.scheduler import Account
 from fogline.server.limits import TokenBucket
 from fogline.server.services import Services
+from fogline.server.sockets.capacity import Capacity, Role
 from fogline.server.tokens import bearer_token
 
 log = structlog.get_logger()
@@ -63,12 +64,12 @@ class WebSocket(asyncio.Protocol, ClientConnection):
         self,
         services: Services,
         sockets: set["WebSocket"],
-        most_sockets: int,
+        capacity: Capacity,
         handshake: Handshake,
         account: Account,
     ) -> None:
         self.account, self._scheduler = account, services.scheduler
-        self._sockets, self._most_sockets = sockets, most_sockets
+        self._sockets, self._capacity = sockets, capacity
         self._limits, self._metrics, self._clock = services.limits, services.metrics, services.clock
         self._protocol = ServerProtocol(max_size=self._limits.hello_bytes, logger=_ERRORS_ONLY)
         self._read_rate = TokenBucket(self._limits.read_bytes_per_second, burst_seconds=0.25)
@@ -88,6 +89,7 @@ class WebSocket(asyncio.Protocol, ClientConnection):
         self._input = PacedInput(self._scheduler, self._transport, self._parse)
         self._sockets.add(self)
         self._set_timer(self._limits.hello_seconds, self._check_hello)
+        self._capacity.add_other(self, self.account)
 
     def data_received(self, data: bytes) -> None:
         now = self._heard_at = self._clock()
@@ -104,6 +106,7 @@ class WebSocket(asyncio.Protocol, ClientConnection):
     def connection_lost(self, exc: Exception | None) -> None:
         self._is_open, self._is_closing = False, True
         self._sockets.discard(self)
+        self._capacity.discard(self)
         self._input.stop()
         if self._timer:
             self._timer.cancel()
@@ -136,6 +139,21 @@ class WebSocket(asyncio.Protocol, ClientConnection):
     def mark_player(self, account: Account) -> None:
         self.account = self._input.account = account
         self._protocol.max_message_size = self._limits.frame_bytes
+        if self._is_open:
+            self._capacity.add_socket(self, account, Role.ENTRANT)
+
+    def mark_seated(self) -> None:
+        if self._is_open and self._input.account:
+            self._capacity.add_socket(self, self._input.account, Role.SEATED)
+
+    def is_address_full(self) -> bool:
+        return self._capacity.has_too_many_sockets(self.account)
+
+    def close_for_room(self) -> None:
+        if self._is_open:
+            self._evict(Close.TRY_AGAIN, "SERVER_FULL")
+        else:
+            self.abort()
 
     def count_bad_message(self) -> None:
         if not self._bad_message_rate.take(self._clock()):
@@ -188,10 +206,10 @@ class WebSocket(asyncio.Protocol, ClientConnection):
         self._flush()
         if isinstance(verdict, Response) or protocol.state is not State.OPEN:
             self._start_closing()
-        elif len(self._sockets) > self._most_sockets:
-            self._evict(Close.TRY_AGAIN, "SERVER_FULL")
-        else:
-            self._is_open, self._silence_code = True, verdict.silence_code
+            return
+        self._is_open, self._silence_code = True, verdict.silence_code
+        self._capacity.add_socket(self, self.account)
+        if self._is_open:
             token = bearer_token(",".join(request.headers.get_all("Authorization")))
             self._input.account = self._scheduler.of_known_player(token) or self.account
             self._input.prompt_bytes = _PLAYER_HELLO_BYTES if verdict.expects_player else 0
@@ -255,6 +273,7 @@ class WebSocket(asyncio.Protocol, ClientConnection):
             self._is_open, self._is_closing = False, True
             self._set_timer(_CLOSING_SECONDS, self._transport.abort)
             asyncio.get_running_loop().call_soon(self._detach_handler)
+            self._capacity.add_other(self, self.account)
 
     def _detach_handler(self) -> None:
         handler, self._handler = self._handler, None

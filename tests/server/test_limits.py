@@ -185,7 +185,7 @@ async def test_a_player_has_at_most_eight_sockets(live):
     assert (await match.play("red")).heard[-1]["tick"] == 1
 
 
-async def test_sockets_beyond_the_servers_limit_are_refused():
+async def test_a_server_that_is_full_of_players_refuses_the_newcomer():
     async with running({"connections": 1}) as live, beside_a_match(live):
         wire = await live.open((await live.duel()).url())
         assert await wire.closed() == (1013, "SERVER_FULL")
@@ -233,7 +233,7 @@ uvloop.run(main())
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="there is no limit on files to lower")
-async def test_at_the_file_limit_newcomers_are_refused_and_matches_go_on():
+async def test_at_the_file_limit_a_crowd_makes_room_and_matches_go_on():
     pipe = asyncio.subprocess.PIPE
     process = await asyncio.create_subprocess_exec(
         sys.executable, "-c", SERVER_WITH_FEW_FILES, stdin=pipe, stderr=pipe
@@ -243,17 +243,17 @@ async def test_at_the_file_limit_newcomers_are_refused_and_matches_go_on():
         async with clients_of(Server(url, "admin")) as live:
             match = await live.duel()
             async with beside_a_match(live):
-                for _ in range(35):  # More than the soft limit has room for.
-                    await match.watch()
-                assert await (await live.open(match.url())).closed() == (1013, "SERVER_FULL")
-                assert (await live.public.get("/healthz")).is_success
-                # One at a time, so that the server has a file left to say why it refuses.
-                crowd, answer = [], b" 200 "
-                while b" 200 " in answer:
+                # More than the soft limit has room for.
+                oldest, *_ = [await match.watch() for _ in range(36)]
+                assert await oldest.closed() == (1013, "SERVER_FULL")
+                crowd = []
+                for _ in range(60):  # One at a time, so that the server has a file to accept with.
                     crowd.append(await asyncio.open_connection("127.0.0.1", live.port))
                     crowd[-1][1].write(b"GET /healthz HTTP/1.1\r\nHost: x\r\n\r\n")
-                    answer = await crowd[-1][0].readuntil(b"}")
-                assert (b" 503 " in answer, b"SERVER_FULL" in answer) == (True, True)
+                    assert b" 200 " in await crowd[-1][0].readuntil(b"}")
+                assert await crowd[0][0].read() == b""
+                async with clients_of(Server(url, "admin")) as organiser:
+                    await (await organiser.duel()).play("blue")
                 # And all at once, which runs the process out of files.
                 flood = [socket.create_connection(("127.0.0.1", live.port)) for _ in range(150)]
             for connection in (*(writer for _, writer in crowd), *flood):

@@ -21,7 +21,7 @@ class Client(asyncio.Transport):
 
         self.answers_pings, self.closed = True, None
         self._protocol = ClientProtocol(parse_uri("ws://localhost/"))
-        self._socket = WebSocket(services, set(), 1, handshake, services.scheduler.admin)
+        self._socket = WebSocket(services, set(), Mock(), handshake, services.scheduler.admin)
         self._socket.connection_made(self)
         self._protocol.send_request(self._protocol.connect())
         self._send()
