@@ -59,7 +59,7 @@ class Day:
             self.online[name] = Candidate(skill, was.matches + 1, was.is_house, self.now)
 
     def spearman(self):
-        by_rating = sorted(self.online, key=lambda name: self.online[name].skill.rating)
+        by_rating = sorted(self.online, key=lambda name: self.online[name].skill.cautious_rating)
         by_strength = sorted(self.online, key=self.strength.get)
         return correlation(range(len(by_rating)), [by_strength.index(n) for n in by_rating])
 
