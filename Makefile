@@ -25,7 +25,7 @@ ifdef RELEASE
 bench: .venv/installed .venv/release-$(RELEASE)/installed
 	$(BIN)/python -m bench.release --venv .venv/release-$(RELEASE) $(ONLY)
 else
-bench: .venv/installed
+bench: .venv/dev-installed
 	$(BIN)/python -m bench $(ONLY)
 endif
 

@@ -7,6 +7,7 @@ import click
 
 from bench import sections
 from bench.abuse import abuse
+from bench.cluster import cluster
 from bench.game import game
 from bench.ladder import ladder
 from bench.ladder_reads import ladder_reads
@@ -28,6 +29,7 @@ SECTIONS: dict[str, Callable[[], Iterator[sections.Row]]] = {
     "ladder-reads": ladder_reads,
     "postgres": postgres,
     "ladder": ladder,
+    "cluster": cluster,
     "skill": skill,
 }
 

@@ -14,6 +14,7 @@ _COMMANDS = (
     "demo",
     "init",
     "run",
+    "check",
     "compare",
     "tournament",
     "serve",

@@ -30,6 +30,8 @@ class MatchClient(ReconnectingClient[Item]):
         """`lobby`, `running`, `paused`, `forfeited` or `finished`."""
         self.result: End | None = None
         """Set when the match has ended."""
+        self.rules_name: str | None = None
+        """None if the match had ended before this client came."""
         self._deadline = 0.0
 
     @property
@@ -55,7 +57,7 @@ class MatchClient(ReconnectingClient[Item]):
             case "welcome":
                 self._welcome = msgspec.convert(message, Welcome)
                 self._rules = rules_of_welcome(self._welcome.rules)
-                self.status = "running"
+                self.status, self.rules_name = "running", self._rules.name
             case "snapshot" | "diff":
                 self._handle_frame(message)
             case "ack" | "rejected":

@@ -11,13 +11,14 @@ from fogline.scripts.bots import DEFAULT_BOT_SEED
 from fogline.scripts.common import options
 from fogline.scripts.common.admin_client import report_crash
 from fogline.scripts.common.runtime import Failure, run
-from fogline.scripts.ladder.bot_command import lone_spec, play_ladder, print_ladder_result
+from fogline.scripts.ladder.bot_command import play_ladder, print_ladder_result
 from fogline.scripts.players.answers import naming_the_bot
 from fogline.scripts.players.open_bot import open_bot
 from fogline.scripts.players.play_seat import SeatAccess
 from fogline.scripts.players.processes import ProcessOptions
 from fogline.scripts.players.sandbox.flags import sandbox_flags, take_sandbox
-from fogline.scripts.players.specs import BotSpec
+from fogline.scripts.players.snapshots.preparing import prepared
+from fogline.scripts.players.specs import BotSpec, lone_spec
 from fogline.scripts.terminal.results import print_result
 from fogline.scripts.terminal.status import printing_status
 
@@ -58,14 +59,15 @@ _STATES = {
     multiple=True,
     help="Ladder: play each match in a fresh copy of a folder.",
 )
-@sandbox_flags
+@sandbox_flags()
 @options.as_json
 def command(
     bot: str, url: str, token: str | None, seed: str, quiet: bool, as_json: bool, **flags: Any
 ) -> None:
     """Play one seat of a match, or match after match on a ladder.
 
-    BOT is idle, random, farmer, raider, champion, veteran, a Python file with act(view), or
+    BOT is idle, random, farmer, raider, champion, veteran, a Python file with act(view), a
+    folder or a zip with a bot.py or a bot.toml, or
     "stdio:COMMAND" for a program in any language. On a ladder it may also be "NAME=COMMAND",
     for a program that connects by itself, such as an Arena Hero bot.
     """
@@ -73,28 +75,37 @@ def command(
     spec = replace(lone_spec(bot, flags["copies"]), seed=seed)
     # Outside a sandbox the bot is the user's own, and has the user's network.
     hosting = ProcessOptions(None, flags.pop("connect_seconds"), not sandbox, sandbox=sandbox)
-    hosting = hosting.hiding([spec])
 
     def on_result(match: LadderMatch, result: MatchResult) -> None:
         if not quiet:
             print_ladder_result(match, result, as_json)
 
+    async def play() -> None:
+        async with prepared([spec], hosting) as [ready]:
+            if is_ladder_link(url):
+                is_new, most = flags["new_version"], flags["matches"]
+                await play_ladder(ready, hosting, url, token, is_new, most, on_result)
+            else:
+                own_terminal = replace(hosting, is_debugging=not sandbox)
+                result, rules = await _play_match(ready, own_terminal, url, token)
+                if not quiet:
+                    print_result(result, rules, as_json)
+
     try:
-        if is_ladder_link(url):
-            is_new, most = flags["new_version"], flags["matches"]
-            run(play_ladder(spec, hosting, url, token, is_new, most, on_result))
-        elif any(flags.values()) or spec.is_command:
-            raise Failure("--matches, --new-version, --copy and NAME=COMMAND need a ladder's --url")
-        else:
+        if not is_ladder_link(url):
+            if any(flags.values()) or spec.is_command:
+                raise Failure(
+                    "--matches, --new-version, --copy and NAME=COMMAND need a ladder's --url"
+                )
             options.check_link(url, "play")
-            result = run(_play_match(spec, replace(hosting, is_debugging=not sandbox), url, token))
-            if not quiet:
-                print_result(result, as_json)
+        run(play())
     except ConnectionFailed as error:
         raise Failure(str(error)) from None
 
 
-async def _play_match(spec: BotSpec, hosting: ProcessOptions, url: str, token: str | None) -> End:
+async def _play_match(
+    spec: BotSpec, hosting: ProcessOptions, url: str, token: str | None
+) -> tuple[End, str | None]:
     seat = connect(url, token)
 
     @asynccontextmanager
@@ -111,4 +122,4 @@ async def _play_match(spec: BotSpec, hosting: ProcessOptions, url: str, token: s
         await report_crash(url, token)
         raise
     assert seat.result
-    return seat.result
+    return seat.result, seat.rules_name

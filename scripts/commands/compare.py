@@ -39,13 +39,7 @@ def command(
     comparison = Comparison(series, map_seeds, most_maps=seeds)
     try:
         with progress_bar() as show:
-
-            def show_progress() -> None:
-                low, high = comparison.interval
-                show(f"Score {low:.0%} to {high:.0%}. Maps", len(comparison.pairs), seeds)
-
-            show_progress()
-            run(comparison.play(show_progress))
+            run(comparison.play(show))
     finally:
         print_failures(comparison.matches)
         if comparison.pairs and as_json:

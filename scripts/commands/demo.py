@@ -77,7 +77,7 @@ async def _demo(play: bool, bots: int, port: int, as_json: bool, settings: dict[
                 lines += ["Or in another terminal:", f"  {_this_program()} watch {link}"]
             say(*lines, "", err=True)
             result = await follow(spectator, console, palette)
-        print_result(result, as_json, palette)
+        print_result(result, spectator.rules_name, as_json, palette)
         if result.reason == "ERROR":
             raise Failure("the match failed, and is void; see the log above")
         if result.ticks and not as_json and sys.stdin and sys.stdin.isatty():

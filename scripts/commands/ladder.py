@@ -89,7 +89,7 @@ def _subcommand(example: str) -> Callable[[Callable[..., None]], click.Command]:
     default=_LADDER_DEFAULTS.max_entrants,
     help="With --open: refuse more sign-ups. You can still add entrants.",
 )
-@options.rules_flag(DEFAULTS["rules"])
+@options.rules_flag(DEFAULTS["rules"], takes_match=True)
 @click.option("--ticks", type=_COUNT, default=DEFAULTS["ticks"], help="The length of each match.")
 @click.option("--max-players", default=2, help="The seats of each match.")
 @click.option(

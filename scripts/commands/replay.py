@@ -4,13 +4,17 @@ import threading
 import webbrowser
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import click
 
+from fogline.scripts.bots import BUILT_IN
 from fogline.scripts.common import options
 from fogline.scripts.common.runtime import Failure, print_json, run, start_logging
 from fogline.scripts.players import replay_debugger
+from fogline.scripts.players.blocking_bot import blocking_bot
 from fogline.scripts.players.loading import load_bot
+from fogline.scripts.players.sandbox.flags import sandbox_flags, take_sandbox
 from fogline.scripts.players.secret_variables import forget_secrets
 from fogline.scripts.terminal.results import print_result
 from fogline.scripts.terminal.story import print_story
@@ -51,7 +55,7 @@ def verify(file: Path, trusted: bool, as_json: bool) -> None:
             {"verified": True, "ticks": ticks, "checksum": checksum, "result": result}
         )
     if result:
-        print_result(result, as_json=False)
+        print_result(result, replay.rules, as_json=False)
     unfinished = "" if result else " The match had not finished."
     return click.echo(f"Verified {ticks} ticks of {replay.rules}.{unfinished}")
 
@@ -74,15 +78,21 @@ def show(file: Path, trusted: bool, as_json: bool) -> None:
 @click.option("--tick", type=int, required=True, help="The tick to stop in.")
 @click.option("--no-stop", is_flag=True, help="Only print the plan, or use your own debugger.")
 @_trusted
-def debug(file: Path, bot: str, player: str, tick: int, no_stop: bool, trusted: bool) -> None:
+@sandbox_flags()
+def debug(
+    file: Path, bot: str, player: str, tick: int, no_stop: bool, trusted: bool, **flags: Any
+) -> None:
     """Feed a bot its recorded views, and stop in one tick.
 
-    BOT is a Python file with act(view), "stdio:COMMAND", or a built-in bot.
+    BOT is a Python file with act(view), a folder, a zip, "stdio:COMMAND", or a built-in bot.
+    In the sandbox it has no terminal, so it does not stop.
     """
+    sandbox = take_sandbox(flags) if bot not in BUILT_IN else None
     with _opened(file, trusted) as replay:
         replay_debugger.check_choice(replay, player, tick)
         forget_secrets()
-        replay_debugger.debug(replay, load_bot(bot), player, tick, stops=not no_stop)
+        loaded = blocking_bot(bot, sandbox, file) if sandbox else load_bot(bot)
+        replay_debugger.debug(replay, loaded, player, tick, stops=not (no_stop or sandbox))
 
 
 @command.command(epilog="Example: fogline replay view game.fogline")

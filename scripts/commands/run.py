@@ -15,6 +15,7 @@ from fogline.scripts.contests.match import MatchJob, play_match
 from fogline.scripts.contests.printing import fail_on_bot_errors, print_outcome
 from fogline.scripts.contests.reports import MatchOutcome
 from fogline.scripts.players.processes import LOGS
+from fogline.scripts.players.snapshots.preparing import prepared
 from fogline.scripts.players.specs import parse_bot_specs
 from fogline.scripts.terminal.progress import progress_bar
 
@@ -47,13 +48,9 @@ def command(bots: tuple[str, ...], copies: tuple[str, ...], as_json: bool, **fla
         check_output(replay, FileKind.REPLAY)
     settings = settings_of(flags)
     specs = parse_bot_specs(bots, copies)
-    process_options = process_options.hiding(specs, logs, replay, flags["scenario"])
-    if not (process_options.is_debugging or all(spec.is_built_in for spec in specs)):
-        with file_errors(logs):
-            logs.mkdir(parents=True, exist_ok=True)
     job, interrupted = MatchJob(specs, settings, process_options, replay), list[MatchOutcome]()
     try:
-        outcome = _play(job, on_cancel=interrupted.append)
+        outcome = run(_play(job, flags["scenario"], on_cancel=interrupted.append))
     except KeyboardInterrupt:
         for outcome in interrupted:
             print_outcome(outcome, as_json)
@@ -65,9 +62,16 @@ def command(bots: tuple[str, ...], copies: tuple[str, ...], as_json: bool, **fla
     fail_on_bot_errors(outcome)
 
 
-def _play(job: MatchJob, on_cancel: Callable[[MatchOutcome], None]) -> MatchOutcome:
-    if job.options.is_debugging:  # A progress bar would draw over the debugger's prompt.
-        return run(play_match(job, on_cancel=on_cancel))
-    with progress_bar() as show:
-        done, ticks = count(1), job.settings["ticks"]
-        return run(play_match(job, lambda: show("Ticks", next(done), ticks), on_cancel))
+async def _play(
+    job: MatchJob, scenario: Path | None, on_cancel: Callable[[MatchOutcome], None]
+) -> MatchOutcome:
+    async with prepared(job.specs, job.options, job.replay, scenario) as specs:
+        job = replace(job, specs=specs)
+        if (logs := job.options.logs) and not all(spec.is_built_in for spec in specs):
+            with file_errors(logs):
+                logs.mkdir(parents=True, exist_ok=True)
+        if job.options.is_debugging:  # A progress bar would draw over the debugger's prompt.
+            return await play_match(job, on_cancel=on_cancel)
+        with progress_bar() as show:
+            done, ticks = count(1), job.settings["ticks"]
+            return await play_match(job, lambda: show("Ticks", next(done), ticks), on_cancel)

@@ -130,7 +130,7 @@ def _load(flags: dict[str, Any]) -> Load:
     if flags["players"] < flags["matches"]:
         raise Failure("--players counts all matches together, so it cannot be below --matches")
     for script in flags["scripts"]:
-        if script != DRILL and script not in BUILT_IN:
+        if script != DRILL and script not in BUILT_IN and not Path(script).is_dir():
             bot_file(script)
     flags["processes"] = flags["processes"] or min(8, max(1, (os.cpu_count() or 1) - 1))
     return Load(shares=shares, **flags)

@@ -41,10 +41,11 @@ def command(
     camera = _Camera(Console(stderr=as_json, highlight=False), at)
     try:
         options.check_link(url, "watch")
-        result = run(_watch(watch(url, token), camera, player))
+        spectator = watch(url, token)
+        result = run(_watch(spectator, camera, player))
     except ConnectionFailed as error:
         raise Failure(str(error)) from None
-    print_result(result, as_json, camera.palette)
+    print_result(result, spectator.rules_name, as_json, camera.palette)
 
 
 class _Camera:

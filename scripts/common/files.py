@@ -34,7 +34,11 @@ def read_text_file(path: Path, most_bytes: int) -> str:
     Line ends are left as they are. Raises `Failure`, with the file and the cause.
     """
     with file_errors(path), path.open("rb") as file:
-        source = file.read(most_bytes + 1)
+        return text_of(file.read(most_bytes + 1), path, most_bytes)
+
+
+def text_of(source: bytes, path: Path | str, most_bytes: int) -> str:
+    """As `read_text_file`, for a file that is in memory."""
     if len(source) > most_bytes:
         limit = f"{most_bytes >> 20} MiB" if most_bytes >> 20 else f"{most_bytes >> 10} KiB"
         raise Failure(f"{path}: a file of this kind holds at most {limit}")

@@ -23,19 +23,29 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 DEFAULT_PORT = 8750
 
 
-def read_rules(_ctx: click.Context, _param: click.Parameter, value: str | None) -> RulesSpec | None:
-    """Turn a shipped ruleset's name, or a rules file, into the value of a match's `rules`."""
-    if value is None or value.lower() in RULESETS:
-        return value and value.lower()
+def read_rules(value: str) -> tuple[RulesSpec, dict[str, Any]]:
+    """From a ruleset's name or a rules file: a match's `rules`, and the file's `[match]` table."""
+    if value.lower() in RULESETS:
+        return value.lower(), {}
     if not (value.lower().endswith(".toml") or os.path.exists(value)):  # noqa: PTH110
         raise click.BadParameter(f"{value!r} is not one of {', '.join(RULESETS)}, or a file.")
-    return rules_as_spec(read_rules_file(Path(value)))
+    rules, match = read_rules_file(Path(value))
+    return rules_as_spec(rules), match
 
 
-def rules_flag(shown_default: str) -> Callable[[Command], Command]:
+def rules_flag(shown_default: str, takes_match: bool = False) -> Callable[[Command], Command]:
+    """With `takes_match`, a file's `[match]` table gives the defaults of the other flags."""
+
+    def read(context: click.Context, _: click.Parameter, value: str | None) -> RulesSpec | None:
+        rules, match = (None, {}) if value is None else read_rules(value)
+        if takes_match:
+            context.default_map = match
+        return rules
+
     return click.option(
         "--rules",
-        callback=read_rules,
+        callback=read,
+        is_eager=True,
         metavar="NAME|FILE.toml",
         help=f"{', '.join(RULESETS)}, or a rules file.  [default: {shown_default}]",
     )

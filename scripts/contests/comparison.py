@@ -1,16 +1,19 @@
 """Whether a new bot is better than an old one, from pairs of matches: one map, both seats."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from statistics import mean
 from typing import Any
 
 import msgspec
 
-from fogline.scripts.contests.match_pool import MatchPool
+from fogline.scripts.common.runtime import Failure
+from fogline.scripts.contests.checking import Check
+from fogline.scripts.contests.printing import print_bot_failure
 from fogline.scripts.contests.ratings import Record
 from fogline.scripts.contests.sequential_test import Interval, score_interval
 from fogline.scripts.contests.series import RESULTS_FILE, Pairing, PlayedMatch, Seeds, Series
+from fogline.scripts.terminal.progress import ShowProgress
 
 Pair = tuple[PlayedMatch, PlayedMatch]
 
@@ -27,9 +30,10 @@ class Comparison:
     most_maps: int
     pairs: list[Pair] = field(default_factory=list, init=False)
     """In the order of their maps, with no gap. Quick matches would otherwise be counted first."""
+    checks: dict[str, Check] = field(default_factory=dict, init=False)
     interval: Interval = field(default=Interval(0, 1), init=False)
 
-    async def play(self, on_progress: Callable[[], None]) -> None:
+    async def play(self, show: ShowProgress) -> None:
         started: list[Pairing] = []
         finished: dict[int, PlayedMatch] = {}
 
@@ -47,11 +51,14 @@ class Comparison:
                     break
                 self.pairs.append((finished.pop(first), finished.pop(first + 1)))
                 self.interval = score_interval(map(self.score_of, self.counted))
-            on_progress()
+            low, high = self.interval
+            show(f"Score {low:.0%} to {high:.0%}. Maps", len(self.pairs), self.most_maps)
 
+        self.series.check_maps(map(self.seeds.of_map, range(1, self.most_maps + 1)), seats=2)
         try:
-            async with MatchPool() as pool:
-                await self.series.play(pool, pairings(), record, self.is_done)
+            async with self.series.started(show) as self.checks:
+                refuse_bots_that_cannot_play(self.checks.values())
+                await self.series.play(pairings(), record, self.is_done)
         finally:
             for pairing in started[2 * len(self.pairs) :]:
                 self.series.remove_files_of(pairing)
@@ -109,6 +116,8 @@ class Comparison:
         return {
             "new": new,
             "old": old,
+            "rules": self.series.rules.name,
+            "sha256": {name: check.sha256 for name, check in self.checks.items()},
             "verdict": self.interval.verdict,
             **msgspec.structs.asdict(record),
             "forfeits": self.forfeits,
@@ -120,3 +129,11 @@ class Comparison:
             "watch": [match.replay for match, _ in self.losses_to_watch()],
             "matches": self.matches,
         }
+
+
+def refuse_bots_that_cannot_play(checks: Iterable[Check]) -> None:
+    """Beating a bot that never plans shows nothing. One that crashes later merely forfeits."""
+    for check in checks:
+        if check.failure and not (check.report and check.report.think_ms_median is not None):
+            print_bot_failure(check.spec.shown, check.failure)
+            raise Failure(f"no map could be counted, since {check.spec.shown} {check.failure.what}")

@@ -16,6 +16,7 @@ from fogline.server.ladder.settings import TIME_BANK
 BOT_HELP = """
 
 BOT is idle, random, farmer, raider, champion, veteran, a Python file with act(view),
+a folder or a zip with a bot.py or a bot.toml,
 NAME=stdio:COMMAND for a program that answers lines of JSON, or NAME=COMMAND for one that connects.
 A command runs without a shell. In it, {url} is the Arena Hero gateway and {token} its key.
 """
@@ -57,12 +58,11 @@ _SHARED = (
     click.option(
         "--allow-network", is_flag=True, help="Do not point bots' proxy variables at a dead port."
     ),
-    sandbox_flags,
     options.as_json,
 )
 
 
-def take_process_options(flags: dict[str, Any], logs: Path) -> ProcessOptions:
+def take_process_options(flags: dict[str, Any], logs: Path | None) -> ProcessOptions:
     """Remove from a command's `flags` those that are about the bots' processes."""
     return ProcessOptions(
         logs, flags.pop("connect_seconds"), flags.pop("allow_network"), sandbox=take_sandbox(flags)
@@ -77,12 +77,21 @@ def settings_of(flags: dict[str, Any]) -> dict[str, Any]:
     return TIME_BANK | settings if settings.keys() & TIME_BANK else settings
 
 
-def match_flags(bots: str = "BOT...", rules: str = "classic") -> Callable[[Command], Command]:
+def match_flags(
+    bots: str = "BOT...", rules: str = "classic", sandbox: bool | None = False
+) -> Callable[[Command], Command]:
     """`bots` and `rules` are what the help shows as the arguments and as the default rules."""
     argument = click.argument("bots", metavar=bots, nargs=-1, required=True)
 
     def decorate(command: Command) -> Command:
-        for flag in reversed((argument, options.rules_flag(rules), *_SHARED)):
+        for flag in reversed(
+            (
+                argument,
+                options.rules_flag(rules, takes_match=True),
+                *_SHARED,
+                sandbox_flags(sandbox),
+            )
+        ):
             command = flag(command)
         return command
 

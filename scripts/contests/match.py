@@ -12,7 +12,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from fogline.engine import PlanRejected
+from fogline.engine import PlanRejected, Rules
 from fogline.engine.model.events import failure_of
 from fogline.engine.model.plan_validation import malformed
 from fogline.engine.model.world import World
@@ -56,7 +56,7 @@ async def play_match(
     async with local_match(settings, specs, bots, has_commands) as match:
 
         async def saved_outcome() -> MatchOutcome:
-            outcome = bots.outcome(await match.result(), settings.ruleset().base)
+            outcome = bots.outcome(await match.result(), settings.ruleset())
             if job.replay and (replay := await match.replay()):
                 with file_errors(job.replay):
                     job.replay.write_bytes(replay)
@@ -94,7 +94,8 @@ class _Bots:
         self._opened_at = 0.0
         self._think_seconds: dict[str, float] = {}
         self._planned: set[str] = set()
-        """Both are of the open tick."""
+        self._rejected: set[str] = set()
+        """These three are of the open tick."""
 
     async def play(self, match: LocalMatch) -> None:
         async with asyncio.TaskGroup() as group:
@@ -105,7 +106,7 @@ class _Bots:
                 await match.result()  # First, so that a bot that is stopped does not forfeit.
                 self._stop(self._specs)
 
-    def outcome(self, result: End, base_rules: str) -> MatchOutcome:
+    def outcome(self, result: End, rules: Rules) -> MatchOutcome:
         seconds = f"{self._options.connect_seconds:g} s"
         failures = {
             "HUNG": f"hung: no plan for {HUNG_AFTER_DEADLINES} deadlines in a row",
@@ -117,25 +118,29 @@ class _Bots:
         for name, stats in self._stats.items():
             cause = result.forfeits.get(name)
             failure = cause and (failures.get(cause) or self._crashes.get(name, "crashed"))
-            reports[name] = stats.report(failure, base_rules)
-        return MatchOutcome(result, reports)
+            reports[name] = stats.report(failure, rules.base)
+        return MatchOutcome(result, reports, rules.name)
 
     # What the match calls.
 
     def tick_opened(self) -> None:
-        self._opened_at, self._think_seconds, self._planned = time.perf_counter(), {}, set()
+        self._opened_at, self._think_seconds = time.perf_counter(), {}
+        self._planned, self._rejected = set(), set()
 
     def plan_accepted(self, name: str) -> None:
         self._planned.add(name)
         self._think_seconds.setdefault(name, time.perf_counter() - self._opened_at)
 
     def plan_rejected(self, name: str, rejection: PlanRejected) -> None:
+        self._rejected.add(name)
         self._stats[name].add_rejection(rejection)
 
     def tick_resolved(self, world: World, forfeited: Container[str]) -> None:
         for name, stats in self._stats.items():
             if name in self._planned:
                 stats.think_seconds.append(self._think_seconds[name])
+                # A seat with a rejected plan sends an empty one, unless it is a command's.
+                stats.valid_plans += self._specs[name].is_command or name not in self._rejected
             else:
                 stats.missed_ticks += 1
             stats.failed_actions.update(filter(None, map(failure_of, world.players[name].events)))
@@ -156,7 +161,7 @@ class _Bots:
                 if answer.plan is None:  # It costs the tick, so the replay should say why.
                     match.count_rejection(name, problem)
                 else:
-                    self.plan_rejected(name, problem)
+                    self._stats[name].add_rejection(problem)
 
         seat = partial(match.seat, name, is_timed=not spec.is_built_in)
         address = SeatAddress(match.gateway_url, match.socket_url, match.tokens[name])

@@ -8,8 +8,9 @@ from statistics import mean
 from msgspec import Struct, field
 
 from fogline.scripts.contests.rating_fit import Ranked, fit_skills
+from fogline.scripts.contests.reports import BotFailure
 from fogline.scripts.contests.series import PlayedMatch
-from fogline.scripts.players.specs import BotSpec
+from fogline.scripts.players.specs import BotSpec, shown_name
 
 
 class Rating(Struct):
@@ -31,6 +32,13 @@ class Rating(Struct):
     """1 for each rival placed after it, and a half for each that shared its place."""
     mean_place: float | None = None
     forfeits: int = field(default=0, name="troubles")
+    sha256: str | None = None
+    failure: BotFailure | None = None
+    """Why it failed its check, and did not play."""
+
+    @property
+    def shown(self) -> str:
+        return shown_name(self.name, self.label)
 
 
 class Record(Struct):
@@ -44,6 +52,21 @@ class Record(Struct):
         self.wins += score == 1
         self.draws += score == 0.5
         self.losses += score == 0
+
+    def __str__(self) -> str:
+        return f"{self.wins}-{self.draws}-{self.losses}"
+
+
+class Results(Struct):
+    rules: str
+    planned: int
+    ratings: list[Rating]
+    head_to_head: dict[str, dict[str, Record]]
+    matches: list[PlayedMatch]
+
+    @property
+    def is_finished(self) -> bool:
+        return sum(match.is_final for match in self.matches) == self.planned
 
 
 def rate(

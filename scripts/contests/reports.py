@@ -1,8 +1,6 @@
 """How each bot of a local match did, apart from its score."""
 
-import os
 from collections import Counter
-from contextlib import suppress
 from pathlib import Path
 from statistics import median
 
@@ -10,12 +8,12 @@ from msgspec import Struct, field
 
 from fogline.engine import PlanRejected
 from fogline.protocol import End
+from fogline.scripts.players.logs import last_lines
 from fogline.scripts.players.processes import ProcessOptions
 from fogline.scripts.players.specs import BotSpec
 
 SDK_FOR = {"modern": "0.2.9", "classic": "0.1.0"}
 """The version of the Arena Hero SDK that can read rules built on each base."""
-_TAIL_BYTES, _TAIL_LINES = 4096, 8
 
 
 class BotFailure(Struct):
@@ -39,12 +37,15 @@ class BotReport(Struct):
     first_rejection: str | None = None
     output: str | None = None
     """The folder of the files that it wrote in its copy."""
+    valid_plans: int = 0
+    """The ticks in which a plan of its own counted."""
 
 
 class MatchOutcome(Struct, frozen=True):
     result: End
     bots: dict[str, BotReport]
     """By player name, in the order of the seats."""
+    rules: str
 
 
 class BotStats:
@@ -53,7 +54,7 @@ class BotStats:
     def __init__(self, name: str, spec: BotSpec, options: ProcessOptions) -> None:
         self._name, self._spec, self._options = name, spec, options
         self.think_seconds: list[float] = []
-        self.missed_ticks = 0
+        self.missed_ticks = self.valid_plans = 0
         self.failed_actions: Counter[str] = Counter()
         self._rejections: Counter[str] = Counter()
         self._first_rejection: str | None = None
@@ -81,14 +82,12 @@ class BotStats:
             spec.label,
             self._first_rejection,
             str(output) if spec.folder and output.is_dir() else None,
+            self.valid_plans,
         )
 
 
 def _last_lines(path: Path) -> list[str]:
-    with suppress(OSError), path.open("rb") as log:
-        log.seek(max(0, log.seek(0, os.SEEK_END) - _TAIL_BYTES))
-        return log.read().decode(errors="replace").strip().splitlines()[-_TAIL_LINES:]
-    return []
+    return last_lines(path.read_bytes()) if path.exists() else []
 
 
 def _sdk_hint(rules: str) -> str:

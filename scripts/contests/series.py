@@ -3,23 +3,32 @@
 import asyncio
 import hmac
 import shutil
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 from msgspec import Struct
 
-from fogline.engine import Standing
+from fogline.engine import Rules, Standing
 from fogline.scripts.common.files import file_errors
 from fogline.scripts.common.runtime import Failure
-from fogline.scripts.contests.match import MatchJob
-from fogline.scripts.contests.match_pool import MatchPool
+from fogline.scripts.contests.checking import Check, check_bot
+from fogline.scripts.contests.executor import open_executor
+from fogline.scripts.contests.jobs import Played, match_job
+from fogline.scripts.contests.match import MatchJob, checked_settings
+from fogline.scripts.contests.process_pool import WorkerLost
 from fogline.scripts.contests.rating_fit import score_of
 from fogline.scripts.contests.reports import BotReport
 from fogline.scripts.players.processes import ProcessOptions
+from fogline.scripts.players.snapshots.taking import Sources
 from fogline.scripts.players.specs import BotSpec
+from fogline.scripts.terminal.progress import ShowProgress
+
+Item = TypeVar("Item")
 
 RESULTS_FILE = "results.json"
 
@@ -46,6 +55,10 @@ class Pairing(Struct):
     def file_stem(self) -> str:
         return f"match-{self.number:04}"
 
+    @property
+    def replay_name(self) -> str:
+        return f"{self.file_stem}.fogline"
+
 
 class PlayedMatch(Pairing):
     """Bots go by their own names here, even where a scenario names the players."""
@@ -63,6 +76,11 @@ class PlayedMatch(Pairing):
     """Of the forfeits. A folder from version 0.1 has none."""
 
     @property
+    def is_final(self) -> bool:
+        """False if it is void through no fault of its bots, so that another try may help."""
+        return not self.void or len(self.forfeits) == len(self.seats)
+
+    @property
     def place_of(self) -> dict[str, int]:
         return dict(zip(self.seats, self.places, strict=True))
 
@@ -71,13 +89,16 @@ class PlayedMatch(Pairing):
         return score_of(self.place_of[name], self.place_of[rival])
 
 
-@dataclass(frozen=True)
+@dataclass
 class Series:
     specs: Sequence[BotSpec]
     settings: dict[str, Any]
+    rules: Rules
     options: ProcessOptions
+    sources: Sources
     folder: Path
-    jobs: int
+    jobs: int | None
+    cluster: str | None
 
     @property
     def names(self) -> list[str]:
@@ -88,36 +109,67 @@ class Series:
         """A scenario is the same map under every seed."""
         return "scenario" in self.settings
 
+    def check_maps(self, seeds: Iterable[str], seats: int) -> None:
+        """Refuse now, and not hours later, a map that has no room for the starting Units."""
+        for seed in seeds if {"starting_units", "map_radius"} & self.settings.keys() else ():
+            checked_settings(self.specs[:seats], self.settings | {"seed": seed})
+
+    @asynccontextmanager
+    async def started(self, show: ShowProgress) -> AsyncIterator[dict[str, Check]]:
+        """Yields each bot's check, by name. Those that have a snapshot can then play from it."""
+        checks: dict[str, Check] = {}
+
+        async def check(spec: BotSpec) -> None:
+            arguments = spec, self.sources, self.settings, self.options
+            checks[spec.name] = await check_bot(self._executor, *arguments)
+            show("Bots checked", len(checks), len(self.specs))
+
+        sandbox = None if all(spec.is_built_in for spec in self.specs) else self.options.sandbox
+        async with open_executor(self.cluster, self.jobs, sandbox) as self._executor:
+            await self._for_each(self.specs, check)
+            self.specs = [checks[name].spec for name in self.names]
+            yield {name: checks[name] for name in self.names}
+
     async def play(
         self,
-        pool: MatchPool,
         pairings: Iterable[Pairing],
         on_result: Callable[[PlayedMatch], None],
         is_done: Callable[[], bool] = lambda: False,
     ) -> None:
-        """`jobs` matches at once. Those still under way are abandoned once `is_done()`."""
-        self._make_folder()
-        waiting = iter(pairings)
+        """Matches that are still under way are abandoned once `is_done()`."""
+
+        async def play_one(pairing: Pairing) -> None:
+            on_result(await self._play_one(pairing))
+
+        await self._for_each(pairings, play_one, is_done)
+
+    async def _for_each(
+        self,
+        items: Iterable[Item],
+        function: Callable[[Item], Awaitable[None]],
+        is_done: Callable[[], bool] = lambda: False,
+    ) -> None:
+        waiting = iter(items)
 
         async def work() -> None:
-            for pairing in waiting:
-                on_result(await self._play_one(pool, pairing))
+            for item in waiting:
+                await function(item)
                 if is_done():
-                    for worker in workers:
-                        worker.cancel()
+                    for task in tasks:
+                        task.cancel()
                     return
 
         try:
             async with asyncio.TaskGroup() as group:
-                workers = [group.create_task(work()) for _ in range(self.jobs)]
+                tasks = [group.create_task(work()) for _ in range(self._executor.jobs_at_once)]
         except ExceptionGroup as failures:
             raise failures.exceptions[0] from None
 
     def save(self, name: str, content: bytes) -> None:
         """The file is replaced whole, so a crash leaves either the old one or the new."""
-        self._make_folder()
         with file_errors(self.folder):
             draft = self.folder / f"{name}.part"
+            draft.parent.mkdir(parents=True, exist_ok=True)
             draft.write_bytes(content)
             draft.replace(self.folder / name)
 
@@ -126,37 +178,37 @@ class Series:
 
     def remove_files_of(self, pairing: Pairing) -> None:
         with file_errors(self.folder):
-            self._replay_of(pairing).unlink(missing_ok=True)
+            (self.folder / pairing.replay_name).unlink(missing_ok=True)
         shutil.rmtree(self.folder / pairing.file_stem, ignore_errors=True)
 
-    def _make_folder(self) -> None:
-        with file_errors(self.folder):
-            self.folder.mkdir(parents=True, exist_ok=True)
-
-    def _replay_of(self, pairing: Pairing) -> Path:
-        return self.folder / f"{pairing.file_stem}.fogline"
-
-    async def _play_one(self, pool: MatchPool, pairing: Pairing) -> PlayedMatch:
-        specs = {spec.name: spec for spec in self.specs}
-        replay = self._replay_of(pairing)
-        job = MatchJob(
-            [specs[name] for name in pairing.seats],
-            self.settings | {"seed": pairing.seed},
-            replace(self.options, logs=self.folder / pairing.file_stem),
-            replay,
-        )
+    async def _play_one(self, pairing: Pairing) -> PlayedMatch:
+        specs = [self.specs[self.names.index(name)] for name in pairing.seats]
+        job = MatchJob(specs, self.settings | {"seed": pairing.seed}, self.options)
         try:
-            outcome = await pool.play(job)
+            played = await self._executor.run(partial(match_job, job))
+        except WorkerLost:
+            places = [1] * len(specs)
+            return PlayedMatch(
+                *(pairing.number, pairing.seed, pairing.seats),
+                None,
+                0,
+                None,
+                [],
+                {},
+                places,
+                [],
+                void=True,
+            )
         except Failure as error:
             raise Failure(f"match {pairing.number}: {error}") from None
+        self._save_files(pairing, played)
+        outcome = played.outcome
         result, bot_of = outcome.result, dict(zip(outcome.bots, pairing.seats, strict=True))
         ranks = {row.name: row.rank for row in result.standings}
         causes = {bot_of[player]: cause for player, cause in result.forfeits.items()}
         return PlayedMatch(
-            pairing.number,
-            pairing.seed,
-            pairing.seats,
-            replay.name if await asyncio.to_thread(replay.exists) else None,
+            *(pairing.number, pairing.seed, pairing.seats),
+            pairing.replay_name if played.replay else None,
             result.ticks,
             result.checksum,
             [msgspec.structs.replace(r, name=bot_of.get(r.name, r.name)) for r in result.standings],
@@ -166,3 +218,12 @@ class Series:
             result.void,
             causes,
         )
+
+    def _save_files(self, pairing: Pairing, played: Played) -> None:
+        if played.replay:
+            self.save(pairing.replay_name, played.replay)
+        for path, content in played.logs.items():
+            self.save(f"{pairing.file_stem}/{path}", content)
+        logs = self.folder / pairing.file_stem
+        for report in played.outcome.bots.values():
+            report.log, report.output = (p and str(logs / p) for p in (report.log, report.output))

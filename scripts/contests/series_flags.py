@@ -1,6 +1,5 @@
 """The flags that `compare` and `tournament` share."""
 
-import os
 import secrets
 import time
 from collections.abc import Sequence
@@ -16,11 +15,13 @@ from fogline.scripts.common.runtime import Failure
 from fogline.scripts.contests.flags import settings_of, take_process_options
 from fogline.scripts.contests.match import checked_settings
 from fogline.scripts.contests.series import RESULTS_FILE, Seeds, Series
-from fogline.scripts.contests.tournament import TOURNAMENT_FILES, holds_tournament
+from fogline.scripts.contests.tournament_files import TOURNAMENT_FILES
+from fogline.scripts.contests.tournament_plan import PLAN_FILE, holds_tournament
+from fogline.scripts.players.snapshots.taking import Sources
 from fogline.scripts.players.specs import BotSpec
 
 MAPS = click.IntRange(1, 10_000)
-_WRITTEN = (*TOURNAMENT_FILES, "match-[0-9][0-9][0-9][0-9]*")
+_WRITTEN = (*TOURNAMENT_FILES, PLAN_FILE, "match-[0-9][0-9][0-9][0-9]*")
 
 _SHARED = (
     click.option(
@@ -31,6 +32,9 @@ _SHARED = (
     ),
     click.option(
         "--out", type=Path, help="For results, replays and logs.  [default: a new folder]"
+    ),
+    click.option(
+        "--cluster", metavar="tcp://HOST:8786", help="Play on this Dask scheduler's workers."
     ),
 )
 
@@ -45,14 +49,14 @@ def read_series(
     specs: Sequence[BotSpec], seats: int, flags: dict[str, Any], kind: str
 ) -> tuple[Series, Seeds]:
     """`flags` holds only the shared ones. `kind` is the command, and names a new folder."""
-    stem, folder, jobs = flags.pop("seed"), flags.pop("out"), flags.pop("jobs")
+    stem, folder, jobs, cluster = map(flags.pop, ("seed", "out", "jobs", "cluster"))
     seeds = Seeds(stem or secrets.token_hex(16), is_secret=not stem)
-    process_options = take_process_options(flags, Path())
+    options = take_process_options(flags, None)
     settings = settings_of(flags)
-    checked_settings(specs[:seats], settings | {"seed": seeds.of_map(1)})
+    rules = checked_settings(specs[:seats], settings | {"seed": seeds.of_map(1)}).ruleset()
     folder = folder or _new_folder(kind)
-    process_options = process_options.hiding(specs, folder, flags["scenario"])
-    return Series(specs, settings, process_options, folder, jobs or os.cpu_count() or 1), seeds
+    sources = Sources(specs, [folder, flags["scenario"]], bool(options.sandbox), bool(cluster))
+    return Series(specs, settings, rules, options, sources, folder, jobs, cluster), seeds
 
 
 def refuse_used_folder(folder: Path, advice: str = "choose another --out") -> None:

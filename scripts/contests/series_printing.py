@@ -8,40 +8,43 @@ from rich.table import Table
 from fogline.scripts.common.runtime import say
 from fogline.scripts.contests.comparison import Comparison
 from fogline.scripts.contests.printing import print_bot_failure
-from fogline.scripts.contests.ratings import Rating, Record
+from fogline.scripts.contests.ratings import Rating, Record, Results
+from fogline.scripts.contests.results_page import UNCERTAINTY
 from fogline.scripts.contests.sequential_test import ERROR_RATE, NEGLIGIBLE_DIFFERENCE
 from fogline.scripts.contests.series import PlayedMatch, Series
-from fogline.scripts.contests.tournament import HEAD_TO_HEAD_FILE, Tournament
+from fogline.scripts.contests.tournament_files import PAGE_FILE
+from fogline.scripts.players.specs import shown_name
 from fogline.scripts.terminal.tables import new_table, plain, print_rich
 
 _MOST_BOTS_HEAD_TO_HEAD = 8
 _MATCHES_LISTED = 8
-_UNCERTAINTY = (
-    "± is one standard deviation: a bot's true rating is probably within twice that.",
-    "Where two ratings differ by less than their ± together, the order is still open.",
-)
 
 
 def print_failures(matches: Sequence[PlayedMatch]) -> None:
     """Each bot's latest, on stderr."""
-    failed = {n: r for match in matches for n, r in match.bots.items() if r.failure}
-    for name, report in failed.items():
-        print_bot_failure(name, report)
+    failed = {n: (r.label, r.failure) for m in matches for n, r in m.bots.items() if r.failure}
+    for name, (label, failure) in failed.items():
+        print_bot_failure(shown_name(name, label), failure)
 
 
-def print_tournament(tournament: Tournament) -> None:
-    series, results = tournament.series, tournament.results()
-    shown = {spec.name: spec.shown for spec in series.specs}
-    leaders = [rating.name for rating in results["ratings"][:_MOST_BOTS_HEAD_TO_HEAD]]
-    print_rich(_ratings_table(results["ratings"], shown))
-    say("", *_UNCERTAINTY, "", "Head to head: the row's wins-draws-losses against the column.")
-    print_rich(_head_to_head_table(leaders, results["head_to_head"], shown))
-    if len(shown) > len(leaders):
-        say(f"These are the first {len(leaders)}. {HEAD_TO_HEAD_FILE} has every bot.")
-    played = f"{len(tournament.played)} of {results['planned']} matches"
-    say("", *_mishaps(series, results["matches"]))
-    say(f"Played {played}. Results, replays and logs are in {series.folder}.")
-    if sum(not match.void for match in tournament.played) < results["planned"]:
+def print_tournament(series: Series, results: Results) -> None:
+    rated = [rating for rating in results.ratings if rating.rank]
+    leaders = rated[:_MOST_BOTS_HEAD_TO_HEAD]
+    print_rich(_ratings_table(results.ratings))
+    if failed := [f"  {r.shown} {r.failure.what}" for r in results.ratings if r.failure]:
+        say("", "These failed their check, and did not play:", *failed)
+    say("", *UNCERTAINTY, "", "Head to head: the row's wins-draws-losses against the column.")
+    print_rich(_head_to_head_table(leaders, results.head_to_head))
+    if len(rated) > len(leaders):
+        say(f"These are the first {len(leaders)}. {PAGE_FILE} has every bot.")
+    say(
+        "",
+        *_mishaps(series, results.matches),
+        f"Played {len(results.matches)} of {results.planned} matches,"
+        f" under the rules {results.rules}.",
+        f"Results, replays and logs are in {series.folder}. Start with its {PAGE_FILE}.",
+    )
+    if not results.is_finished:
         say("To play the rest, repeat the command with --resume, and that folder as --out.")
 
 
@@ -55,7 +58,9 @@ def print_comparison(comparison: Comparison) -> None:
         _verdict(comparison, new, old),
         *_forfeit_warnings(comparison),
         "",
-        "{new} won {wins}, drew {draws} and lost {losses}.".format_map(results | {"new": new}),
+        "{new} won {wins}, drew {draws} and lost {losses} under the rules {rules}.".format_map(
+            results | {"new": new}
+        ),
         f"Maps, each played from both seats: {results['pairs']}."
         f" It won both matches on {maps[1]}, and lost both on {maps[0]}.",
         f"Its score is {results['score']:.0%}, where 50% is even. With {1 - ERROR_RATE:.0%}"
@@ -116,24 +121,25 @@ def _numbers(matches: Sequence[PlayedMatch]) -> str:
     return f"{'match' if len(matches) == 1 else 'matches'} {listed}{more}"
 
 
-def _ratings_table(ratings: Sequence[Rating], shown: Mapping[str, str]) -> Table:
+def _ratings_table(ratings: Sequence[Rating]) -> Table:
     table = _table("Rating", "Matches", "Wins", "Mean place", "Forfeits")
     for r in ratings:
         counts = r.matches, r.wins, f"{r.mean_place:.2f}" if r.mean_place else "", r.forfeits
-        rating = f"{r.rating:.1f} ± {r.uncertainty:.1f}" if r.matches else ""
-        table.add_row(str(r.rank or "-"), plain(shown[r.name]), rating, *map(str, counts))
+        rating = (
+            f"{r.rating:.1f} ± {r.uncertainty:.1f}" if r.matches else "failed" * bool(r.failure)
+        )
+        table.add_row(str(r.rank or "-"), plain(r.shown), rating, *map(str, counts))
     return table
 
 
 def _head_to_head_table(
-    names: Sequence[str], records: Mapping[str, Mapping[str, Record]], shown: Mapping[str, str]
+    ratings: Sequence[Rating], records: Mapping[str, Mapping[str, Record]]
 ) -> Table:
-    table = _table(*(f"#{number + 1}" for number in range(len(names))))
+    table = _table(*(f"#{number + 1}" for number in range(len(ratings))))
     table.collapse_padding = True
-    for number, name in enumerate(names, 1):
-        row = (records.get(name, {}).get(rival) for rival in names)
-        cells = (f"{r.wins}-{r.draws}-{r.losses}" if r else "" for r in row)
-        table.add_row(str(number), plain(shown[name]), *cells)
+    for number, rating in enumerate(ratings, 1):
+        cells = (str(records[rating.name].get(rival.name, "")) for rival in ratings)
+        table.add_row(str(number), plain(rating.shown), *cells)
     return table
 
 

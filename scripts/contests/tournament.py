@@ -1,128 +1,145 @@
-"""A tournament: its matches, and the files from which it can be resumed."""
+"""A tournament: checking its bots, deciding which matches are left to play, and playing them."""
 
+import math
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Collection
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any, Literal, TypeVar
 
-import msgspec
-from msgspec import Struct
-
-from fogline.scripts.common.csv_table import as_csv
-from fogline.scripts.common.files import file_errors
-from fogline.scripts.common.runtime import Failure
-from fogline.scripts.contests.match_pool import MatchPool
-from fogline.scripts.contests.ratings import head_to_head, rate
+from fogline.scripts.common.runtime import Failure, say
+from fogline.scripts.contests import tournament_files
+from fogline.scripts.contests.checking import Check
+from fogline.scripts.contests.printing import print_bot_failure
+from fogline.scripts.contests.ratings import Results, head_to_head, rate
 from fogline.scripts.contests.schedule import Schedule
-from fogline.scripts.contests.series import RESULTS_FILE, Pairing, PlayedMatch, Seeds, Series
+from fogline.scripts.contests.series import PlayedMatch, Series
+from fogline.scripts.contests.tournament_plan import PLAN_FILE, PlannedBot, TournamentPlan
+from fogline.scripts.terminal.progress import ShowProgress
 
-Stored = TypeVar("Stored")
-
-HEAD_TO_HEAD_FILE = "head-to-head.csv"
-RULES_FILE = "rules-played.toml"
-_PLAN_FILE = "tournament.json"
-TOURNAMENT_FILES = (HEAD_TO_HEAD_FILE, RULES_FILE, _PLAN_FILE)
+_MOST_MATCHES = 100_000
 # Saving rewrites every result, so a large tournament waits this many times as long as a save took.
 _PLAY_TO_SAVE_RATIO = 20
-
-
-class TournamentPlan(Struct):
-    """What `--resume` needs besides the results. This is a stored format."""
-
-    arguments: dict[str, Any]
-    """What must be the same on resuming, by the name that the user knows."""
-    seeds: Seeds
-    pairings: list[Pairing] = []
-    version: Literal[1] = 1
-
-
-class _Results(Struct):
-    matches: list[PlayedMatch]
-
-
-def holds_tournament(folder: Path) -> bool:
-    with suppress(Failure):
-        return bool(_read(folder / _PLAN_FILE, TournamentPlan))
-    return False
-
-
-def read_unfinished(
-    folder: Path, arguments: dict[str, Any]
-) -> tuple[TournamentPlan, list[PlayedMatch]]:
-    """Void matches are left out, so that they are played again."""
-    if not (folder / _PLAN_FILE).is_file():
-        raise Failure(f"{folder} holds no tournament to resume: it has no {_PLAN_FILE}")
-    plan = _read(folder / _PLAN_FILE, TournamentPlan)
-    now = msgspec.json.decode(msgspec.json.encode(arguments))
-    if changed := [
-        name for name in plan.arguments | now if plan.arguments.get(name) != now.get(name)
-    ]:
-        raise Failure(
-            f"the tournament in {folder} began with other values of: {', '.join(changed)}."
-            f" They are in its {_PLAN_FILE}"
-        )
-    has_results = (folder / RESULTS_FILE).exists()
-    matches = _read(folder / RESULTS_FILE, _Results).matches if has_results else []
-    return plan, [match for match in matches if not match.void]
-
-
-def _read(path: Path, kind: type[Stored]) -> Stored:
-    try:
-        with file_errors(path):
-            return msgspec.json.decode(path.read_text(encoding="utf-8-sig"), type=kind)
-    except (msgspec.DecodeError, UnicodeError) as error:
-        raise Failure(f"{path} is damaged, or from a newer Fogline: {error}") from None
 
 
 @dataclass
 class Tournament:
     series: Series
-    schedule: Schedule
     plan: TournamentPlan
+    """Its arguments are those of the running command."""
     played: list[PlayedMatch]
+    checks: dict[str, Check] = field(default_factory=dict, init=False)
+    has_begun: bool = field(default=False, init=False)
     _save_after: float = field(default=0, init=False)
 
-    async def play(self, on_progress: Callable[[int], None]) -> None:
+    async def play(self, show: ShowProgress) -> None:
         def record(match: PlayedMatch) -> None:
             self.played.append(match)
             if time.monotonic() >= self._save_after:
                 self._save_results()
-            on_progress(len(self.played))
+            show("Matches", len(self.played), len(self.plan.pairings))
 
-        self.plan.pairings += self.schedule.completing(self.plan.pairings)
-        self.series.save_json(_PLAN_FILE, self.plan)
-        try:
-            async with MatchPool() as pool:
-                await self.series.play(pool, self._unplayed(), record)
-        finally:
-            if self.played:
-                self._save_results()
+        async with self.series.started(show) as self.checks:
+            self._update_plan()
+            self.has_begun = True
+            numbers = {match.number for match in self.played}
+            unplayed = [pairing for pairing in self.plan.pairings if pairing.number not in numbers]
+            try:
+                await self.series.play(unplayed, record)
+            finally:
+                if self.played:
+                    self._save_results()
+                    tournament_files.save_for_entrants(self.series, self.results())
 
-    def results(self) -> dict[str, Any]:
+    def results(self) -> Results:
         matches = sorted(self.played, key=lambda match: match.number)
-        return {
-            "planned": self.schedule.size,
-            "ratings": rate(self.series.specs, matches, self.series.is_one_map),
-            "head_to_head": head_to_head(matches),
-            "matches": matches,
-        }
+        ratings = rate(self.series.specs, matches, self.series.is_one_map)
+        for rating in ratings:
+            check = self.checks[rating.name]
+            rating.sha256, rating.failure = check.sha256, check.failure
+        ratings.sort(key=lambda rating: bool(rating.failure))
+        planned, rules = len(self.plan.pairings), self.series.rules.name
+        return Results(rules, planned, ratings, head_to_head(matches), matches)
 
-    def _unplayed(self) -> list[Pairing]:
-        numbers = {match.number for match in self.played}
-        return [pairing for pairing in self.plan.pairings if pairing.number not in numbers]
+    def _update_plan(self) -> None:
+        """Drop the results of bots that have changed, and plan the matches that are missing."""
+        plan, checks = self.plan, self.checks
+        scheduled = {name for pairing in plan.pairings for name in pairing.seats}
+        changed = {name for name in scheduled if self._has_changed(name)}
+        for name, check in checks.items():
+            if check.failure and name in scheduled - changed:
+                self._keep_despite_failure(check)
+            elif check.failure:
+                print_bot_failure(check.spec.shown, check.failure)
+        names = [name for name, check in checks.items() if not check.failure]
+        earlier = [pairing for pairing in plan.pairings if {*pairing.seats} <= {*names}]
+        late = [name for name in names if name not in scheduled] if earlier else []
+        added = self._schedule(names, len(earlier), len(late)).completing(earlier)
+        self.series.check_maps({pairing.seed for pairing in added}, self.plan.arguments["--seats"])
+
+        kept = [m for m in self.played if m.is_final and changed.isdisjoint(m.seats)]
+        if plan.pairings:
+            self._say_what_is_resumed(changed, late, len(added), len(kept), len(earlier))
+        outdated = [pairing for pairing in plan.pairings if not changed.isdisjoint(pairing.seats)]
+        plan.pairings, had_results, self.played = earlier + added, bool(self.played), kept
+        if had_results:  # Before the plan, or a crash could leave old results under a new version.
+            self._save_results()
+        for pairing in outdated:
+            self.series.remove_files_of(pairing)
+        plan.bots = {
+            n: PlannedBot(check.spec.label, _version(check)) for n, check in checks.items()
+        }
+        self.series.save_json(PLAN_FILE, plan)
+        tournament_files.save_at_start(self.series, checks.values())
+
+    def _has_changed(self, name: str) -> bool:
+        check = self.checks[name]
+        if check.failure and not check.sha256:
+            problem = f"{check.spec.shown} {check.failure.what}"
+            raise Failure(f"{problem}. It has matches already, so mend that to resume")
+        return self.plan.bots[name].version not in (None, _version(check))
+
+    @staticmethod
+    def _keep_despite_failure(check: Check) -> None:
+        """The same files have passed before, so no mishap of today's may cost their results."""
+        if check.failure and not check.spec.snapshot_key:
+            print_bot_failure(check.spec.shown, check.failure)
+            raise Failure(f"{check.spec.shown} has not changed, but no longer builds")
+        check.failure = None
+
+    def _schedule(self, names: list[str], planned: int, late_entrants: int) -> Schedule:
+        arguments = self.plan.arguments
+        seats = arguments["--seats"] = arguments["--seats"] or len(names)
+        if not 2 <= seats <= len(names):
+            failed = [c for c in self.checks.values() if c.failure]
+            causes = "; ".join(f"{c.spec.shown} {c.failure.what}" for c in failed if c.failure)
+            raise Failure(f"only {len(names)} of the bots can play, which is too few: {causes}")
+        if cap := arguments["--matches"]:
+            # A late entrant gets as many matches as the others have, even past the cap.
+            each = seats * math.ceil(planned / (len(names) - late_entrants))
+            cap = max(cap, planned + late_entrants * each)
+        schedule = Schedule(names, seats, self.plan.seeds, arguments["--seeds"], cap)
+        if schedule.size > _MOST_MATCHES:
+            advice = f"set --matches to {_MOST_MATCHES:,} or less"
+            raise Failure(f"that is {schedule.size:,} matches; {advice}")
+        return schedule
+
+    def _say_what_is_resumed(
+        self, changed: Collection[str], late: Collection[str], added: int, kept: int, earlier: int
+    ) -> None:
+        for name, check in self.checks.items():
+            if name in changed:
+                fate = "dropped" if check.failure else "played again"
+                say(f"{check.spec.shown} has changed, so its matches are {fate}.", err=True)
+            elif name in late:
+                say(f"{check.spec.shown} is a late entrant.", err=True)
+        maps, left = self.plan.arguments["--seeds"], earlier - kept
+        say(f"Matches kept: {kept}. Left to play: {left}. Added: {added}. Seeds: {maps}.", err=True)
 
     def _save_results(self) -> None:
         started = time.monotonic()
-        results = self.results()
-        self.series.save_json(RESULTS_FILE, results)
-        rows = (
-            (name, rival, record.wins, record.draws, record.losses)
-            for name, records in sorted(results["head_to_head"].items())
-            for rival, record in sorted(records.items())
-        )
-        columns = "bot", "rival", "wins", "draws", "losses"
-        self.series.save(HEAD_TO_HEAD_FILE, as_csv(columns, rows))
+        tournament_files.save_results(self.series, self.results())
         ended = time.monotonic()
         self._save_after = ended + _PLAY_TO_SAVE_RATIO * (ended - started)
+
+
+def _version(check: Check) -> str:
+    return check.sha256 or check.spec.bot

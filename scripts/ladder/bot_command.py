@@ -2,41 +2,27 @@
 
 import asyncio
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import aclosing, contextmanager
-from pathlib import Path
 
 import msgspec
 
 from fogline.protocol import Entrant, LadderMatch, MatchResult, enter
 from fogline.protocol.client.reconnecting import split_links
 from fogline.scripts.common.admin_client import Admin
-from fogline.scripts.common.programs import join_command
-from fogline.scripts.common.runtime import Failure, print_json, say
+from fogline.scripts.common.runtime import print_json, say
 from fogline.scripts.ladder.playing import play_matches, result_line
 from fogline.scripts.ladder.trial import try_command
 from fogline.scripts.players.answers import naming_the_bot
-from fogline.scripts.players.file_bot import STDIO_PREFIX
 from fogline.scripts.players.open_bot import open_bot
 from fogline.scripts.players.processes import ProcessOptions
-from fogline.scripts.players.specs import BotSpec, parse_bot_specs
+from fogline.scripts.players.specs import BotSpec
 from fogline.scripts.terminal.status import printing_status
 
 _STATES = {
     "running": "The ladder is running.",
     "paused": "The ladder is paused. It makes no matches until its organiser resumes it.",
 }
-
-
-def lone_spec(bot: str, copies: Sequence[str]) -> BotSpec:
-    """As `fogline run` names a bot, though a stdio bot needs no label."""
-    if " " in bot and "=" not in bot and not (bot.startswith(STDIO_PREFIX) or Path(bot).exists()):
-        raise Failure(f"{bot} is no file; a command needs a name: {join_command([f'mine={bot}'])}")
-    if Path(bot).is_file() and BotSpec("bot", bot).is_command and "=" not in bot:
-        forms = "stdio:COMMAND, or NAME=COMMAND if it connects by itself"
-        raise Failure(f"{bot} is not a .py file; give the command that runs it, as {forms}")
-    [spec] = parse_bot_specs([f"bot={bot}" if bot.startswith(STDIO_PREFIX) else bot], copies)
-    return spec
 
 
 async def play_ladder(

@@ -29,7 +29,7 @@ async def try_command(spec: BotSpec, options: ProcessOptions, rules: Rules) -> N
         return
     if report.failure:
         report.failure.hint = None  # It is about `--rules`, which an entrant cannot choose.
-        print_bot_failure(spec.name, report)
+        print_bot_failure(spec.shown, report.failure)
     problem = f"{spec.shown} sent no plan in a local trial, and was not entered in a match"
     as_stdio = join_command([f"{spec.name}={STDIO_PREFIX}{spec.bot}"])
     raise Failure(

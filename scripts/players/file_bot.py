@@ -4,7 +4,7 @@ import inspect
 import traceback
 from bdb import BdbQuit
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -27,8 +27,8 @@ def bot_file(bot: str | Path) -> Path:
 
 
 class FileBot:
-    def __init__(self, path: Path) -> None:
-        self._path = path
+    def __init__(self, path: Path, starts_in: Path | None = None) -> None:
+        self._path, self._starts_in = path, starts_in
         self._imports = BotImports(path)
         module = self._imports.module
         with self._running("while loading"):
@@ -52,7 +52,10 @@ class FileBot:
     def _running(self, when: str) -> Iterator[None]:
         """Run the user's code. An error names the last line of it that it passed through."""
         try:
-            with self._imports.in_use():
+            with (
+                self._imports.in_use(),
+                chdir(self._starts_in) if self._starts_in else nullcontext(),
+            ):
                 yield
         except (Exception, SystemExit) as error:
             folder, place = self._imports.folder, str(self._path)

@@ -1,5 +1,6 @@
 """A fresh copy of a bot's folder for one match, and keeping what the bot writes in it."""
 
+import os
 import shutil
 import stat
 import tempfile
@@ -12,37 +13,48 @@ from fogline.scripts.common.runtime import Failure
 
 DEPENDENCY_FOLDERS = (".venv", "venv", "node_modules")
 _NOT_OUTPUT = ("__pycache__", *DEPENDENCY_FOLDERS)
-OUR_FOLDERS = ("fogline-logs", "fogline-tournament-[0-9]*", "fogline-compare-[0-9]*")
+_OUR_FOLDERS = ("fogline-logs", "fogline-tournament-[0-9]*", "fogline-compare-[0-9]*")
+_OUR_FILES = ("match-0001.fogline", "head-to-head.csv", "tournament.json")
+
+
+def is_results_folder(path: Path) -> bool:
+    """Whether Fogline made it. It would hold seeds, and rivals' logs."""
+    is_named_so = any(fnmatch(path.name, pattern) for pattern in _OUR_FOLDERS) and path.is_dir()
+    return is_named_so or any(os.path.exists(path / name) for name in _OUR_FILES)  # noqa: PTH110
 
 
 @contextmanager
-def fresh_copy(folder: Path, output: Path) -> Iterator[Path]:
+def fresh_copy(folder: Path, output: Path | None, is_snapshot: bool = False) -> Iterator[Path]:
     """Afterwards, `output` holds the files that were made or changed in the copy, if any."""
     with tempfile.TemporaryDirectory(prefix="fogline-bot-", ignore_cleanup_errors=True) as scratch:
         copy = Path(scratch, folder.resolve().name)
         try:
-            _copy(folder.resolve(), copy, logs=output.parent.resolve())
+            if is_snapshot:
+                shutil.copytree(folder, copy, symlinks=True)
+            else:
+                _copy(folder.resolve(), copy, logs=output and output.parent.resolve())
         except OSError as error:
             raise Failure(f"could not be copied: {error}") from None
         before = _versions(copy)
         try:
             yield copy
         finally:
-            shutil.rmtree(output, ignore_errors=True)
-            for file, _ in _versions(copy).items() - before.items():
-                kept = output / file.relative_to(copy)
-                with suppress(OSError):  # The bot may have made it unreadable.
-                    kept.parent.mkdir(parents=True, exist_ok=True)
-                    shutil.copyfile(file, kept)
+            if output:
+                _keep([file for file, _ in _versions(copy).items() - before.items()], copy, output)
 
 
-def _copy(folder: Path, copy: Path, logs: Path) -> None:
-    # A tournament's folder is left out whole: it holds seeds, and changes while it is copied.
-    results = logs.parent if (logs.parent / "results.json").exists() else logs
+def _keep(files: list[Path], copy: Path, output: Path) -> None:
+    shutil.rmtree(output, ignore_errors=True)
+    for file in files:
+        kept = output / file.relative_to(copy)
+        with suppress(OSError):  # The bot may have made it unreadable.
+            kept.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file, kept)
 
+
+def _copy(folder: Path, copy: Path, logs: Path | None) -> None:
     def is_left_out(path: Path) -> bool:
-        is_ours = any(fnmatch(path.name, pattern) for pattern in OUR_FOLDERS) and path.is_dir()
-        return is_ours or path in (logs, results) or path.name in (".git", *DEPENDENCY_FOLDERS)
+        return path == logs or path.name in (".git", *DEPENDENCY_FOLDERS) or is_results_folder(path)
 
     def left_out(parent: str, names: list[str]) -> list[str]:
         return [name for name in names if is_left_out(Path(parent, name))]

@@ -7,16 +7,16 @@ from fogline.scripts.players.file_bot import STDIO_PREFIX, FileBot, bot_file
 
 
 def load_bot(bot: str | Path, seed: str | int = DEFAULT_BOT_SEED) -> Bot:
-    """A fresh bot, from a built-in bot's name, a Python file with `act(view)`, or `stdio:COMMAND`.
+    """A fresh bot, from a built-in bot's name, a Python file, a folder, a zip or `stdio:COMMAND`.
 
     Each call runs the file anew, with the modules that it imports from its own folder.
     Only built-in bots use `seed`.
     """
     if isinstance(bot, str) and bot in BUILT_IN:
         return BUILT_IN[bot](str(seed))
-    if isinstance(bot, str) and bot.startswith(STDIO_PREFIX):
+    if str(bot).startswith(STDIO_PREFIX) or str(bot).lower().endswith(".zip") or Path(bot).is_dir():
         # Imported here, because every file bot's process loads this module.
-        from fogline.scripts.players.stdio_bot import BlockingStdioBot
+        from fogline.scripts.players.blocking_bot import blocking_bot
 
-        return BlockingStdioBot(bot)
+        return blocking_bot(str(bot))
     return FileBot(bot_file(bot))

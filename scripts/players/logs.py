@@ -4,6 +4,7 @@ import codecs
 import io
 import os
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO, Any
@@ -15,6 +16,7 @@ from fogline.engine.text import printable
 LOG_LIMIT_MB = 4
 _LOG_TAIL_BYTES = 4096
 _STOP_SECONDS = 2
+_PAUSE_SECONDS = 0.0005
 
 
 @contextmanager
@@ -40,6 +42,8 @@ def _copy_log(reader: int, log: IO[bytes]) -> None:
             tail = (tail + excess)[-_LOG_TAIL_BYTES:]
             log.write(kept)
             log.flush()
+            if excess:  # Or a flood would take the time of the match's referee.
+                time.sleep(_PAUSE_SECONDS)
     if tail:
         log.write(f"\n[The log passed {LOG_LIMIT_MB} MB. Only its end follows.]\n".encode() + tail)
         log.flush()
@@ -56,3 +60,7 @@ class EscapedLog(io.BytesIO):
         lines = self._decoder.decode(chunk).split("\n")
         click.echo("\n".join(map(printable, lines)), err=True, nl=False)
         return len(chunk)
+
+
+def last_lines(log: bytes, count: int = 8) -> list[str]:
+    return log[-_LOG_TAIL_BYTES:].decode(errors="replace").strip().splitlines()[-count:]

@@ -11,7 +11,7 @@ from fogline.protocol import connect
 from fogline.scripts.bots import BUILT_IN, Bot
 from fogline.scripts.common.runtime import say
 from fogline.scripts.players.answers import Answer, BotError
-from fogline.scripts.players.play_seat import SeatAccess, play_seat
+from fogline.scripts.players.play_seat import AnsweringBot, SeatAccess, play_seat
 from fogline.scripts.players.processes import ProcessOptions, started_process
 from fogline.scripts.players.python_bot import PythonBot, terminal_turn
 from fogline.scripts.players.specs import BotSpec
@@ -29,22 +29,30 @@ async def open_bot(
 
     `name` is that of its log. Raises `Failure` if it does not start, or not in `start_seconds`.
     """
-    async with AsyncExitStack() as stack:
-        if spec.is_built_in:
-            yield partial(play_seat, _BuiltInBot(BUILT_IN[spec.bot](spec.seed)))
-        elif spec.is_command:
-            yield partial(_run_command, name, spec, options)
-        else:
-            async with terminal_turn(options):
-                process = await stack.enter_async_context(started_process(name, spec, options))
-                bot = StdioBot(process) if spec.is_stdio else PythonBot(process, options)
-                try:
-                    await asyncio.wait_for(bot.wait_until_started(), start_seconds)
-                except TimeoutError:
-                    raise BotError(
-                        f"did not start in {start_seconds:g} s; see --connect-seconds"
-                    ) from None
+    if spec.is_built_in:
+        yield partial(play_seat, _BuiltInBot(BUILT_IN[spec.bot](spec.seed)))
+    elif spec.is_command:
+        yield partial(_run_command, name, spec, options)
+    else:
+        async with piped_bot(name, spec, options, start_seconds) as bot:
             yield partial(play_seat, bot)
+
+
+@asynccontextmanager
+async def piped_bot(
+    name: str, spec: BotSpec, options: ProcessOptions, start_seconds: float | None = None
+) -> AsyncIterator[AnsweringBot]:
+    """A file or stdio bot, started in a process of its own."""
+    async with AsyncExitStack() as stack:
+        async with terminal_turn(options):
+            process = await stack.enter_async_context(started_process(name, spec, options))
+            bot = StdioBot(process) if spec.is_stdio else PythonBot(process, options)
+            try:
+                await asyncio.wait_for(bot.wait_until_started(), start_seconds)
+            except TimeoutError:
+                late = f"did not start in {start_seconds:g} s; see --connect-seconds"
+                raise BotError(late) from None
+        yield bot
 
 
 async def play_built_in(bot: str, url: str, token: str) -> None:

@@ -6,11 +6,11 @@ import secrets
 import socket
 import subprocess
 import sys
-from collections.abc import AsyncIterator, Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, asynccontextmanager, contextmanager, suppress
-from dataclasses import dataclass, replace
+from collections.abc import AsyncIterator, Callable, Iterator, Mapping
+from contextlib import AsyncExitStack, ExitStack, asynccontextmanager, contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 from urllib.parse import urlsplit
 from urllib.request import getproxies
 
@@ -24,7 +24,7 @@ from fogline.scripts.common.runtime import Failure
 from fogline.scripts.players.folder_copy import fresh_copy
 from fogline.scripts.players.logs import EscapedLog, limited_log
 from fogline.scripts.players.sandbox.bubblewrap import Sandbox, inherited_variables
-from fogline.scripts.players.sandbox.layout import laid_out
+from fogline.scripts.players.sandbox.gateway_relay import inside_host, inside_url, relay_to
 from fogline.scripts.players.sandbox.limits import UsageMonitor
 from fogline.scripts.players.secret_variables import without_secrets
 from fogline.scripts.players.specs import BotSpec
@@ -55,10 +55,8 @@ class ProcessOptions:
     is_debugging: bool = False
     """The bots get our stdin, for a debugger."""
     sandbox: Sandbox | None = None
-
-    def hiding(self, specs: Sequence[BotSpec], *paths: Path | None) -> Self:
-        """In a sandbox, keep from each of these bots its rivals and `paths`."""
-        return replace(self, sandbox=self.sandbox and self.sandbox.hiding(specs, *paths))
+    keeps_output: bool = True
+    """The files that a bot writes in its copy of a folder, outside the sandbox."""
 
     def output_of(self, name: str) -> Path:
         """For the files that a bot wrote in its copy of a folder."""
@@ -72,6 +70,9 @@ class SeatAddress:
     server_url: str
     socket_url: str
     token: str
+
+    def in_sandbox(self) -> "SeatAddress":
+        return SeatAddress(inside_url(self.server_url), inside_url(self.socket_url), self.token)
 
 
 class BotProcess:
@@ -93,6 +94,15 @@ class BotProcess:
     @property
     def is_far_behind(self) -> bool:
         return bool(self._input and self._input.get_write_buffer_size() > LONGEST_LINE_BYTES)
+
+    @property
+    def status(self) -> int | None:
+        return self._popen.returncode
+
+    @property
+    def limit_passed(self) -> str | None:
+        """The limit that the sandbox killed it for, in words."""
+        return self._monitor.exceeded if self._monitor else None
 
     def send(self, data: bytes) -> None:
         if self._input and not self._input.is_closing():
@@ -121,10 +131,9 @@ class BotProcess:
 
     async def why_it_ended(self) -> str:
         await self.wait(_TIME_TO_STOP_SECONDS)
-        if self._popen.returncode is None:
+        if self.status is None:
             return "closed its standard output"
-        exceeded = self._monitor and self._monitor.exceeded
-        return exceeded or f"exited early, with status {self._popen.returncode}"
+        return self.limit_passed or f"exited early, with status {self.status}"
 
     async def stop(self, mark: str) -> None:
         """Close its input, and give it a moment to save its files before it is ended."""
@@ -144,20 +153,24 @@ async def started_process(
 
     However this ends, none of the bot's processes is left.
     """
-    if options.sandbox:
-        spec, layout = laid_out(spec)
-    command = spec.command(address.server_url, address.token) if address else spec.command()
-    with ExitStack() as stack:
+    async with AsyncExitStack() as outer_stack:
+        stack = outer_stack.enter_context(ExitStack())
+        folder, monitor, pass_fds, launcher = None, None, tuple[int, ...](), list[str]()
+        if address and options.sandbox:
+            launcher, relay_fd = await outer_stack.enter_async_context(relay_to(address.server_url))
+            address, pass_fds = address.in_sandbox(), (relay_fd,)
+        command = spec.command(address.server_url, address.token) if address else spec.command()
         environment = _environment(options, address, stack)
         log_fd = _open_log(name, options, stack)
-        folder, monitor, pass_fds = None, None, tuple[int, ...]()
         if options.sandbox:
-            wrapped = stack.enter_context(
-                options.sandbox.wrap(command, layout, has_network=bool(address))
-            )
-            command, monitor, pass_fds = wrapped.command, wrapped.monitor, wrapped.pass_fds
+            host = inside_host(address.server_url) if address else ""
+            wrapping = options.sandbox.wrap(command, spec.folder, spec.linked or (), launcher, host)
+            wrapped = stack.enter_context(wrapping)
+            command, monitor = wrapped.command, wrapped.monitor
+            pass_fds += wrapped.pass_fds
         elif spec.folder:
-            folder = stack.enter_context(fresh_copy(spec.folder, options.output_of(name)))
+            output = options.output_of(name) if options.keeps_output else None
+            folder = stack.enter_context(fresh_copy(spec.folder, output, spec.linked is not None))
         if options.is_debugging and spec.is_file and sys.platform != "win32":
             pass_fds = (os.dup(0),)
             stack.callback(os.close, *pass_fds)
@@ -242,7 +255,7 @@ def _environment(
         environment["FOGLINE_DEBUG"] = "1"
     if address:
         environment |= _address_variables(address)
-    elif options.sandbox:
+    if options.sandbox:
         return environment  # It has no network, and a proxy's address may hold a password.
     if options.allows_network:
         return environment | _proxy_variables(getproxies())

@@ -1,9 +1,8 @@
 """A bot in any language: a program that reads a JSON line per tick, and prints a plan for each."""
 
 import asyncio
-import weakref
 from collections import deque
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from itertools import count
 from typing import Any
 
@@ -25,10 +24,8 @@ from fogline.scripts.players.answers import (
     MOST_MALFORMED_PER_TICK,
     Answer,
     BotError,
-    naming_the_bot,
 )
-from fogline.scripts.players.processes import BotProcess, ProcessOptions, started_process
-from fogline.scripts.players.specs import BotSpec, check_command
+from fogline.scripts.players.processes import BotProcess
 
 _LONGEST_PLAN_BYTES = 256 * 1024
 _NO_DEADLINE_SECONDS = 86_400
@@ -137,32 +134,6 @@ class StdioBot:
         while self._unanswered.popleft() != tick:
             pass
         return tick, plan
-
-
-class BlockingStdioBot:
-    """For `load_bot`: a `StdioBot` on an event loop of its own, since the caller may have none."""
-
-    def __init__(self, bot: str) -> None:
-        from anyio.from_thread import start_blocking_portal  # No command needs it.
-
-        spec, stack = BotSpec(bot, bot), ExitStack()
-        self.close = weakref.finalize(self, stack.close)
-        """Ends the program. This also happens when nothing refers to the bot, and at exit."""
-        self._name, self._portal = bot, stack.enter_context(start_blocking_portal())
-        check_command(spec)
-        starting = started_process(spec.name, spec, ProcessOptions(None, allows_network=True))
-        with naming_the_bot(bot):
-            process = stack.enter_context(self._portal.wrap_async_context_manager(starting))
-            self._bot = StdioBot(process)
-            self._portal.call(self._bot.wait_until_started)
-
-    def act(self, view: View) -> Any:
-        """The plan in its JSON form, with no deadline. Raises `PlanRejected` for a bad answer."""
-        with naming_the_bot(self._name):
-            answer = self._portal.call(self._bot.answer, view)
-        if answer.plan is None:
-            raise malformed(answer.malformed[0])
-        return answer.plan
 
 
 def _read_plan(line: bytes) -> dict[str, Any]:

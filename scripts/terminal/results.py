@@ -18,21 +18,26 @@ CAUSES_IN_WORDS = {
 
 
 def print_result(
-    result: End, as_json: bool, palette: Palette | None = None, shown: Mapping[str, str] = {}
+    result: End,
+    rules: str | None,
+    as_json: bool,
+    palette: Palette | None = None,
+    shown: Mapping[str, str] = {},
 ) -> None:
     """`shown` has what to print in place of a player's name."""
     if as_json:
-        return print_json(result_as_data(result))
+        return print_json(result_as_data(result, rules))
     marked = {**shown} | {name: f"{shown.get(name, name)}, forfeit" for name in result.forfeits}
     if rows := [replace(row, name=marked.get(row.name, row.name)) for row in result.standings]:
         print_rich(standings_table(rows, palette), "")
     ending = f"{result.reason.capitalize()} after {result.ticks} ticks."
     ending += "".join(f" {name} forfeits ({why})." for name, why in result.forfeits.items())
     ending += " The match is void." * result.void
+    ending += f" Rules: {rules}." if rules else ""
     return say(f"{ending} Seed {result.seed!a}. Checksum {result.checksum or 'none'}.")
 
 
-def result_as_data(result: End) -> dict[str, object]:
+def result_as_data(result: End, rules: str | None) -> dict[str, object]:
     data = asdict(result) | {"forfeits": list(result.forfeits), "causes": result.forfeits}
     del data["deleted"]
-    return data
+    return data | {"rules": rules}

@@ -2,10 +2,14 @@
 
 import asyncio
 from collections.abc import AsyncIterator
+from pathlib import Path
+
+from msgspec.structs import replace
 
 from fogline.server.errors import conflict
 from fogline.server.match.records import Checkpoint
 from fogline.server.replays import format as file
+from fogline.server.replays.reader import Replay, read_entries
 from fogline.server.replays.sealer import Sealer
 from fogline.server.storage.store import Store, StoredMatch
 
@@ -47,3 +51,17 @@ async def _compress_and_seal(
             yield compressed
             await asyncio.sleep(0)
     yield sealer.finish()
+
+
+def without_error_texts(path: Path) -> bytes:
+    """A replay that says why a player missed a tick, but quotes nothing that its bot wrote."""
+    sealer = Sealer()
+    header, entries = read_entries(Replay(path, trusted=True))
+    parts = [sealer.add(header)]
+    for entry in entries:
+        if isinstance(entry, file.TickEntry):
+            missed = [(reason, "", players) for reason, _, players in entry.record.missed]
+            parts.append(sealer.add(file.TickEntry(replace(entry.record, missed=missed))))
+        elif not isinstance(entry, file.SealEntry):
+            parts.append(sealer.add(entry))
+    return b"".join([*parts, sealer.finish()])

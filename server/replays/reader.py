@@ -281,3 +281,8 @@ class Replay:
 def read_records(replay: Replay) -> tuple[file.Header, Iterator[tuple[World, TickRecord | None]]]:
     """For the importer: the world at the start of each tick, and the tick's record."""
     return replay._header, ((world_of(game), record) for game, record, _ in replay._play())
+
+
+def read_entries(replay: Replay) -> tuple[file.Header, Iterator[file.Entry]]:
+    """As they are stored, without playing them."""
+    return replay._header, replay._entries()

@@ -4,35 +4,34 @@ import os
 import shutil
 import subprocess
 import sys
-import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
 
 from fogline.scripts.common.runtime import Failure
 from fogline.scripts.players.sandbox import files
-from fogline.scripts.players.sandbox.layout import Layout, laid_out
+from fogline.scripts.players.sandbox.cores import least_used_core, seccomp_filter
 from fogline.scripts.players.sandbox.limits import UsageMonitor
-from fogline.scripts.players.specs import BotSpec
 
-_FILES_MB = 2 * files.FOLDER_LIMIT_MB  # At the start there is both the archive and its copy.
+_FILES_MB = 512
 _SHARED_MEMORY_MB = 64
 _THREAD_LIMIT = 1024
 _INHERITED_VARIABLES = ("PATH", "HOME", "LANG", "LC_ALL", "TZ", "PYTHONPATH", "PYTHONHASHSEED")
 # Numerical libraries reserve memory for a thread on each core, which would count as the bot's.
 _ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-_ARCHIVE = "/folder.tar"
-# It runs inside the sandbox, with the bot's folder, the working folder and the command.
-_START_SCRIPT = f"""
-set -e
-[ ! -s {_ARCHIVE} ] || /bin/tar -xf {_ARCHIVE} --no-same-owner -C "$1"
-/bin/rm {_ARCHIVE}
-cd "$2"
-shift 2
-exec "$@"
-"""
+_ISOLATION = (
+    "--unshare-all",
+    *("--unshare-user", "--disable-userns"),  # --unshare-all would go on without a user namespace.
+    *("--cap-drop", "ALL"),  # Or a bot that root starts could mount and unmount.
+    *("--hostname", "sandbox", "--new-session", "--die-with-parent"),
+)
+_SNAPSHOT, _FOLDER = "/snapshot", "/bot"
+_START_SCRIPT = f'[ ! -d {_SNAPSHOT} ] || /bin/cp -RP {_SNAPSHOT}/. . && exec "$@"'
+
+
+class NoSandbox(Failure):
+    """This machine cannot give one."""
 
 
 @dataclass(frozen=True)
@@ -50,32 +49,15 @@ class SandboxedCommand:
 @dataclass(frozen=True)
 class Sandbox:
     memory_mb: int = 1024
-    private_paths: tuple[Path, ...] = ()
-    """Left out of a bot's copy if they lie in its folder: logs, results, and rivals."""
-
-    def hiding(self, specs: Sequence[BotSpec], *paths: Path | None) -> Self:
-        """The same, keeping from each bot its rivals and `paths`, or refusing if it cannot."""
-        ours = [path.resolve() for path in paths if path]
-        layouts = [laid_out(spec)[1] for spec in specs if not spec.is_built_in]
-        folders = [layout.folder for layout in layouts if layout.folder]
-        for folder in folders:
-            if folder in ours or Path.home().resolve().is_relative_to(folder):
-                raise Failure(f"{folder} holds your own files: give the bot a folder of its own")
-        installed = [path.resolve() for path in files.installed_paths(has_network=True)]
-        for path in ours + folders:
-            if files.is_within(path, installed):
-                raise Failure(f"--sandbox cannot hide {path}: it lies among installed programs")
-        main_files = [layout.main_file for layout in layouts if layout.main_file]
-        return replace(self, private_paths=(*ours, *folders, *main_files))
 
     def check(self) -> None:
         """Start Python in a sandbox, and refuse with the cause if that fails."""
         if sys.platform != "linux":
-            raise Failure("--sandbox needs Linux, with bubblewrap")
+            raise NoSandbox("the sandbox needs Linux, with bubblewrap")
         if not Path("/proc/thread-self/children").exists():
-            raise Failure("--sandbox needs a kernel with CONFIG_PROC_CHILDREN, to measure memory")
+            raise NoSandbox("the sandbox needs a kernel with CONFIG_PROC_CHILDREN")
         python = [sys.executable, "-S", "-c", ""]
-        with self.wrap(python, Layout()) as probe:
+        with self.wrap(python) as probe:
             done = subprocess.run(
                 probe.command,
                 env=inherited_variables(),
@@ -86,8 +68,8 @@ class Sandbox:
             )
         if done.returncode:
             cause = " ".join(os.fsdecode(done.stderr).split()) or f"status {done.returncode}"
-            raise Failure(
-                "--sandbox needs bubblewrap 0.8 or newer and the right to make user namespaces, "
+            raise NoSandbox(
+                "the sandbox needs bubblewrap 0.8 or newer and the right to make user namespaces, "
                 f"and could not start: {cause}"
             )
 
@@ -95,40 +77,42 @@ class Sandbox:
     def wrap(
         self,
         command: Sequence[str],
-        layout: Layout,
-        *,
-        has_network: bool = False,
+        folder: Path | None = None,
+        linked: Sequence[Path] = (),
+        launcher: Sequence[str] = (),
+        host: str = "",
     ) -> Iterator[SandboxedCommand]:
-        """`command` in a sandbox, which is killed on leaving."""
-        visible = files.installed_paths(has_network)
-        visible += files.program_path(layout.program, visible)
+        """`command` in a sandbox, which is killed on leaving. It starts in a copy of `folder`.
+
+        It may also read `linked`. `launcher` starts it, and the name `host` means loopback.
+        """
+        visible = files.installed_paths()
+        visible = [*visible, *files.program_path(command[0], visible), *linked]
+        bubblewrap = _bwrap()
         with (
-            tempfile.TemporaryFile() as archive,
+            _file_of(seccomp_filter()) as seccomp_fd,
+            _file_of(f"127.0.0.1 localhost sandbox {host}\n".encode()) as hosts_fd,
+            least_used_core() as core,
             closing(UsageMonitor(self.memory_mb)) as monitor,
         ):
-            if folder := layout.folder:
-                visible += files.dependency_paths(folder)
-                own = {layout.main_file, *layout.main_file.parents} if layout.main_file else set()
-                files.pack_folder(folder, {*self.private_paths, *visible} - own, archive)
-            places = [str(folder or "/"), str(layout.cwd)]
             wrapped = [
-                _bwrap(),
-                *_isolation(has_network),
-                *_mounts(visible, [*places, "/tmp", str(Path.home())]),
-                *("--file", str(archive.fileno()), _ARCHIVE),
-                *("--info-fd", str(monitor.info_fd)),
+                *("/usr/bin/taskset", "--cpu-list", str(core), bubblewrap),
+                *_ISOLATION,
+                *_mounts(visible),
+                *(("--ro-bind", str(folder), _SNAPSHOT) if folder else ()),
+                *("--file", str(hosts_fd), "/etc/hosts", "--seccomp", str(seccomp_fd)),
+                *("--info-fd", str(monitor.info_fd), "--chdir", _FOLDER),
                 *("--", *self._resource_limits()),
-                *("/bin/sh", "-c", _START_SCRIPT, "sandbox", *places, *command),
+                *("/bin/sh", "-c", _START_SCRIPT, "sandbox", *launcher, *command),
             ]
-            fds = archive.fileno(), monitor.info_fd
-            yield SandboxedCommand(wrapped, fds, monitor)
+            yield SandboxedCommand(wrapped, (seccomp_fd, hosts_fd, monitor.info_fd), monitor)
 
     def _resource_limits(self) -> list[str]:
         """The kernel's limits on each process, which hold between two looks of the monitor."""
         # Twice the limit, since this one also counts memory that is reserved and never used.
         data_bytes = (2 * self.memory_mb) << 20
         limits = [f"--data={data_bytes}", f"--nproc={_THREAD_LIMIT}", "--core=0"]
-        return ["/usr/bin/prlimit", *limits, "--"]
+        return ["/usr/bin/prlimit", *limits, "--nice=0", "--rtprio=0", "--"]
 
 
 def inherited_variables() -> dict[str, str]:
@@ -139,28 +123,24 @@ def inherited_variables() -> dict[str, str]:
 
 def _bwrap() -> str:
     if not (found := shutil.which("bwrap")):
-        raise Failure("--sandbox needs bubblewrap, but there is no bwrap on PATH")
+        raise NoSandbox("the sandbox needs bubblewrap, but there is no bwrap on PATH")
     return found
 
 
-def _isolation(has_network: bool) -> list[str]:
-    return [
-        "--unshare-all",
-        *(["--share-net"] if has_network else []),
-        # --unshare-all would go on without a user namespace.
-        *("--unshare-user", "--disable-userns"),
-        *("--cap-drop", "ALL"),  # Or a bot that root starts could mount and unmount.
-        *("--hostname", "sandbox", "--new-session", "--die-with-parent"),
-    ]
+@contextmanager
+def _file_of(content: bytes) -> Iterator[int]:
+    with os.fdopen(os.memfd_create("sandbox"), "wb") as file:
+        os.pwrite(file.fileno(), content, 0)
+        yield file.fileno()
 
 
-def _mounts(visible: Sequence[Path], folders: Sequence[str]) -> list[str]:
+def _mounts(visible: Sequence[Path]) -> list[str]:
     """All that a bot can write is in memory and has a size, so it cannot fill a disk."""
     arguments = ["--size", str(_FILES_MB << 20), "--tmpfs", "/"]
-    for folder in folders:
+    for folder in (_FOLDER, "/tmp", str(Path.home())):
         arguments += ["--dir", folder]
     for path in visible:
-        arguments += ["--ro-bind", str(path), str(path)]
+        arguments += ["--ro-bind-try", str(path), str(path)]
     return [
         *arguments,
         *("--proc", "/proc", "--remount-ro", "/proc"),

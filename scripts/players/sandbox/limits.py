@@ -1,11 +1,15 @@
-"""The limits that are kept from outside a sandbox: on its memory and its processes."""
+"""The limits that are kept from outside a sandbox: on its memory, processes and share of a core."""
 
+import math
 import os
 import re
 import threading
+from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 
@@ -14,7 +18,16 @@ _POLL_SECONDS = 0.1
 _STOP_SECONDS = 2
 # Not the pages of mapped files: libraries are shared, and the kernel can drop them.
 _MEMORY_KB = re.compile(rb"^(?:RssAnon|RssShmem|VmSwap):\s+(\d+)", re.MULTILINE)
+_NICE_STEP = 1.25
+"""How many times less of a contested core a thread gets for each step of its niceness."""
+_LOOKS_WHILE_BUSY = 2
 _FIRST_PID = re.compile(rb'"child-pid": (\d+)')
+
+
+class _Process(NamedTuple):
+    memory_kb: int
+    threads: list[int]
+    busy_threads: int
 
 
 class UsageMonitor:
@@ -29,6 +42,7 @@ class UsageMonitor:
         """The limit that the bot was killed for, in words."""
         self._memory_mb = memory_mb
         self._stopping = threading.Event()
+        self._busy_threads = deque([1], maxlen=_LOOKS_WHILE_BUSY)
         reader, self.info_fd = os.pipe()
         self._thread = threading.Thread(target=self._watch, args=(reader,), daemon=True)
         self._thread.start()
@@ -44,31 +58,39 @@ class UsageMonitor:
                 return
             first = psutil.Process(int(found[1]))
             while not (self.exceeded or self._stopping.wait(_POLL_SECONDS)) and first.is_running():
-                self.exceeded = self._limit_passed(first.pid)
+                processes = list(islice(_processes_under(first.pid), _PROCESS_LIMIT + 1))
+                self.exceeded = self._limit_passed(processes)
+                self._share_the_core(processes)
             first.kill()
 
-    def _limit_passed(self, pid: int) -> str | None:
-        total_kb = 0
-        for count, memory_kb in enumerate(_memory_of_tree(pid), start=1):
-            total_kb += memory_kb
-            if total_kb > self._memory_mb << 10:
-                return f"used more than {self._memory_mb} MB of memory"
-            if count > _PROCESS_LIMIT:
-                return f"ran more than {_PROCESS_LIMIT} processes"
-        return None
+    def _limit_passed(self, processes: list[_Process]) -> str | None:
+        if sum(process.memory_kb for process in processes) > self._memory_mb << 10:
+            return f"used more than {self._memory_mb} MB of memory"
+        return f"ran more than {_PROCESS_LIMIT} processes" if processes[_PROCESS_LIMIT:] else None
+
+    def _share_the_core(self, processes: list[_Process]) -> None:
+        """Where a core is shared out by thread, many busy ones must together weigh as one."""
+        self._busy_threads.append(max(1, sum(process.busy_threads for process in processes)))
+        own = os.getpriority(os.PRIO_PROCESS, 0)
+        niceness = own + round(math.log(min(self._busy_threads), _NICE_STEP))
+        for thread in (thread for process in processes for thread in process.threads):
+            with suppress(OSError):
+                if os.getpriority(os.PRIO_PROCESS, thread) < niceness:
+                    os.setpriority(os.PRIO_PROCESS, thread, niceness)
 
 
-def _memory_of_tree(root: int) -> Iterator[int]:
-    """The kB of each process. psutil would read every process of the machine to find these."""
+def _processes_under(root: int) -> Iterator[_Process]:
+    """psutil would read every process of the machine to find these."""
     pids = [root]
     while pids:
-        memory_kb = 0
+        memory_kb, threads, busy_threads = 0, [], 0
         with suppress(OSError):  # A process or a thread may end while it is read.
             for thread in Path(f"/proc/{pids.pop()}/task").iterdir():
                 with suppress(OSError):
                     pids += map(int, (thread / "children").read_bytes().split())
+                    status = (thread / "status").read_bytes()
                     # Threads share their memory, but one that has ended reports none.
-                    memory_kb = memory_kb or sum(
-                        map(int, _MEMORY_KB.findall((thread / "status").read_bytes()))
-                    )
-        yield memory_kb
+                    memory_kb = memory_kb or sum(map(int, _MEMORY_KB.findall(status)))
+                    threads.append(int(thread.name))
+                    busy_threads += b"\nState:\tR" in status
+        yield _Process(memory_kb, threads, busy_threads)

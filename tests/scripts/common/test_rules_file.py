@@ -24,13 +24,13 @@ def saved(folder, content):
 
 @pytest.mark.parametrize("rules", [*RULESETS.values(), RULES], ids=repr)
 def test_printed_rules_read_back_the_same(rules, tmp_path):
-    assert read_rules_file(saved(tmp_path, rules_as_toml(rules))) == rules
+    assert read_rules_file(saved(tmp_path, rules_as_toml(rules))) == (rules, {})
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be"])
 def test_a_file_saved_on_windows_reads_the_same(encoding, tmp_path):
     content = LONG_SHOTS.replace("\n", "\r\n").encode(encoding)
-    assert read_rules_file(saved(tmp_path, content)) == RULES
+    assert read_rules_file(saved(tmp_path, content)) == (RULES, {})
 
 
 @pytest.mark.parametrize(

@@ -11,9 +11,9 @@ import pytest
 from fogline.protocol import ConnectionFailed, enter
 from fogline.protocol.codec import Close
 from fogline.scripts.common.runtime import Failure
-from fogline.scripts.ladder.bot_command import lone_spec, play_ladder
+from fogline.scripts.ladder.bot_command import play_ladder
 from fogline.scripts.players.processes import ProcessOptions
-from fogline.scripts.players.specs import BotSpec
+from fogline.scripts.players.specs import BotSpec, lone_spec
 from fogline.scripts.terminal.status import printing_status
 from tests.commands import error_of, missing
 from tests.ladder_commands import short_ladder

@@ -15,7 +15,7 @@ def files_in(folder):
 
 def test_the_copy_lacks_only_our_folders_and_what_the_bot_wrote_is_kept(tmp_path):
     own = "bot.py", "fogline-weights.bin", "fogline-data/a", "state"
-    write(tmp_path, *own, ".git/HEAD", "fogline-logs/old.log", "cup/results.json")
+    write(tmp_path, *own, ".git/HEAD", "fogline-logs/old.log", "cup/tournament.json")
     output = tmp_path / "cup/match-0001/mine.output"
     with fresh_copy(tmp_path, output) as copy:
         assert files_in(copy) == set(own)

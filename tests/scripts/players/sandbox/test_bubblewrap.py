@@ -1,19 +1,15 @@
 """What a program in the sandbox can reach. Every file, secret and listener is the test's own."""
 
 import os
-import socket
 import subprocess
 import sys
 import tempfile
-from pathlib import Path
 
 import psutil
 import pytest
 
 from fogline.scripts.common.runtime import Failure
 from fogline.scripts.players.sandbox.bubblewrap import Sandbox, inherited_variables
-from fogline.scripts.players.sandbox.layout import Layout
-from fogline.scripts.players.specs import BotSpec
 
 SMALL = Sandbox(memory_mb=64)
 
@@ -24,11 +20,11 @@ def folder(tmp_path):
     return tmp_path / "农夫 v2"
 
 
-def run(source, folder, sandbox=SMALL, main_file=None, **options):
+def run(source, folder, linked=()):
     """The output of a Python program, and the limit that it was killed for."""
     with tempfile.TemporaryFile() as log:
         command = [sys.executable, "-uSc", source]
-        with sandbox.wrap(command, Layout(folder, folder, main_file), **options) as wrapped:
+        with SMALL.wrap(command, folder, linked) as wrapped:
             process = subprocess.Popen(
                 wrapped.command,
                 env=inherited_variables(),
@@ -39,11 +35,6 @@ def run(source, folder, sandbox=SMALL, main_file=None, **options):
             process.wait(30)
         log.seek(0)
         return log.read().decode().strip(), wrapped.monitor.exceeded
-
-
-def readable(paths, folder, *arguments, **options):
-    source = f"import os\nfor p in {list(map(str, paths))}:\n  if os.path.exists(p): print(p)"
-    return run(source, folder, *arguments, **options)[0].splitlines()
 
 
 def test_a_bot_changes_only_its_copy(folder):
@@ -58,24 +49,17 @@ def test_no_path_or_link_leads_out_of_the_folder(folder, tmp_path):
     (folder / "own").touch()
     (folder / "inner").symlink_to("own")
     (folder / "outer").symlink_to(tmp_path / "secret")
-    (folder / "node_modules").symlink_to(tmp_path)
-    paths = ["inner", "outer", "../secret", tmp_path / "secret", "node_modules/secret"]
-    assert readable(paths, folder) == ["inner"]
+    paths = ["inner", "outer", "../secret", str(tmp_path / "secret")]
+    source = f"import os; print([path for path in {paths} if os.path.exists(path)])"
+    assert run(source, folder)[0] == "['inner']"
 
 
-def test_private_files_in_the_folder_are_left_out(folder):
-    names = ["mine.py", "rival.py", "results.json", "fogline.db-wal", "fogline.admin-token"]
-    for name in names:
-        (folder / name).touch()
-    sandbox = Sandbox(private_paths=tuple(folder / name for name in names[:3]))
-    assert readable(names, folder, sandbox, main_file=folder / "mine.py") == ["mine.py"]
-
-
-def test_dependencies_are_read_only(folder):
-    (folder / "node_modules").mkdir()
-    (folder / "node_modules/index.js").write_text("code")
+def test_linked_dependencies_are_read_only(folder, tmp_path):
+    (tmp_path / "node_modules").mkdir()
+    (tmp_path / "node_modules/index.js").write_text("code")
+    (folder / "node_modules").symlink_to(tmp_path / "node_modules")
     source = "print(open('node_modules/index.js').read()); open('node_modules/new', 'w')"
-    output, _ = run(source, folder)
+    output, _ = run(source, folder, [tmp_path / "node_modules"])
     assert output.startswith("code")
     assert "Read-only file system" in output
 
@@ -90,11 +74,25 @@ print(any(b'made-up' in open(path, 'rb').read() for path in glob.glob('/proc/[0-
     assert run(source, folder)[0].splitlines() == ["['/proc/1', '/proc/2']", "False"]
 
 
-@pytest.mark.parametrize("has_network", [False, True])
-def test_loopback_is_reached_only_with_the_network(folder, has_network):
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        source = f"import socket; print(socket.socket().connect_ex({listener.getsockname()}) == 0)"
-        assert run(source, folder, has_network=has_network)[0] == str(has_network)
+def test_a_bot_can_leave_neither_its_core_nor_its_session(folder):
+    source = """
+import os
+os.sched_setaffinity(0, range(os.cpu_count()))
+session = os.getsid(0)
+os.setsid()
+print(len(os.sched_getaffinity(0)), os.getsid(0) == session)
+"""
+    assert run(source, folder)[0] == "1 True"
+
+
+def test_many_busy_processes_together_weigh_as_one(folder):
+    source = """
+import os
+children = [os.fork() for _ in range(3)]
+while (niceness := os.getpriority(os.PRIO_PROCESS, 0)) < 9: pass
+if all(children): print("8 processes run at", niceness)
+"""
+    assert "8 processes run at 9" in run(source, folder)[0]
 
 
 def test_memory_is_counted_over_all_processes(folder):
@@ -117,20 +115,8 @@ def test_no_process_outlives_the_bot(folder):
     assert not [p for p in psutil.process_iter(["cmdline"]) if marker in (p.info["cmdline"] or [])]
 
 
-def test_a_home_folder_and_a_huge_one_are_refused(folder, monkeypatch):
-    with (folder / "sparse").open("wb") as file:
-        file.truncate(257 << 20)
-    with pytest.raises(Failure, match="at most 256 MB"):
-        run("", folder)
-    monkeypatch.setenv("HOME", str(folder))
-    with pytest.raises(Failure, match="a folder of its own"):
-        SMALL.hiding([BotSpec("mine", "stdio:node bot.js", folder)])
-
-
 def test_the_check_says_why_there_can_be_no_sandbox(tmp_path, monkeypatch):
     SMALL.check()
-    with pytest.raises(Failure, match="cannot hide"):
-        SMALL.hiding([], Path(sys.prefix, "lib/logs"))
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(Failure, match="no bwrap on PATH"):
         SMALL.check()

@@ -9,6 +9,7 @@ import httpx
 import pytest
 
 from tests.commands import ServerProcess, error_of, fogline, fogline_json
+from tests.hand_ins import WAITS, write
 
 SEED = "the-secret-seed"
 # It prints what it can find, and then plays. `sought.json` has the paths and port to try.
@@ -34,15 +35,8 @@ for line in sys.stdin:
     print("found", spy.look(), file=sys.stderr)
     print("{}", flush=True)
 """
-WAITS = "def act(view): pass"
 EATS = "import time\ndef act(view):\n    held = b'x' * (120 << 20)\n    time.sleep(20)"
 SMALL = "--sandbox", "--sandbox-memory-mb", 100
-
-
-def write(folder, files):
-    for name, text in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text)
 
 
 @pytest.fixture
@@ -82,7 +76,7 @@ def test_a_tournament_hides_its_results_and_rivals_that_share_a_folder(tmp_path,
     sought = json.dumps({"paths": ["out", "rival.py", "absent.py", "notes.txt"], "port": port})
     write(tmp_path, {"spy.py": SPY, "sought.json": sought, "notes.txt": ""})
     write(tmp_path, {"rival.py": WAITS, "absent.py": WAITS})
-    flags = "--sandbox", "--seeds", 1, "--seats", 2, "--ticks", 1, "--out", "out", "--seed", SEED
+    flags = "--seeds", 1, "--seats", 2, "--ticks", 1, "--out", "out", "--seed", SEED
     fogline_json("tournament", "spy.py", "rival.py", "absent.py", *flags, cwd=tmp_path)
     logs = {log.read_text() for log in tmp_path.glob("out/*/spy.log")}
     assert logs == {"found ['notes.txt']\n"}
@@ -105,12 +99,12 @@ def test_a_bot_on_a_server_plays_without_its_token_or_a_network(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "command", ["run idle", "compare idle", "tournament idle", "bot --url ws://127.0.0.1:1/play"]
+    "command", ["run idle", "compare idle --out x", "check", "bot --url ws://127.0.0.1:1/play"]
 )
 def test_without_bubblewrap_no_bot_is_run(tmp_path, command):
     write(tmp_path, {"mine.py": "open('ran', 'w')"})
     done = fogline(*command.split(), "mine.py", "--sandbox", cwd=tmp_path, PATH=str(tmp_path))
-    assert "--sandbox needs bubblewrap" in error_of(done)
+    assert "the sandbox needs bubblewrap" in error_of(done)
     assert [path.name for path in tmp_path.iterdir()] == ["mine.py"]
 
 
@@ -125,3 +119,35 @@ def test_without_bubblewrap_no_bot_is_run(tmp_path, command):
 def test_flags_that_would_weaken_the_sandbox_are_refused(tmp_path, flags, cause):
     write(tmp_path, {"mine.py": WAITS})
     assert cause in error_of(fogline("run", "mine.py", "idle", *flags.split(), cwd=tmp_path))
+
+
+def test_without_bubblewrap_a_tournament_names_the_way_out_and_check_says_so(tmp_path):
+    write(tmp_path, {"mine.py": WAITS})
+    arguments, path = ("tournament", "mine.py", "idle", "--ticks", 1, "--seeds", 1), str(tmp_path)
+    assert "--no-sandbox" in error_of(fogline(*arguments, cwd=tmp_path, PATH=path))
+    assert len(fogline_json(*arguments, "--no-sandbox", cwd=tmp_path, PATH=path)["matches"]) == 2
+    checked = fogline("check", "mine.py", cwd=tmp_path, PATH=path)
+    assert (checked.returncode, "without a sandbox" in checked.stderr) == (0, True)
+
+
+def test_a_command_reaches_its_own_match_and_no_other_port(tmp_path, port):
+    write(tmp_path, {"a/spy.py": SPY, "a/sought.json": json.dumps({"paths": [], "port": port})})
+    command = f"mine={shlex.quote(sys.executable)} -m fogline.scripts bot a/spy.py"
+    result = fogline_json("run", command, "idle", "--sandbox", "--ticks", 2, cwd=tmp_path)
+    assert result["bots"]["mine"]["valid_plans"] == 2
+    assert "listener" not in (log := (tmp_path / "fogline-logs/mine.log").read_text())
+    assert log.count("found [") == 2
+
+
+def test_a_build_and_a_debugged_bot_see_no_file_or_listener(tmp_path, port):
+    sought = json.dumps({"paths": [str(tmp_path / "marks.txt")], "port": port})
+    build = 'build = """python3 -c "import bot; print(bot.look(), file=open(\'seen\', \'w\'))" """'
+    bot = SPY + "    print('built', open('seen').read())"
+    write(
+        tmp_path, {"marks.txt": "", "a/bot.py": bot, "a/sought.json": sought, "a/bot.toml": build}
+    )
+    fogline_json("run", "one=idle", "idle", "--ticks", 1, "--replay", "r", cwd=tmp_path)
+    flags = "--player", "one", "--tick", 1, "--sandbox"
+    done = fogline("replay", "debug", "r", "a", *flags, cwd=tmp_path)
+    assert "found []\nbuilt []" in done.stderr
+    assert "That is the same as in the match." in done.stdout

@@ -1,4 +1,4 @@
-"""Playing many local matches at once, in worker processes that each play one after another.
+"""Worker processes that each run one job after another.
 
 A job reaches its worker through a pipe, so its seed is in no process's arguments or environment.
 """
@@ -8,10 +8,10 @@ import os
 import pickle
 import signal
 import sys
+from collections.abc import Awaitable, Callable
 from contextlib import ExitStack, suppress
-from typing import Self
+from typing import TypeVar
 
-from fogline.protocol import End
 from fogline.scripts.common.runtime import (
     Failure,
     collect_garbage_rarely,
@@ -19,32 +19,29 @@ from fogline.scripts.common.runtime import (
     run,
     start_logging,
 )
-from fogline.scripts.contests.match import MatchJob, checked_settings, play_match
-from fogline.scripts.contests.reports import BotStats, MatchOutcome
 from fogline.scripts.players.processes import killed_unless_stopped
-from fogline.scripts.players.specs import seated
+from fogline.scripts.players.secret_variables import without_secrets
 
-_LENGTH_BYTES = 4
+Result = TypeVar("Result")
+
+_LENGTH_BYTES = 8
 
 
-class MatchPool:
-    """It starts a worker whenever none is idle, so the caller decides how many matches run."""
+class WorkerLost(Failure):
+    """The process that ran a job has died. That is no bot's fault."""
+
+
+class ProcessPool:
+    """It starts a worker whenever none is idle, so the caller decides how many jobs run."""
 
     def __init__(self) -> None:
         self._idle: list[asyncio.subprocess.Process] = []
-        self._workers: list[asyncio.subprocess.Process] = []
-        self._watchdogs = ExitStack()
+        self._watchdogs: dict[asyncio.subprocess.Process, ExitStack] = {}
 
-    async def __aenter__(self) -> Self:
-        return self
+    async def aclose(self) -> None:
+        await asyncio.gather(*map(self._stop, list(self._watchdogs)))
 
-    async def __aexit__(self, *_: object) -> None:
-        with self._watchdogs:
-            await asyncio.gather(*map(_stop, self._workers))
-
-    async def play(self, job: MatchJob) -> MatchOutcome:
-        """If the worker dies, the match is void."""
-        settings = checked_settings(job.specs, job.settings)
+    async def run(self, job: Callable[[], Awaitable[Result]]) -> Result:
         worker = self._idle.pop() if self._idle else await self._start_worker()
         assert worker.stdin
         assert worker.stdout
@@ -52,16 +49,12 @@ class MatchPool:
             if not worker.stdin.is_closing():
                 worker.stdin.write(pickle.dumps(job))
             length = int.from_bytes(await worker.stdout.readexactly(_LENGTH_BYTES))
-            answer: MatchOutcome | Failure = pickle.loads(await worker.stdout.readexactly(length))
+            answer: Result | Failure = pickle.loads(await worker.stdout.readexactly(length))
         except asyncio.IncompleteReadError:
-            reports = {
-                name: BotStats(name, spec, job.options).report()
-                for name, spec in seated(job.specs, settings.scenario_players).items()
-            }
-            return MatchOutcome(End("ERROR", 0, [], settings.seed, void=True), reports)
+            await self._stop(worker)
+            raise WorkerLost("a worker process has died") from None
         except asyncio.CancelledError:
-            self._workers.remove(worker)
-            await _stop(worker)
+            await self._stop(worker)
             raise
         self._idle.append(worker)
         if isinstance(answer, Failure):
@@ -70,25 +63,26 @@ class MatchPool:
 
     async def _start_worker(self) -> asyncio.subprocess.Process:
         worker = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", "-m", __name__),
+            *(sys.executable, "-P", "-m", "fogline.scripts.contests.process_pool"),
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
+            env=without_secrets(),
             # Ctrl-C must not reach it too: a second signal would cut short its bots' clean-up.
             start_new_session=True,
         )
-        self._workers.append(worker)
+        self._watchdogs[worker] = ExitStack()
         watchdog = killed_unless_stopped(worker.pid, lambda: worker.returncode is not None)
-        self._watchdogs.enter_context(watchdog)
+        self._watchdogs[worker].enter_context(watchdog)
         return worker
 
-
-async def _stop(worker: asyncio.subprocess.Process) -> None:
-    with suppress(ProcessLookupError):
-        worker.terminate()
-    # A signal that comes just as a match ends is lost, and the worker would wait for another job.
-    assert worker.stdin
-    worker.stdin.close()
-    await worker.communicate()
+    async def _stop(self, worker: asyncio.subprocess.Process) -> None:
+        with self._watchdogs.pop(worker, ExitStack()):
+            with suppress(ProcessLookupError):
+                worker.terminate()
+            # A signal that comes just as a job ends is lost, and the worker would wait for another.
+            assert worker.stdin
+            worker.stdin.close()
+            await worker.communicate()
 
 
 def _work() -> None:
@@ -101,9 +95,9 @@ def _work() -> None:
         while True:
             job = pickle.load(sys.stdin.buffer)
             try:
-                answer = pickle.dumps(run(play_match(job)))
+                answer = pickle.dumps(run(job()))
             except Failure as failure:
-                answer = pickle.dumps(Failure(str(failure)))
+                answer = pickle.dumps(failure)
             answers.write(len(answer).to_bytes(_LENGTH_BYTES) + answer)
             answers.flush()
 
