@@ -15,7 +15,7 @@ from fogline.scripts.contests.series_flags import (
 from fogline.scripts.contests.series_printing import print_failures, print_tournament
 from fogline.scripts.contests.tournament import Tournament
 from fogline.scripts.players.sandbox.bubblewrap import NoSandbox
-from fogline.scripts.players.specs import parse_bot_specs
+from fogline.scripts.players.specs import parse_bot_specs, storable
 from fogline.scripts.terminal.progress import progress_bar
 
 
@@ -45,13 +45,14 @@ def command(
     if resume and not flags["out"]:
         raise Failure("--resume needs --out, with the tournament's folder")
     stored = tournament_plan.read_plan(flags["out"]) if resume else None
-    specs = tournament_plan.with_lasting_names(specs, stored.bots if stored else {})
+    specs = tournament_plan.with_lasting_names(specs, stored)
     seats = seats or (stored and stored.arguments["--seats"])
     _check_counts(len(specs), seats or len(specs), None if stored else cap)
     sandbox_source = click.get_current_context().get_parameter_source("sandbox")
     if flags["allow_network"] and sandbox_source is ParameterSource.DEFAULT:
         raise Failure("the sandbox has no network, so --allow-network needs --no-sandbox")
-    arguments = {"bots": bots, "--copy": sorted(copies), "--seed": flags["seed"]}
+    arguments: dict[str, Any] = {"bots": [*map(storable, bots)]}
+    arguments |= {"--copy": sorted(map(storable, copies)), "--seed": flags["seed"]}
     arguments |= {"--seeds": maps, "--seats": seats, "--matches": cap}
     series, seeds = read_series(specs, seats or len(specs), flags, "tournament")
     arguments |= {f"--{name.replace('_', '-')}": value for name, value in series.settings.items()}

@@ -13,7 +13,7 @@ from fogline.scripts.players.logs import last_lines
 from fogline.scripts.players.processes import ProcessOptions
 from fogline.scripts.players.snapshots.snapshot import Snapshot
 from fogline.scripts.players.snapshots.taking import Sources
-from fogline.scripts.players.specs import BotSpec
+from fogline.scripts.players.specs import BotSpec, storable
 
 TICKS = 5
 _SEED = "check"
@@ -48,7 +48,7 @@ async def check_bot(
     try:
         snapshot = sources.snapshot_of(spec)
     except BotError as error:
-        return Check(spec, failure=BotFailure(str(error), [], None))
+        return Check(spec, failure=BotFailure(storable(str(error)), [], None))
     return await check_snapshot(executor, spec, snapshot, spec.name, settings, options)
 
 

@@ -11,16 +11,17 @@ UNCERTAINTY = (
     "Where two ratings differ by less than their ± together, the order is still open.",
 )
 _STYLE = """
-body { max-width: 1100px; margin: 32px auto; padding: 0 16px;
-       font: 15px / 1.45 system-ui, sans-serif; }
+body { margin: 32px min(32px, 4vw); font: 15px / 1.45 system-ui, sans-serif; }
+p, ul, .ranking { max-width: 1100px; }
 h1 { font-size: 22px; }
 h2 { margin: 28px 0 4px; font-size: 17px; }
 p, thead, .number { color: #555; }
 .scrolls { overflow-x: auto; }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
 th, td { padding: 4px 8px; border-bottom: 1px solid #ddd; text-align: right; white-space: nowrap; }
-.name { max-width: 30vw; overflow: hidden; text-align: left; text-overflow: ellipsis; }
-.plot { width: 100%; min-width: 110px; }
+.name { max-width: min(30vw, 18em); overflow: hidden;
+        text-align: left; text-overflow: ellipsis; }
+.plot { width: 100%; min-width: 20vw; }
 svg { display: block; width: 100%; height: 14px; overflow: visible; }
 line { stroke: #2563a8; stroke-width: 2; }
 circle { fill: #2563a8; }
@@ -28,6 +29,7 @@ circle { fill: #2563a8; }
 .grid td { text-align: center; }
 .grid .name { position: sticky; left: 0; background: white; }
 li { overflow-wrap: anywhere; }
+@media (max-width: 500px) { table { font-size: 13px; } th, td { padding: 4px 6px; } }
 """
 
 
@@ -41,7 +43,7 @@ def results_page(results: Results) -> str:
         f"<p>{state} under the rules {_text(results.rules)}.",
         "" if results.is_finished else "<strong>It is not finished.</strong>",
         f"<h2>Ranking</h2><p>Each bar is the rating ± its uncertainty. {' '.join(UNCERTAINTY)}",
-        '<div class="scrolls"><table>',
+        '<div class="scrolls"><table class="ranking">',
         *_ranking_rows(rated),
         "</table></div>",
     ]
@@ -49,7 +51,7 @@ def results_page(results: Results) -> str:
         parts.append("<h2>Not ranked</h2><ul>")
         for rating in others:
             why = rating.failure.what if rating.failure else "has no match that counts"
-            parts.append(f"<li><strong>{_text(rating.shown)}</strong> {_text(why)}.")
+            parts.append(f"<li><strong>{_name(rating)}</strong> {_text(why)}.")
         parts.append("</ul>")
     parts += [
         "<h2>Head to head</h2><p>The row's wins, draws and losses against the column.",
@@ -86,7 +88,13 @@ def _grid_rows(ratings: Sequence[Rating], results: Results) -> Iterator[str]:
 
 
 def _name_cell(rating: Rating) -> str:
-    return f'<th class="name" title="{_text(rating.shown)}"><bdi>{_text(rating.shown)}</bdi>'
+    return f'<th class="name" title="{_text(rating.shown)}">{_name(rating)}'
+
+
+def _name(rating: Rating) -> str:
+    """A right-to-left label must not reorder what follows it."""
+    after_label = rating.shown.removeprefix(rating.label)
+    return f"<bdi>{_text(rating.label)}</bdi>{_text(after_label)}"
 
 
 def _record_cell(record: Record | None) -> str:

@@ -13,6 +13,7 @@ from fogline.scripts.contests.ratings import Results, head_to_head, rate
 from fogline.scripts.contests.schedule import Schedule
 from fogline.scripts.contests.series import PlayedMatch, Series
 from fogline.scripts.contests.tournament_plan import PLAN_FILE, PlannedBot, TournamentPlan
+from fogline.scripts.players.specs import storable
 from fogline.scripts.terminal.progress import ShowProgress
 
 _MOST_MATCHES = 100_000
@@ -37,6 +38,8 @@ class Tournament:
                 self._save_results()
             show("Matches", len(self.played), len(self.plan.pairings))
 
+        if not self.plan.pairings:  # So that it can be resumed if it is stopped in the checks.
+            self.series.save_json(PLAN_FILE, self.plan)
         async with self.series.started(show) as self.checks:
             self._update_plan()
             self.has_begun = True
@@ -142,4 +145,4 @@ class Tournament:
 
 
 def _version(check: Check) -> str:
-    return check.sha256 or check.spec.bot
+    return check.sha256 or storable(check.spec.bot)

@@ -90,18 +90,16 @@ def check_same_contest(plan: TournamentPlan, arguments: Mapping[str, Any], folde
         )
 
 
-def with_lasting_names(
-    specs: Sequence[BotSpec], planned: Mapping[str, PlannedBot]
-) -> list[BotSpec]:
+def with_lasting_names(specs: Sequence[BotSpec], plan: TournamentPlan | None) -> list[BotSpec]:
     """A bot keeps the name that it has played under. No name depends on the arguments' order."""
-    left, names = dict(planned), dict[int, str]()
+    left, names = dict(plan.bots if plan else {}), dict[int, str]()
     in_order = sorted(enumerate(specs), key=lambda entry: entry[1].label)
     for number, spec in in_order:
         if name := next((name for name, bot in left.items() if bot.label == spec.label), None):
             names[number] = name
             del left[name]
-    if left:
-        missing = ", ".join(bot.label for bot in left.values())
+    scheduled = {name for pairing in plan.pairings for name in pairing.seats} if plan else set()
+    if missing := ", ".join(bot.label for name, bot in left.items() if name in scheduled):
         raise Failure(f"the tournament also has {missing}; name every bot again to resume it")
     for number, spec in in_order:
         if number not in names:

@@ -127,7 +127,12 @@ def labels_of(arguments: Sequence[str]) -> list[str]:
     for argument, (label, bot) in zip(arguments, parts, strict=True):
         is_renamed = Path(bot).name.lower() == f"{label.lower()}.py" and label != player_name(label)
         labels.append(argument if argument == bot and (uses[label] > 1 or is_renamed) else label)
-    return labels
+    return list(map(storable, labels))
+
+
+def storable(text: str) -> str:
+    """A file's name may have bytes that are not UTF-8, which JSON and CSV cannot hold."""
+    return text.encode(errors="surrogateescape").decode(errors="backslashreplace")
 
 
 def _label_and_bot(argument: str) -> tuple[str, str]:

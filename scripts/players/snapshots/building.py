@@ -37,7 +37,7 @@ async def built(name: str, snapshot: Snapshot, options: ProcessOptions) -> Snaps
             raise BotError(f"failed to build: it took more than {BUILD_SECONDS} s") from None
     linked = {Path(path).name for path in snapshot.start.linked}
     files = {path: each for path, each in read_tar(archive).items() if path not in linked}
-    return msgspec.structs.replace(snapshot, files=checked(files), build=None)
+    return msgspec.structs.replace(snapshot, files=checked(files), build=None).with_own_program()
 
 
 async def _output_of(process: BotProcess) -> bytes:

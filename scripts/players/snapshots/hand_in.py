@@ -1,8 +1,9 @@
 """Finding the bot among the files that someone has handed in."""
 
+import re
 import shlex
 import tomllib
-from pathlib import PurePosixPath
+from pathlib import PurePosixPath, PureWindowsPath
 
 from fogline.engine.text import quote
 from fogline.scripts.common.files import text_of
@@ -26,17 +27,33 @@ def hand_in_snapshot(files: Files, linked: tuple[str, ...] = ()) -> Snapshot:
         settings = _read_settings(files.get(SETTINGS_FILE, b""))
     except Failure as failure:
         raise BotError(f"has a mistake in {failure}") from None
+    if settings:
+        files = {path: _with_unix_lines(path, content) for path, content in files.items()}
     if "run" in settings:
-        program, *arguments = split_command(settings["run"])
-        if program in files:  # No shell would look in the current folder, but its author means it.
-            program = f"./{program}"
+        program, *arguments = split_command(_with_slashes(settings["run"], files))
         words = PYTHON if program in ("python", "python3") else program, *arguments
         start = Start(STDIO_PREFIX + shlex.join(words), linked=linked)
     elif BOT_FILE in files:
         start = Start(BOT_FILE, is_file=True, linked=linked)
     else:
         raise BotError(f'has a {SETTINGS_FILE} without `run`, such as run = "node bot.js"')
-    return Snapshot(files, start, settings.get("build"))
+    return Snapshot(files, start, settings.get("build")).with_own_program()
+
+
+def _with_unix_lines(path: str, content: bytes | str) -> bytes | str:
+    """A script that was saved on Windows would not start."""
+    if isinstance(content, bytes) and (content.startswith(b"#!") or path.endswith(".sh")):
+        is_from_windows = content.partition(b"\n")[0].endswith(b"\r")
+        return content.replace(b"\r\n", b"\n") if is_from_windows else content
+    return content
+
+
+def _with_slashes(command: str, files: Files) -> str:
+    """In a path to one of its files, a backslash is Windows's separator and no escape."""
+    for word in re.findall(r"[^\s\"']+", command):
+        if PureWindowsPath(word).as_posix() in files:
+            command = command.replace(word, word.replace("\\", "/"))
+    return command
 
 
 def _bots_folder(files: Files) -> str:
@@ -60,7 +77,8 @@ def _read_settings(source: bytes | str) -> dict[str, str]:
     if isinstance(source, str):
         raise Failure(f"{SETTINGS_FILE}: it is a link")
     try:
-        values = tomllib.loads(text_of(source, SETTINGS_FILE, _LARGEST_SETTINGS_BYTES))
+        text = text_of(source, SETTINGS_FILE, _LARGEST_SETTINGS_BYTES)
+        values = tomllib.loads(text.replace("\N{NO-BREAK SPACE}", " "))  # As copied from a page.
         return {key.lower(): _command(key.lower(), value) for key, value in values.items()}
     except (ValueError, RecursionError) as error:
         raise Failure(f"{SETTINGS_FILE}: {error}") from None
@@ -76,6 +94,8 @@ def _command(key: str, value: object) -> str:
     command = value.strip().removeprefix(STDIO_PREFIX)
     if key == "run" and not split_command(command):
         raise ValueError("`run` is empty")
+    if key == "run" and {"&&", "||", "|", ">", "<"} & {*split_command(command)}:
+        raise ValueError(f"no shell reads `run`, so write it as sh -c {shlex.quote(command)}")
     return command
 
 

@@ -1,5 +1,6 @@
 """A bot with all its files, and putting it on a disk to play."""
 
+import json
 import os
 import sys
 from contextlib import suppress
@@ -47,10 +48,19 @@ class Snapshot(Struct, frozen=True):
         files = sorted((os.fsencode(path), content) for path, content in self.files.items())
         return sha256(msgspec.msgpack.encode([os.fsencode(self.start.bot), files])).hexdigest()
 
+    def with_own_program(self) -> "Snapshot":
+        """No shell would look for a program in the current folder, but its author means it."""
+        spec = BotSpec("", self.start.bot)
+        if self.start.is_file or spec.words[0] not in self.files:
+            return self
+        bot = spec.with_words([f"./{spec.words[0]}", *spec.words[1:]]).bot
+        return msgspec.structs.replace(self, start=msgspec.structs.replace(self.start, bot=bot))
+
     def unpack(self, folder: Path) -> None:
         with file_errors(folder):
             write_files(self.files, folder / FILES)
-            (folder / _START).write_bytes(msgspec.json.encode(self.start))
+            # Unlike msgspec, `json` keeps a path that is not UTF-8.
+            (folder / _START).write_text(json.dumps(msgspec.structs.asdict(self.start)))
         for path in map(Path, self.start.linked):
             with suppress(OSError):  # On Windows, making a link is a right that most users lack.
                 (folder / FILES / path.name).symlink_to(path)
@@ -58,7 +68,7 @@ class Snapshot(Struct, frozen=True):
 
 def unpacked_bot(spec: BotSpec, folder: Path) -> BotSpec:
     """The bot of the snapshot that was unpacked in `folder`, under the names of `spec`."""
-    start, files = msgspec.json.decode((folder / _START).read_bytes(), type=Start), folder / FILES
+    start, files = Start(**json.loads((folder / _START).read_bytes())), folder / FILES
     place = str(files) if start.in_current_folder else os.curdir
     own_folder = None if start.in_current_folder else files
     linked = tuple(map(Path, start.linked))

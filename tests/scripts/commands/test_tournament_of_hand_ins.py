@@ -1,7 +1,9 @@
 import csv
 import gzip
 import json
+import os
 import shutil
+import sys
 
 import pytest
 
@@ -88,6 +90,32 @@ def test_more_seeds_and_a_late_entrant_under_a_cap_add_matches(tournament):
     assert "Matches kept: 2. Left to play: 0. Added: 4. Seeds: 3." in said
     results, _ = tournament("idle", "random", "farmer", "--seeds", 3, "--matches", 6, "--resume")
     assert {r["name"]: r["matches"] for r in results["ratings"]}["farmer"] == 6
+
+
+def test_a_tournament_that_stopped_in_its_checks_resumes(tmp_path, tournament):
+    write(tmp_path, {"ada/bot.py": "1 / 0"})
+    arguments = "ada", "idle", "--seeds", 1
+    flags = "--ticks", 1, "--out", "cup", "--no-sandbox"
+    assert "too few" in error_of(fogline("tournament", *arguments, *flags, cwd=tmp_path))
+    write(tmp_path, {"ada/bot.py": WAITS})
+    assert len(tournament(*arguments, "--resume")[0]["matches"]) == 2
+
+
+def test_a_hand_in_that_never_played_may_be_withdrawn(tmp_path, tournament):
+    write(tmp_path, {"notes.txt": ""})
+    tournament("idle", "random", "notes.txt", "--seats", 2, "--seeds", 1)
+    results, said = tournament("idle", "random", "--seeds", 1, "--resume")
+    assert (len(results["ratings"]), "kept: 2. Left to play: 0." in said) == (2, True)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Other systems have no such names.")
+def test_any_name_is_stored_and_shown(tmp_path, tournament):
+    latin = os.fsdecode(b"caf\xe9")
+    write(tmp_path, {f"{latin}/bot.py": WAITS, f"no{latin}/{latin}": "", "שלום.py": WAITS})
+    results, _ = tournament(latin, f"no{latin}", "שלום.py", "--seeds", 1)
+    played = {rating["label"]: rating["matches"] for rating in results["ratings"]}
+    assert played == {"caf\\xe9": 2, "שלום.py": 2, "nocaf\\xe9": 0}
+    assert "<bdi>שלום.py</bdi> (bot)" in (tmp_path / "cup/index.html").read_text()
 
 
 def test_an_edit_in_mid_run_changes_no_match(tmp_path, tournament):

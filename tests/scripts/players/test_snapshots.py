@@ -192,3 +192,25 @@ def test_load_bot_starts_a_zip_in_its_own_folder(is_stdio):
     files |= {"bot.toml": "run = 'sh -c \"read line; cat plan; read line\"'"} if is_stdio else {}
     bot = load_bot(write_zip(Path("ada.zip"), files | {"plan": '{"unit_actions": {}}\n'}))
     assert bot.act(Game(["red"]).view("red")) == {"unit_actions": {}}
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        "run = './src/play'",
+        r"run = 'sh src\play.sh'",
+        "run =\xa0'sh\xa0src/play'",
+        "build = 'cp src/play built'\nrun = 'built'",
+    ],
+)
+def test_a_command_plays_as_its_author_meant_it(settings):
+    script = "while read line; do\r\n echo {}\r\ndone\r\n"
+    scripts = {"src/play": f"#!/bin/sh\r\n{script}", "src/play.sh": script}
+    write(Path("ada"), {"bot.toml": settings, **scripts})
+    assert load_bot("ada").act(Game(["red", "blue"]).view("red")) == {}
+
+
+def test_a_command_that_needs_a_shell_is_told_so():
+    write(Path("ada"), {"bot.toml": "run = 'cd src && node bot.js'"})
+    with pytest.raises(Failure, match=r"sh -c 'cd src && node bot\.js'"):
+        load_bot("ada")
