@@ -21,6 +21,8 @@ _COMMANDS = (
     "new",
     "ladder",
     "bot",
+    "submit",
+    "logs",
     "watch",
     "swarm",
     "rules",

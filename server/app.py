@@ -12,6 +12,7 @@ from starlette.types import ASGIApp
 from websockets import http11
 
 from fogline.server.api.callers import Callers
+from fogline.server.api.hand_ins import HandInApi
 from fogline.server.api.json_io import ERROR_HANDLERS
 from fogline.server.api.ladders import LadderApi
 from fogline.server.api.pages import page_routes
@@ -22,6 +23,7 @@ from fogline.server.cluster.cluster import Cluster
 from fogline.server.cluster.node import Node
 from fogline.server.hosting.hosted_bots import BotLauncher, HostedBots
 from fogline.server.hosting.registry import MatchRegistry
+from fogline.server.ladder.hosting import HandInRunner, Hosting
 from fogline.server.ladder.scheduler import LadderScheduler
 from fogline.server.limits import Limits
 from fogline.server.listener.port import bind, listen
@@ -80,6 +82,7 @@ async def start_server(
     limits: Limits | None = None,
     bots: Mapping[str, BotLauncher] | None = None,
     house_bots: Mapping[str, BotLauncher] | None = None,
+    hand_ins: HandInRunner | None = None,
 ) -> AsyncIterator[tuple[Server, MatchRegistry]]:
     """`serve`, with the server's matches. `house_bots` start `bots` in a ladder's matches."""
     make_default_logging_lossy()
@@ -97,10 +100,13 @@ async def start_server(
         services = Services(Store(committer), limits, metrics, time.monotonic, admin_token_hash)
         node_id = secrets.token_hex(8) if is_cluster else None
         registry = MatchRegistry(services, HostedBots(bots or {}, url, house_bots), node_id)
-        ladders = LadderScheduler(registry)
+        node_url, hosting = (node_url or advertise or url).rstrip("/"), None
+        if hand_ins:
+            reached_at = node_url if hand_ins.is_remote else url
+            hosting = Hosting(hand_ins, services.store.hand_ins, reached_at)
+        ladders = LadderScheduler(registry, hosting)
         cluster = None
         if node_id:
-            node_url = (node_url or advertise or url).rstrip("/")
             cluster = Cluster(
                 Node(node_id, node_url, registry, ladders, Leases(committer)), advertise
             )
@@ -136,6 +142,7 @@ def _routes(
     api = Api(registry, callers, cluster.http_proxy.summary if cluster else None)
     ladder_api = LadderApi(registry, ladders, callers)
     routes = [*api.routes(), *ladder_api.routes(), *arena_hero.routes(), *page_routes(advertise)]
+    routes += HandInApi(registry.services, ladders, callers).routes()
     routes.insert(0, proof_route(registry.services.admin_token_hash, advertise))
     app = Starlette(routes=routes, exception_handlers=ERROR_HANDLERS)
 

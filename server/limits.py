@@ -15,6 +15,8 @@ class Limits(Struct, frozen=True, kw_only=True):
     frame_bytes: Annotated[int, _about("A player's frame.")] = 256 * KIB
     hello_bytes: Annotated[int, _about("Any other frame, and an open join.")] = 4 * KIB
     admin_body_bytes: Annotated[int, _about("An admin's request body.")] = 16 * MIB
+    hand_in_bytes: Annotated[int, _about("A zip or a file that is handed in.")] = 16 * MIB
+    hand_ins_per_hour: Annotated[float, _about("Hand-ins per entrant.")] = 20
     unsent_bytes: Annotated[int, _about("Unsent data per socket, beyond a snapshot.")] = MIB
     read_bytes_per_second: Annotated[int, _about("How fast one socket is read.")] = 4 * MIB
     player_cpu_share: Annotated[float, _about("CPU share for one player's prompt input.")] = 0.02

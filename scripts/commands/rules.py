@@ -1,8 +1,8 @@
 import click
 
 from fogline.engine.custom_rules import rules_from
+from fogline.engine.rules_toml import rules_as_toml
 from fogline.scripts.common import options
-from fogline.scripts.common.rules_file import rules_as_toml
 
 
 @click.command(epilog="Example: fogline rules classic > mine.toml")

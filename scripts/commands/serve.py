@@ -13,6 +13,8 @@ from fogline.scripts.common.admin_client import TOKEN_FILE, saved_token
 from fogline.scripts.common.files import file_errors
 from fogline.scripts.common.runtime import Failure, collect_garbage_rarely, run, start_logging
 from fogline.scripts.embedded_server import serving
+from fogline.scripts.ladder.hand_in_runner import SandboxedHandIns
+from fogline.scripts.players.sandbox.bubblewrap import Sandbox
 from fogline.server import Limits
 from fogline.server.tokens import new_token
 
@@ -37,7 +39,17 @@ log = structlog.get_logger()
 @click.option(
     "--node-url",
     metavar="URL",
-    help="PostgreSQL: where the other servers reach this one.  [default: --advertise]",
+    help="Where other servers and Dask workers reach this one.  [default: --advertise]",
+)
+@click.option("--cluster", metavar="tcp://HOST:8786", help="Run hand-ins on these Dask workers.")
+@click.option(
+    "--jobs", type=click.IntRange(1), help="Hand-ins' matches at once here.  [default: the cores]"
+)
+@click.option(
+    "--sandbox-memory-mb",
+    type=click.IntRange(64, 2**20),
+    default=Sandbox.memory_mb,
+    help="The memory of each hand-in.",
 )
 @options.flags_of(Limits, prefix="limit_", from_environment=True)
 def command(admin_token: str | None, **flags: Any) -> None:
@@ -48,19 +60,22 @@ def command(admin_token: str | None, **flags: Any) -> None:
     for url in filter(None, (settings["advertise"], settings["node_url"])):
         if not url.startswith(("http://", "https://")):
             raise Failure(f"an address must start with http:// or https://, unlike {url}")
+    sandbox = Sandbox(flags.pop("sandbox_memory_mb"))
+    hand_ins = SandboxedHandIns(flags.pop("cluster"), flags.pop("jobs"), sandbox)
     try:
         limits = msgspec.convert(options.given(**flags), Limits)
     except msgspec.ValidationError as error:
         raise Failure(f"a limit will not do: {options.with_flags(str(error))}") from None
     with contextlib.suppress(KeyboardInterrupt):
-        run(_serve(admin_token, limits=limits, **settings))
+        run(_serve(admin_token, hand_ins, limits=limits, **settings))
     log.info("stopped")
 
 
-async def _serve(given_token: str | None, **settings: Any) -> None:
+async def _serve(given_token: str | None, hand_ins: SandboxedHandIns, **settings: Any) -> None:
     known_token = given_token or saved_token()
     token = known_token or new_token()
-    async with serving(admin_token=token, **settings) as (server, _):
+    starting = serving(admin_token=token, hand_ins=hand_ins, **settings)
+    async with contextlib.aclosing(hand_ins), starting as (server, _):
         if not known_token:
             _save_token(token)
         log.info(

@@ -112,7 +112,7 @@ class Admin:
         try:
             if self._saved_token and "Authorization" not in self._http.headers:
                 await self._use_saved_token(self._saved_token)
-            content = None if body is None else msgspec.json.encode(body)
+            content = body if isinstance(body, bytes | None) else msgspec.json.encode(body)
             response = await self._http.request(method, path, content=content)
         except (httpx.HTTPError, OverflowError) as error:
             raise Failure(f"no answer from {self.url} ({error}); is it running?") from None

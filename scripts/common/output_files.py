@@ -20,6 +20,7 @@ class FileKind(Enum):
     REPLAY = "a replay", rb".{1,8}format.fogline-replay"
     SWARM_REPORT = "a swarm's report", rb"<!doctype html>.*<title>Fogline swarm"
     LADDER_RANKING = "a ladder's ranking", rb"rank,name,rating,uncertainty,"
+    LINKS = "a list of links", rb"name,link[,\n]"
 
 
 def check_output(path: Path, kind: FileKind) -> None:

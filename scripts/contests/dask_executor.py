@@ -80,6 +80,9 @@ class _DaskExecutor:
                 raise Failure(f"the worker {name} is refused: {problem}")
         return sum(worker["nthreads"] for worker in workers.values())
 
+    async def slots(self) -> int:
+        return sum((await self._client.nthreads()).values())
+
     async def share(self, key: str, snapshot: Snapshot) -> None:
         """As a plugin, which the scheduler sends once to each worker, now or when it joins."""
         self._plugins.append(name := f"{self._folder}/{key}")

@@ -8,7 +8,7 @@ from contextlib import aclosing, asynccontextmanager
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from fogline.scripts.common.runtime import Failure
 from fogline.scripts.contests.process_pool import ProcessPool
@@ -21,6 +21,9 @@ Result = TypeVar("Result")
 class Executor(Protocol):
     jobs_at_once: int
     """How many jobs a caller should keep under way."""
+
+    async def slots(self) -> int:
+        """How many jobs can run at this moment, with none waiting."""
 
     async def share(self, key: str, snapshot: Snapshot) -> None:
         """Have it unpacked, in a folder named `key`, wherever jobs run."""
@@ -51,15 +54,22 @@ async def open_executor(
         sandbox.check()
     with tempfile.TemporaryDirectory(prefix="fogline-bots-") as snapshots:
         async with aclosing(ProcessPool()) as pool:
-            yield _LocalExecutor(pool, Path(snapshots), jobs or os.cpu_count() or 1)
+            yield LocalExecutor(pool.run, Path(snapshots), jobs or os.cpu_count() or 1)
 
 
-class _LocalExecutor:
-    def __init__(self, pool: ProcessPool, snapshots: Path, jobs_at_once: int) -> None:
-        self._pool, self._snapshots, self.jobs_at_once = pool, snapshots, jobs_at_once
+class LocalExecutor:
+    def __init__(
+        self, call: Callable[[Any], Awaitable[Any]], snapshots: Path, jobs_at_once: int
+    ) -> None:
+        """`call` runs an async function of no arguments."""
+        self._call, self._snapshots, self.jobs_at_once = call, snapshots, jobs_at_once
+
+    async def slots(self) -> int:
+        return self.jobs_at_once
 
     async def share(self, key: str, snapshot: Snapshot) -> None:
         await asyncio.to_thread(snapshot.unpack, self._snapshots / key)
 
     async def run(self, job: Callable[[Path], Awaitable[Result]]) -> Result:
-        return await self._pool.run(partial(job, self._snapshots))
+        result: Result = await self._call(partial(job, self._snapshots))
+        return result

@@ -25,6 +25,7 @@ from fogline.scripts.players.secret_variables import without_secrets
 Result = TypeVar("Result")
 
 _LENGTH_BYTES = 8
+_IDLE_SECONDS = 5
 
 
 class WorkerLost(Failure):
@@ -35,14 +36,21 @@ class ProcessPool:
     """It starts a worker whenever none is idle, so the caller decides how many jobs run."""
 
     def __init__(self) -> None:
-        self._idle: list[asyncio.subprocess.Process] = []
+        self._idle: dict[asyncio.subprocess.Process, asyncio.Task[None]] = {}
+        """Each with the task that stops it, unless a job comes first."""
         self._watchdogs: dict[asyncio.subprocess.Process, ExitStack] = {}
 
     async def aclose(self) -> None:
+        while self._idle:
+            self._idle.popitem()[1].cancel()
         await asyncio.gather(*map(self._stop, list(self._watchdogs)))
 
     async def run(self, job: Callable[[], Awaitable[Result]]) -> Result:
-        worker = self._idle.pop() if self._idle else await self._start_worker()
+        if self._idle:
+            worker, stopping = self._idle.popitem()
+            stopping.cancel()
+        else:
+            worker = await self._start_worker()
         assert worker.stdin
         assert worker.stdout
         try:
@@ -56,7 +64,7 @@ class ProcessPool:
         except asyncio.CancelledError:
             await self._stop(worker)
             raise
-        self._idle.append(worker)
+        self._idle[worker] = asyncio.create_task(self._stop_if_still_idle(worker))
         if isinstance(answer, Failure):
             raise answer
         return answer
@@ -74,6 +82,11 @@ class ProcessPool:
         watchdog = killed_unless_stopped(worker.pid, lambda: worker.returncode is not None)
         self._watchdogs[worker].enter_context(watchdog)
         return worker
+
+    async def _stop_if_still_idle(self, worker: asyncio.subprocess.Process) -> None:
+        await asyncio.sleep(_IDLE_SECONDS)
+        del self._idle[worker]
+        await self._stop(worker)
 
     async def _stop(self, worker: asyncio.subprocess.Process) -> None:
         with self._watchdogs.pop(worker, ExitStack()):

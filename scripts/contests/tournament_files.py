@@ -6,10 +6,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
+from fogline.engine.rules_toml import rules_as_toml
 from fogline.engine.text import printable
 from fogline.scripts.common.csv_table import as_csv
 from fogline.scripts.common.files import file_errors
-from fogline.scripts.common.rules_file import rules_as_toml
 from fogline.scripts.contests.checking import Check
 from fogline.scripts.contests.printing import failure_lines
 from fogline.scripts.contests.ratings import Rating, Results

@@ -3,10 +3,13 @@
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
+from fogline.server.limits import Limits
 from fogline.server.storage.ladder_rows import Ladder, LadderResult, RankedBy, StoredEntrant
 
 
-def summarise_ladder(ladder: Ladder, entrants: int, base_url: str) -> dict[str, Any]:
+def summarise_ladder(
+    ladder: Ladder, entrants: int, base_url: str, limits: Limits
+) -> dict[str, Any]:
     config = ladder.config
     return {
         "name": ladder.name,
@@ -17,6 +20,12 @@ def summarise_ladder(ladder: Ladder, entrants: int, base_url: str) -> dict[str, 
         "house_bots": config.house_bots,
         "max_matches": config.max_matches,
         "max_entrants": config.max_entrants,
+        "hosted": config.hosted,
+        "hand_in_until": config.hand_in_until,
+        "hand_in_bytes": limits.hand_in_bytes,
+        "matches_per_hour": config.matches_per_hour,
+        "keep_days": config.keep_days,
+        "contest_url": f"{base_url}/api/ladders/{ladder.name}/contest.toml",
         "settings": config.settings.public(),
         "entrants": entrants,
         "matches": ladder.rated,
@@ -49,6 +58,7 @@ def ranking(
             "forfeits": entrant.forfeits,
             "version": entrant.version,
             "house": entrant.bot is not None,
+            "hosted": entrant.hand_in is not None,
         }
 
 

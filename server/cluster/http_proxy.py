@@ -91,9 +91,12 @@ class HttpProxy:
         if is_forwarded:
             raise _unavailable()
         limits = registry.services.limits
-        body = await read_bytes(
-            request, limits.admin_body_bytes if is_admin else limits.frame_bytes
-        )
+        most_bytes = limits.admin_body_bytes if is_admin else limits.frame_bytes
+        if path.endswith("/hand-ins") and token:
+            ladder = path.split("/")[-2]
+            if await registry.services.store.ladders.token_holder(ladder, token):
+                most_bytes = limits.hand_in_bytes
+        body = await read_bytes(request, most_bytes)
         try:
             async with self._while_alive(url):
                 return await self._forward(request, body, url)

@@ -4,10 +4,13 @@ import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
+from msgspec.structs import replace
+
 from fogline.protocol.server_messages import End
 from fogline.server.hosting.registry import MatchRegistry, new_match_id
+from fogline.server.ladder.hosting import START_SECONDS, Hosting
 from fogline.server.ladder.presence import Presence
-from fogline.server.match.roster import Registration
+from fogline.server.match.roster import HAND_IN, Registration
 from fogline.server.match.settings import Settings
 from fogline.server.storage.ladder_rows import StoredEntrant
 from fogline.server.storage.rows import UnreadableMatch
@@ -15,11 +18,13 @@ from fogline.server.tokens import hash_token, new_token
 
 
 class LadderMatches:
-    def __init__(self, ladder: str, registry: MatchRegistry, epoch: int | None) -> None:
+    def __init__(
+        self, ladder: str, registry: MatchRegistry, epoch: int | None, hosting: Hosting | None
+    ) -> None:
         self.seats: dict[str, list[Registration]] = {}
         """Seats by match id. A finished match stays here until its entrants have the result."""
         self._ladder, self._registry, self._epoch = ladder, registry, epoch
-        self._store = registry.services.store
+        self._store, self._hosting = registry.services.store, hosting
 
     def match_of(self, name: str) -> str | None:
         seated = (key for key, seats in self.seats.items() for seat in seats if seat.name == name)
@@ -34,22 +39,28 @@ class LadderMatches:
     async def create(
         self, settings: Settings, entrants: Sequence[StoredEntrant], present: Mapping[str, Presence]
     ) -> None:
-        """Store a match with its seats, start its house bots, and call the others to it."""
+        """Store a match with its seats, start its house bots and hand-ins, and call the others."""
         match_id = new_match_id()
-        tokens = [new_token() if e.bot else present[e.name].seat_token(match_id) for e in entrants]
+        bots = {e.name: e.bot or HAND_IN for e in entrants if e.name not in present}
+        tokens = {name: new_token() for name in bots}
+        tokens |= {name: presence.seat_token(match_id) for name, presence in present.items()}
         seats = [
-            Registration(number, entrant.name, hash_token(token), entrant.bot)
-            for number, (entrant, token) in enumerate(zip(entrants, tokens, strict=True))
+            Registration(number, e.name, hash_token(tokens[e.name]), bots.get(e.name))
+            for number, e in enumerate(entrants)
         ]
+        if hand_ins := {name: tokens[name] for name in bots if bots[name] == HAND_IN}:
+            long_enough = max(settings.absent_seconds, 1.5 * START_SECONDS)
+            settings = replace(settings, absent_seconds=long_enough)
         runner = await self._registry.create_for_ladder(
             match_id, settings, seats, self._ladder, self._epoch
         )
         self.seats[match_id] = seats
-        for seat, token in zip(seats, tokens, strict=True):
-            if seat.bot:
-                self._registry.bots.start(runner, seat.name, seat.bot, token)
-            else:
-                present[seat.name].send_match(seat.name, match_id, seats)
+        if hand_ins and self._hosting:
+            self._hosting.start_match(self._ladder, runner, hand_ins)
+        for name in bots.keys() - hand_ins:
+            self._registry.bots.start(runner, name, bots[name], tokens[name])
+        for name, presence in present.items():
+            presence.send_match(name, match_id, seats)
 
     async def find_ended(self) -> list[str]:
         """The ids in `seats` whose matches have ended. Also adds stored matches that it lacks."""
@@ -79,3 +90,5 @@ class LadderMatches:
         if self._epoch is None and self._registry.runner(match_id) is None:
             await self._registry.take_over(match_id, epoch=0)
         self.seats[match_id] = seats
+        if any(seat.bot == HAND_IN for seat in seats):
+            await self.stop(match_id)  # Its hand-ins have lost what they remembered, so it is void.

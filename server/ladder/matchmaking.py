@@ -13,6 +13,7 @@ PATIENCE_SECONDS = 20
 """The longest that an entrant passes over free rivals, in the hope of a better one."""
 RECENT_MATCHES = 20
 """How many of an entrant's last matches make a meeting a repeat."""
+SETTLED_MATCHES = 50
 HOUSE_MATCHES = 10
 """House bots play each other until each has this many, so that their ratings mean something."""
 _GOOD_ENOUGH = 0.6
@@ -37,6 +38,8 @@ class Candidate(NamedTuple):
     """None while it plays, or has not asked for a match."""
     is_expected: bool = True
     """Whether others may wait for it: it is in a match that has started."""
+    is_settled: bool = False
+    """Its version has had `SETTLED_MATCHES`, so it keeps to the ladder's pace."""
 
 
 class Matchmaker:
@@ -45,8 +48,11 @@ class Matchmaker:
     The unproven play each other where they can, so that no-shows hold up nobody who plays.
     """
 
-    def __init__(self, seats: int) -> None:
+    def __init__(self, seats: int, matches_per_hour: float | None = None) -> None:
         self._seats = seats
+        self._rest_seconds = 3600 / matches_per_hour if matches_per_hour else 0
+        self._due_at = defaultdict[str, float](lambda: -inf)
+        """Each match adds one rest, so an entrant that is called early makes up for it."""
         self._recent: defaultdict[str, deque[Sequence[str]]] = defaultdict(
             partial(deque, maxlen=RECENT_MATCHES)
         )
@@ -55,8 +61,10 @@ class Matchmaker:
         self._absences = Counter[str]()
         self._last_absence_at = -inf
 
-    def note_match(self, seating: Sequence[str]) -> None:
+    def note_match(self, seating: Sequence[str], now: float = -inf) -> None:
+        rest = self._rest_seconds
         for seat, name in enumerate(seating):
+            self._due_at[name] = min(max(self._due_at[name], now) + rest, now + 2 * rest)
             self._recent[name].appendleft(seating)
             self._seats_taken[name][seat] += 1
 
@@ -88,18 +96,29 @@ class Matchmaker:
         expected = [n for n, c in online.items() if c.is_expected and n not in self._absences]
         has_entrants = not all(candidate.is_house for candidate in online.values())
 
+        # Only an entrant whose rating is uncertain may call on those who are a match ahead.
+        too_early = {
+            name
+            for name, candidate in online.items()
+            if candidate.is_settled and self._due_at[name] > now + self._rest_seconds
+        }
+
         def may_choose(name: str) -> bool:
             candidate = online[name]
+            if candidate.is_settled and self._due_at[name] > now:
+                return False
             return not (candidate.is_house and (has_entrants or candidate.matches >= HOUSE_MATCHES))
 
         def urgency(name: str) -> tuple[bool, float]:
             return bool(online[name].matches or self._recent[name]), waiting[name]
 
         for name in sorted(filter(may_choose, waiting), key=urgency):
-            if name not in waiting or len(waiting) < self._seats:
+            resting = too_early if online[name].is_settled else ()
+            ready = [rival for rival in waiting if rival not in resting]
+            if name not in waiting or len(ready) < self._seats:
                 continue
-            busy = (rival for rival in expected if rival not in waiting)
-            rivals = *_nearest(name, waiting, online), *_nearest(name, busy, online)
+            busy = (rival for rival in expected if rival not in waiting and rival not in resting)
+            rivals = *_nearest(name, ready, online), *_nearest(name, busy, online)
             worth = self._worth_of_rivals(name, rivals, online)
             best = sorted(worth, key=worth.__getitem__, reverse=True)
             free = [rival for rival in best if rival in waiting][: self._seats - 1]

@@ -6,6 +6,8 @@ failover and a match that ends on another node need no code of their own.
 
 import asyncio
 import contextlib
+import time
+from collections import defaultdict
 from collections.abc import Mapping
 from itertools import islice
 from math import inf
@@ -18,8 +20,9 @@ from fogline.protocol.codec import VERSION, Close
 from fogline.protocol.ladder_messages import LadderWelcome
 from fogline.protocol.server_messages import Status, rules_as_data
 from fogline.server.hosting.registry import MatchRegistry
+from fogline.server.ladder.hosting import Hosting
 from fogline.server.ladder.matches import LadderMatches
-from fogline.server.ladder.matchmaking import Candidate, Matchmaker
+from fogline.server.ladder.matchmaking import SETTLED_MATCHES, Candidate, Matchmaker
 from fogline.server.ladder.presence import Presence
 from fogline.server.match.roster import Registration
 from fogline.server.storage.database import StoreError
@@ -37,13 +40,19 @@ _PROMPT_START_SECONDS = 2
 
 
 class RunningLadder:
-    def __init__(self, ladder: Ladder, registry: MatchRegistry, epoch: int | None) -> None:
+    def __init__(
+        self, ladder: Ladder, registry: MatchRegistry, epoch: int | None, hosting: Hosting | None
+    ) -> None:
         """`epoch` is that of this node's claim on the ladder, in a cluster."""
         self.name, self.epoch = ladder.name, epoch
         self._ladder, self._bots = ladder, registry.bots
         self._store, self._clock = registry.services.store.ladders, registry.services.clock
-        self._matches = LadderMatches(ladder.name, registry, epoch)
+        self._matches = LadderMatches(ladder.name, registry, epoch, hosting)
         self._matchmaker = Matchmaker(ladder.seats)
+        self._hosting, self._all_stores = hosting, registry.services.store
+        self._unchecked: list[tuple[str, int]] = []
+        self._free_since = defaultdict[str, float](float)
+        """When each entrant's last match ended. A hand-in waits for a match from then on."""
         self._entrants: dict[str, StoredEntrant] = {}
         self._present: dict[str, Presence] = {}
         self._loaded_at: float | None = None
@@ -51,16 +60,19 @@ class RunningLadder:
         self._lock = asyncio.Lock()
         """Held by a round, a reload or an arrival, so that none sees half of another."""
         self._woken = asyncio.Event()
-        self._task = asyncio.create_task(self._run())
+        self._tasks = asyncio.create_task(self._run()), asyncio.create_task(self._prune())
 
     def online(self) -> list[str]:
         if self._ladder.status == "closed":
             return []
         bots = self._bots.names()
-        return [
-            *self._present,
-            *(n for n, entrant in self._entrants.items() if entrant.bot in bots),
-        ]
+        house = (name for name, entrant in self._entrants.items() if entrant.bot in bots)
+        return [*self._present, *house, *filter(self._plays_hand_in, self._entrants)]
+
+    def _plays_hand_in(self, name: str) -> bool:
+        """While its author has a bot connected, that plays instead."""
+        is_hosted = self._hosting and self._ladder.config.hosted
+        return bool(is_hosted and self._entrants[name].hand_in and name not in self._present)
 
     def wake(self) -> None:
         """An entrant is ready, or a match has ended."""
@@ -103,8 +115,9 @@ class RunningLadder:
     async def stop(self) -> None:
         """Its matches go on, and its entrants look for the server that runs it next."""
         self._is_stopped = True
-        self._task.cancel()
-        await asyncio.wait([self._task])
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.wait(self._tasks)
         for presence in self._present.values():
             presence.connection.close(Close.SHUTDOWN)
 
@@ -115,7 +128,9 @@ class RunningLadder:
             try:
                 async with self._lock:
                     await self._play_round()
-                is_over = self._ladder.status == "closed" and not self._matches.seats
+                is_over = self._ladder.status == "closed" and not (
+                    self._matches.seats or self._unchecked
+                )
             except StoreError:
                 pass  # The next round tries again, and `/healthz` tells of the database.
             except Exception:
@@ -125,11 +140,23 @@ class RunningLadder:
                 async with asyncio.timeout(None if is_over else _LONGEST_ROUND_SECONDS):
                     await self._woken.wait()
 
+    async def _prune(self) -> None:
+        while True:
+            if days := self._ladder.config.keep_days:
+                with contextlib.suppress(StoreError):
+                    await self._all_stores.prune(
+                        self.name, 0, int(1000 * (time.time() - days * 86_400))
+                    )
+            await asyncio.sleep(_RELOAD_SECONDS)
+
     async def _play_round(self) -> None:
         if self._loaded_at is None or self._clock() > self._loaded_at + _RELOAD_SECONDS:
             await self._reload()
         await self._collect_results()
         self._send_unsent_matches()
+        for name, number in self._unchecked:
+            if self._hosting:
+                self._hosting.start_check(self._ladder, name, number, self.refresh)
         if self._ladder.status == "running":
             await self._make_matches()
         elif self._ladder.status == "closed":
@@ -142,7 +169,9 @@ class RunningLadder:
     async def _reload(self) -> None:
         ladder = await self._store.ladder(self.name) or self._ladder
         entrants = {entrant.name: entrant for entrant in await self._store.entrants(self.name)}
-        if self._loaded_at is None:
+        self._unchecked = await self._all_stores.hand_ins.unchecked(self.name)
+        if self._loaded_at is None or ladder.config != self._ladder.config:
+            self._matchmaker = Matchmaker(ladder.seats, ladder.config.matches_per_hour)
             await self._matches.find_ended()
             for result in reversed(await self._store.results(self.name, most=_RESULTS_RECALLED)):
                 self._matchmaker.note_match([seat.name for seat in result.seats])
@@ -174,6 +203,7 @@ class RunningLadder:
                     known = self._entrants[name].token_hash
                     self._entrants[name] = replace(entrant, token_hash=known)
             del self._matches.seats[match_id]
+            self._free_since.update(dict.fromkeys(names, self._clock()))
             if result:
                 causes = {seat.name: seat.forfeit for seat in result.seats}
                 self._matchmaker.note_forfeits(causes, self._clock())
@@ -211,24 +241,36 @@ class RunningLadder:
             for seat in seats
         }
         online = {name: self._candidate(name, has_started) for name in self.online()}
-        has_proven = not all(self._matchmaker.is_unproven(n, online[n]) for n in self._present)
+        entrants_online = (name for name in online if not online[name].is_house)
+        has_proven = not all(self._matchmaker.is_unproven(n, online[n]) for n in entrants_online)
         share = max(1, most // 2) if has_proven else most
         taken = sum(all(self._unproven(seats)) for seats in under_way)
         chosen = self._matchmaker.next_matches(online, self._clock(), max(0, share - taken))
         for seating in islice(chosen, most - len(under_way)):
             entrants = [self._entrants[name] for name in seating]
             present = {name: self._present[name] for name in seating if name in self._present}
-            if not all(entrant.bot or entrant.name in present for entrant in entrants):
-                continue  # It left while the last match was being stored.
+            others = [
+                entrant for entrant in entrants if not (entrant.bot or entrant.name in present)
+            ]
+            # Since they were chosen, an entrant may have left, or hand-ins filled their last slot.
+            if not all(self._can_start_hand_in(entrant.name) for entrant in others):
+                continue
             await self._matches.create(self._ladder.match_settings(), entrants, present)
-            self._matchmaker.note_match(seating)
+            self._matchmaker.note_match(seating, self._clock())
+
+    def _can_start_hand_in(self, name: str) -> bool:
+        return bool(self._plays_hand_in(name) and self._hosting and self._hosting.has_room())
 
     def _candidate(self, name: str, has_started: Mapping[str, bool]) -> Candidate:
         """`has_started` has everyone who is in a match."""
         entrant = self._entrants[name]
         since = self._present[name].waiting_since if name in self._present else 0.0
+        if self._plays_hand_in(name):
+            since = self._free_since[name] if self._can_start_hand_in(name) else None
         since, is_expected = None if name in has_started else since, has_started.get(name, False)
-        return Candidate(entrant.skill, entrant.matches, bool(entrant.bot), since, is_expected)
+        is_house = bool(entrant.bot)
+        is_settled = not is_house and entrant.matches - entrant.earlier_matches >= SETTLED_MATCHES
+        return Candidate(entrant.skill, entrant.matches, is_house, since, is_expected, is_settled)
 
     def _unproven(self, seats: list[Registration]) -> list[bool]:
         names = [seat.name for seat in seats if seat.name in self._entrants]

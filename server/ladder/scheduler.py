@@ -5,6 +5,7 @@ from collections.abc import Collection
 from contextlib import suppress
 
 from fogline.server.hosting.registry import MatchRegistry
+from fogline.server.ladder.hosting import Hosting
 from fogline.server.ladder.running import RunningLadder
 from fogline.server.storage.database import StoreError
 from fogline.server.storage.ladder_rows import Ladder
@@ -12,7 +13,8 @@ from fogline.server.storage.rows import StoredMatch
 
 
 class LadderScheduler:
-    def __init__(self, registry: MatchRegistry) -> None:
+    def __init__(self, registry: MatchRegistry, hosting: Hosting | None = None) -> None:
+        self.hosting = hosting
         self._registry, self._store = registry, registry.services.store.ladders
         self._running: dict[str, RunningLadder] = {}
         self._is_closing = False
@@ -49,7 +51,7 @@ class LadderScheduler:
 
     def start(self, ladder: Ladder, epoch: int | None = None) -> None:
         if not self._is_closing and ladder.name not in self._running:
-            self._running[ladder.name] = RunningLadder(ladder, self._registry, epoch)
+            self._running[ladder.name] = RunningLadder(ladder, self._registry, epoch, self.hosting)
 
     async def stop(self, running: RunningLadder) -> None:
         if self.get(running.name) is running:
@@ -62,6 +64,8 @@ class LadderScheduler:
     async def close(self) -> None:
         self._is_closing = True
         await self.stop_all()
+        if self.hosting:
+            await self.hosting.close()
 
     def _wake_ladder_of(self, match: StoredMatch) -> None:
         if match.ladder and (running := self.get(match.ladder)):

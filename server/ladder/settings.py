@@ -3,16 +3,18 @@
 import re
 import time
 import unicodedata
+from datetime import datetime
 from typing import Annotated, Any
 
+import msgspec
 from msgspec import Meta, Struct
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from fogline.engine.rulesets import CONTEST
 from fogline.engine.text import quote
 from fogline.server.errors import invalid
 from fogline.server.match.settings import Settings
-from fogline.server.match.settings_request import read_settings
+from fogline.server.match.settings_request import as_request, read_settings
 from fogline.server.storage.ladder_rows import Ladder, LadderConfig
 from fogline.server.tokens import hash_token
 
@@ -45,6 +47,10 @@ class LadderRequest(Struct, frozen=True, forbid_unknown_fields=True):
     house_bots: Annotated[list[str], Meta(max_length=32)] = []
     max_matches: Annotated[int, Meta(ge=1, le=1000)] = 8
     max_entrants: Annotated[int, Meta(ge=1, le=10_000)] = 1000
+    hosted: bool = False
+    hand_in_until: Annotated[datetime, Meta(tz=True)] | None = None
+    matches_per_hour: Annotated[float, Meta(ge=0.01, le=100_000)] | None = 3
+    keep_days: Annotated[float, Meta(gt=0, le=36_500)] | None = None
 
 
 def is_ladder_name(text: str) -> bool:
@@ -61,20 +67,50 @@ def new_ladder(request: LadderRequest) -> Ladder:
     if not is_ladder_name(request.name):
         rule = "a ladder's name is 1 to 40 of a-z, 0-9, _ and -, and starts with a letter or digit"
         raise invalid("INVALID_NAME", f"{quote(request.name)} will not do: {rule}")
+    return Ladder(request.name, time.time_ns() // 10**6, "running", _config(request))
+
+
+def changed_ladder(ladder: Ladder, changes: dict[str, Any]) -> Ladder:
+    """`changes` has some of a request's keys, and some `settings`. Raises `ApiError`."""
+    old, asked = ladder.config, changes.get("settings") or {}
+    if changes.get("name", ladder.name) != ladder.name or not isinstance(asked, dict):
+        raise invalid("MALFORMED", "a ladder keeps its `name`, and its `settings` are a map")
+    settings = as_request(old.settings)
+    del settings["min_players"]
+    if asked.get("pacing", old.settings.pacing) != old.settings.pacing:
+        settings = {key: value for key, value in settings.items() if key not in TIME_BANK}
+    if "rules" in asked:
+        del settings["map_radius"]
+    values = asdict(old) | changes | {"name": ladder.name, "settings": settings | asked}
+    del values["invitation_hash"]
+    try:
+        request = msgspec.convert(values, LadderRequest)
+    except msgspec.ValidationError as error:
+        raise invalid("MALFORMED", str(error)[:300]) from None
+    keeps_invitation = request.open and "invitation" not in changes
+    config = _config(request, old.invitation_hash if keeps_invitation else None)
+    return replace(ladder, config=config)
+
+
+def _config(request: LadderRequest, invitation_hash: bytes | None = None) -> LadderConfig:
     code = request.invitation
     if code is not None and not code.strip():
         raise invalid("INVALID_SETTINGS", "`invitation` is empty; leave it out to need none")
     if code and not request.open:
         raise invalid("INVALID_SETTINGS", "`invitation` is for a ladder that is `open`")
-    config = LadderConfig(
-        _match_settings(request.settings or {}),
-        request.open,
-        hash_invitation(code) if code else None,
-        request.house_bots,
-        request.max_matches,
-        request.max_entrants,
+    if request.hosted and request.open and not (code or invitation_hash):
+        risk = "or anyone could run code on this server"
+        raise invalid(
+            "INVALID_SETTINGS", f"a `hosted` ladder that is `open` needs an `invitation`, {risk}"
+        )
+    if request.hand_in_until and not request.hosted:
+        raise invalid("INVALID_SETTINGS", "`hand_in_until` is for a ladder that is `hosted`")
+    values = asdict(request)
+    values["settings"] = _match_settings(request.settings or {})
+    del values["name"], values["invitation"]
+    return LadderConfig(
+        **values, invitation_hash=hash_invitation(code) if code else invitation_hash
     )
-    return Ladder(request.name, time.time_ns() // 10**6, "running", config)
 
 
 def _match_settings(asked: dict[str, Any]) -> Settings:

@@ -41,7 +41,9 @@ class Forfeits:
     def add(self, name: str, why: MissedTick) -> None:
         if name in self.players:
             return
-        if why.reason in self.excused.get(name, ()) or self._seats[name].bot:
+        if why.reason in self.excused.get(name, ()) or self._seats[name].is_servers_fault(
+            why.reason
+        ):
             self.is_interrupted = True
         else:
             self.players[name] = why

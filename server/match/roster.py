@@ -9,6 +9,7 @@ from fogline.engine.text import quote
 from fogline.server.errors import conflict, invalid, not_found
 from fogline.server.tokens import hash_token
 
+HAND_IN = "hand-in"
 NAME_RULE = "a name is 3 to 24 of a-z, 0-9 and _"
 _NAME = re.compile(r"[a-z0-9_]{3,24}")
 
@@ -33,7 +34,11 @@ class Registration(Struct, frozen=True):
     name: str
     token_hash: bytes
     bot: str | None
-    """The built-in bot that the server runs in this seat."""
+    """The built-in bot that the server runs in this seat, or `HAND_IN`."""
+
+    def is_servers_fault(self, cause: str) -> bool:
+        """Whether a forfeit of this seat would be. The server connects a hand-in, but no more."""
+        return cause in ("LEFT", "NO_SHOW") if self.bot == HAND_IN else bool(self.bot)
 
 
 class Roster:

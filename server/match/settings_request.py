@@ -217,3 +217,9 @@ def _with_defaults(data: dict[str, Any]) -> dict[str, Any]:
             if not is_player_name(name):
                 raise ScenarioError(f"nobody could claim {quote(name)}: {NAME_RULE}")
     return filled
+
+
+def as_request(settings: Settings) -> dict[str, Any]:
+    """What `read_settings` would make these settings from, but for an empty seed."""
+    values = {name: getattr(settings, name) for name in SettingsRequest.__struct_fields__}
+    return values | {"rules": rules_as_spec(settings.ruleset()), "seed": settings.seed or None}

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Any, Literal
 
 import msgspec
@@ -18,7 +19,7 @@ RankedBy = Literal["cautious_rating", "rating"]
 
 LADDER_COLUMNS = "name, created_ms, status, config, rated, ranked_by"
 ENTRANT_COLUMNS = """name, token_hash, bot, version, version_ms, rated_version, rating, uncertainty,
-    wins, losses, draws, forfeits"""
+    wins, losses, draws, forfeits, hand_in, earlier_matches"""
 SEAT_COLUMNS = "name, place, outcome, forfeit, version, rating, uncertainty, change"
 
 
@@ -33,6 +34,11 @@ class LadderConfig(Struct, frozen=True, forbid_unknown_fields=True, omit_default
     max_matches: int
     """At once."""
     max_entrants: int
+    hosted: bool = False
+    hand_in_until: datetime | None = None
+    matches_per_hour: float | None = None
+    """Of an entrant whose rating has settled. None is full speed."""
+    keep_days: float | None = None
 
 
 class Ladder(Struct, frozen=True):
@@ -70,6 +76,10 @@ class StoredEntrant(Struct, frozen=True):
     losses: int
     draws: int
     forfeits: int
+    hand_in: int | None
+    """The number of the hand-in that plays for it."""
+    earlier_matches: int
+    """Those before its rating was last made uncertain."""
 
     @property
     def matches(self) -> int:
@@ -92,6 +102,15 @@ class StoredEntrant(Struct, frozen=True):
     def version_at(self, time_ms: int) -> int:
         """A match that was made before a version was marked is played by the one before."""
         return max(self.rated_version, self.version - (time_ms < self.version_ms))
+
+
+class RosterRow(Struct, frozen=True):
+    """What the organiser's list says of an entrant. It is stored, and never public."""
+
+    login: str
+    columns: dict[str, str]
+    salt: str
+    """For the entrant's first token, which can then be worked out again from the admin's."""
 
 
 class SeatResult(Struct, frozen=True):

@@ -25,6 +25,7 @@ from fogline.server.storage.ladder_rows import (
     LadderStatus,
     RankedBy,
     RatingPoint,
+    RosterRow,
     SeatResult,
     StoredEntrant,
     UnreadableLadder,
@@ -37,6 +38,7 @@ log = structlog.get_logger()
 
 _HISTORY_POINTS = 200
 _PRESENT = "FROM entrants WHERE ladder = ? AND removed = 0"
+_COUNT_AFRESH = "earlier_matches = wins + losses + draws"
 _NEW_ENTRANT = """INSERT INTO entrants (ladder, name, token_hash, bot, rating, uncertainty)
     SELECT name, ?, ?, ?, ?, ? FROM ladders WHERE name = ? AND {} ON CONFLICT DO NOTHING"""
 
@@ -70,6 +72,44 @@ class LadderStore:
             WHERE name = ? AND status <> 'closed'"""
         await self._db.commit([(sql, (status, name))])
 
+    async def save_config(
+        self, ladder: Ladder, house_bots: Mapping[str, str], resets_ratings: bool
+    ) -> None:
+        """The house bots are then those of `house_bots`. One that comes back keeps its rating."""
+        name, config = ladder.name, msgspec.msgpack.encode(ladder.config)
+        statements: list[Statement] = [
+            ("UPDATE ladders SET config = ?, changes = changes + 1 WHERE name = ?", (config, name)),
+            ("UPDATE entrants SET removed = 1 WHERE ladder = ? AND bot IS NOT NULL", (name,)),
+        ]
+        restore = "UPDATE entrants SET removed = 0 WHERE ladder = ? AND name = ? AND bot = ?"
+        for entrant, bot in house_bots.items():
+            row = entrant, hash_token(new_token()), bot, *Skill(), name
+            statements += [(_NEW_ENTRANT.format("TRUE"), row), (restore, (name, entrant, bot))]
+        if resets_ratings:
+            sql = f"UPDATE entrants SET uncertainty = ?, {_COUNT_AFRESH} WHERE ladder = ?"
+            statements.append((sql, (Skill().uncertainty, name)))
+        await self._db.commit(statements)
+
+    async def roster(self, ladder: str) -> dict[str, RosterRow | None]:
+        """By every name that is taken, a removed entrant's too."""
+        rows = await self._db.query("SELECT name, roster FROM entrants WHERE ladder = ?", ladder)
+        return {
+            name: msgspec.msgpack.decode(packed, type=RosterRow) if packed else None
+            for name, packed in rows
+        }
+
+    async def save_roster(
+        self, ladder: str, rows: Mapping[str, RosterRow], tokens: Mapping[str, str]
+    ) -> None:
+        """In one transaction. An entrant that exists keeps its token."""
+        statements: list[Statement] = []
+        for name, row in rows.items():
+            entrant = name, hash_token(tokens[name]), None, *Skill(), ladder
+            sql = "UPDATE entrants SET roster = ? WHERE ladder = ? AND name = ?"
+            statements.append((_NEW_ENTRANT.format("status <> 'closed'"), entrant))
+            statements.append((sql, (msgspec.msgpack.encode(row), ladder, name)))
+        await self._db.commit(statements)
+
     async def add_entrant(
         self, ladder: Ladder, name: str, token: str, even_if_full: bool = False
     ) -> bool:
@@ -96,7 +136,7 @@ class LadderStore:
 
     async def mark_version(self, ladder: str, entrant: StoredEntrant) -> int:
         """Returns the new version. Two requests that saw the same one make a single new one."""
-        sql = """UPDATE entrants SET version = version + 1, version_ms = ?
+        sql = f"""UPDATE entrants SET version = version + 1, version_ms = ?, {_COUNT_AFRESH}
             WHERE ladder = ? AND name = ? AND version = ?
             AND (SELECT status FROM ladders WHERE name = entrants.ladder) <> 'closed'"""
         now_ms = time.time_ns() // 10**6

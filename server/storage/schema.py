@@ -134,6 +134,35 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
     (
         "ALTER TABLE ladders ADD COLUMN ranked_by TEXT NOT NULL DEFAULT 'cautious_rating'",
         "UPDATE ladders SET ranked_by = 'rating' WHERE status = 'closed'",
+        "ALTER TABLE entrants ADD COLUMN hand_in INTEGER",
+        "ALTER TABLE entrants ADD COLUMN earlier_matches INTEGER NOT NULL DEFAULT 0",
+        "ALTER TABLE entrants ADD COLUMN roster BYTEA",
+        # The two zips come last, so that SQLite reads the other columns without passing them.
+        """CREATE TABLE hand_ins (
+            ladder TEXT NOT NULL,
+            name TEXT NOT NULL,
+            number INTEGER NOT NULL,
+            created_ms BIGINT NOT NULL,
+            file_name TEXT NOT NULL,
+            status TEXT NOT NULL,
+            version INTEGER,
+            sha256 TEXT,
+            error TEXT,
+            output TEXT NOT NULL DEFAULT '',
+            source BYTEA NOT NULL,
+            built BYTEA,
+            PRIMARY KEY (ladder, name, number)
+        )""",
+        "CREATE INDEX unchecked_hand_ins ON hand_ins (ladder) WHERE status = 'checking'",
+        """CREATE TABLE forfeit_logs (
+            ladder TEXT NOT NULL,
+            name TEXT NOT NULL,
+            match_id TEXT NOT NULL,
+            created_ms BIGINT NOT NULL,
+            what TEXT,
+            log TEXT NOT NULL,
+            PRIMARY KEY (ladder, name, match_id)
+        )""",
     ),
 )
 

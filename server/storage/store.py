@@ -18,6 +18,7 @@ from fogline.server.match.roster import Registration
 from fogline.server.match.state import PackedSubmission
 from fogline.server.storage.database import Guard, Statement
 from fogline.server.storage.group_commit import GroupCommitter
+from fogline.server.storage.hand_ins import HandInStore
 from fogline.server.storage.ladder_results import ResultRecorder
 from fogline.server.storage.ladders import LadderStore
 from fogline.server.storage.match_filter import MatchFilter
@@ -52,6 +53,7 @@ class Store:
     def __init__(self, committer: GroupCommitter) -> None:
         self.unreadable = UnreadableMatches()
         self.ladders = LadderStore(committer)
+        self.hand_ins = HandInStore(committer)
         self._db, self._results = committer, ResultRecorder(committer)
         self._guards: list[Guard] = []
 
@@ -155,13 +157,13 @@ class Store:
         # Deleting the match's row first waits for its owner's write, and makes later ones fail.
         await self._commit([("DELETE FROM matches WHERE id = ?", (match_id,)), *parts])
 
-    async def prune(self, ladder: str, keep: int) -> int:
-        """Delete a ladder's finished matches but the newest `keep`, and say how many that was."""
-        sql = f"""SELECT id FROM matches WHERE ladder = ? AND result IS NOT NULL
+    async def prune(self, ladder: str, keep: int, before_ms: int = 2**63 - 1) -> int:
+        """Delete and count a ladder's finished matches from before then, but the newest `keep`."""
+        sql = f"""SELECT id FROM matches WHERE ladder = ? AND result IS NOT NULL AND created_ms < ?
             ORDER BY created_ms DESC, id DESC LIMIT {_PRUNED_PER_COMMIT} OFFSET ?"""
         pruned = 0
         # In small commits, because live ticks wait behind each.
-        while rows := await self._db.query(sql, ladder, keep):
+        while rows := await self._db.query(sql, ladder, before_ms, keep):
             await asyncio.gather(*(self.delete(match_id) for (match_id,) in rows))
             pruned += len(rows)
         return pruned

@@ -19,8 +19,18 @@ from fogline.scripts.players.snapshots.files import (
 _ENCRYPTED = 1
 
 
-def read_zip(source: IO[bytes]) -> Files:
-    """Paths and sizes are checked before anything is unpacked."""
+def write_zip(files: Files) -> bytes:
+    target = io.BytesIO()
+    with ZipFile(target, "w") as archive:
+        for path, content in files.items():
+            info, kind = ZipInfo(path), stat.S_IFLNK if isinstance(content, str) else stat.S_IFREG
+            info.external_attr = (kind | 0o755) << 16
+            archive.writestr(info, content, ZIP_DEFLATED)
+    return target.getvalue()
+
+
+def read_zip(source: IO[bytes], only_links: bool = False) -> Files:
+    """Paths and sizes are checked first. With `only_links`, every file is left empty."""
     check_size([source.seek(0, io.SEEK_END)])
     try:
         with _opened(source) as archive:
@@ -32,7 +42,7 @@ def read_zip(source: IO[bytes]) -> Files:
                 and not any(map(is_clutter, path.split("/")))
             }
             check_size(info.file_size for info in kept.values())
-            return {path: _content(archive, info) for path, info in kept.items()}
+            return {path: _content(archive, info, only_links) for path, info in kept.items()}
     except (BadZipFile, EOFError, NotImplementedError, OSError, ValueError, zlib.error) as error:
         raise BotError(f"is not a zip that can be read: {error}") from None
 
@@ -45,7 +55,7 @@ def _opened(source: IO[bytes]) -> ZipFile:
         return ZipFile(source)
 
 
-def _content(archive: ZipFile, info: ZipInfo) -> bytes | str:
+def _content(archive: ZipFile, info: ZipInfo, only_links: bool) -> bytes | str:
     if info.flag_bits & _ENCRYPTED:
         raise BotError("has a password; make the zip without one")
     # Python unpacks the other methods without a bound, whatever size the entry declares.
@@ -54,7 +64,7 @@ def _content(archive: ZipFile, info: ZipInfo) -> bytes | str:
     with archive.open(info) as file:
         if stat.S_ISLNK(info.external_attr >> 16):
             return file.read(LONGEST_PATH_BYTES + 1).decode()
-        return file.read(info.file_size + 1)
+        return b"" if only_links else file.read(info.file_size + 1)
 
 
 def read_tar(source: bytes) -> Files:

@@ -36,7 +36,7 @@ def test_an_organiser_goes_from_nothing_to_a_final_ranking(ladder, tmp_path):
         ("create other --max-players 1", "--max-players is the seats of each match"),
         ("add cup Ада bob eve", "INVALID_NAME: 'Ада'.* Not signed up either: bob eve$"),
         ("show 'cup?'", "UNKNOWN_LADDER"),
-        ("remove cup ..", "only dots"),
+        ("renew cup ..", "only dots"),
     ]:
         with pytest.raises(Failure, match=cause):
             ladder(line)

@@ -6,8 +6,9 @@ import pytest
 
 from fogline.engine.custom_rules import rules_from
 from fogline.engine.model.rule_keys import KEYS
+from fogline.engine.rules_toml import rules_as_toml
 from fogline.engine.rulesets import RULESETS
-from fogline.scripts.common.rules_file import read_rules_file, rules_as_toml
+from fogline.scripts.common.rules_file import read_rules_file
 from fogline.scripts.common.runtime import Failure
 from fogline.server import Replay
 from tests.commands import error_of, fogline

@@ -19,7 +19,7 @@ def ladder_of(name):
 
 
 def exported(name):
-    [row] = csv.DictReader(ranking_as_csv(ladder_of(name)).decode().splitlines())
+    [row] = csv.DictReader(ranking_as_csv(ladder_of(name), {}).decode().splitlines())
     return row
 
 
@@ -44,5 +44,5 @@ def test_an_entrant_that_never_played_has_no_rank_and_no_rating(capsys):
     ladder["ranking"][0] |= {"matches": 0} | dict.fromkeys(figures)
     print_ranking(ladder)
     assert capsys.readouterr().out.splitlines()[2].split()[:4] == ["-", "ada", "-", "-"]
-    [row] = csv.DictReader(ranking_as_csv(ladder).decode().splitlines())
+    [row] = csv.DictReader(ranking_as_csv(ladder, {}).decode().splitlines())
     assert [row[key] for key in figures] == [""] * 4

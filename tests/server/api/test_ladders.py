@@ -1,4 +1,5 @@
 import asyncio
+import tomllib
 from itertools import count
 
 import pytest
@@ -114,12 +115,18 @@ async def test_a_sign_up_gives_a_token_and_a_row_in_the_ranking(live):
     ladder = await new_ladder(live, open=True, house_bots=["idle"])
     entrant = (await sign_up(live.public, ladder, "ada")).json()
     url = f"ws://127.0.0.1:{live.port}{ladder.removeprefix('/api')}/play"
-    assert entrant == {"name": "ada", "token": entrant["token"], "url": url}
+    assert entrant == {
+        "name": "ada",
+        "token": entrant["token"],
+        "url": url,
+        "link": entrant["link"],
+    }
+    assert entrant["link"].endswith(f"/entrants/ada#token={entrant['token']}")
     ada, house = (await live.public.get(ladder)).json()["ranking"]
     totals = dict.fromkeys(["matches", "wins", "losses", "draws", "forfeits"], 0)
     flags = {"online": False, "house": False, "version": 1}
     unrated = dict.fromkeys(["rank", "ranked_as", "rating", "uncertainty"])
-    assert ada == {"name": "ada", **unrated, **totals, **flags}
+    assert ada == {"name": "ada", "hosted": False, **unrated, **totals, **flags}
     assert (house["name"], house["rank"], house["house"]) == ("idle", None, True)
     empty = {"history": [], "head_to_head": [], "results": [], "next": None}
     assert (await live.public.get(f"{ladder}/entrants/ada")).json() == ada | empty
@@ -206,3 +213,67 @@ async def test_a_token_has_none_of_the_admins_rights(live):
 async def test_a_bad_page_of_results_is_refused(live, query):
     response = await live.public.get(f"{await new_ladder(live)}/results?{query}")
     assert refusal(response) == (400, "MALFORMED")
+
+
+async def test_a_change_keeps_the_rest_and_every_token(live):
+    settings = {"ticks": 7, "rules": {"name": "own", "base": "contest"}}
+    path = await new_ladder(
+        live, open=True, invitation="oak", house_bots=["idle"], settings=settings
+    )
+    token = (await sign_up(live.admin, path, "ada")).json()["token"]
+    before = (await live.public.get(path)).json()
+    change = {"max_matches": 3, "matches_per_hour": None, "settings": {"tick_seconds": 2}}
+    assert (await live.public.patch(path, json=change)).status_code == 401
+    after = (await live.admin.patch(path, json=change)).json()
+    assert after == before | change | {"settings": before["settings"] | {"tick_seconds": 2}}
+    contest = tomllib.loads((await live.public.get(f"{path}/contest.toml")).text)
+    assert (contest["name"], contest["match"]["ticks"], contest["match"]["tick_seconds"]) == (
+        "own",
+        7,
+        2,
+    )
+
+    after = (
+        await live.admin.patch(path, json={"house_bots": ["idle", "idle"], "open": False})
+    ).json()
+    assert [row["name"] for row in after["ranking"]] == ["ada", "idle", "idle_2"]
+    assert not after["needs_invitation"]
+    headers = {"Authorization": f"Bearer {token}"}
+    assert (await live.public.get(f"{path}/hand-ins", headers=headers)).json()["name"] == "ada"
+    for wrong in (
+        {"name": "other"},
+        {"max_maches": 1},
+        {"settings": {"ticks": 0}},
+        {"settings": 1},
+    ):
+        assert (await live.admin.patch(path, json=wrong)).status_code == 400
+
+
+async def test_a_roster_is_all_or_nothing_private_and_safe_to_add_twice(live):
+    async def add(*logins):
+        entrants = [{"login": login, "columns": {"mark": "private"}} for login in logins]
+        return await live.admin.post(f"{path}/roster", json={"entrants": entrants})
+
+    path = await new_ladder(live, house_bots=["idle"])
+    await sign_up(live.admin, path, "early")
+    assert refusal(await add("one", "two", "One")) == (400, "INVALID_NAME")
+    logins = "li", "Ada.Lovelace", "ada_lovelace", "josé@example.org", "李", "明", "idle", "early"
+    first = (await add(*logins)).json()
+    assert [each["name"] for each in first["entrants"]] == [
+        *(
+            "li_",
+            "ada_lovelace_2",
+            "ada_lovelace",
+            "jose",
+            "entrant",
+            "entrant_2",
+            "idle_2",
+            "early",
+        )
+    ]
+    assert (first["added"], first["entrants"][-1]["link"]) == (7, None)
+    again = (await add(*reversed(logins))).json()
+    assert again == {"added": 0, "entrants": first["entrants"][::-1]}
+    ladder = await live.public.get(path)
+    assert (ladder.json()["entrants"], "private" in ladder.text) == (9, False)
+    assert (await live.public.get(f"{path}/roster")).status_code == 401
