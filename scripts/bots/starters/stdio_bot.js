@@ -5,13 +5,13 @@
 // Workers bring in resources, and Vanguards take the Beacon and guard it.
 // Standard output is for plans, so log with console.error.
 
-const WORKERS = 4;
 const SEARCH_CELLS = 2000;
 
 // A cell is the text "x,y", since a Set compares arrays by identity.
 const CENTRE = "0,0";
 const cellOf = (item) => String(item.position);
 
+const params = { workers: 4 }; // `--param mine.workers=3` sets it.
 let rules;
 const obstacles = new Set(); // The state shows only what is in sight, so remember these.
 const mines = new Set();
@@ -40,7 +40,7 @@ function makePlan(state) {
   }
 
   const count = (type) => own.filter((unit) => unit.unit_type === type).length;
-  const wanted = count("VANGUARD") && count("WORKER") < WORKERS ? "WORKER" : "VANGUARD";
+  const wanted = count("VANGUARD") && count("WORKER") < params.workers ? "WORKER" : "VANGUARD";
   if (crowd[cellOf(core)] < rules.cell_capacity && state.resources >= rules.kinds[wanted].cost) {
     plan.core_action = { type: "SPAWN", unit_type: wanted };
   }
@@ -106,7 +106,9 @@ function neighbours(cell) {
 import("node:readline").then(async ({ createInterface }) => {
   for await (const line of createInterface({ input: process.stdin })) {
     const message = JSON.parse(line);
-    rules = message.rules ?? rules; // Only the first line has them.
+    // Only the first line has the rules and the parameters.
+    rules = message.rules ?? rules;
+    Object.assign(params, message.params);
     console.log(JSON.stringify({ tick: message.tick, ...makePlan(message.state) }));
   }
 });

@@ -14,9 +14,9 @@ from typing import Any
 Cell = tuple[int, int]
 Json = dict[str, Any]
 
-WORKERS = 4
 SEARCH_CELLS = 2000
 
+params: Json = {"workers": 4}  # `--param mine.workers=3` sets it.
 rules: Json = {}
 obstacles: set[Cell] = set()  # The state shows only what is in sight, so remember these.
 mines: set[Cell] = set()
@@ -47,7 +47,7 @@ def make_plan(state: Json) -> Json:
             actions[unit["id"]] = fight(unit, state["champion_beacon"], crowd, enemies)
 
     count = Counter(unit.get("unit_type") for unit in own)
-    wanted = "WORKER" if count["VANGUARD"] and count["WORKER"] < WORKERS else "VANGUARD"
+    wanted = "WORKER" if count["VANGUARD"] and count["WORKER"] < params["workers"] else "VANGUARD"
     has_room = crowd[cell_of(core)] < rules["cell_capacity"]
     if has_room and state["resources"] >= rules["kinds"][wanted]["cost"]:
         return {"unit_actions": actions, "core_action": {"type": "SPAWN", "unit_type": wanted}}
@@ -116,5 +116,7 @@ def cell_of(item: Json) -> Cell:
 if __name__ == "__main__":
     for line in sys.stdin:
         message = json.loads(line)
-        rules = message.get("rules", rules)  # Only the first line has them.
+        # Only the first line has the rules and the parameters.
+        rules = message.get("rules", rules)
+        params |= message.get("params", {})
         print(json.dumps({"tick": message["tick"], **make_plan(message["state"])}), flush=True)

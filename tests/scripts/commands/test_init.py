@@ -20,7 +20,15 @@ def test_a_file_that_exists_is_kept(tmp_path):
     (tmp_path / "bot.py").write_text("mine")
     assert f"Kept {tmp_path / 'bot.py'}" in init(tmp_path)
     assert (tmp_path / "bot.py").read_text() == "mine"
-    assert {file.name for file in tmp_path.iterdir()} == {"bot.py", "stdio_bot.py", "stdio_bot.js"}
+    names = {file.name for file in tmp_path.iterdir()}
+    assert names == {"bot.py", "stdio_bot.py", "stdio_bot.js", "cpp_bot"}
+
+
+def test_nothing_is_added_to_a_folder_that_exists(tmp_path):
+    (tmp_path / "cpp_bot").mkdir()
+    (tmp_path / "cpp_bot/main.cpp").write_text("mine")
+    assert f"Kept {tmp_path / 'cpp_bot'}" in init(tmp_path)
+    assert [file.name for file in (tmp_path / "cpp_bot").iterdir()] == ["main.cpp"]
 
 
 @pytest.mark.parametrize(
@@ -29,12 +37,15 @@ def test_a_file_that_exists_is_kept(tmp_path):
         "bot.py",
         f'stdio:"{sys.executable}" stdio_bot.py',
         "stdio:node stdio_bot.js",
+        "cpp_bot",
     ],
-    ids=["file", "python", "javascript"],
+    ids=["file", "python", "javascript", "cpp"],
 )
 def test_a_starter_builds_an_army_and_beats_farmer(tmp_path, monkeypatch, starter):
     if starter.endswith(".js") and not shutil.which("node"):
         missing("Node.js is not installed")
+    if starter == "cpp_bot" and not shutil.which("g++"):
+        missing("g++ is not installed")
     init(tmp_path / "新" / "bots")
     monkeypatch.chdir(tmp_path / "新" / "bots")
     bots = {"starter": load_bot(starter), "farmer": load_bot("farmer")}
