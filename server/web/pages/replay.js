@@ -5,7 +5,9 @@ import { Controls } from "../replay/controls.js";
 import { KeyMoments } from "../replay/key-moments.js";
 import { readLink, writeLink } from "../replay/link.js";
 import { drawPlayerTick } from "../replay/marks.js";
+import { drawNotes } from "../replay/note-marks.js";
 import { PlansPanel } from "../replay/plans-panel.js";
+import { hasNotes } from "../replay/player-tick.js";
 import { Playhead } from "../replay/playhead.js";
 import { SeenGround } from "../replay/seen-ground.js";
 import { SpectatorPage } from "../spectator-page.js";
@@ -63,11 +65,18 @@ class ReplayPage {
       moments.showFailuresOf(plans.player);
       this.#updateLinkSoon();
     };
+    plans.onToggleNotes = () => {
+      board.redraw();
+      this.#updateLinkSoon();
+    };
     moments.onFilter = () => this.#updateLinkSoon();
     board.overlay = (context) => {
       if (plans.tick !== board.scene?.tick) return;
-      for (const playerTick of plans.playerTicks)
-        drawPlayerTick(context, board, playerTick, palette.of(playerTick.name));
+      for (const playerTick of plans.playerTicks) {
+        const colour = palette.of(playerTick.name);
+        if (plans.showsNotes) drawNotes(context, board, board.scene, playerTick, colour);
+        drawPlayerTick(context, board, playerTick, colour);
+      }
     };
     spectator.onCameraMove = () => this.#updateLinkSoon();
     spectator.onChoice = () => this.#showPlansOfTheFollowed();
@@ -83,6 +92,7 @@ class ReplayPage {
     this.#spectator.follow(link.follow);
     this.#spectator.showFogOf(link.player);
     if (link.plans && !link.player) this.#plans.choose(link.plans);
+    this.#plans.showNotes(link.notes !== "hidden");
     this.#moments.mark(link.marks);
     if (this.#timeline) this.#playhead.stopAt(link.tick);
   }
@@ -117,7 +127,8 @@ class ReplayPage {
       this.#placeCamera(scene, message.followed?.name ?? "");
     } else if (message.type === "plans") {
       this.#plans.show(message.tick, message.players);
-      if (!this.#plans.player) this.#plans.choose(message.players[0]?.name ?? this.#leader());
+      const first = message.players.find(hasNotes) ?? message.players[0];
+      if (!this.#plans.player) this.#plans.choose(first?.name ?? this.#leader());
       this.#board.redraw();
       this.#showEnding();
       this.#playhead.arrived(message.tick);
@@ -197,7 +208,8 @@ class ReplayPage {
       const [{ tick, isPlaying }, { player, followed }] = [this.#playhead, this.#spectator];
       if (isPlaying || this.#opening) return;
       const [plans, marks, { camera }] = [this.#plans.player, this.#moments.filter, this.#board];
-      writeLink({ tick, player, follow: followed, plans, marks, camera });
+      const notes = this.#plans.showsNotes ? "" : "hidden";
+      writeLink({ tick, player, follow: followed, plans, marks, notes, camera });
     }, LINK_PAUSE_MS);
   }
 }

@@ -11,6 +11,7 @@ import { fragment } from "../dom.js";
  * @property {string} follow
  * @property {string} plans Whose plans and failures are shown.
  * @property {string} marks
+ * @property {string} notes "hidden", or empty.
  * @property {{centre: Point, cellPx: number} | null} camera
  */
 
@@ -29,6 +30,7 @@ export function readLink() {
     follow: text("follow"),
     plans: text("plans"),
     marks: text("marks"),
+    notes: text("notes"),
     camera: isCamera ? { centre: [x, y], cellPx } : null,
   };
 }

@@ -3,11 +3,19 @@ import { icon } from "../panels/legend.js";
 import { nameTag } from "../panels/standings.js";
 import { describeAction, describeEvent } from "../text/events.js";
 import { FORFEITS, plain } from "../text/status.js";
-import { actionOf, isFailedOrMissed, isMissed, playedPlan, subjectOf } from "./player-tick.js";
+import {
+  actionOf,
+  cellOfNote,
+  hasNotes,
+  isFailedOrMissed,
+  isMissed,
+  playedPlan,
+  subjectOf,
+} from "./player-tick.js";
 
 /** @import { MatchLayout } from "../layout.js" */
 /** @import { GameEvent, Piece } from "../protocol/types.js" */
-/** @import { PlayerTick } from "./player-tick.js" */
+/** @import { Note, PlayerTick } from "./player-tick.js" */
 
 const ID_DIGITS = 4;
 /** @type {Record<string, string>} */
@@ -18,24 +26,40 @@ const WHY_MISSED = {
   ...Object.fromEntries(Object.entries(FORFEITS).map(([cause, words]) => [cause, `it ${words}`])),
 };
 
-/** What one player ordered in the tick on show, and what came of it. */
+/** What one player ordered in the tick on show, what came of it, and what its bot noted. */
 export class PlansPanel {
   #tabs = el("div", { className: "plan-tabs" });
   #summary = el("p", { id: "plan-summary" });
   #rows = el("ul", { id: "plan" });
-  element = el("div", { className: "plans" }, this.#tabs, this.#summary, this.#rows);
+  #notesButton = el(
+    "button",
+    { hidden: true, title: "Show or hide the bots' notes and logs" },
+    "Notes",
+  );
+  #notes = el("div", { id: "plan-notes" });
+  element = el(
+    "div",
+    { className: "plans" },
+    this.#tabs,
+    el("div", { className: "plan-heading" }, this.#summary, this.#notesButton),
+    this.#rows,
+    this.#notes,
+  );
   /** @type {PlayerTick[]} */
   playerTicks = [];
   tick = 0;
   /** Whose plans are listed. */
   player = "";
+  showsNotes = true;
   onChoose = () => {};
+  onToggleNotes = () => {};
 
   #layout;
 
   /** @param {MatchLayout} layout */
   constructor(layout) {
     this.#layout = layout;
+    this.#notesButton.onclick = () => this.showNotes(!this.showsNotes);
   }
 
   /**
@@ -49,7 +73,17 @@ export class PlansPanel {
       this.#tabs.replaceChildren(...playerTicks.map(({ name }) => this.#tab(name)));
     }
     [this.tick, this.playerTicks] = [tick, playerTicks];
+    // Once there it stays, so that the panel does not jump from tick to tick.
+    if (playerTicks.some(hasNotes)) this.#notesButton.hidden = false;
     this.#draw();
+  }
+
+  /** @param {boolean} showsNotes */
+  showNotes(showsNotes) {
+    this.showsNotes = showsNotes;
+    this.#notesButton.ariaPressed = String(showsNotes);
+    this.#draw();
+    this.onToggleNotes();
   }
 
   /** @param {string} player */
@@ -85,6 +119,33 @@ export class PlansPanel {
         : "No plans for this position.";
     this.#summary.className = playerTick && isMissed(playerTick) ? "bad" : "quiet";
     this.#rows.replaceChildren(...(playerTick ? this.#rowsOf(playerTick) : []));
+    this.#notes.replaceChildren(...(playerTick ? this.#otherNotesAndLog(playerTick) : []));
+  }
+
+  /** @param {PlayerTick} playerTick */
+  #writtenNotes({ notes = [] }) {
+    return this.showsNotes ? notes.filter(({ text }) => text) : [];
+  }
+
+  /** @param {PlayerTick} playerTick The notes on its own objects are in their rows. */
+  #otherNotesAndLog(playerTick) {
+    const lines = this.#writtenNotes(playerTick)
+      .filter(({ unit }) => !playerTick.objects.some(({ id }) => id === unit))
+      .map((note) => noteLine(note, ...this.#placeOf(note, playerTick)));
+    const log = this.showsNotes && playerTick.log;
+    return log ? [...lines, el("pre", { title: "What the bot printed" }, log.join("\n"))] : lines;
+  }
+
+  /**
+   * @param {Note} note
+   * @param {PlayerTick} playerTick
+   */
+  #placeOf(note, playerTick) {
+    const { board } = this.#layout;
+    const cell = cellOfNote(note, playerTick, board.scene);
+    const name = note.unit ? this.#nameOf(note.unit, playerTick) : cell && `[${cell.join(", ")}]`;
+    if (!name) return [];
+    return [el("button", { disabled: !cell, onclick: () => cell && board.centreOn(cell) }, name)];
   }
 
   /** @param {PlayerTick} playerTick */
@@ -110,7 +171,9 @@ export class PlansPanel {
       );
       const events = playerTick.events.filter((event) => subjectOf(event) === piece.id);
       const told = el("span", { className: action || piece.order ? "" : "quiet" }, order);
-      return el("li", {}, name, told, ...this.#outcomes(playerTick, events));
+      const notes = this.#writtenNotes(playerTick).filter(({ unit }) => unit === piece.id);
+      const lines = notes.map((note) => noteLine(note));
+      return el("li", {}, name, told, ...lines, ...this.#outcomes(playerTick, events));
     });
     const others = playerTick.events.filter((event) => !ids.has(subjectOf(event) ?? ""));
     return others.length ? [...rows, el("li", {}, ...this.#outcomes(playerTick, others))] : rows;
@@ -131,7 +194,7 @@ export class PlansPanel {
   /**
    * @param {string} id
    * @param {PlayerTick} playerTick
-   * @param {string | undefined} subject Its row names it already.
+   * @param {string} [subject] Its row names it already.
    */
   #nameOf(id, playerTick, subject) {
     const own = playerTick.objects.find((piece) => piece.id === id);
@@ -141,6 +204,13 @@ export class PlansPanel {
     return `${other.owner ? `${other.owner}'s` : "the enemy"} ${shortName(other)}`;
   }
 }
+
+/**
+ * @param {Note} note
+ * @param {...Node} place
+ */
+const noteLine = ({ text = "" }, ...place) =>
+  el("p", { className: "note" }, ...place, el("bdi", {}, text));
 
 /** @param {Piece} piece */
 const shortName = ({ type, id }) =>

@@ -3,7 +3,11 @@
 import { isFailure } from "../text/events.js";
 
 /** @import { Plan } from "../board/orders.js" */
+/** @import { Cell } from "../grid.js" */
+/** @import { Scene } from "../protocol/frames.js" */
 /** @import { GameEvent, Piece } from "../protocol/types.js" */
+
+/** @typedef {{text?: string, at?: Cell, unit?: string, cells?: Cell[], colour?: string}} Note */
 
 /**
  * @typedef {object} PlayerTick
@@ -12,6 +16,8 @@ import { isFailure } from "../text/events.js";
  * @property {{AGENT?: Plan, MANUAL?: Plan}} sent
  * @property {GameEvent[]} events
  * @property {{reason: string, detail: string} | null} missed
+ * @property {Note[]} [notes]
+ * @property {string[]} [log] The lines that its bot printed.
  */
 
 /**
@@ -39,3 +45,18 @@ export const isFailedOrMissed = (event) => isFailure(event) || event.event_type 
 
 /** @param {GameEvent} event The id of the object that it is about. */
 export const subjectOf = (event) => event.actor_id ?? event.target_id;
+
+/** @param {PlayerTick} playerTick */
+export const hasNotes = ({ notes, log }) => Boolean(notes || log);
+
+/**
+ * The cell that a note is about: its object's, its own, or the last of its drawing.
+ * @param {Note} note
+ * @param {PlayerTick} playerTick
+ * @param {Scene | null} scene
+ */
+export function cellOfNote({ unit, at, cells }, { objects }, scene) {
+  const isTheUnit = (/** @type {Piece} */ piece) => piece.id === unit;
+  const piece = unit ? (objects.find(isTheUnit) ?? scene?.pieces.find(isTheUnit)) : undefined;
+  return piece?.position ?? at ?? cells?.at(-1);
+}
