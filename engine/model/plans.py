@@ -1,6 +1,6 @@
 """What a player asks its objects to do in one tick."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import msgspec
@@ -21,7 +21,7 @@ class Action(Struct, frozen=True, omit_defaults=True, gc=False, cache_hash=True)
     target: Cell | None = None
 
 
-class Plan(Struct, omit_defaults=True):
+class Plan(Struct, omit_defaults=True, dict=True):
     """At most one action per object: a later one replaces an earlier, and none means waiting."""
 
     unit_actions: dict[str, Action] = {}
@@ -29,7 +29,26 @@ class Plan(Struct, omit_defaults=True):
 
     def __copy__(self) -> "Plan":
         """A plan that can be changed without changing this one."""
-        return Plan(dict(self.unit_actions), self.core_action)
+        copy = Plan(dict(self.unit_actions), self.core_action)
+        if self.notes:
+            vars(copy)["notes"] = list(self.notes)
+        return copy
+
+    @property
+    def notes(self) -> list[dict[str, Any]]:
+        """In their JSON form. They are no field, so no plan that is sent or stored has them."""
+        notes: list[dict[str, Any]] = vars(self).get("notes", [])
+        return notes
+
+    def note(self, text: object, at: Piece | Cell | str | None = None) -> None:
+        """Say something about the tick, an object or a cell, for the bot's author to read later."""
+        place = at.id if isinstance(at, Piece) else at
+        vars(self).setdefault("notes", []).append({"text": str(text), "at": place})
+
+    def draw(self, cells: Cell | Iterable[Cell], colour: str | None = None) -> None:
+        """Mark a cell, a path or an area on the replay's board. `colour` is a name, or #rrggbb."""
+        drawing = {"cells": list(cells) if isinstance(cells, Iterable) else cells, "colour": colour}
+        vars(self).setdefault("notes", []).append(drawing)
 
     def set(self, piece: Piece, action: Action) -> None:
         if piece.type == "CORE":

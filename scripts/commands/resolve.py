@@ -1,23 +1,20 @@
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
 import click
-from msgspec.structs import replace
 from rich.console import Console
 from rich.text import Text
 
-from fogline.engine import Cell, Piece, View
+from fogline.engine import View
 from fogline.engine.custom_rules import RulesSpec, scenario_under
 from fogline.engine.scenario_runner import TickResult, run_scenario, scenario_game, views_of
 from fogline.engine.scenarios.schema import Scenario
 from fogline.scripts.common import options
 from fogline.scripts.common.files import file_errors, read_scenario_file
 from fogline.scripts.common.runtime import print_json
-from fogline.scripts.terminal.board import Mark, board, ground_mark, legend, place_of
+from fogline.scripts.terminal.board import legend
+from fogline.scripts.terminal.position import boards
 from fogline.scripts.terminal.tables import Palette, describe, plain
-
-_BORDER = 2
-_WIDEST = 20
 
 
 @click.command(epilog="Example: fogline resolve duel.json")
@@ -63,30 +60,7 @@ class _ScenarioPrinter:
         self._console.print("", plain(text, "bold"), sep="\n", soft_wrap=True)
 
     def _draw(self, views: list[View]) -> None:
-        """All that any player sees, as one board for each group of objects."""
-        pieces = [replace(p, owner=v.player) for v in views for p in v.objects if p.controlled]
-        self._labels |= {piece.id: f"{piece.type.lower()} {piece.id[-4:]}" for piece in pieces}
-        resources = {cell for view in views for cell in view.resource_cells}
-
-        def ground(cell: Cell) -> Mark:
-            seen = next(filter(None, (view.ground(cell) for view in views)), None)
-            return ground_mark(seen, cell in resources)
-
-        rules, grid = self._rules, self._rules.grid
-        for group in _groups(pieces):
-            columns, lines = zip(*(place_of(grid, cell) for cell in group), strict=True)
-            left, top = min(columns) - _BORDER, min(lines) - _BORDER
-            corners = (left, top), (max(columns) + _BORDER, max(lines) + _BORDER)
-            self._console.print(f"The leftmost object is at {list(min(group))}.", style="dim")
-            beacon = views[0].beacon.position
-            self._console.print(board(rules, corners, ground, pieces, beacon, self._palette))
-
-
-def _groups(pieces: list[Piece]) -> Iterator[set[Cell]]:
-    """Occupied cells in groups that each fit a screen, however far apart the groups are."""
-    left_over = sorted(piece.position for piece in pieces)
-    while left_over:
-        x, y = left_over[0]
-        group = {c for c in left_over if c[0] - x <= _WIDEST and abs(c[1] - y) <= _WIDEST // 2}
-        left_over = [cell for cell in left_over if cell not in group]
-        yield group
+        own = (piece for view in views for piece in view.objects if piece.controlled)
+        self._labels |= {piece.id: f"{piece.type.lower()} {piece.id[-4:]}" for piece in own}
+        for part in boards(views, self._palette):
+            self._console.print(part)

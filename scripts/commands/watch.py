@@ -1,4 +1,5 @@
 import asyncio
+import os
 
 import click
 from msgspec.structs import replace
@@ -9,6 +10,7 @@ from fogline.engine.geometry.chunks import SIDE, ChunkKey, chunk_of
 from fogline.engine.geometry.grid import INT64_MAX, INT64_MIN
 from fogline.protocol import ConnectionFailed, End, Scene, Spectator, watch
 from fogline.scripts.common import options
+from fogline.scripts.common.programs import join_command
 from fogline.scripts.common.runtime import Failure, run
 from fogline.scripts.terminal.board import board, column_width, ground_mark, legend, place_of
 from fogline.scripts.terminal.live_view import follow
@@ -38,6 +40,9 @@ def command(
     url: str, token: str | None, player: str | None, at: Cell | None, as_json: bool
 ) -> None:
     """Follow a match in the terminal: the map, standings and events."""
+    if "://" not in url and (url.endswith(".fogline") or os.path.isfile(url)):  # noqa: PTH113
+        viewing = join_command(["fogline", "replay", "view", url])
+        raise Failure(f"watch follows a live match by its link; for a file, run {viewing}")
     camera = _Camera(Console(stderr=as_json, highlight=False), at)
     try:
         options.check_link(url, "watch")

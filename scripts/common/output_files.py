@@ -18,6 +18,7 @@ class FileKind(Enum):
     """Each kind's name, and how such a file starts, once it is unpacked."""
 
     REPLAY = "a replay", rb".{1,8}format.fogline-replay"
+    NOTES = "a file of notes", rb'{"fogline_notes":'
     SWARM_REPORT = "a swarm's report", rb"<!doctype html>.*<title>Fogline swarm"
     LADDER_RANKING = "a ladder's ranking", rb"rank,name,rating,uncertainty,"
     LINKS = "a list of links", rb"name,link[,\n]"

@@ -61,6 +61,14 @@ _SHARED = (
     options.as_json,
 )
 
+param_flag = click.option(
+    "--param",
+    "params",
+    metavar="NAME.KEY=VALUE",
+    multiple=True,
+    help="Set a key of a file bot's PARAMS, or of a stdio bot's params.",
+)
+
 
 def take_process_options(flags: dict[str, Any], logs: Path | None) -> ProcessOptions:
     """Remove from a command's `flags` those that are about the bots' processes."""

@@ -1,6 +1,7 @@
 """Playing one local match: the server's referee in this process, and a task for each bot."""
 
 import asyncio
+import dataclasses
 import secrets
 import time
 from collections.abc import Callable, Container, Mapping, Sequence
@@ -14,6 +15,7 @@ from msgspec.structs import replace
 
 from fogline.engine import PlanRejected, Rules
 from fogline.engine.model.events import failure_of
+from fogline.engine.model.notes import NotesByPlayer
 from fogline.engine.model.plan_validation import malformed
 from fogline.engine.model.world import World
 from fogline.protocol import End
@@ -22,6 +24,7 @@ from fogline.scripts.common.options import check_seats, with_flags
 from fogline.scripts.common.runtime import Failure
 from fogline.scripts.contests.reports import BotStats, MatchOutcome
 from fogline.scripts.players.answers import Answer
+from fogline.scripts.players.notes_file import Notebook, notes_path, save_notes
 from fogline.scripts.players.open_bot import open_bot
 from fogline.scripts.players.play_seat import SeatAccess
 from fogline.scripts.players.processes import ProcessOptions, SeatAddress
@@ -52,7 +55,10 @@ async def play_match(
     settings = checked_settings(job.specs, job.settings)
     settings = replace(settings, absent_seconds=job.options.connect_seconds, bots_only=True)
     specs = seated(job.specs, settings.scenario_players)
-    bots, has_commands = _Bots(specs, job.options, on_tick), any(s.is_command for s in job.specs)
+    bots, has_commands = (
+        _Bots(specs, job.options, on_tick, settings.first_tick),
+        any(s.is_command for s in job.specs),
+    )
     async with local_match(settings, specs, bots, has_commands) as match:
 
         async def saved_outcome() -> MatchOutcome:
@@ -60,6 +66,9 @@ async def play_match(
             if job.replay and (replay := await match.replay()):
                 with file_errors(job.replay):
                     job.replay.write_bytes(replay)
+                    if job.replay.is_file():  # Not beside a pipe or a device.
+                        notes_path(job.replay).unlink(missing_ok=True)
+                        save_notes(notes_path(job.replay), outcome.result.checksum, bots.notes())
             return outcome
 
         try:
@@ -85,11 +94,17 @@ class _Bots:
     """Runs a match's bots, and observes the match to report on each."""
 
     def __init__(
-        self, specs: Mapping[str, BotSpec], options: ProcessOptions, on_tick: Callable[[], None]
+        self,
+        specs: Mapping[str, BotSpec],
+        options: ProcessOptions,
+        on_tick: Callable[[], None],
+        first_tick: int,
     ) -> None:
         self._specs, self._options, self._on_tick = specs, options, on_tick
         self._stats = {name: BotStats(name, spec, options) for name, spec in specs.items()}
         self._tasks: dict[str, asyncio.Task[None]] = {}
+        self._notebooks = {name: Notebook() for name in specs}
+        self._first_tick = self._tick = first_tick
         self._crashes: dict[str, str] = {}
         self._opened_at = 0.0
         self._think_seconds: dict[str, float] = {}
@@ -121,9 +136,14 @@ class _Bots:
             reports[name] = stats.report(failure, rules.base)
         return MatchOutcome(result, reports, rules.name)
 
+    def notes(self) -> NotesByPlayer:
+        return {name: each.by_tick(self._first_tick) for name, each in self._notebooks.items()}
+
     # What the match calls.
 
     def tick_opened(self) -> None:
+        for notebook in self._notebooks.values():
+            notebook.log.start_tick(self._tick)
         self._opened_at, self._think_seconds = time.perf_counter(), {}
         self._planned, self._rejected = set(), set()
 
@@ -144,6 +164,7 @@ class _Bots:
             else:
                 stats.missed_ticks += 1
             stats.failed_actions.update(filter(None, map(failure_of, world.players[name].events)))
+        self._tick = world.tick
         self._stop(forfeited)
         self._on_tick()
 
@@ -153,10 +174,12 @@ class _Bots:
                 task.cancel()
 
     async def _play_bot(self, match: LocalMatch, name: str) -> None:
-        spec = self._specs[name]
+        spec, notebook = self._specs[name], self._notebooks[name]
+        options = dataclasses.replace(self._options, log_by_tick=notebook.log)
 
         def on_answer(answer: Answer, seconds: float) -> None:
             self._think_seconds[name] = seconds
+            notebook.add(answer)
             for problem in map(malformed, answer.malformed):
                 if answer.plan is None:  # It costs the tick, so the replay should say why.
                     match.count_rejection(name, problem)
@@ -167,7 +190,7 @@ class _Bots:
         address = SeatAddress(match.gateway_url, match.socket_url, match.tokens[name])
         async with AsyncExitStack() as stack:
             try:
-                play = await stack.enter_async_context(open_bot(name, spec, self._options))
+                play = await stack.enter_async_context(open_bot(name, spec, options))
                 await play(SeatAccess(seat, address, on_answer))
             except Failure as failure:
                 self._crashes[name] = str(failure)

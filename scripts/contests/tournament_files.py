@@ -15,6 +15,7 @@ from fogline.scripts.contests.printing import failure_lines
 from fogline.scripts.contests.ratings import Rating, Results
 from fogline.scripts.contests.results_page import results_page
 from fogline.scripts.contests.series import RESULTS_FILE, PlayedMatch, Series
+from fogline.scripts.players.notes_file import load_notes, notes_path, save_notes
 from fogline.server.replays.exporter import without_error_texts
 
 HEAD_TO_HEAD_FILE, PAGE_FILE = "head-to-head.csv", "index.html"
@@ -71,6 +72,7 @@ def _share_files(series: Series, match: PlayedMatch) -> None:
     replay, reports = series.folder / match.replay_name, match.bots.values()
     has_errors = replay.exists() and any(r.failure or r.rejections for r in reports)
     harmless = without_error_texts(replay) if has_errors else None
+    notes = load_notes(notes_path(replay), match.checksum)
     for name, report in match.bots.items():
         folder = f"{_ENTRANTS}/{name}"
         if harmless:
@@ -80,6 +82,9 @@ def _share_files(series: Series, match: PlayedMatch) -> None:
         if report.log:
             log = series.folder / match.file_stem / Path(report.log).name
             _link(log, series.folder / folder / f"{match.file_stem}.log")
+            # A log is named after the player, which in a scenario is not the bot's own name.
+            own = {player: ticks for player, ticks in notes.items() if player == log.stem}
+            save_notes(notes_path(series.folder / folder / replay.name), match.checksum, own)
 
 
 def _link(source: Path, target: Path) -> None:

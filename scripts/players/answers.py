@@ -1,12 +1,13 @@
 """What any kind of bot gives for a tick: an answer, or an error that ends it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
 from msgspec import Struct
 
-from fogline.engine import View
+from fogline.engine import Plan, View
+from fogline.engine.model.notes import read_notes
 from fogline.engine.model.plan_validation import PlanRejected, plan_data
 from fogline.scripts.bots import Bot
 from fogline.scripts.common import Failure
@@ -33,11 +34,19 @@ class Answer(Struct, omit_defaults=True):
     """Not yet validated. If it is None, the last of `malformed` was the bot's answer."""
     malformed: list[str] = []
     """Why a return value, or each of a stdio bot's stray lines, is no plan."""
+    notes: Any = None
+    """As the bot gave them, or as `read_notes` returns them."""
 
 
 def ask(bot: Bot, view: View) -> Answer:
     """With the plan as JSON data. Raises `BotError` if the bot crashes."""
+    notes = None
     try:
-        return Answer(view.tick, plan_data(bot.act(view)))
+        plan: Any = bot.act(view)
+        if isinstance(plan, Plan):
+            notes = read_notes(plan.notes) or None
+        elif isinstance(plan, Mapping) and "notes" in plan:
+            plan, notes = {k: v for k, v in plan.items() if k != "notes"}, read_notes(plan["notes"])
+        return Answer(view.tick, plan_data(plan), notes=notes)
     except PlanRejected as rejection:
-        return Answer(view.tick, None, [rejection.message])
+        return Answer(view.tick, None, [rejection.message], notes)

@@ -10,7 +10,7 @@ from anyio.from_thread import BlockingPortal, start_blocking_portal
 from fogline.engine import View
 from fogline.engine.model.plan_validation import malformed
 from fogline.scripts.bots import Bot
-from fogline.scripts.players.answers import BotError, naming_the_bot
+from fogline.scripts.players.answers import Answer, BotError, naming_the_bot
 from fogline.scripts.players.file_bot import FileBot
 from fogline.scripts.players.open_bot import piped_bot
 from fogline.scripts.players.play_seat import AnsweringBot
@@ -39,19 +39,22 @@ def blocking_bot(argument: str, sandbox: Sandbox | None = None, *private: Path) 
         with naming_the_bot(argument):
             starting = portal.wrap_async_context_manager(piped_bot(spec.name, spec, options))
             bot = stack.enter_context(starting)
-        return _BlockingBot(argument, bot, portal, stack.pop_all())
+        return BlockingBot(argument, bot, portal, stack.pop_all())
 
 
-class _BlockingBot:
+class BlockingBot:
     def __init__(self, name: str, bot: AnsweringBot, portal: BlockingPortal, stack: ExitStack):
         self._name, self._bot, self._portal = name, bot, portal
         self.close = weakref.finalize(self, stack.close)
         """Ends the program. This also happens when nothing refers to the bot, and at exit."""
 
+    def answer(self, view: View) -> Answer:
+        with naming_the_bot(self._name):
+            return self._portal.call(self._bot.answer, view)
+
     def act(self, view: View) -> Any:
         """The plan in its JSON form, with no deadline. Raises `PlanRejected` for a bad answer."""
-        with naming_the_bot(self._name):
-            answer = self._portal.call(self._bot.answer, view)
+        answer = self.answer(view)
         if answer.plan is None:
             raise malformed(answer.malformed[0])
         return answer.plan

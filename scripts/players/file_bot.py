@@ -3,7 +3,8 @@
 import inspect
 import traceback
 from bdb import BdbQuit
-from collections.abc import Callable, Iterator
+from collections import UserDict
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import chdir, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
@@ -26,13 +27,39 @@ def bot_file(bot: str | Path) -> Path:
     return Path(bot)
 
 
+class _NamesWithParams(UserDict[str, Any]):
+    """A module's names while it loads. Its next line may already work something out of `PARAMS`."""
+
+    def __init__(self, names: dict[str, Any], params: Mapping[str, Any]) -> None:
+        self.data, self._params = names, params
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        if name == "PARAMS":
+            _set_params(value, self._params)
+        self.data[name] = value
+
+
+def _set_params(own: object, params: Mapping[str, Any]) -> None:
+    if isinstance(own, dict):
+        for key in params.keys() & own.keys():
+            own[key] = tuple(params[key]) if isinstance(own[key], tuple) else params[key]
+
+
 class FileBot:
-    def __init__(self, path: Path, starts_in: Path | None = None) -> None:
+    def __init__(
+        self, path: Path, starts_in: Path | None = None, params: Mapping[str, Any] = {}
+    ) -> None:
         self._path, self._starts_in = path, starts_in
         self._imports = BotImports(path)
         module = self._imports.module
         with self._running("while loading"):
-            exec(compile(path.read_bytes(), path.resolve(), "exec"), module.__dict__)
+            code, names = compile(path.read_bytes(), path.resolve(), "exec"), vars(module)
+            exec(code, names, _NamesWithParams(names, params) if params else names)
+            _set_params(names.get("PARAMS"), params)
+        own = names.get("PARAMS")
+        self.params = (
+            {k: v for k, v in own.items() if isinstance(k, str)} if isinstance(own, dict) else {}
+        )
         if not callable(act := getattr(module, "act", None)):
             raise BotError(f"{path} has no function act(view); {self._as_command()}")
         if inspect.iscoroutinefunction(act):

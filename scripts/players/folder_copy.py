@@ -13,8 +13,13 @@ from fogline.scripts.common.runtime import Failure
 
 DEPENDENCY_FOLDERS = (".venv", "venv", "node_modules")
 _NOT_OUTPUT = ("__pycache__", *DEPENDENCY_FOLDERS)
-_OUR_FOLDERS = ("fogline-logs", "fogline-tournament-[0-9]*", "fogline-compare-[0-9]*")
-_OUR_FILES = ("match-0001.fogline", "head-to-head.csv", "tournament.json")
+_OUR_FOLDERS = (
+    "fogline-logs",
+    "fogline-tournament-[0-9]*",
+    "fogline-compare-[0-9]*",
+    "fogline-tune-[0-9]*",
+)
+_OUR_FILES = ("match-0001.fogline", "head-to-head.csv", "tournament.json", "tune.json")
 
 
 def is_results_folder(path: Path) -> bool:

@@ -46,7 +46,7 @@ async def piped_bot(
     async with AsyncExitStack() as stack:
         async with terminal_turn(options):
             process = await stack.enter_async_context(started_process(name, spec, options))
-            bot = StdioBot(process) if spec.is_stdio else PythonBot(process, options)
+            bot = StdioBot(process, spec.params) if spec.is_stdio else PythonBot(process, options)
             try:
                 await asyncio.wait_for(bot.wait_until_started(), start_seconds)
             except TimeoutError:

@@ -22,7 +22,7 @@ from fogline.scripts.common.files import file_errors
 from fogline.scripts.common.programs import find_program
 from fogline.scripts.common.runtime import Failure
 from fogline.scripts.players.folder_copy import fresh_copy
-from fogline.scripts.players.logs import EscapedLog, limited_log
+from fogline.scripts.players.logs import EscapedLog, LogByTick, limited_log
 from fogline.scripts.players.sandbox.bubblewrap import Sandbox, inherited_variables
 from fogline.scripts.players.sandbox.gateway_relay import inside_host, inside_url, relay_to
 from fogline.scripts.players.sandbox.limits import UsageMonitor
@@ -35,7 +35,8 @@ else:
     from subprocess import Popen
 
 LOGS = Path("fogline-logs")
-LONGEST_LINE_BYTES = 2**20
+LONGEST_LINE_BYTES = 2**22
+_MOST_UNREAD_BYTES = 2**20
 _POLL_SECONDS = 0.005
 
 _REDIRECT = Path(__file__).parent / "sdk_redirect"
@@ -57,6 +58,7 @@ class ProcessOptions:
     sandbox: Sandbox | None = None
     keeps_output: bool = True
     """The files that a bot writes in its copy of a folder, outside the sandbox."""
+    log_by_tick: LogByTick | None = None
 
     def output_of(self, name: str) -> Path:
         """For the files that a bot wrote in its copy of a folder."""
@@ -93,7 +95,7 @@ class BotProcess:
 
     @property
     def is_far_behind(self) -> bool:
-        return bool(self._input and self._input.get_write_buffer_size() > LONGEST_LINE_BYTES)
+        return bool(self._input and self._input.get_write_buffer_size() > _MOST_UNREAD_BYTES)
 
     @property
     def status(self) -> int | None:
@@ -230,7 +232,7 @@ def _open_log(name: str, options: ProcessOptions, stack: ExitStack) -> int:
     with file_errors(options.logs):
         options.logs.mkdir(parents=True, exist_ok=True)
         file = stack.enter_context((options.logs / f"{name}.log").open("wb"))
-    return stack.enter_context(limited_log(file))
+    return stack.enter_context(limited_log(file, options.log_by_tick))
 
 
 def _unread(pipe: Any) -> int:

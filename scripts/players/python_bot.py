@@ -33,7 +33,7 @@ class PythonBot:
         self._has_rules = False
 
     async def wait_until_started(self) -> None:
-        await self._next_line()
+        self.default_params = (await self._next_line()).params
 
     async def answer(self, view: View) -> Answer:
         if not self._has_rules:
@@ -51,8 +51,8 @@ class PythonBot:
             if line.plan is not None or not malformed:
                 read_sent_actions(line.plan)  # On a socket, a stray key would change the message.
         except PlanRejected as rejection:
-            return Answer(view.tick, None, [rejection.message])
-        return Answer(view.tick, line.plan, malformed)
+            return Answer(view.tick, None, [rejection.message], line.notes)
+        return Answer(view.tick, line.plan, malformed, line.notes)
 
     async def _next_line(self) -> HostLine:
         try:

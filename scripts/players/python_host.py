@@ -12,7 +12,7 @@ import traceback
 from bdb import BdbQuit
 from collections.abc import Iterator
 from pathlib import Path
-from typing import BinaryIO, NoReturn
+from typing import Any, BinaryIO, NoReturn
 
 import msgpack
 import msgspec
@@ -34,6 +34,8 @@ class HostLine(Answer, omit_defaults=True):
     """The bot's code could forge one, so the match trusts none of it."""
 
     crash: str | None = None
+    params: dict[str, Any] = msgspec.field(default_factory=dict)
+    """In the first line."""
 
 
 def main() -> None:
@@ -43,8 +45,8 @@ def main() -> None:
     if not (is_debugging or os.environ.get("PYTHONBREAKPOINT")):
         sys.breakpointhook = _refuse_breakpoint
     try:
-        bot = FileBot(Path(sys.argv[1]))
-        _send(answers, Answer(0))
+        bot = FileBot(Path(sys.argv[1]), params=msgspec.json.decode(sys.argv[2]))
+        _send(answers, HostLine(0, params=_plain_values(bot.params)))
         for view in _views(frames):
             _send(answers, ask(bot, view))
     except BotError as error:
@@ -56,6 +58,15 @@ def main() -> None:
             traceback.print_exception(type(cause), cause.with_traceback(None), None, chain=False)
         _send(answers, HostLine(0, crash=message))
         sys.exit(1)
+
+
+def _plain_values(params: dict[str, Any]) -> dict[str, Any]:
+    """A flag gives a list or a map whole, so only its kind matters. Any other object has none."""
+    empty: dict[type, Any] = {list: [], tuple: [], dict: {}}
+    return {
+        key: value if type(value) in (bool, int, float, str) else empty.get(type(value))
+        for key, value in params.items()
+    }
 
 
 def _take_pipes(is_debugging: bool) -> tuple[BinaryIO, BinaryIO]:

@@ -10,7 +10,8 @@ from typing import Any
 
 import click
 
-from fogline.engine import Action, Plan, View
+from fogline.engine import Plan, View
+from fogline.engine.model.notes import TickNotes
 from fogline.engine.model.plan_validation import PlanRejected, check_plan
 from fogline.engine.model.world import Player, World
 from fogline.engine.text import quote
@@ -19,37 +20,39 @@ from fogline.engine.views.player_view import with_seconds_left
 from fogline.scripts.bots import Bot
 from fogline.scripts.common.runtime import Failure, say
 from fogline.scripts.players.answers import BotError, ask
+from fogline.scripts.players.blocking_bot import BlockingBot
 from fogline.scripts.players.file_bot import FileBot
+from fogline.scripts.players.notes_file import Notebook
+from fogline.scripts.terminal.position import action_in_words, notes_in_words, piece_in_words
 from fogline.server.match.records import TickRecord, merged_plan, missed_in, plans_in
 from fogline.server.replays.reader import Replay, read_records
 
-_ID_DIGITS = 4
 
-
-def check_choice(replay: Replay, name: str, tick: int) -> None:
+def check_choice(replay: Replay, name: str, tick: int | None) -> None:
     """Fail before the bot runs, unless the replay has this player in this tick."""
     played: list[int] = []
     players: list[str] = []
     for world, record in read_records(replay)[1]:
         players = [*world.players, *(record.joins if record else ())]
         if record and name in players:
-            if world.tick == tick:
+            if tick in (None, world.tick):
                 return
             played.append(world.tick)
     if name not in players:
         known = ", ".join(players[:10]) + (", …" if players[10:] else "")
         raise Failure(f"the replay has no player {quote(name)}; choose from {known}")
     ticks = f"ticks {played[0]} to {played[-1]}" if played else "no tick"
-    raise Failure(f"{name} played {ticks} in this replay, and not tick {tick}")
+    raise Failure(f"{name} played {ticks} in this replay, and not tick {tick or 1}")
 
 
-def debug(replay: Replay, bot: Bot, name: str, tick: int, stops: bool) -> None:
+def debug(
+    replay: Replay, bot: Bot, name: str, tick: int | None, stops: bool, notebook: Notebook
+) -> None:
     """Feed the bot every view up to `tick`, so that it remembers what it did in the match."""
     has_differed, (header, ticks) = False, read_records(replay)
     try:
         for world, record in ticks:
-            assert record
-            if name not in world.players and name not in record.joins:
+            if not record or (name not in world.players and name not in record.joins):
                 continue
             player = world.player_or_stand_in(name)
             view, recorded = ViewBuilder(world).view(player), _recorded_plan(world, record, name)
@@ -60,15 +63,18 @@ def debug(replay: Replay, bot: Bot, name: str, tick: int, stops: bool) -> None:
                     bot.function = partial(_call_in_debugger, bot.function)
                 elif stops:
                     click.pause(f"Tick {tick} is next. Attach a debugger, and press a key.")
-                return _compare(player, _plan_of(bot, view, player), recorded, tick)
+                _compare(view, _plan_of(bot, view, player, notebook), recorded)
+                for line in notes_in_words(view, notebook.by_tick(0).get(view.tick, TickNotes())):
+                    say(line)
+                return
             with _breakpoints_ignored():
-                plan = _plan_of(bot, view, player)
+                plan = _plan_of(bot, view, player, notebook)
             if isinstance(recorded, Plan) and plan != recorded and not has_differed:
                 has_differed = True
                 say(f"In tick {world.tick} the bot first plans otherwise than in the match.")
     except BotError as error:
         if isinstance(error.__cause__, BdbQuit):
-            return None
+            return
         if stops and error.__cause__:
             say(f"{error}")
             say("The debugger is where the bot failed. Type q to quit.")
@@ -96,9 +102,10 @@ def _breakpoints_ignored() -> Iterator[None]:
         sys.breakpointhook = hook
 
 
-def _plan_of(bot: Bot, view: View, player: Player) -> Plan | str:
+def _plan_of(bot: Bot, view: View, player: Player, notebook: Notebook) -> Plan | str:
     """The plan as a match would accept it, or why it would not."""
-    answer = ask(bot, view)
+    answer = bot.answer(view) if isinstance(bot, BlockingBot) else ask(bot, view)
+    notebook.add(answer)
     if answer.plan is None:
         return f"REJECTED: MALFORMED: {answer.malformed[0]}"
     try:
@@ -115,44 +122,33 @@ def _recorded_plan(world: World, record: TickRecord, name: str) -> Plan | str:
     return sent.get("AGENT") or merged_plan(sent)
 
 
-def _compare(player: Player, now: Plan | str, recorded: Plan | str, tick: int) -> None:
-    heading = f"Its plan for tick {tick}"
+def _compare(view: View, now: Plan | str, recorded: Plan | str) -> None:
+    heading = f"Its plan for tick {view.tick}"
     if now == recorded:
-        _print_plan(heading, player, now)
+        _print_plan(heading, view, now)
         say("That is the same as in the match.")
     elif isinstance(now, Plan) and isinstance(recorded, Plan):
         say(f"{heading} differs from the match's:")
-        orders, before = _orders(player, now), _orders(player, recorded)
+        orders, before = _orders(view, now), _orders(view, recorded)
         for subject in sorted(orders | before):
             order, earlier = orders.get(subject, "no order"), before.get(subject, "no order")
             note = "" if order == earlier else f"  (in the match: {earlier})"
             say(f"  {subject}: {order}{note}")
     else:
-        _print_plan(heading, player, now)
-        _print_plan("In the match", player, recorded)
+        _print_plan(heading, view, now)
+        _print_plan("In the match", view, recorded)
 
 
-def _print_plan(heading: str, player: Player, plan: Plan | str) -> None:
+def _print_plan(heading: str, view: View, plan: Plan | str) -> None:
     if isinstance(plan, str):
         say(f"{heading}: no plan, {plan}")
         return
     say(f"{heading}:" if plan != Plan() else f"{heading}: an empty plan.")
-    for subject, order in sorted(_orders(player, plan).items()):
+    for subject, order in sorted(_orders(view, plan).items()):
         say(f"  {subject}: {order}")
 
 
-def _orders(player: Player, plan: Plan) -> dict[str, str]:
+def _orders(view: View, plan: Plan) -> dict[str, str]:
     """Each action in words, by the object that takes it."""
-    orders = {"Core": _in_words(plan.core_action)} if plan.core_action else {}
-    for unit_id, action in plan.unit_actions.items():
-        unit = player.units[unit_id]
-        subject = f"{unit.kind.name.capitalize()} {unit_id[-_ID_DIGITS:]} at {list(unit.position)}"
-        orders[subject] = _in_words(action)
-    return orders
-
-
-def _in_words(action: Action) -> str:
-    cell = action.expected_cell or action.target
-    enemy = action.target_id and action.target_id[-_ID_DIGITS:]
-    parts = action.type, action.direction, action.unit_type, enemy, cell and str(list(cell))
-    return " ".join(filter(None, parts))
+    actions = ((piece, plan.action_of(piece)) for piece in view.objects if piece.controlled)
+    return {piece_in_words(piece): action_in_words(action) for piece, action in actions if action}

@@ -3,15 +3,16 @@
 # An argument may be a long command, for which the methods of `Path` would raise.
 # ruff: noqa: PTH100, PTH110, PTH112, PTH113, PTH120
 
+import json
 import os
 import re
 import shlex
 import sys
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from fogline.scripts.bots import BUILT_IN, DEFAULT_BOT_SEED
 from fogline.scripts.common.programs import find_program, join_command, split_command
@@ -38,6 +39,8 @@ class BotSpec:
     """A built-in bot's own."""
     is_hand_in: bool = False
     """A folder or a zip, which plays only once its snapshot is unpacked."""
+    params: Mapping[str, Any] = field(default_factory=dict)
+    """As the user typed them, until `with_typed_params`."""
     wanted_name: str = ""
     """`name`, before it was numbered to make it unique."""
     snapshot_key: str | None = None
@@ -79,7 +82,8 @@ class BotSpec:
         if self.is_stdio:
             return self.words
         if self.is_file:
-            return [sys.executable, "-P", "-m", "fogline.scripts.players.python_host", self.bot]
+            host = "fogline.scripts.players.python_host"
+            return [sys.executable, "-P", "-m", host, self.bot, json.dumps(self.params)]
         return [w.replace("{url}", url).replace("{token}", token) for w in self.words]
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import deque
+from collections.abc import Mapping
 from contextlib import suppress
 from itertools import count
 from typing import Any
@@ -40,7 +41,8 @@ _SHARE_OF_TIME_TO_WAIT = 0.9  # The rest is for reporting the bad answer before 
 class StdioBot:
     """Plans answer the ticks in order, so counting them keeps a late one from the next tick."""
 
-    def __init__(self, process: BotProcess) -> None:
+    def __init__(self, process: BotProcess, params: Mapping[str, Any]) -> None:
+        self._params = params
         self._process, self.log = process, process.log
         self._has_rules = self._prints_strays = False
         self._unanswered: deque[int] = deque()
@@ -65,7 +67,8 @@ class StdioBot:
         self._send(view, seconds)
         plan = await self._wait_for_plan(view.tick, seconds)
         problems, self._malformed = self._malformed, []
-        return Answer(view.tick, plan, problems)
+        notes = plan.pop("notes", None) if plan else None
+        return Answer(view.tick, plan, problems, notes)
 
     def _send(self, view: View, seconds: float) -> None:
         if self._process.is_far_behind:
@@ -83,7 +86,8 @@ class StdioBot:
         if self._has_rules:
             self._process.send(msgspec.json.encode(line) + b"\n")
         else:
-            first_line = msgspec.json.encode(line | {"rules": rules_as_data(view.rules)})
+            line |= {"rules": rules_as_data(view.rules), "params": self._params}
+            first_line = msgspec.json.encode(line)
             self._process.send(first_line.removeprefix(b"{") + b"\n")
         self._has_rules = True
         self._unanswered.append(view.tick)
@@ -137,13 +141,16 @@ class StdioBot:
 
 
 def _read_plan(line: bytes) -> dict[str, Any]:
-    if len(line) > _LONGEST_PLAN_BYTES:
-        raise malformed(f"it is longer than {_LONGEST_PLAN_BYTES >> 10} KiB")
+    too_long = malformed(f"it is longer than {_LONGEST_PLAN_BYTES >> 10} KiB")
+    if len(line) > _LONGEST_PLAN_BYTES and b'"notes"' not in line:
+        raise too_long
     try:
         plan: dict[str, Any] = read_json_message(line.rstrip())
     except UnreadableDocument as error:
         raise malformed(f"it is not JSON ({error}); print logs to stderr") from None
-    read_sent_actions(plan, PLAN_KEYS | {"tick"})
+    actions = read_sent_actions(plan, PLAN_KEYS | {"tick", "notes"})
+    if len(line) > _LONGEST_PLAN_BYTES and len(repr(actions)) > _LONGEST_PLAN_BYTES:
+        raise too_long
     if "tick" in plan and not is_int64(plan["tick"]):
         raise malformed(f"tick must be an integer, not {quote(plan['tick'])}")
     return plan

@@ -1,13 +1,14 @@
 """Printing a match's story."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from msgspec.structs import replace
 
 from fogline.scripts.common.runtime import say
 from fogline.scripts.terminal.results import CAUSES_IN_WORDS
 from fogline.scripts.terminal.tables import print_rich, standings_table
-from fogline.server.replays.story import Failures, PlayerStory, Story
+from fogline.server.replays.story import STALL_TICKS, Failures, PlayerStory, Sample, Story
 from fogline.server.replays.turning_points import TurningPoint, deciding_score
 
 _RUNS_SHOWN = 8
@@ -59,7 +60,11 @@ def _what(point: TurningPoint) -> str:
         case "LEAD":
             return f"takes the lead on {_SCORES[point.score or '']}"
         case "BEACON_HELD":
-            return f"holds the Beacon until tick {point.last_tick}"
+            outside = f"{_counted(point.scoreless_ticks, 'tick')} outside the zone"
+            if point.scoreless_ticks > (point.last_tick or 0) - point.tick:
+                return f"carries the Beacon for {outside}, and scores nothing"
+            but = f", but scores nothing in {outside}" if point.scoreless_ticks else ""
+            return f"holds the Beacon until tick {point.last_tick}{but}"
         case "UNITS_LOST":
             until = "" if point.last_tick == point.tick else f" by tick {point.last_tick}"
             return f"loses {units}{until}"
@@ -71,14 +76,33 @@ def _what(point: TurningPoint) -> str:
 
 def _player_lines(name: str, player: PlayerStory) -> Iterator[str]:
     yield f"{name} built {_counted(player.units_built, 'Unit')} and lost {player.units_lost}."
+    yield from _timeline(player.timeline)
+    for stall in player.stalls:
+        what = f"no score, deposit or damage in ticks {stall.first_tick}-{stall.last_tick}"
+        is_frozen = stall.last_tick - stall.last_move_tick >= STALL_TICKS // 2
+        yield (
+            f"  Stalled: {what}." + f" No Unit moved after tick {stall.last_move_tick}." * is_frozen
+        )
     for missed in player.missed_ticks:
         yield f"  No plan, {missed.reason} ({missed.count}): {_ticks(missed)}"
         if missed.detail:
             yield f"    {missed.detail}"
     for failed in player.failed_actions:
         yield f"  {failed.reason} ({failed.count}): {_ticks(failed)}"
-    if not (player.missed_ticks or player.failed_actions):
+    if not (player.missed_ticks or player.failed_actions or player.stalls):
         yield "  No failures."
+
+
+def _timeline(samples: list[Sample]) -> Iterator[str]:
+    deposited = [0, *(sample.deposited for sample in samples)]
+    rows = {
+        "After tick": [sample.tick for sample in samples],
+        "Units": [sample.units for sample in samples],
+        "Income since": [now - before for before, now in pairwise(deposited)],
+        "Beacon ticks": [sample.beacon_ticks for sample in samples],
+    }
+    for heading, values in rows.items() if samples else ():
+        yield f"  {heading:<12}" + "".join(f" {value:>6}" for value in values)
 
 
 def _ticks(failures: Failures) -> str:

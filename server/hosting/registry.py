@@ -9,6 +9,7 @@ from dataclasses import replace
 
 import structlog
 
+from fogline.engine.model.notes import NotesByPlayer
 from fogline.engine.text import quote
 from fogline.server.errors import ApiError, conflict, not_found
 from fogline.server.hosting.hosted_bots import HostedBots
@@ -34,6 +35,8 @@ class MatchRegistry:
         """In a cluster, why this node has no lease and so runs no match."""
         self.on_match_gone: list[Callable[[StoredMatch], None]] = []
         """Callbacks for a match that has ended, or left this server."""
+        self.notes: dict[str, NotesByPlayer] = {}
+        """By match. Only a server that shows its own user one replay has any."""
         self._runners: dict[str, MatchRunner] = {}
         services.metrics.matches.set_function(lambda: len(self._runners))
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from fogline.engine.model.notes import TickNotes
 from fogline.engine.model.standings import standings
 from fogline.engine.model.world import World
 from fogline.engine.views.fog import ViewBuilder
@@ -68,7 +69,9 @@ class ReplayFrames:
         seen = views.view(views.world.players[name]).objects
         own = [replace(piece, sight=b"") for piece in seen if piece.controlled]
         events = self._ahead.world.players[name].events
-        return PlayerTick(name, own, self._plans.get(name, {}), events, self._missed.get(name))
+        said = self._recording.notes.get(name, {}).get(views.world.tick, TickNotes())
+        sent, missed = self._plans.get(name, {}), self._missed.get(name)
+        return PlayerTick(name, own, sent, events, missed, said.notes, said.log)
 
 
 def _generate_terrain(world: World, subscription: Subscription) -> Iterator[object]:

@@ -4,6 +4,7 @@ from msgspec import Struct
 
 from fogline.engine.geometry.grid import Cell
 from fogline.engine.model.events import Event
+from fogline.engine.model.notes import Note
 from fogline.engine.model.pieces import Piece
 from fogline.engine.model.plans import Plan
 from fogline.engine.model.standings import Standing
@@ -24,7 +25,7 @@ class Timeline(Message, tag="timeline"):
     void: bool
 
 
-class PlayerTick(Struct):
+class PlayerTick(Struct, omit_defaults=True):
     """One player's part in a tick."""
 
     name: str
@@ -34,6 +35,8 @@ class PlayerTick(Struct):
     """Empty if it missed the tick."""
     events: list[Event]
     missed: MissedTick | None
+    notes: list[Note] = []
+    log: list[str] = []
 
 
 class TickPlans(Message, tag="plans"):

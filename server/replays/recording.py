@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from fogline.engine.model.notes import NotesByPlayer
 from fogline.engine.world_setup import WorldSetup
 from fogline.server.hosting.game_cursor import GameCursor
 from fogline.server.match.records import Checkpoint, CheckpointWriter
@@ -18,6 +19,7 @@ class Recording:
     first_tick: int
     last_tick: int
     """The tick of the final position, which was never played."""
+    notes: NotesByPlayer
     bookmark: Checkpoint | None = None
     """A checkpoint from just before the last distant seek's target, to make nearby seeks fast."""
 

@@ -28,6 +28,8 @@ class TurningPoint(Struct, omit_defaults=True):
     """Of `UNITS_LOST` and `CORE_DESTROYED`: how many were lost."""
     last_tick: int | None = None
     """Of `BEACON_HELD` and `UNITS_LOST`."""
+    scoreless_ticks: int = 0
+    """Of `BEACON_HELD`: those of its ticks in which the Beacon was outside the zone."""
     by: list[str] = []
     """Of `CORE_DESTROYED`: the attackers."""
 
@@ -64,6 +66,8 @@ class TurningPointFinder:
                 self._spell(tick, "UNITS_LOST", name).units += lost
         carrier = world.beacon_carrier
         self._holding = self._spell(tick, "BEACON_HELD", carrier.owner.name) if carrier else None
+        if carrier and self._holding:
+            self._holding.scoreless_ticks += not world.rules.in_zone(carrier.position)
         self._add_lead(tick, standings(world, 2))
 
     def finish(self) -> list[TurningPoint]:

@@ -76,7 +76,8 @@ class ReplayHello(HelloHandler):
         if stored is None or not checkpoint_ticks:
             return self._refuse("MATCH_NOT_STARTED" if stored else "UNKNOWN_MATCH")
         setup, last_tick = stored.settings.setup(stored.revision), stored.first_tick + result.ticks
-        recording = Recording(services, stored.id, setup, checkpoint_ticks[0], last_tick)
+        notes = self._registry.notes.get(stored.id, {})
+        recording = Recording(services, stored.id, setup, checkpoint_ticks[0], last_tick, notes)
         self._welcome(stored)
         session = self._session = ReplaySession(services, self._connection, recording, result)
         session.on_request = partial(self._places.note_request, self._connection)

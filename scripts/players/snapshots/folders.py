@@ -12,7 +12,7 @@ from pathlib import Path
 from fogline.scripts.players.folder_copy import DEPENDENCY_FOLDERS, is_results_folder
 from fogline.scripts.players.snapshots.files import Files, check_size, fits, is_clutter
 
-_SERVERS_FILES = ("fogline.db*", "*.admin-token")
+_OUR_FILES = ("fogline.db*", "*.admin-token", "*.fogline", "*.notes.json")
 _OWN_FOLDER_MB, _OWN_FOLDER_FILES = 32, 2000
 _LARGEST_SOURCE_BYTES = 2**22
 _QUOTED = re.compile(r"""["'`\0]([^"'`\0\n]+)""")
@@ -82,8 +82,8 @@ class Folder:
                 yield path, None
 
     def _is_readable(self, path: Path) -> bool:
-        is_servers = any(fnmatch(path.name, pattern) for pattern in _SERVERS_FILES)
-        is_ours = is_servers or path in self.private or is_results_folder(path)
+        is_our_file = any(fnmatch(path.name, pattern) for pattern in _OUR_FILES)
+        is_ours = is_our_file or path in self.private or is_results_folder(path)
         return not (is_ours or is_clutter(path.name))
 
 

@@ -60,6 +60,7 @@ def test_each_line_has_all_of_the_view_and_the_first_has_the_rules(program, view
     for view, line in zip(views, lines, strict=True):
         assert set(map(tuple, line.pop("visible"))) == view.visible
         assert line == {
+        "params": {},
             "tick": view.tick,
             "left_ms": 30_000,
             "state": view.as_state(),
@@ -91,7 +92,7 @@ async def test_a_stray_line_is_counted_and_the_plan_after_it_is_played(
 ):
     spec = BotSpec("red", command(f"print({printed})\nprint()\nplan(tick)"))
     async with started_process("red", spec, ProcessOptions(None)) as process:
-        bot = StdioBot(process)
+        bot = StdioBot(process, {})
         await bot.wait_until_started()
         for view in views:
             answer = await bot.answer(view)
