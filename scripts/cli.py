@@ -16,6 +16,7 @@ _COMMANDS = (
     "run",
     "check",
     "compare",
+    "tune",
     "tournament",
     "serve",
     "new",

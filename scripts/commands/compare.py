@@ -4,18 +4,18 @@ import click
 
 from fogline.scripts.common.runtime import Failure, print_json, run
 from fogline.scripts.contests.comparison import Comparison
-from fogline.scripts.contests.flags import BOT_HELP, match_flags
+from fogline.scripts.contests.flags import BOT_HELP, match_flags, param_flag
 from fogline.scripts.contests.series_flags import (
+    DUEL_RULES,
     MAPS,
     read_series,
     refuse_used_folder,
     series_flags,
 )
 from fogline.scripts.contests.series_printing import print_comparison, print_failures
+from fogline.scripts.players.params import with_param_flags
 from fogline.scripts.players.specs import parse_bot_specs
 from fogline.scripts.terminal.progress import progress_bar
-
-_DEFAULT_RULES = "contest"
 
 
 @click.command(
@@ -23,23 +23,28 @@ _DEFAULT_RULES = "contest"
     "They play each map from both seats, until the result is clear." + BOT_HELP,
     epilog="Example: fogline compare new.py old.py",
 )
-@match_flags("NEW OLD", _DEFAULT_RULES)
+@match_flags("NEW OLD", DUEL_RULES)
 @click.option("--seeds", type=MAPS, default=100, help="The most maps to play.")
+@click.option("--min-seeds", type=MAPS, default=1, help="Play on to this many, for a surer margin.")
+@param_flag
 @series_flags
 def command(
-    bots: tuple[str, ...], copies: tuple[str, ...], as_json: bool, seeds: int, **flags: Any
+    bots: tuple[str, ...],
+    copies: tuple[str, ...],
+    as_json: bool,
+    seeds: int,
+    min_seeds: int,
+    **flags: Any,
 ) -> None:
     if len(bots) != 2:
         raise Failure(f"compare takes two bots, NEW and OLD, not {len(bots)}")
-    if not (flags["rules"] or flags["scenario"]):
-        flags["rules"] = _DEFAULT_RULES
-    series, map_seeds = read_series(parse_bot_specs(bots, copies), 2, flags, "compare")
+    specs = with_param_flags(parse_bot_specs(bots, copies), flags.pop("params"))
+    series, map_seeds = read_series(specs, 2, flags, "compare", DUEL_RULES)
     refuse_used_folder(series.folder)
-    seeds = 1 if series.is_one_map else seeds
-    comparison = Comparison(series, map_seeds, most_maps=seeds)
+    comparison = Comparison(series, map_seeds, seeds, min_seeds)
     try:
         with progress_bar() as show:
-            run(comparison.play(show))
+            run(comparison.check_and_play(show))
     finally:
         print_failures(comparison.matches)
         if comparison.pairs and as_json:

@@ -5,7 +5,7 @@ from click.core import ParameterSource
 
 from fogline.scripts.common.runtime import Failure, print_json, run
 from fogline.scripts.contests import tournament_plan
-from fogline.scripts.contests.flags import BOT_HELP, match_flags
+from fogline.scripts.contests.flags import BOT_HELP, match_flags, param_flag
 from fogline.scripts.contests.series_flags import (
     MAPS,
     read_series,
@@ -14,6 +14,7 @@ from fogline.scripts.contests.series_flags import (
 )
 from fogline.scripts.contests.series_printing import print_failures, print_tournament
 from fogline.scripts.contests.tournament import Tournament
+from fogline.scripts.players.params import with_param_flags
 from fogline.scripts.players.sandbox.bubblewrap import NoSandbox
 from fogline.scripts.players.specs import parse_bot_specs, storable
 from fogline.scripts.terminal.progress import progress_bar
@@ -36,11 +37,12 @@ from fogline.scripts.terminal.progress import progress_bar
     is_flag=True,
     help="Go on with the tournament in --out, with any changed or new bots, or more seeds.",
 )
+@param_flag
 @series_flags
 def command(
     bots: tuple[str, ...], copies: tuple[str, ...], as_json: bool, resume: bool, **flags: Any
 ) -> None:
-    specs = parse_bot_specs(bots, copies)
+    specs = with_param_flags(parse_bot_specs(bots, copies), flags.pop("params"))
     seats, maps, cap = flags.pop("seats"), flags.pop("maps"), flags.pop("matches")
     if resume and not flags["out"]:
         raise Failure("--resume needs --out, with the tournament's folder")

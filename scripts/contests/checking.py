@@ -5,11 +5,12 @@ from functools import partial
 from typing import Any
 
 from fogline.scripts.contests.executor import Executor
-from fogline.scripts.contests.jobs import build_job, match_job
+from fogline.scripts.contests.jobs import build_job, match_job, params_job
 from fogline.scripts.contests.match import MatchJob
 from fogline.scripts.contests.reports import BotFailure, BotReport
 from fogline.scripts.players.answers import BotError
 from fogline.scripts.players.logs import last_lines
+from fogline.scripts.players.params import with_typed_params
 from fogline.scripts.players.processes import ProcessOptions
 from fogline.scripts.players.snapshots.snapshot import Snapshot
 from fogline.scripts.players.snapshots.taking import Sources
@@ -69,6 +70,9 @@ async def check_snapshot(
         snapshot = built
     await executor.share(key, snapshot)
     check.spec = replace(spec, snapshot_key=key)
+    if spec.params:
+        defaults = await executor.run(partial(params_job, check.spec, options))
+        check.spec = with_typed_params(check.spec, defaults)
     short = settings | {"seed": _SEED, "ticks": min(TICKS, settings["ticks"])}
     played = await executor.run(partial(match_job, MatchJob([check.spec, _RIVAL], short, options)))
     check.report = report = next(iter(played.outcome.bots.values()))

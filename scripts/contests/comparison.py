@@ -28,10 +28,20 @@ class Comparison:
     series: Series
     seeds: Seeds
     most_maps: int
+    least_maps: int = 1
     pairs: list[Pair] = field(default_factory=list, init=False)
     """In the order of their maps, with no gap. Quick matches would otherwise be counted first."""
     checks: dict[str, Check] = field(default_factory=dict, init=False)
     interval: Interval = field(default=Interval(0, 1), init=False)
+
+    def __post_init__(self) -> None:
+        self.most_maps = 1 if self.series.is_one_map else max(self.most_maps, self.least_maps)
+
+    async def check_and_play(self, show: ShowProgress) -> None:
+        self.series.check_maps(map(self.seeds.of_map, range(1, self.most_maps + 1)), seats=2)
+        async with self.series.started(show) as self.checks:
+            refuse_bots_that_cannot_play(self.checks.values())
+            await self.play(show)
 
     async def play(self, show: ShowProgress) -> None:
         started: list[Pairing] = []
@@ -54,11 +64,8 @@ class Comparison:
             low, high = self.interval
             show(f"Score {low:.0%} to {high:.0%}. Maps", len(self.pairs), self.most_maps)
 
-        self.series.check_maps(map(self.seeds.of_map, range(1, self.most_maps + 1)), seats=2)
         try:
-            async with self.series.started(show) as self.checks:
-                refuse_bots_that_cannot_play(self.checks.values())
-                await self.series.play(pairings(), record, self.is_done)
+            await self.series.play(pairings(), record, self.is_done)
         finally:
             for pairing in started[2 * len(self.pairs) :]:
                 self.series.remove_files_of(pairing)
@@ -67,7 +74,7 @@ class Comparison:
 
     def is_done(self) -> bool:
         is_hopeless = len(self.pairs) >= _VOID_MAPS_TO_GIVE_UP and not self.counted
-        return self.interval.is_settled or is_hopeless
+        return is_hopeless or (self.interval.is_settled and len(self.counted) >= self.least_maps)
 
     @property
     def counted(self) -> list[Pair]:
@@ -92,8 +99,7 @@ class Comparison:
         new, old = self.series.names
 
         def deficit(match: PlayedMatch) -> tuple[bool, int]:
-            held = {row.name: row.beacon_ticks for row in match.standings}
-            return new in match.forfeits, held.get(old, 0) - held.get(new, 0)
+            return new in match.forfeits, match.lead(old, new)
 
         ranked = []
         for pair in self.counted:
@@ -113,15 +119,18 @@ class Comparison:
         for pair in counted:
             for match in pair:
                 record.add(match.score(new, old))
+        margins = [match.lead(new, old) for pair in counted for match in pair]
         return {
             "new": new,
             "old": old,
             "rules": self.series.rules.name,
             "sha256": {name: check.sha256 for name, check in self.checks.items()},
+            "params": {spec.name: spec.params for spec in self.series.specs},
             "verdict": self.interval.verdict,
             **msgspec.structs.asdict(record),
             "forfeits": self.forfeits,
             "score": round(mean(map(self.score_of, counted)), 4) if counted else None,
+            "margin": round(mean(margins), 2) if margins else None,
             "interval": [round(end, 4) for end in self.interval],
             "pairs": len(counted),
             "void_pairs": len(self.pairs) - len(counted),

@@ -9,6 +9,8 @@ from typing import NamedTuple
 from fogline.scripts.contests.match import MatchJob, play_match
 from fogline.scripts.contests.reports import BotReport, MatchOutcome
 from fogline.scripts.players.answers import BotError
+from fogline.scripts.players.notes_file import notes_path
+from fogline.scripts.players.params import Defaults, default_params
 from fogline.scripts.players.processes import ProcessOptions
 from fogline.scripts.players.snapshots.building import built
 from fogline.scripts.players.snapshots.snapshot import FILES, Snapshot, unpacked_bot
@@ -24,6 +26,7 @@ class Played(NamedTuple):
     outcome: MatchOutcome
     """Its reports give paths as the keys of `logs`."""
     replay: bytes | None
+    notes: bytes | None
     logs: dict[str, bytes]
     """By path: what each bot printed, and the files that it wrote."""
 
@@ -46,7 +49,13 @@ async def match_job(job: MatchJob, snapshots: Path) -> Played:
         outcome = await play_match(MatchJob(specs, job.settings, options, replay))
         for spec, report in zip(job.specs, outcome.bots.values(), strict=True):
             _shorten_paths(report, snapshots / (spec.snapshot_key or ""))
-        return Played(outcome, _content_of(replay), _files_in(logs))
+        return Played(
+            outcome, _content_of(replay), _content_of(notes_path(replay)), _files_in(logs)
+        )
+
+
+async def params_job(spec: BotSpec, options: ProcessOptions, snapshots: Path) -> Defaults:
+    return await default_params(shared_bot(spec, snapshots), options)
 
 
 def shared_bot(spec: BotSpec, snapshots: Path) -> BotSpec:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import permutations
 from statistics import mean
+from typing import Any
 
 from msgspec import Struct, field
 
@@ -33,6 +34,7 @@ class Rating(Struct):
     mean_place: float | None = None
     forfeits: int = field(default=0, name="troubles")
     sha256: str | None = None
+    params: dict[str, Any] = {}
     failure: BotFailure | None = None
     """Why it failed its check, and did not play."""
 

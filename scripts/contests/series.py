@@ -5,7 +5,7 @@ import hmac
 import shutil
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -17,12 +17,13 @@ from fogline.engine import Rules, Standing
 from fogline.scripts.common.files import file_errors
 from fogline.scripts.common.runtime import Failure
 from fogline.scripts.contests.checking import Check, check_bot
-from fogline.scripts.contests.executor import open_executor
+from fogline.scripts.contests.executor import Executor, open_executor
 from fogline.scripts.contests.jobs import Played, match_job
 from fogline.scripts.contests.match import MatchJob, checked_settings
 from fogline.scripts.contests.process_pool import WorkerLost
 from fogline.scripts.contests.rating_fit import score_of
 from fogline.scripts.contests.reports import BotReport
+from fogline.scripts.players.notes_file import notes_path
 from fogline.scripts.players.processes import ProcessOptions
 from fogline.scripts.players.snapshots.taking import Sources
 from fogline.scripts.players.specs import BotSpec
@@ -88,6 +89,10 @@ class PlayedMatch(Pairing):
         """1 if the bot came before its rival, 0.5 if they shared a place, and otherwise 0."""
         return score_of(self.place_of[name], self.place_of[rival])
 
+    def lead(self, name: str, rival: str, score: str = "beacon_ticks") -> int:
+        scores: dict[str, int] = {row.name: getattr(row, score) for row in self.standings}
+        return scores.get(name, 0) - scores.get(rival, 0)
+
 
 @dataclass
 class Series:
@@ -99,6 +104,8 @@ class Series:
     folder: Path
     jobs: int | None
     cluster: str | None
+    executor: Executor = field(init=False)
+    """Once the series has started."""
 
     @property
     def names(self) -> list[str]:
@@ -121,12 +128,12 @@ class Series:
 
         async def check(spec: BotSpec) -> None:
             arguments = spec, self.sources, self.settings, self.options
-            checks[spec.name] = await check_bot(self._executor, *arguments)
+            checks[spec.name] = await check_bot(self.executor, *arguments)
             show("Bots checked", len(checks), len(self.specs))
 
         sandbox = None if all(spec.is_built_in for spec in self.specs) else self.options.sandbox
-        async with open_executor(self.cluster, self.jobs, sandbox) as self._executor:
-            await self._for_each(self.specs, check)
+        async with open_executor(self.cluster, self.jobs, sandbox) as self.executor:
+            await self.for_each(self.specs, check)
             self.specs = [checks[name].spec for name in self.names]
             yield {name: checks[name] for name in self.names}
 
@@ -139,14 +146,14 @@ class Series:
         """Matches that are still under way are abandoned once `is_done()`."""
 
         async def play_one(pairing: Pairing) -> None:
-            on_result(await self._play_one(pairing))
+            on_result(await self.play_match(pairing))
 
-        await self._for_each(pairings, play_one, is_done)
+        await self.for_each(pairings, play_one, is_done)
 
-    async def _for_each(
+    async def for_each(
         self,
         items: Iterable[Item],
-        function: Callable[[Item], Awaitable[None]],
+        function: Callable[[Item], Awaitable[object]],
         is_done: Callable[[], bool] = lambda: False,
     ) -> None:
         waiting = iter(items)
@@ -161,7 +168,7 @@ class Series:
 
         try:
             async with asyncio.TaskGroup() as group:
-                tasks = [group.create_task(work()) for _ in range(self._executor.jobs_at_once)]
+                tasks = [group.create_task(work()) for _ in range(self.executor.jobs_at_once)]
         except ExceptionGroup as failures:
             raise failures.exceptions[0] from None
 
@@ -178,27 +185,21 @@ class Series:
 
     def remove_files_of(self, pairing: Pairing) -> None:
         with file_errors(self.folder):
-            (self.folder / pairing.replay_name).unlink(missing_ok=True)
+            replay = self.folder / pairing.replay_name
+            replay.unlink(missing_ok=True)
+            notes_path(replay).unlink(missing_ok=True)
         shutil.rmtree(self.folder / pairing.file_stem, ignore_errors=True)
 
-    async def _play_one(self, pairing: Pairing) -> PlayedMatch:
-        specs = [self.specs[self.names.index(name)] for name in pairing.seats]
+    async def play_match(self, pairing: Pairing, *stand_ins: BotSpec) -> PlayedMatch:
+        """Each of `stand_ins` plays in place of the bot of its name."""
+        by_name = {spec.name: spec for spec in (*self.specs, *stand_ins)}
+        specs = [by_name[name] for name in pairing.seats]
         job = MatchJob(specs, self.settings | {"seed": pairing.seed}, self.options)
+        planned = pairing.number, pairing.seed, pairing.seats
         try:
-            played = await self._executor.run(partial(match_job, job))
+            played = await self.executor.run(partial(match_job, job))
         except WorkerLost:
-            places = [1] * len(specs)
-            return PlayedMatch(
-                *(pairing.number, pairing.seed, pairing.seats),
-                None,
-                0,
-                None,
-                [],
-                {},
-                places,
-                [],
-                void=True,
-            )
+            return PlayedMatch(*planned, None, 0, None, [], {}, [1] * len(specs), [], True)
         except Failure as error:
             raise Failure(f"match {pairing.number}: {error}") from None
         self._save_files(pairing, played)
@@ -207,7 +208,7 @@ class Series:
         ranks = {row.name: row.rank for row in result.standings}
         causes = {bot_of[player]: cause for player, cause in result.forfeits.items()}
         return PlayedMatch(
-            *(pairing.number, pairing.seed, pairing.seats),
+            *planned,
             pairing.replay_name if played.replay else None,
             result.ticks,
             result.checksum,
@@ -222,6 +223,8 @@ class Series:
     def _save_files(self, pairing: Pairing, played: Played) -> None:
         if played.replay:
             self.save(pairing.replay_name, played.replay)
+        if played.notes:
+            self.save(notes_path(Path(pairing.replay_name)).name, played.notes)
         for path, content in played.logs.items():
             self.save(f"{pairing.file_stem}/{path}", content)
         logs = self.folder / pairing.file_stem

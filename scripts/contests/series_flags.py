@@ -20,6 +20,7 @@ from fogline.scripts.contests.tournament_plan import PLAN_FILE, holds_tournament
 from fogline.scripts.players.snapshots.taking import Sources
 from fogline.scripts.players.specs import BotSpec
 
+DUEL_RULES = "contest"
 MAPS = click.IntRange(1, 10_000)
 _WRITTEN = (*TOURNAMENT_FILES, PLAN_FILE, "match-[0-9][0-9][0-9][0-9]*")
 
@@ -46,11 +47,16 @@ def series_flags(command: Command) -> Command:
 
 
 def read_series(
-    specs: Sequence[BotSpec], seats: int, flags: dict[str, Any], kind: str
+    specs: Sequence[BotSpec],
+    seats: int,
+    flags: dict[str, Any],
+    kind: str,
+    default_rules: str | None = None,
 ) -> tuple[Series, Seeds]:
     """`flags` holds only the shared ones. `kind` is the command, and names a new folder."""
     stem, folder, jobs, cluster = map(flags.pop, ("seed", "out", "jobs", "cluster"))
     seeds = Seeds(stem or secrets.token_hex(16), is_secret=not stem)
+    flags["rules"] = flags["rules"] or (None if flags["scenario"] else default_rules)
     options = take_process_options(flags, None)
     settings = settings_of(flags)
     rules = checked_settings(specs[:seats], settings | {"seed": seeds.of_map(1)}).ruleset()

@@ -55,6 +55,7 @@ def print_comparison(comparison: Comparison) -> None:
     maps = Counter(map(comparison.score_of, comparison.counted))
     say(
         *(f"{s.shown} is {s.bot}" for s in series.specs if s.bot != s.label),
+        *(f"{s.shown} has {as_flags(s.params)}" for s in series.specs if s.params),
         _verdict(comparison, new, old),
         *_forfeit_warnings(comparison),
         "",
@@ -65,12 +66,17 @@ def print_comparison(comparison: Comparison) -> None:
         f" It won both matches on {maps[1]}, and lost both on {maps[0]}.",
         f"Its score is {results['score']:.0%}, where 50% is even. With {1 - ERROR_RATE:.0%}"
         f" confidence, its true score is between {low:.1%} and {high:.1%}.",
+        f"Its mean margin is {results['margin']:+.1f} Beacon ticks a match.",
         "",
     )
     if losses := comparison.losses_to_watch():
         say("Losses worth watching, with `fogline replay show FILE`:")
         say(*(f"  {series.folder / str(match.replay)}  {why}" for match, why in losses), "")
     say(*_mishaps(series, comparison.matches), f"Results, replays and logs are in {series.folder}.")
+
+
+def as_flags(params: Mapping[str, object]) -> str:
+    return " ".join(f"{key}={value}" for key, value in params.items())
 
 
 def _verdict(comparison: Comparison, new: str, old: str) -> str:

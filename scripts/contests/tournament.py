@@ -1,5 +1,6 @@
 """A tournament: checking its bots, deciding which matches are left to play, and playing them."""
 
+import json
 import math
 import time
 from collections.abc import Collection
@@ -58,6 +59,7 @@ class Tournament:
         for rating in ratings:
             check = self.checks[rating.name]
             rating.sha256, rating.failure = check.sha256, check.failure
+            rating.params = dict(check.spec.params)
         ratings.sort(key=lambda rating: bool(rating.failure))
         planned, rules = len(self.plan.pairings), self.series.rules.name
         return Results(rules, planned, ratings, head_to_head(matches), matches)
@@ -145,4 +147,5 @@ class Tournament:
 
 
 def _version(check: Check) -> str:
-    return check.sha256 or storable(check.spec.bot)
+    params = json.dumps(check.spec.params, sort_keys=True) if check.spec.params else ""
+    return (check.sha256 or storable(check.spec.bot)) + params

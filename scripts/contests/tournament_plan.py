@@ -46,14 +46,14 @@ class _Results(Struct):
 
 def holds_tournament(folder: Path) -> bool:
     with suppress(Failure):
-        return bool(_read(folder / PLAN_FILE, TournamentPlan))
+        return bool(read_stored(folder / PLAN_FILE, TournamentPlan))
     return False
 
 
 def read_plan(folder: Path) -> TournamentPlan:
     if not (folder / PLAN_FILE).is_file():
         raise Failure(f"{folder} holds no tournament to resume: it has no {PLAN_FILE}")
-    plan = _read(folder / PLAN_FILE, TournamentPlan)
+    plan = read_stored(folder / PLAN_FILE, TournamentPlan)
     if plan.version == 1:
         plan.bots, plan.version = _bots_of_version_1(plan.arguments["bots"]), 2
     return plan
@@ -71,7 +71,7 @@ def _bots_of_version_1(arguments: Sequence[str]) -> dict[str, PlannedBot]:
 
 def read_matches(folder: Path) -> list[PlayedMatch]:
     has_results = (folder / RESULTS_FILE).exists()
-    return _read(folder / RESULTS_FILE, _Results).matches if has_results else []
+    return read_stored(folder / RESULTS_FILE, _Results).matches if has_results else []
 
 
 def check_same_contest(plan: TournamentPlan, arguments: Mapping[str, Any], folder: Path) -> None:
@@ -107,7 +107,7 @@ def with_lasting_names(specs: Sequence[BotSpec], plan: TournamentPlan | None) ->
     return [replace(spec, name=names[number]) for number, spec in enumerate(specs)]
 
 
-def _read(path: Path, kind: type[Stored]) -> Stored:
+def read_stored(path: Path, kind: type[Stored]) -> Stored:
     try:
         with file_errors(path):
             return msgspec.json.decode(text_of(path.read_bytes(), path, _LARGEST_BYTES), type=kind)

@@ -64,3 +64,11 @@ def test_a_scenario_is_one_map_and_forfeits_are_counted(tmp_path):
     results = fogline_json("compare", "idle", "frail.py", *flags, cwd=tmp_path)
     assert (results["verdict"], results["pairs"], results["wins"]) == ("UNDECIDED", 1, 2)
     assert results["forfeits"] == {"idle": 0, "frail": 2}
+
+
+def test_it_plays_on_to_the_least_number_of_maps_and_gives_the_mean_margin(tmp_path):
+    flags = "--seed", "s", "--ticks", 25, "--min-seeds", 9
+    results = fogline_json("compare", "champion", "idle", *flags, cwd=tmp_path)
+    held = [match["standings"][0]["beacon_ticks"] for match in results["matches"]]
+    assert (results["pairs"], results["margin"]) == (9, round(sum(held) / 18, 2))
+    assert results["margin"] > 0
