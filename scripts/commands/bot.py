@@ -66,7 +66,7 @@ def command(
 ) -> None:
     """Play one seat of a match, or match after match on a ladder.
 
-    BOT is idle, random, farmer, raider, champion, veteran, a Python file with act(view), a
+    BOT is idle, random, farmer, raider, champion, veteran, master, a Python file with act(view), a
     folder or a zip with a bot.py or a bot.toml, or
     "stdio:COMMAND" for a program in any language. On a ladder it may also be "NAME=COMMAND",
     for a program that connects by itself, such as an Arena Hero bot.

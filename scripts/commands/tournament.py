@@ -59,12 +59,14 @@ def command(
     series, seeds = read_series(specs, seats or len(specs), flags, "tournament")
     arguments |= {f"--{name.replace('_', '-')}": value for name, value in series.settings.items()}
     if stored:
+        tournament_plan.keep_stored_rules(stored, series, arguments)
         tournament_plan.check_same_contest(stored, arguments, series.folder)
         stored.arguments = arguments
         tournament = Tournament(series, stored, tournament_plan.read_matches(series.folder))
     else:
         refuse_used_folder(series.folder, "add --resume, or choose another --out")
-        tournament = Tournament(series, tournament_plan.TournamentPlan(arguments, seeds), [])
+        plan = tournament_plan.TournamentPlan(arguments, seeds, revision=series.rules.revision)
+        tournament = Tournament(series, plan, [])
     _play(tournament, as_json)
 
 

@@ -15,7 +15,7 @@ from fogline.server.ladder.settings import TIME_BANK
 
 BOT_HELP = """
 
-BOT is idle, random, farmer, raider, champion, veteran, a Python file with act(view),
+BOT is idle, random, farmer, raider, champion, veteran, master, a Python file with act(view),
 a folder or a zip with a bot.py or a bot.toml,
 NAME=stdio:COMMAND for a program that answers lines of JSON, or NAME=COMMAND for one that connects.
 A command runs without a shell. In it, {url} is the Arena Hero gateway and {token} its key.

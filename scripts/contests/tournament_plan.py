@@ -10,9 +10,11 @@ from typing import Any, Literal, TypeVar
 import msgspec
 from msgspec import Struct
 
+from fogline.engine.custom_rules import rules_as_spec, rules_from
+from fogline.engine.rulesets import rules_named
 from fogline.scripts.common.files import file_errors, text_of
 from fogline.scripts.common.runtime import Failure
-from fogline.scripts.contests.series import RESULTS_FILE, Pairing, PlayedMatch, Seeds
+from fogline.scripts.contests.series import RESULTS_FILE, Pairing, PlayedMatch, Seeds, Series
 from fogline.scripts.players.specs import BotSpec, labels_of, player_name
 from fogline.server.match.roster import numbered
 
@@ -37,6 +39,8 @@ class TournamentPlan(Struct):
     seeds: Seeds
     pairings: list[Pairing] = []
     bots: dict[str, PlannedBot] = {}
+    revision: int | None = None
+    """Of its rules. None if it began when there was only the first."""
     version: Literal[1, 2] = 2
 
 
@@ -64,7 +68,7 @@ def _bots_of_version_1(arguments: Sequence[str]) -> dict[str, PlannedBot]:
     bots: dict[str, PlannedBot] = {}
     for argument, label in zip(arguments, labels_of(arguments), strict=True):
         named = re.match(r"([^\s=/\\:]+)=", argument)
-        name = player_name(named[1] if named else Path(argument).stem)
+        name = player_name((named[1] if named else Path(argument).stem).strip("_"))
         bots[numbered(name, bots)] = PlannedBot(label)
     return bots
 
@@ -72,6 +76,18 @@ def _bots_of_version_1(arguments: Sequence[str]) -> dict[str, PlannedBot]:
 def read_matches(folder: Path) -> list[PlayedMatch]:
     has_results = (folder / RESULTS_FILE).exists()
     return read_stored(folder / RESULTS_FILE, _Results).matches if has_results else []
+
+
+def keep_stored_rules(plan: TournamentPlan, series: Series, arguments: dict[str, Any]) -> None:
+    """The same name, or the same file over it, may since have come to mean a newer revision."""
+    before, now = plan.arguments.get("--rules"), arguments.get("--rules")
+    if isinstance(before, str) and before == now:
+        series.rules = rules_named(before, plan.revision or 1)
+    elif not plan.revision and isinstance(before, dict) and isinstance(now, dict):
+        if all(now.get(key) == value for key, value in before.items()):
+            series.rules, arguments["--rules"] = rules_from(before), before
+    if before:
+        series.settings["rules"] = rules_as_spec(series.rules)
 
 
 def check_same_contest(plan: TournamentPlan, arguments: Mapping[str, Any], folder: Path) -> None:

@@ -19,7 +19,7 @@ from fogline.scripts.common.programs import find_program, join_command, split_co
 from fogline.scripts.common.runtime import Failure
 from fogline.scripts.players.answers import BotError
 from fogline.scripts.players.file_bot import STDIO_PREFIX, bot_file
-from fogline.server.match.roster import numbered
+from fogline.server.match.roster import is_player_name, numbered
 
 _NAMED = re.compile(r"([^\s=/\\:]+)=(.*)", re.DOTALL)
 _SCRIPT = re.compile(r"\S+\.(py|[cm]?js|ts|jar|rb|pl|php|lua|sh|jl|r|go|java|dll)", re.IGNORECASE)
@@ -211,5 +211,7 @@ def _read_copy(argument: str, specs: Sequence[BotSpec]) -> tuple[BotSpec, Path]:
 
 
 def player_name(name: str) -> str:
+    if is_player_name(name):
+        return name
     tidied = re.sub(r"[^a-z0-9_]+", "_", name.lower()).strip("_")[:24]
     return tidied if len(tidied) >= 3 else f"bot_{tidied}".rstrip("_")

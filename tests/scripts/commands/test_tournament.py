@@ -93,3 +93,15 @@ def test_a_tournament_that_played_nothing_can_be_tried_again_in_its_folder(tmp_p
     arguments = "tournament", "idle", "idle", "--ticks", 1, "--seeds", 1, "--out", "cup"
     assert "--tick-seconds" in error_of(fogline(*arguments, "--tick-seconds", 0, cwd=tmp_path))
     assert len(fogline_json(*arguments, cwd=tmp_path)["matches"]) == 2
+
+
+def test_a_stored_tournament_keeps_its_revision_of_the_rules(tmp_path):
+    shutil.copytree(Path(__file__).with_name("tournament-1"), tmp_path / "cup")
+    plan = json.loads((tmp_path / "cup/tournament.json").read_text())
+    plan["arguments"]["--rules"] = "contest"
+    (tmp_path / "cup/tournament.json").write_text(json.dumps(plan))
+    arguments = "tournament", "idle", "random", "--ticks", 2, "--rules", "contest", "--out", "cup"
+    for seeds in (1, 2):
+        fogline_json(*arguments, "--seeds", seeds, "--resume", cwd=tmp_path)
+        first = next(iter(Replay(tmp_path / f"cup/match-000{2 * seeds}.fogline")))
+        assert first.view("idle").rules.revision == 1

@@ -57,10 +57,10 @@ def test_each_line_has_all_of_the_view_and_the_first_has_the_rules(program, view
     bot = program('print(json.dumps({"core_action": {"echo": line}}))')
     lines = [json.loads(bot.act(with_seconds_left(v, 30))["core_action"]["echo"]) for v in views]
     assert lines[0].pop("rules")["zone_radius"] == 4
+    assert lines[0].pop("params") == {}
     for view, line in zip(views, lines, strict=True):
         assert set(map(tuple, line.pop("visible"))) == view.visible
         assert line == {
-        "params": {},
             "tick": view.tick,
             "left_ms": 30_000,
             "state": view.as_state(),
