@@ -83,9 +83,9 @@ def keep_stored_rules(plan: TournamentPlan, series: Series, arguments: dict[str,
     before, now = plan.arguments.get("--rules"), arguments.get("--rules")
     if isinstance(before, str) and before == now:
         series.rules = rules_named(before, plan.revision or 1)
-    elif not plan.revision and isinstance(before, dict) and isinstance(now, dict):
-        if all(now.get(key) == value for key, value in before.items()):
-            series.rules, arguments["--rules"] = rules_from(before), before
+    elif isinstance(before, dict) and isinstance(now, dict) and not plan.revision:
+        is_same = all(now.get(key) == value for key, value in before.items())
+        series.rules, arguments["--rules"] = rules_from(before), before if is_same else now
     if before:
         series.settings["rules"] = rules_as_spec(series.rules)
 

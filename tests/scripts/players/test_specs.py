@@ -75,6 +75,6 @@ def test_a_copied_bots_script_is_looked_for_in_its_folder():
 
 def test_a_folder_a_zip_and_a_bot_py_go_by_their_own_names():
     Path("李.Zip").touch()
-    specs = parse_bot_specs(["new/", "old/bot.py", "李.Zip", "mine=old"])
+    specs = parse_bot_specs(["new/", "old/bot.py", "李.Zip", "li_=old"])
     assert [spec.shown for spec in specs] == ["new", "old", "李 (bot)", "li_"]
     assert [spec.is_hand_in for spec in specs] == [True, False, True, True]
