@@ -103,7 +103,7 @@ async def start_server(
         node_url, hosting = (node_url or advertise or url).rstrip("/"), None
         if hand_ins:
             reached_at = node_url if hand_ins.is_remote else url
-            hosting = Hosting(hand_ins, services.store.hand_ins, reached_at)
+            hosting = Hosting(hand_ins, services, reached_at)
         ladders = LadderScheduler(registry, hosting)
         cluster = None
         if node_id:

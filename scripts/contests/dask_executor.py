@@ -40,12 +40,13 @@ _POOL = ProcessPool()
 async def dask_executor(
     address: str, jobs: int | None, sandbox: Sandbox | None
 ) -> AsyncIterator["_DaskExecutor"]:
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # Its errors are raised as well.
+    for name in ("distributed", "distributed.client"):  # Their errors are raised as well.
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     try:
         client = await distributed.Client(  # type: ignore[no-untyped-call]
             address, asynchronous=True, timeout=_CONNECT_SECONDS, set_as_default=False
         )
-    except (OSError, ValueError, TypeError) as error:
+    except (OSError, ValueError, TypeError, RuntimeError) as error:
         raise Failure(f"no Dask scheduler answers at {address}: {error}") from None
     executor = _DaskExecutor(client, sandbox)
     try:

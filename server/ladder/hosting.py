@@ -9,7 +9,8 @@ import structlog
 from fogline.server.hosting.hosted_bots import socket_url
 from fogline.server.hosting.runner import MatchRunner
 from fogline.server.match.settings_request import as_request
-from fogline.server.storage.hand_ins import Checked, ForfeitLog, HandInStore
+from fogline.server.services import Services
+from fogline.server.storage.hand_ins import Checked, ForfeitLog
 from fogline.server.storage.ladder_rows import Ladder
 
 log = structlog.get_logger()
@@ -23,6 +24,7 @@ class HostedSeat(NamedTuple):
     name: str
     token: str
     archive: bytes
+    frame_bytes: int
 
 
 class HandInRunner(Protocol):
@@ -47,8 +49,9 @@ class HandInRunner(Protocol):
 class Hosting:
     """The checks and matches under way, of all the server's ladders."""
 
-    def __init__(self, runner: HandInRunner, store: HandInStore, server_url: str) -> None:
-        self.runner, self._store, self._server_url = runner, store, server_url
+    def __init__(self, runner: HandInRunner, services: Services, server_url: str) -> None:
+        self.runner, self._server_url = runner, server_url
+        self._store, self._frame_bytes = services.store.hand_ins, services.limits.frame_bytes
         self._checks: dict[object, asyncio.Task[None]] = {}
         self._matches: dict[object, asyncio.Task[None]] = {}
 
@@ -79,7 +82,9 @@ class Hosting:
             url = socket_url(self._server_url, match.id, "play")
             try:
                 seats = [
-                    HostedSeat(name, token, await self._store.playable(ladder, name))
+                    HostedSeat(
+                        name, token, await self._store.playable(ladder, name), self._frame_bytes
+                    )
                     for name, token in tokens.items()
                 ]
                 logs = await self.runner.play(url, seats)
