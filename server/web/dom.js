@@ -32,6 +32,20 @@ export function update(parent, ...children) {
 }
 
 /**
+ * Make these the children, moving as few as it can, since one that moves loses its focus.
+ * @param {HTMLElement} parent
+ * @param {Element[]} children
+ */
+export function arrange(parent, children) {
+  const wanted = new Set(children);
+  for (const child of [...parent.children]) if (!wanted.has(child)) child.remove();
+  for (const [place, child] of children.entries()) {
+    const there = parent.children.item(place);
+    if (there !== child) parent.insertBefore(child, there);
+  }
+}
+
+/**
  * Size a canvas for the screen's pixels, clear it, and let it be drawn on in CSS pixels.
  * @param {HTMLCanvasElement} canvas
  * @param {number} width

@@ -1,6 +1,6 @@
 import { el, update } from "../dom.js";
 import { header } from "../layout.js";
-import { ladderLink } from "../links.js";
+import { ladderLink, ladderPath, urlOf } from "../links.js";
 import { Refusal } from "../lobby/api.js";
 import { poll } from "../polling.js";
 
@@ -32,6 +32,9 @@ export class LadderLayout {
       const href = ladderLink(ladder, ...parts);
       return el("a", { href, ariaCurrent: text === title ? "page" : null }, text);
     });
+    const href = urlOf(`api/${ladderPath(ladder, "contest.toml")}`);
+    const why = "The ladder's rules and clock, for fogline check, run and compare --rules";
+    links.push(el("a", { href, download: "contest.toml", title: why }, "Contest file"));
     document.title = `${title} · ${ladder} · Fogline`;
     document.body.className = "cards ladder-page";
     this.#main.append(...content);

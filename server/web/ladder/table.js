@@ -1,4 +1,4 @@
-import { el, update } from "../dom.js";
+import { arrange, el, update } from "../dom.js";
 
 /** While a link is pointed at, rows hold still for this long, so that a click hits it. */
 const LONGEST_HOLD_MS = 10_000;
@@ -57,11 +57,7 @@ export class Table {
       }
       this.#rows.set(key, row);
     }
-    for (const [key, row] of former) if (!this.#rows.has(key)) row.remove();
-    for (const [place, row] of [...this.#rows.values()].entries()) {
-      const there = this.#body.children.item(place);
-      if (there !== row) this.#body.insertBefore(row, there);
-    }
+    arrange(this.#body, [...this.#rows.values()]);
     this.#table.hidden = !items.length;
     this.#empty.hidden = items.length > 0;
   }

@@ -2,7 +2,7 @@
 
 import { el } from "../dom.js";
 import { ladderLink, linkTo } from "../links.js";
-import { points, resultInWords, signedPoints, timeOf } from "../text/ladder.js";
+import { points, presenceInWords, resultInWords, signedPoints, timeOf } from "../text/ladder.js";
 import { plain } from "../text/status.js";
 import { entrantTokens } from "./entrant-tokens.js";
 import { Table } from "./table.js";
@@ -35,8 +35,9 @@ const REPLAY = {
 /** @param {string} ladder */
 export function rankingTable(ladder) {
   /** @param {Entrant} entrant */
-  function nameCell({ name, online, house }) {
-    const title = online ? "Online" : "Offline";
+  function nameCell(entrant) {
+    const { name, house } = entrant;
+    const title = presenceInWords(entrant);
     const dot = el("span", { className: "presence", role: "img", ariaLabel: title, title });
     const note = house ? "house bot" : entrantTokens(ladder).has(name) ? "yours" : "";
     return [dot, entrantLink(ladder, name), " ", el("small", { className: "quiet" }, note)];

@@ -6,6 +6,10 @@
  * @property {"running" | "paused" | "closed"} status
  * @property {boolean} open
  * @property {boolean} needs_invitation
+ * @property {boolean} hosted Whether it takes hand-ins.
+ * @property {string | null} hand_in_until
+ * @property {number} hand_in_bytes
+ * @property {number | null} matches_per_hour
  * @property {number} entrants
  * @property {number} matches
  * @property {import("../protocol/types.js").Message} settings
@@ -19,7 +23,7 @@
 
 /** @typedef {Rating & {rank: number, ranked_as: number}} Ranked Without `matches`, only `version` is set. */
 
-/** @typedef {Tally & Ranked & {forfeits: number, online: boolean, house: boolean}} Entrant */
+/** @typedef {Tally & Ranked & {forfeits: number, online: boolean, hosted: boolean, house: boolean}} Entrant */
 
 /**
  * @typedef {object} Seat
@@ -40,5 +44,29 @@
  * @property {boolean} replay Whether it has one.
  * @property {Seat[]} seats
  */
+
+/**
+ * @typedef {object} HandIn
+ * @property {number} number
+ * @property {number} created_ms
+ * @property {string} file_name
+ * @property {"checking" | "good" | "failed"} status
+ * @property {number | null} version
+ * @property {string} sha256
+ * @property {string | null} error
+ * @property {string} output
+ */
+
+/**
+ * @typedef {object} Forfeit
+ * @property {string} match
+ * @property {number} finished_ms
+ * @property {string} cause
+ * @property {number} version
+ * @property {string | null} what
+ * @property {string | null} log
+ */
+
+/** @typedef {{name: string, hand_ins: HandIn[], forfeits: Forfeit[]}} AuthorsRecord Newest first. */
 
 export {};

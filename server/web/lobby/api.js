@@ -1,3 +1,4 @@
+import { el } from "../dom.js";
 import { urlOf } from "../links.js";
 import { adminToken } from "./tokens.js";
 
@@ -8,6 +9,7 @@ import { adminToken } from "./tokens.js";
 /** A frozen server accepts a connection and never answers, so every call has a time limit. */
 const READ_MS = 5000;
 const WRITE_MS = 30_000;
+const FILE_MS = 600_000;
 const NO_CONTENT = 204;
 
 /** The server's refusal. Any other error of `call` means that no answer came. */
@@ -32,20 +34,45 @@ export class Refusal extends Error {
  * @param {string} [method]
  * @returns {Promise<any>}
  */
-export async function call(path, body, token = adminToken(), method = body ? "POST" : "GET") {
-  const isRead = method === "GET";
+export function call(path, body, token = adminToken(), method = body ? "POST" : "GET") {
+  const init = { method, body: body && JSON.stringify(body) };
+  return request(path, token, init, method === "GET" ? READ_MS : WRITE_MS);
+}
+
+/** @type {(path: string, file: File, token: string) => Promise<unknown>} */
+export const upload = (path, file, token) =>
+  request(path, token, { method: "POST", body: file }, FILE_MS);
+
+/**
+ * Save a file that needs a token, which a link cannot send.
+ * @param {string} path
+ * @param {string} fileName
+ * @param {string} token
+ */
+export async function download(path, fileName, token) {
+  const href = URL.createObjectURL(await request(path, token, { method: "GET" }, FILE_MS, "blob"));
+  el("a", { href, download: fileName }).click();
+  setTimeout(() => URL.revokeObjectURL(href), FILE_MS);
+}
+
+/**
+ * @param {string} path
+ * @param {string} token
+ * @param {RequestInit} init
+ * @param {number} patienceMs
+ * @param {"json" | "blob"} kind Of a good answer. A refusal is always JSON.
+ */
+async function request(path, token, init, patienceMs, kind = "json") {
   const response = await fetch(urlOf(`api/${path}`), {
-    method,
+    ...init,
     headers: token ? { Authorization: `Bearer ${asHeader(token)}` } : {},
-    body: body && JSON.stringify(body),
-    signal: AbortSignal.timeout(isRead ? READ_MS : WRITE_MS),
+    signal: AbortSignal.timeout(patienceMs),
   }).catch(() => null);
   if (response?.status === NO_CONTENT) return {};
-  /** @type {Message | null} */
-  const answer = await response?.json().catch(() => null);
+  const answer = await response?.[response.ok ? kind : "json"]().catch(() => null);
   if (answer && response?.ok) return answer;
   if (answer?.message) throw new Refusal(answer);
-  const doubt = isRead ? "" : " Check whether it acted before you try again.";
+  const doubt = init.method === "GET" ? "" : " Check whether it acted before you try again.";
   throw new Error(`The server does not answer.${doubt}`);
 }
 

@@ -1,12 +1,13 @@
 import { el, section, update } from "../dom.js";
-import { entrantTokens } from "../ladder/entrant-tokens.js";
+import { AuthorCards } from "../ladder/author-cards.js";
 import { LadderLayout } from "../ladder/layout.js";
 import { RatingChart } from "../ladder/rating-chart.js";
 import { entrantResultsTable, headToHeadTable } from "../ladder/tables.js";
-import { ladderLink, ladderPath } from "../links.js";
-import { call, Refusal } from "../lobby/api.js";
+import { ladderPath } from "../links.js";
+import { call } from "../lobby/api.js";
 import { form } from "../lobby/forms.js";
-import { counted, points } from "../text/ladder.js";
+import { borrowAdminToken } from "../lobby/tokens.js";
+import { counted, points, presenceInWords } from "../text/ladder.js";
 
 /** @import { Entrant, Rating, Result, Tally } from "../ladder/types.js" */
 
@@ -14,9 +15,6 @@ import { counted, points } from "../text/ladder.js";
 /** @typedef {Entrant & ResultsPage & {history: Rating[], head_to_head: Tally[]}} EntrantDetails */
 
 const PAGE_SIZE = 20;
-const WHY_VERSIONS =
-  "Changed your bot? A new version's rating is uncertain again, so it moves faster, and ranks lower until it has played enough.";
-const DEAD_TOKEN = "The token that this browser keeps no longer works. Ask the organiser.";
 
 class EntrantPage {
   #presence = el("span", { className: "badge" });
@@ -48,6 +46,7 @@ class EntrantPage {
     const title = el("div", { className: "title" }, el("h1", {}, name), this.#presence);
     const pager = form((button) => this.#turn(button === "Older"), this.#newer, this.#older);
     pager.className = "buttons";
+    const author = new AuthorCards(ladder, name, () => this.#refresh());
     const layout = new LadderLayout(
       ladder,
       name,
@@ -55,15 +54,21 @@ class EntrantPage {
       el(
         "div",
         {},
+        author.main,
         section("Rating over time", this.#chart.element, this.#chartNote),
         section("Matches", this.#results.element, pager),
       ),
-      el("div", {}, this.#authorsCard(), section("Head-to-head", this.#rivals.element)),
+      el("div", {}, author.side, section("Head-to-head", this.#rivals.element)),
     );
     this.#refresh = layout.keepShowing(
-      () => this.#load(),
-      (entrant) => this.#show(entrant),
+      async () => ({ entrant: await this.#load(), view: await author.load() }),
+      ({ entrant, view }) => {
+        this.#show(entrant);
+        author.show(entrant, view);
+      },
     );
+    addEventListener("hashchange", this.#refresh);
+    borrowAdminToken().then(async (isBorrowed) => isBorrowed && this.#refresh());
   }
 
   /** @returns {Promise<EntrantDetails>} */
@@ -87,7 +92,7 @@ class EntrantPage {
   /** @param {EntrantDetails} entrant */
   #show(entrant) {
     const { online, house, version, forfeits, matches, wins, draws, losses } = entrant;
-    update(this.#presence, online ? "Online" : "Offline");
+    update(this.#presence, presenceInWords(entrant));
     this.#presence.dataset.status = online ? "running" : "";
     const notes = [
       house ? "House bot" : `Version ${version}`,
@@ -114,26 +119,6 @@ class EntrantPage {
     this.#next = entrant.next;
     this.#newer.hidden = !this.#cursors.length;
     this.#older.hidden = entrant.next === null;
-  }
-
-  /** Only for the browser that signed the entrant up. */
-  #authorsCard() {
-    const token = entrantTokens(this.#ladder).get(this.#name);
-    if (!token) return "";
-    const markVersion = async () => {
-      if (!confirm("Mark a new version? This cannot be undone.")) return;
-      const path = ladderPath(this.#ladder, "entrants", this.#name, "version");
-      await call(path, {}, token).catch((error) => {
-        const isDead = error instanceof Refusal && error.code === "UNAUTHORIZED";
-        throw isDead ? new Error(DEAD_TOKEN) : error;
-      });
-      await this.#refresh();
-    };
-    return section(
-      "Your bot",
-      el("p", {}, el("a", { href: ladderLink(this.#ladder, "join") }, "The command to connect it")),
-      form(markVersion, el("p", {}, WHY_VERSIONS), el("button", {}, "Mark a new version")),
-    );
   }
 }
 

@@ -2,7 +2,7 @@ import { el, fragment, section, update } from "../dom.js";
 import { commandCard } from "../ladder/command-card.js";
 import { entrantTokens, saveEntrantToken } from "../ladder/entrant-tokens.js";
 import { LadderLayout } from "../ladder/layout.js";
-import { ladderPath } from "../links.js";
+import { ladderLink, ladderPath } from "../links.js";
 import { call } from "../lobby/api.js";
 import { field, form } from "../lobby/forms.js";
 import { adminToken, borrowAdminToken } from "../lobby/tokens.js";
@@ -26,6 +26,8 @@ class JoinPage {
   );
   #refusal = el("p");
   #cards = el("div");
+  /** @type {boolean | null} Null until the server has said. */
+  #isHosted = null;
   #ladder;
 
   /** @param {string} ladder */
@@ -45,11 +47,14 @@ class JoinPage {
     };
     addEventListener("hashchange", fillInCode);
     fillInCode();
-    this.#showCards();
   }
 
   /** @param {Ladder} ladder */
-  #show({ status, open, needs_invitation }) {
+  #show({ status, open, needs_invitation, hosted }) {
+    if (hosted !== this.#isHosted) {
+      this.#isHosted = hosted;
+      this.#showCards();
+    }
     const refusal = status === "closed" ? CLOSED : open || adminToken() ? "" : NOT_OPEN;
     update(this.#refusal, refusal);
     this.#form.hidden = Boolean(refusal);
@@ -66,6 +71,9 @@ class JoinPage {
     this.#name.value = "";
     this.#keep(name, token);
     this.#cards.querySelector("button")?.focus();
+    // The organiser stays, to pass the link on and sign up the next.
+    if (this.#isHosted && !adminToken())
+      location.assign(ladderLink(this.#ladder, "entrants", name));
   }
 
   /**
@@ -78,8 +86,9 @@ class JoinPage {
   }
 
   #showCards() {
+    const ladder = { name: this.#ladder, hosted: Boolean(this.#isHosted) };
     const cards = [...entrantTokens(this.#ladder)].map(([name, token]) =>
-      commandCard(this.#ladder, name, token, () => this.#keep(name, "")),
+      commandCard(ladder, name, token, () => this.#keep(name, "")),
     );
     this.#cards.replaceChildren(...cards.reverse());
   }

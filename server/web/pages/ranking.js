@@ -1,9 +1,17 @@
 import { el, section, update } from "../dom.js";
 import { LadderLayout } from "../ladder/layout.js";
+import { DeadlineCard } from "../ladder/organiser-cards.js";
 import { fetchOverview } from "../ladder/overview.js";
 import { liveTable, rankingTable, resultsTable } from "../ladder/tables.js";
 import { ladderLink } from "../links.js";
-import { LADDER_STATUSES, ladderSize, ORDERS } from "../text/ladder.js";
+import { borrowAdminToken } from "../lobby/tokens.js";
+import {
+  deadlineInWords,
+  LADDER_STATUSES,
+  ladderSize,
+  ORDERS,
+  paceInWords,
+} from "../text/ladder.js";
 
 const NOTES = {
   running: "",
@@ -11,7 +19,7 @@ const NOTES = {
   closed: "This ladder is closed, and its ranking is final.",
 };
 const EXPLANATION =
-  "A rating starts at 25. Its uncertainty, after the ±, is one standard deviation, shrinks with each match, and starts afresh with a new version. A filled dot means that the bot is connected.";
+  "A rating starts at 25. Its uncertainty, after the ±, is one standard deviation, shrinks with each match, and starts afresh with a new version. A filled dot means that the bot is connected, or that the server hosts it.";
 
 /** @param {string} name */
 export function open(name) {
@@ -21,21 +29,24 @@ export function open(name) {
   const title = el("div", { className: "title" }, el("h1", {}, name), status, join);
   const inPlay = section("In play", playing.element);
   const explanation = el("p", { className: "quiet" });
+  const deadline = new DeadlineCard(name, () => refresh());
   ranking.element.id = "ranking";
   const layout = new LadderLayout(
     name,
     "Ranking",
     el("div", { className: "heading" }, title, about, note),
     section("Ranking", ranking.element, explanation),
-    el("div", {}, section("Latest results", latest.element), inPlay),
+    el("div", {}, deadline.element, section("Latest results", latest.element), inPlay),
   );
-  layout.keepShowing(
+  const refresh = layout.keepShowing(
     () => fetchOverview(name),
     ({ ladder, live, results }) => {
       update(status, LADDER_STATUSES[ladder.status]);
       status.dataset.status = ladder.status;
       update(about, `${ladder.settings.rules} rules · ${ladderSize(ladder)}`);
-      update(note, NOTES[ladder.status]);
+      const until = ladder.status === "closed" ? "" : deadlineInWords(ladder);
+      update(note, `${NOTES[ladder.status] || paceInWords(ladder)} ${until}`);
+      deadline.show(ladder);
       update(explanation, `${ORDERS[ladder.ranked_by]} ${EXPLANATION}`);
       inPlay.hidden = ladder.status === "closed";
       join.hidden = ladder.status === "closed" || !ladder.open;
@@ -44,4 +55,5 @@ export function open(name) {
       latest.show(results);
     },
   );
+  borrowAdminToken().then(async (isBorrowed) => isBorrowed && refresh());
 }

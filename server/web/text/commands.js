@@ -12,6 +12,7 @@ export const quoted = (word) =>
  * @param {string} bot
  * @param {string} url
  * @param {string} token
+ * @param {"bot" | "submit"} command
  */
-export const botCommand = (bot, url, token) =>
-  `FOGLINE_TOKEN=${quoted(token)} fogline bot ${quoted(bot)} --url ${quoted(url)}`;
+export const botCommand = (bot, url, token, command = "bot") =>
+  `FOGLINE_TOKEN=${quoted(token)} fogline ${command} ${quoted(bot)} --url ${quoted(url)}`;
