@@ -8,6 +8,7 @@ import click
 from bench import sections
 from bench.abuse import abuse
 from bench.cluster import cluster
+from bench.course import six_weeks, waiting
 from bench.game import game
 from bench.ladder import ladder
 from bench.ladder_reads import ladder_reads
@@ -29,6 +30,8 @@ SECTIONS: dict[str, Callable[[], Iterator[sections.Row]]] = {
     "ladder-reads": ladder_reads,
     "postgres": postgres,
     "ladder": ladder,
+    "six-weeks": six_weeks,
+    "waiting": waiting,
     "cluster": cluster,
     "skill": skill,
 }

@@ -48,7 +48,7 @@ async def _measure(entrants: int, matches: int) -> tuple[float, float, str, str,
             raise Failure(f"only {online} of {entrants} entrants are connected")
 
     async with own_server() as admin:
-        created = await admin.ladder("POST", body={"name": _NAME})
+        created = await admin.ladder("POST", body={"name": _NAME, "matches_per_hour": None})
         signed_up = [
             await admin.ladder("POST", _NAME, "entrants", body={"name": f"entrant_{number}"})
             for number in range(entrants)

@@ -1,9 +1,12 @@
 """What earlier releases stored must open whole. These files are never made anew."""
 
+import io
 import shutil
 import sqlite3
 from contextlib import closing
+from hashlib import sha256
 from pathlib import Path
+from zipfile import ZipFile
 
 import psycopg
 import pytest
@@ -45,6 +48,10 @@ ENTRANT_TOKENS = {
     "ada": "5b659737508839425077a81947531a3b3cfa9493",
     "bob": "f1a4459381fcfe561e95f2213aeeff2196df0e5e",
 }
+
+# The hosted ladder in database-5.db keeps replays for 36,500 days. Ada's hand-in crashed twice.
+HOSTED_TOKEN = "93104d34e9203c7023633731c0201a56db2bae3c"
+HOSTED_MATCHES = "01111742af", "3bc7f9e27d"
 
 
 @pytest.fixture
@@ -168,10 +175,11 @@ async def test_a_ladder_keeps_its_ratings_tokens_and_running_match(server):
             ("ada", 27.635389493140497, 1),
             ("bob", 22.364610506859503, 2),
         ]
-        seats = []
+        seats, wires = [], []
         for name, token in ENTRANT_TOKENS.items():
             wire = await live.open(f"ws{server.url.removeprefix('http')}/ladders/class/play")
             await wire.send("hello", version=1, token=token)
+            wires.append(wire)
             call = await wire.next("match")
             match = LiveMatch(live, call["match"], "", {name: call["token"]})
             seats.append(await match.play(name))
@@ -186,6 +194,10 @@ async def test_a_ladder_keeps_its_ratings_tokens_and_running_match(server):
         page = (await live.public.get(f"{ladder}/results?limit=1")).json()
         rest = (await live.public.get(f"{ladder}/results?before={page['next']}")).json()
         assert page["results"] + rest["results"] == bob["results"]
+        assert (await live.public.get(ladder)).json()["matches_per_hour"] is None
+        for wire in wires:
+            await wire.send("ready")
+        assert (await wire.next("match"))["match"] != match.id
         newcomer = {"name": "cyd", "invitation": "code"}
         assert (await live.public.post(f"{ladder}/entrants", json=newcomer)).is_success
 
@@ -250,3 +262,39 @@ async def test_only_a_closed_ladder_keeps_its_order_by_rating(admin, ranked_by, 
         assert ladder["ranked_by"] == ranked_by
         assert [(row["name"], round(row["ranked_as"], 1)) for row in ladder["ranking"]] == order
     assert (await admin.ladder("GET", "class", "entrants", order[0][0]))["rank"] == 1
+
+
+@pytest.mark.parametrize("database", ["database-5.db"])
+async def test_a_hosted_ladder_keeps_its_roster_code_logs_and_replays(admin, tmp_path):
+    ladder = await admin.ladder("GET", "class")
+    assert (ladder["hand_in_until"], ladder["matches_per_hour"]) == ("2126-01-01T00:00:00Z", 3)
+    assert [(row["name"], row["wins"], row["hosted"]) for row in ladder["ranking"]] == [
+        ("li_", 2, True),
+        ("ada", 0, True),
+    ]
+    assert (await admin.ladder("GET", "class", "roster"))["li_"] == {"login": "li", "Group": "B"}
+    async with Admin(admin.url, HOSTED_TOKEN) as ada:
+        own = await ada.ladder("GET", "class", "hand-ins")
+        code = await ada.request("GET", "/api/ladders/class/hand-ins/final/code")
+    [hand_in] = own["hand_ins"]
+    assert sha256(ZipFile(io.BytesIO(code.content)).read("bot.py")).hexdigest() == hand_in["sha256"]
+    logs = [(forfeit["match"], forfeit["log"]) for forfeit in own["forfeits"]]
+    assert logs == [(match, "seven\n") for match in HOSTED_MATCHES]
+    (tmp_path / "replay").write_bytes(await admin.replay(HOSTED_MATCHES[0]))
+    assert len(list(Replay(tmp_path / "replay"))) == 8
+
+
+def aged(match, days):
+    return f"""UPDATE matches SET created_ms = 1000 * (strftime('%s') - {days} * 86400)
+        WHERE id = '{match}';"""
+
+
+@pytest.mark.parametrize("database", ["database-5.db"])
+@pytest.mark.parametrize(
+    "change", [aged(HOSTED_MATCHES[0], 36_499) + aged(HOSTED_MATCHES[1], 36_501)], ids=["aged"]
+)
+async def test_keep_days_deletes_older_replays_and_no_result(admin):
+    kept = [True, True]
+    while all(kept):
+        kept = [row["replay"] for row in (await admin.ladder("GET", "class", "results"))["results"]]
+    assert kept == [True, False]

@@ -31,9 +31,10 @@ def read_roster(path: Path, column: str | None) -> list[tuple[str, dict[str, str
         headings, people = _headings(heading_row), {}
         for line, cells in rows:
             login = cells[index] if index < len(cells) else ""
-            if not login or len(cells) > len(headings):
-                problem = "more cells than there are headings" if login else f"no {headings[index]}"
-                raise ValueError(f"line {line} has {problem}")
+            if not any(map(str.isalnum, login)):
+                raise ValueError(f"line {line} has no {headings[index]}")
+            if len(cells) > len(headings):
+                raise ValueError(f"line {line} has more cells than there are headings")
             if login.casefold() in people:
                 raise ValueError(f"line {line} has {quote(login)} a second time")
             cells += [""] * (len(headings) - len(cells))

@@ -83,6 +83,8 @@ def changed_ladder(ladder: Ladder, changes: dict[str, Any]) -> Ladder:
         del settings["map_radius"]
     values = asdict(old) | changes | {"name": ladder.name, "settings": settings | asked}
     del values["invitation_hash"]
+    if not values["hosted"] and "hand_in_until" not in changes:
+        del values["hand_in_until"]
     try:
         request = msgspec.convert(values, LadderRequest)
     except msgspec.ValidationError as error:

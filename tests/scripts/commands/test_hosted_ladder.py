@@ -105,6 +105,30 @@ def test_from_a_roster_to_the_code_for_the_final(tmp_path):
     assert [(row["login"], row["Group"]) for row in ranking] == [("li", "B"), ("ada", "A")]
 
 
+@pytest.mark.parametrize(
+    ("at_tick_7", "what"),
+    [
+        ("os._exit(3)", "exited early, with status 3"),
+        (
+            "return {'unit_actions': {str(n): {'type': 'WAIT'} for n in range(20_000)}}",
+            "sent a plan over the limit of 262,144 bytes",
+        ),
+    ],
+    ids=["exit", "huge plan"],
+)
+def test_a_hand_in_cannot_void_its_match(tmp_path, at_tick_7, what):
+    source = f"import os\ndef act(view):\n    if view.tick == 7: {at_tick_7}"
+    files = {"bot.toml": 'build = "mv source bot.py; rm bot.toml"\nrun = "python bot.py"'}
+    files["source"] = "import sys\nfor _ in sys.stdin: print('{}', flush=True)"
+    with ServerProcess(tmp_path) as server:
+        course = Course(server, "--ticks", 7)
+        course.upload("ada", source)
+        course.upload("li_", write_zip(tmp_path / "li.zip", files).read_bytes(), "li.zip")
+        assert not until(course.results)[-1]["void"]
+        oldest = until(lambda: [f for f in course.hand_ins("ada")["forfeits"] if f["what"]])[-1]
+    assert (oldest["cause"], oldest["what"]) == ("CRASHED", what)
+
+
 def test_unsafe_uploads_and_ladders_are_refused_at_once(tmp_path):
     limits = "--limit-hand-in-bytes", 9999, "--limit-hand-ins-per-hour", 4
     with ServerProcess(tmp_path, *limits) as server:
@@ -120,6 +144,8 @@ def test_unsafe_uploads_and_ladders_are_refused_at_once(tmp_path):
         assert [answer.status_code for answer in answers] == [413, 422, 422, 422, 429]
         assert course.hand_ins("ada")["hand_ins"] == []
         assert "needs an --invitation" in error_of(course.run("ladder", "set", "class", "--open"))
+        course.ladder("set", "--hand-in-until", "2027-02-01")
+        assert json.loads(course.ladder("set", "--no-hosted", "--json"))["hand_in_until"] is None
 
 
 def test_a_server_without_a_sandbox_hosts_nothing(tmp_path, monkeypatch):

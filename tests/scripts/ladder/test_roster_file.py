@@ -42,6 +42,7 @@ def test_a_bare_list_needs_no_heading_and_any_column_can_be_named(read):
     [
         ("a,b\n1,2", "give --column"),
         ("login,b\n,2", "line 2 has no login"),
+        ("login\nada\n---", "line 3 has no login"),
         ("login\nada\nAda", "line 3 has 'Ada' a second time"),
         ("login,b\nada,2,3", "line 2 has more cells"),
         ("login,b", "lists nobody"),
