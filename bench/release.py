@@ -25,7 +25,8 @@ Measure = Callable[[], float]
 
 _CHECKOUT: Python = (sys.executable,)
 _FOGLINE = "-m", "fogline.scripts"
-_RUN_TICKS, _DUEL_TICKS = 1000, 300
+_ENV_STEP = str(Path(__file__).with_name("env_step.py"))
+_DUELS = 60
 
 
 def _server_cpu_us(python: Python, load: Load) -> float:
@@ -35,20 +36,24 @@ def _server_cpu_us(python: Python, load: Load) -> float:
     return report.server_cpu_us_per_player_tick
 
 
-def _run_cpu_us(python: Python, bots: Sequence[str], ticks: int) -> float:
-    """CPU microseconds per tick of the whole command, with its start and its bots' processes."""
+def _cost(python: Python, *arguments: str) -> tuple[float, float]:
+    """The CPU ms and the wall ms of a whole command, with its start and its bots' processes."""
     before = os.times()
-    _output(python, *_FOGLINE, "run", *bots, "--seed", "7", "--ticks", str(ticks))
-    after = os.times()
-    user = after.children_user - before.children_user
-    return 1e6 * (user + after.children_system - before.children_system) / ticks
+    _output(python, *_FOGLINE, *arguments)
+    spent = [1000 * (now - then) for now, then in zip(os.times(), before, strict=True)]
+    return spent[2] + spent[3], spent[4]
 
 
-def _duel_cpu_us(python: Python) -> float:
+def _tournament_ms(python: Python, is_sandboxed: bool) -> float:
+    """Per match: the time in the sandbox, whose CPU no parent is told, and otherwise the CPU."""
+    has_sandbox_by_default = "--no-sandbox" in _output(python, *_FOGLINE, "tournament", "--help")
+    flags = ["--sandbox"] if is_sandboxed else ["--no-sandbox"] * has_sandbox_by_default
     with tempfile.TemporaryDirectory() as folder:
-        bot = Path(folder, "waits.py")
-        bot.write_text("def act(view): pass")
-        return _run_cpu_us(python, [str(bot), str(bot)], _DUEL_TICKS)
+        bots = [Path(folder, name) for name in ("one.py", "two.py")]
+        for bot in bots:
+            bot.write_text("def act(view): pass")
+        flags += ["--seed", "s", "--seeds", str(_DUELS // 2)]
+        return _cost(python, "tournament", *map(str, bots), *flags)[is_sandboxed] / _DUELS
 
 
 def _output(python: Python, *arguments: str) -> str:
@@ -62,13 +67,20 @@ def _comparisons(scale: float) -> dict[str, tuple[str, Callable[[Python], float]
     large = Load(20 * matches, ticks=15, tick_seconds=1)
     # Costs count from the last match's start, by when the first has played many of its ticks.
     small = Load(4 * matches, ticks=45, tick_seconds=1, matches=matches)
-    built_in = partial(_run_cpu_us, bots=["farmer", "raider"], ticks=_RUN_TICKS)
     per_player = "Server CPU µs per player-tick"
     return {
         "large": (f"{per_player}, {large.players:,} players", partial(_server_cpu_us, load=large)),
         "small": (f"{per_player}, {matches} matches of four", partial(_server_cpu_us, load=small)),
-        "run": ("`fogline run farmer raider`, CPU µs per tick", built_in),
-        "duel": ("`fogline run` of two file bots that wait, CPU µs per tick", _duel_cpu_us),
+        "tournament": (
+            "A duel of empty files, CPU ms",
+            partial(_tournament_ms, is_sandboxed=False),
+        ),
+        "sandbox": ("The same in the sandbox, ms", partial(_tournament_ms, is_sandboxed=True)),
+        "env": (
+            "A step of `parallel_env`, CPU µs",
+            lambda python: float(_output(python, _ENV_STEP)),
+        ),
+        "help": ("`fogline --help`, CPU ms", lambda python: _cost(python, "--help")[0]),
     }
 
 

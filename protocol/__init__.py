@@ -1,28 +1,6 @@
-"""The socket protocol, and the Python client. Only the names in `__all__` are public."""
+"""The socket protocol, and the Python client. Only the names in `__init__.pyi` are public."""
 
-from fogline.engine.model.plan_validation import PlanRejected
-from fogline.protocol.client.entrant import Entrant, LadderMatch, enter
-from fogline.protocol.client.player import Seat, connect
-from fogline.protocol.client.reconnecting import ConnectionFailed
-from fogline.protocol.client.spectator import Spectator, watch
-from fogline.protocol.client_messages import Region, Source
-from fogline.protocol.diffs.spectator import Scene
-from fogline.protocol.ladder_messages import MatchResult
-from fogline.protocol.server_messages import End
+import lazy_loader
 
-__all__ = [
-    "ConnectionFailed",
-    "End",
-    "Entrant",
-    "LadderMatch",
-    "MatchResult",
-    "PlanRejected",
-    "Region",
-    "Scene",
-    "Seat",
-    "Source",
-    "Spectator",
-    "connect",
-    "enter",
-    "watch",
-]
+# Each name loads on first use, so that a bot's process imports only what it needs.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

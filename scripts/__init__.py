@@ -1,7 +1,6 @@
-"""The `fogline` command and its bots. Only the names in `__all__` are public."""
+"""The `fogline` command and its bots. Only the names in `__init__.pyi` are public."""
 
-from fogline.scripts.bots import Bot
-from fogline.scripts.players.answers import BotError
-from fogline.scripts.players.loading import load_bot
+import lazy_loader
 
-__all__ = ["Bot", "BotError", "load_bot"]
+# Each name loads on first use, so that a bot's process imports only what it needs.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -10,33 +10,37 @@ import click
 from fogline.engine.text import printable
 from fogline.scripts.common.runtime import Failure, interrupt, stop_on_hang_up
 
-_COMMANDS = (
-    "demo",
-    "init",
-    "run",
-    "check",
-    "compare",
-    "tune",
-    "tournament",
-    "serve",
-    "new",
-    "ladder",
-    "bot",
-    "submit",
-    "logs",
-    "watch",
-    "swarm",
-    "rules",
-    "resolve",
-    "replay",
-)
+_COMMANDS = {
+    "demo": "Watch built-in bots play on a real server, or play them.",
+    "init": "Write starter bots in Python, JavaScript and C++.",
+    "run": "Play one local match.",
+    "check": "Build and try a bot, and say what is wrong.",
+    "compare": "Find out whether one bot is better than another.",
+    "tune": "Search for a bot's best parameters.",
+    "tournament": "Rank bots or hand-ins over many maps.",
+    "serve": "Host matches and ladders.",
+    "new": "Create a match on a server.",
+    "ladder": "Run a ladder, which matches and rates bots all day.",
+    "bot": "Play a seat of a match, or on a ladder.",
+    "submit": "Hand a bot in to a ladder.",
+    "logs": "Print your hand-ins and forfeits on a ladder.",
+    "watch": "Follow a match in the terminal.",
+    "swarm": "Load-test a server with real clients.",
+    "rules": "Print a ruleset as a rules file.",
+    "resolve": "Play the plans in scenario files.",
+    "replay": "Show, view, verify or debug a replay.",
+}
 
 
 class _Commands(click.Group):
-    """Imports a command when it is asked for, so that a bot's process does not load the server."""
+    """Imports a command when it is asked for, since all of them take a second to load."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(_COMMANDS.items()))
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:

@@ -10,6 +10,7 @@ from fogline.engine.geometry.grid import Cell
 from fogline.engine.model.plan_validation import is_cell, is_id
 from fogline.engine.model.plans import json_form
 from fogline.engine.text import printable
+from fogline.engine.whole_numbers import with_whole_numbers
 
 MOST_NOTES, MOST_CELLS, LONGEST_TEXT = 100, 2000, 300
 """In one tick."""
@@ -58,8 +59,12 @@ def read_notes(sent: object) -> list[Note]:
     return notes
 
 
+def _sent_map(entry: object) -> _Sent:
+    return msgspec.convert(with_whole_numbers(json_form(entry)), _Sent)
+
+
 def _read_note(entry: object, most_cells: int) -> Note:
-    sent = _Sent(entry) if isinstance(entry, str) else msgspec.convert(json_form(entry), _Sent)
+    sent = _Sent(entry) if isinstance(entry, str) else _sent_map(entry)
     place, colour = sent.at or sent.unit, sent.colour or sent.color
     cells = [sent.cells] if is_cell(sent.cells) else sent.cells
     if not (place is None or is_id(place) or is_cell(place)):

@@ -3,24 +3,13 @@
 import time
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
-from fogline.engine.model.events import Event
-from fogline.engine.views.spectator_view import News
 from fogline.protocol.client.reconnecting import Item, ReconnectingClient, rules_of_welcome
 from fogline.protocol.client_messages import Hello
 from fogline.protocol.server_messages import End, Welcome
-
-_MOST_SKIPPED_EVENTS = 10_000
-
-Events = TypeVar("Events", tuple[Event, ...], list[News])
-
-
-def with_skipped(skipped: Events, newest: Events) -> Events:
-    """The newest tick's events, after the latest of those that a slow reader has skipped."""
-    return skipped[-_MOST_SKIPPED_EVENTS:] + newest
 
 
 class MatchClient(ReconnectingClient[Item]):

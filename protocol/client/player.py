@@ -9,15 +9,17 @@ import msgspec
 from msgspec.structs import replace
 
 from fogline.engine.model.explored import Explored, explored_since
-from fogline.engine.model.plan_validation import PlanRejected, malformed, plan_data
+from fogline.engine.model.plan_validation import PlanRejected as PlanRejected
+from fogline.engine.model.plan_validation import malformed, plan_data
 from fogline.engine.model.plans import Plan
 from fogline.engine.views.player_view import View, with_seconds_left
-from fogline.protocol.client.match_client import MatchClient, with_skipped
+from fogline.protocol.client.match_client import MatchClient
 from fogline.protocol.client.reconnecting import split_links
 from fogline.protocol.client_messages import Hello, Source
 from fogline.protocol.codec import VERSION, pack
 from fogline.protocol.compact_plans import RowEncoder
 from fogline.protocol.diffs.player import ViewDecoder
+from fogline.protocol.diffs.skipping import after_skipping
 
 
 class Seat(MatchClient[View]):
@@ -122,12 +124,6 @@ class Seat(MatchClient[View]):
             answer.set_exception(failure)
         else:
             answer.set_result(None)
-
-
-def after_skipping(skipped: View, view: View) -> View:
-    newly_explored = tuple(sorted(skipped.newly_explored + view.newly_explored))
-    events = with_skipped(skipped.events, view.events)
-    return replace(view, events=events, newly_explored=newly_explored)
 
 
 def _as_fields(plan: Plan | Mapping[str, Any]) -> dict[str, Any]:

@@ -5,10 +5,11 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from fogline.protocol.client.match_client import MatchClient, with_skipped
+from fogline.protocol.client.match_client import MatchClient
 from fogline.protocol.client.reconnecting import ConnectionFailed, split_links
 from fogline.protocol.client_messages import Hello, Look, Region
 from fogline.protocol.codec import VERSION
+from fogline.protocol.diffs.skipping import with_skipped
 from fogline.protocol.diffs.spectator import Scene, SceneDecoder
 
 

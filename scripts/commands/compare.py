@@ -8,6 +8,7 @@ from fogline.scripts.contests.flags import BOT_HELP, match_flags, param_flag
 from fogline.scripts.contests.series_flags import (
     DUEL_RULES,
     MAPS,
+    least_maps_flag,
     read_series,
     refuse_used_folder,
     series_flags,
@@ -25,7 +26,7 @@ from fogline.scripts.terminal.progress import progress_bar
 )
 @match_flags("NEW OLD", DUEL_RULES)
 @click.option("--seeds", type=MAPS, default=100, help="The most maps to play.")
-@click.option("--min-seeds", type=MAPS, default=1, help="Play on to this many, for a surer margin.")
+@least_maps_flag
 @param_flag
 @series_flags
 def command(

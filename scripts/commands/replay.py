@@ -103,7 +103,8 @@ def _show_tick(opened: OpenReplay, tick: int, player: str | None, as_json: bool)
         }
         return print_json({"tick": tick, "players": players})
     say(f"The start of tick {tick}, as {player or 'all the players'} saw it.")
-    print_rich(*boards(views, Palette()), *(legend(view.rules) for view in views[:1]))
+    for part in *boards(views, Palette()), *(legend(view.rules) for view in views[:1]):
+        print_rich(part)
     for view in views:
         plan, missed = moment.plan(view.player), moment.missed(view.player)
         state = f"{view.resources} resources, {view.scores.beacon_ticks} Beacon ticks"
@@ -126,6 +127,7 @@ def _show_tick(opened: OpenReplay, tick: int, player: str | None, as_json: bool)
     "--tick", type=int, help="The tick to stop in.  [default: play them all, for the notes]"
 )
 @click.option("--no-stop", is_flag=True, help="Only print the plan, or use your own debugger.")
+@click.option("--param", "params", metavar="KEY=VALUE", multiple=True, help="As in the match.")
 @_trusted
 @sandbox_flags()
 def debug(
@@ -140,7 +142,9 @@ def debug(
     with opened_replay(source, trusted) as opened:
         replay_debugger.check_choice(opened.replay, player, tick)
         forget_secrets()
-        loaded = blocking_bot(bot, sandbox, opened.file) if sandbox else load_bot(bot)
+        params = {key: value for key, _, value in (flag.partition("=") for flag in flags["params"])}
+        is_plain = not (sandbox or params)
+        loaded = load_bot(bot) if is_plain else blocking_bot(bot, sandbox, opened.file, params)
         notebook, stops = Notebook(), not (no_stop or sandbox or tick is None)
         replay_debugger.debug(opened.replay, loaded, player, tick, stops, notebook)
     if written := notebook.by_tick(0):

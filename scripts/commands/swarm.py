@@ -15,7 +15,7 @@ from fogline.scripts.common.admin_client import Admin
 from fogline.scripts.common.files import file_errors
 from fogline.scripts.common.output_files import FileKind, check_output
 from fogline.scripts.common.runtime import Failure, print_json, run
-from fogline.scripts.players.file_bot import bot_file
+from fogline.scripts.players.specs import bot_file
 from fogline.scripts.swarm.behaviours import DRILL
 from fogline.scripts.swarm.capacity import CapacitySearch
 from fogline.scripts.swarm.client import FAULTS

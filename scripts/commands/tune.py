@@ -10,6 +10,7 @@ from fogline.scripts.contests.flags import BOT_HELP, match_flags
 from fogline.scripts.contests.series_flags import (
     DUEL_RULES,
     MAPS,
+    least_maps_flag,
     read_series,
     refuse_used_folder,
     series_flags,
@@ -38,14 +39,16 @@ from fogline.scripts.terminal.progress import progress_bar
 @click.option("--matches", type=click.IntRange(2), default=200, help="For the search.")
 @click.option("--seeds", "maps", type=MAPS, default=100, help="The most maps for the comparison.")
 @click.option("--resume", is_flag=True, help="Go on with the search in --out.")
+@least_maps_flag
 @series_flags
 def command(bots: tuple[str, ...], as_json: bool, resume: bool, **flags: Any) -> None:
     if not find_spec("optuna"):
         raise Failure("tune needs Optuna: in Fogline's checkout, pip install '.[tune]'")
     from fogline.scripts.contests.tuning import TUNING_FILE, Tuning, TuningState
 
-    specs, ranges = parse_bot_specs(bots, flags.pop("copies")), _ranges(flags.pop("params"))
-    matches, maps = flags.pop("matches"), flags.pop("maps")
+    specs = parse_bot_specs(bots, flags.pop("copies"))
+    ranges = _ranges(flags.pop("params"), specs[0].label)
+    matches, maps, least_maps = map(flags.pop, ("matches", "maps", "min_seeds"))
     require_params(specs[0])
     if not 0 < 2 * len(specs[1:]) <= matches:
         raise Failure("tune takes a bot and at least one rival, and two --matches for each rival")
@@ -67,7 +70,7 @@ def command(bots: tuple[str, ...], as_json: bool, resume: bool, **flags: Any) ->
         raise Failure(f"{series.folder} holds a search; add --resume, or choose another --out")
     else:
         refuse_used_folder(series.folder)
-    tuning = Tuning(series, state, ranges, matches, maps)
+    tuning = Tuning(series, state, ranges, matches, maps, least_maps)
     try:
         with progress_bar() as show:
             run(tuning.run(show))
@@ -88,10 +91,10 @@ def command(bots: tuple[str, ...], as_json: bool, resume: bool, **flags: Any) ->
         raise Failure(f"no map could be counted: a match on each was void. See {series.folder}")
 
 
-def _ranges(flags: tuple[str, ...]) -> dict[str, str]:
+def _ranges(flags: tuple[str, ...], label: str) -> dict[str, str]:
     ranges = {}
     for flag in flags:
-        key, _, values = flag.partition("=")
+        key, _, values = flag.removeprefix(f"{label}.").partition("=")
         if not values or key in ranges:
             raise Failure(f"--param takes KEY=LOW:HIGH or KEY=a,b,c once a key, not {quote(flag)}")
         ranges[key] = values

@@ -160,7 +160,7 @@ class _Bots:
             if name in self._planned:
                 stats.think_seconds.append(self._think_seconds[name])
                 # A seat with a rejected plan sends an empty one, unless it is a command's.
-                stats.valid_plans += self._specs[name].is_command or name not in self._rejected
+                stats.valid_plans += name not in self._rejected or self._specs[name].is_command
             else:
                 stats.missed_ticks += 1
             stats.failed_actions.update(filter(None, map(failure_of, world.players[name].events)))

@@ -3,6 +3,8 @@
 import secrets
 import time
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -37,6 +39,10 @@ _SHARED = (
     click.option(
         "--cluster", metavar="tcp://HOST:8786", help="Play on this Dask scheduler's workers."
     ),
+)
+
+least_maps_flag = click.option(
+    "--min-seeds", type=MAPS, default=1, help="Compare on at least this many maps."
 )
 
 
@@ -88,4 +94,10 @@ def _new_folder(kind: str) -> Path:
             except FileExistsError:
                 folder = Path(f"{name}-{next(numbers)}")
             else:
+                click.get_current_context().call_on_close(partial(_remove_if_empty, folder))
                 return folder
+
+
+def _remove_if_empty(folder: Path) -> None:
+    with suppress(OSError):
+        folder.rmdir()

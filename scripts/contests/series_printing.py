@@ -89,7 +89,11 @@ def _verdict(comparison: Comparison, new: str, old: str) -> str:
     if comparison.series.is_one_map:
         return f"{verdict}: a scenario is one map, which cannot show whether {new} is better."
     is_cut_short = len(comparison.pairs) < comparison.most_maps
-    advice = "It was stopped early." if is_cut_short else "More --seeds may tell."
+    advice = (
+        "It was stopped early."
+        if is_cut_short
+        else "A verdict takes 8 or more --seeds, and more may tell."
+    )
     return f"{verdict}: these maps do not show whether {new} or {old} is better. {advice}"
 
 

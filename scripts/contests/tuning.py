@@ -73,6 +73,7 @@ class Tuning:
     """By key, as the user typed them."""
     most_matches: int
     most_final_maps: int
+    least_final_maps: int
     best: Params = field(default_factory=dict, init=False)
     comparison: Comparison | None = field(default=None, init=False)
 
@@ -94,7 +95,10 @@ class Tuning:
             slots = max(1, await series.executor.slots())
             series.executor.jobs_at_once = min(series.executor.jobs_at_once, slots)
             trials = self.most_matches // self.matches_per_trial
-            await self._search(space, trials - int(_SHARE_TO_RETRY * trials))
+            retries = int(_SHARE_TO_RETRY * trials)
+            if retries > _FINALISTS:
+                retries -= retries % _FINALISTS  # Each finalist plays the same maps.
+            await self._search(space, trials - retries)
             self.best = await self._retry_the_best()
             await self._judge()
 
@@ -163,7 +167,7 @@ class Tuning:
         # Other maps for each budget, so that no search has seen them, nor an earlier verdict.
         stem = f"{self.state.seeds.stem}-final{len(self.state.trials)}"
         seeds = Seeds(stem, self.state.seeds.is_secret)
-        self.comparison = Comparison(duel, seeds, self.most_final_maps)
+        self.comparison = Comparison(duel, seeds, self.most_final_maps, self.least_final_maps)
         await self.comparison.play(self._show)
 
     def _trials_left(self) -> int:

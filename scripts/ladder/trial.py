@@ -11,9 +11,8 @@ from fogline.scripts.common.runtime import Failure, start_logging
 from fogline.scripts.contests.match import MatchJob, play_match
 from fogline.scripts.contests.printing import print_bot_failure
 from fogline.scripts.contests.reports import SDK_FOR
-from fogline.scripts.players.file_bot import STDIO_PREFIX
 from fogline.scripts.players.processes import ProcessOptions
-from fogline.scripts.players.specs import BotSpec
+from fogline.scripts.players.specs import STDIO_PREFIX, BotSpec
 
 _SETTINGS = {"ticks": 2, "tick_seconds": 20}
 

@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct
 
 from fogline.engine import Plan, View
 from fogline.engine.model.notes import read_notes
 from fogline.engine.model.plan_validation import PlanRejected, plan_data
-from fogline.scripts.bots import Bot
 from fogline.scripts.common import Failure
+
+if TYPE_CHECKING:  # A file bot's process loads no built-in bot.
+    from fogline.scripts.bots import Bot
 
 MOST_MALFORMED_PER_TICK = 100
 
@@ -38,7 +40,7 @@ class Answer(Struct, omit_defaults=True):
     """As the bot gave them, or as `read_notes` returns them."""
 
 
-def ask(bot: Bot, view: View) -> Answer:
+def ask(bot: "Bot", view: View) -> Answer:
     """With the plan as JSON data. Raises `BotError` if the bot crashes."""
     notes = None
     try:

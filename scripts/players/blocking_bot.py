@@ -1,7 +1,9 @@
 """For `load_bot`: a bot on an event loop of its own, since the caller may have none."""
 
 import weakref
+from collections.abc import Mapping
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +15,7 @@ from fogline.scripts.bots import Bot
 from fogline.scripts.players.answers import Answer, BotError, naming_the_bot
 from fogline.scripts.players.file_bot import FileBot
 from fogline.scripts.players.open_bot import piped_bot
+from fogline.scripts.players.params import default_params, require_params, with_typed_params
 from fogline.scripts.players.play_seat import AnsweringBot
 from fogline.scripts.players.processes import ProcessOptions
 from fogline.scripts.players.sandbox.bubblewrap import Sandbox
@@ -20,7 +23,12 @@ from fogline.scripts.players.snapshots.preparing import prepared
 from fogline.scripts.players.specs import lone_spec
 
 
-def blocking_bot(argument: str, sandbox: Sandbox | None = None, *private: Path) -> Bot:
+def blocking_bot(
+    argument: str,
+    sandbox: Sandbox | None = None,
+    private: Path | None = None,
+    params: Mapping[str, str] = {},
+) -> Bot:
     """A stdio bot, a hand-in, or any bot in a sandbox, which hides `private`.
 
     A hand-in's `bot.py` runs in this process, unless there is a sandbox.
@@ -30,10 +38,15 @@ def blocking_bot(argument: str, sandbox: Sandbox | None = None, *private: Path) 
         raise BotError(f"{argument} connects by itself, so it cannot be given views")
     with ExitStack() as stack:
         portal = stack.enter_context(start_blocking_portal())
-        preparing = prepared([spec], options, *private)
+        preparing = prepared([spec], options, private)
         [spec] = stack.enter_context(portal.wrap_async_context_manager(preparing))
+        if params:
+            require_params(spec)
+            spec = with_typed_params(
+                replace(spec, params=params), portal.call(default_params, spec, options)
+            )
         if spec.is_file and not sandbox:
-            file_bot = FileBot(Path(spec.folder or "", spec.bot), starts_in=spec.folder)
+            file_bot = FileBot(Path(spec.folder or "", spec.bot), spec.folder, spec.params)
             weakref.finalize(file_bot, stack.pop_all().close)
             return file_bot
         with naming_the_bot(argument):

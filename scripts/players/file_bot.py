@@ -10,21 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from fogline.engine import Plan, View
-from fogline.scripts.bots import BUILT_IN
-from fogline.scripts.common.programs import join_command
 from fogline.scripts.players.answers import BotError
 from fogline.scripts.players.bot_imports import BotImports
-
-STDIO_PREFIX = "stdio:"
-
-
-def bot_file(bot: str | Path) -> Path:
-    """The file that a BOT argument names, if it is not a built-in bot's name."""
-    if not Path(bot).is_file():
-        name, has_name, _ = str(bot).partition(f"={STDIO_PREFIX}")
-        hint = f'; this takes the bot alone, without "{name}="' if has_name else ""
-        raise BotError(f"{bot} is neither a file nor a built-in bot ({', '.join(BUILT_IN)}){hint}")
-    return Path(bot)
 
 
 class _NamesWithParams(UserDict[str, Any]):
@@ -72,6 +59,9 @@ class FileBot:
         return Plan() if plan is None else plan
 
     def _as_command(self) -> str:
+        # Imported here, because every bot's process loads this module, and few get this far.
+        from fogline.scripts.common.programs import join_command
+
         command = join_command([f"mine=python {self._path}"])
         return f"a program that connects by itself, as Arena Hero bots do, is given as {command}"
 

@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from fogline.scripts.bots import BUILT_IN, DEFAULT_BOT_SEED, Bot
-from fogline.scripts.players.file_bot import STDIO_PREFIX, FileBot, bot_file
+from fogline.scripts.players.file_bot import FileBot
+from fogline.scripts.players.specs import STDIO_PREFIX, bot_file
 
 
 def load_bot(bot: str | Path, seed: str | int = DEFAULT_BOT_SEED) -> Bot:
@@ -15,7 +16,7 @@ def load_bot(bot: str | Path, seed: str | int = DEFAULT_BOT_SEED) -> Bot:
     if isinstance(bot, str) and bot in BUILT_IN:
         return BUILT_IN[bot](str(seed))
     if str(bot).startswith(STDIO_PREFIX) or str(bot).lower().endswith(".zip") or Path(bot).is_dir():
-        # Imported here, because every file bot's process loads this module.
+        # Imported here, since most programs need no event loop.
         from fogline.scripts.players.blocking_bot import blocking_bot
 
         return blocking_bot(str(bot))

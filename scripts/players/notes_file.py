@@ -75,5 +75,5 @@ def load_notes(path: Path, checksum: str | None) -> NotesByPlayer:
         with file_errors(path):
             stored = msgspec.json.decode(path.read_bytes(), type=_NotesFile)
     except msgspec.DecodeError as error:
-        raise Failure(f"{path} is damaged, or from a newer Fogline: {error}") from None
+        raise Failure(f"{path} is damaged, or from a newer Fogline: {error}. Delete it") from None
     return stored.players if stored.checksum == checksum else {}

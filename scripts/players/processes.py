@@ -22,6 +22,7 @@ from fogline.scripts.common.files import file_errors
 from fogline.scripts.common.programs import find_program
 from fogline.scripts.common.runtime import Failure
 from fogline.scripts.players.folder_copy import fresh_copy
+from fogline.scripts.players.forked_host import MARK, ForkedHost, can_fork
 from fogline.scripts.players.logs import EscapedLog, LogByTick, limited_log
 from fogline.scripts.players.sandbox.bubblewrap import Sandbox, inherited_variables
 from fogline.scripts.players.sandbox.gateway_relay import inside_host, inside_url, relay_to
@@ -41,7 +42,6 @@ _POLL_SECONDS = 0.005
 
 _REDIRECT = Path(__file__).parent / "sdk_redirect"
 _LOOPBACK = "127.0.0.1,localhost,::1"
-_MARK = "FOGLINE_PROCESS_MARK"
 _TIME_TO_STOP_SECONDS = 1
 
 
@@ -80,7 +80,9 @@ class SeatAddress:
 class BotProcess:
     """A running program. No method blocks, whatever the program does or fails to do."""
 
-    def __init__(self, popen: Popen[bytes], log_fd: int, monitor: UsageMonitor | None) -> None:
+    def __init__(
+        self, popen: Popen[bytes] | ForkedHost, log_fd: int, monitor: UsageMonitor | None
+    ) -> None:
         self._popen, self._log_fd, self._monitor = popen, log_fd, monitor
         self.output = asyncio.StreamReader(LONGEST_LINE_BYTES)
         self._input: asyncio.WriteTransport | None = None
@@ -178,19 +180,24 @@ async def started_process(
             stack.callback(os.close, *pass_fds)
             environment["FOGLINE_TERMINAL_FD"] = str(*pass_fds)
         command_stdin = 0 if options.is_debugging else subprocess.DEVNULL
+        is_forked = spec.is_file and not (options.sandbox or options.is_debugging) and can_fork()
+        popen: Popen[bytes] | ForkedHost
         try:
-            popen = Popen(  # noqa: ASYNC220
-                [find_program(command[0], folder) or command[0], *command[1:]],
-                bufsize=0,
-                stdin=command_stdin if address else subprocess.PIPE,
-                stdout=log_fd if address else subprocess.PIPE,
-                stderr=log_fd,
-                pass_fds=pass_fds,
-                cwd=folder,
-                env=environment,
-                # Its own session keeps Ctrl-C from it, and lets us find its children.
-                start_new_session=True,
-            )
+            if is_forked:
+                popen = ForkedHost(command[-2:], folder, environment, log_fd)
+            else:
+                popen = Popen(  # noqa: ASYNC220
+                    [find_program(command[0], folder) or command[0], *command[1:]],
+                    bufsize=0,
+                    stdin=command_stdin if address else subprocess.PIPE,
+                    stdout=log_fd if address else subprocess.PIPE,
+                    stderr=log_fd,
+                    pass_fds=pass_fds,
+                    cwd=folder,
+                    env=environment,
+                    # Its own session keeps Ctrl-C from it, and lets us find its children.
+                    start_new_session=True,
+                )
         except OSError as error:
             raise Failure(f"could not be started: {command[0]}: {error.strerror}") from None
         process = BotProcess(popen, log_fd, monitor)
@@ -200,7 +207,7 @@ async def started_process(
                 await process.connect_pipes(stack)
             yield process
         finally:
-            stopping = asyncio.create_task(process.stop(environment[_MARK]))
+            stopping = asyncio.create_task(process.stop(environment[MARK]))
             try:
                 await asyncio.shield(stopping)
             finally:
@@ -249,7 +256,7 @@ def _environment(
     options: ProcessOptions, address: SeatAddress | None, stack: ExitStack
 ) -> dict[str, str]:
     environment = (inherited_variables() if options.sandbox else without_secrets()) | {
-        _MARK: secrets.token_hex(8),
+        MARK: secrets.token_hex(8),
         "PYTHONIOENCODING": "utf-8",  # Logs are read as UTF-8, whatever the locale.
         "PYTHONUNBUFFERED": "1",  # Or the last lines of a bot that is killed would be lost.
     }
@@ -320,7 +327,7 @@ def _belongs_to_bot(process: psutil.Process, leader: int, mark: str) -> bool:
         if process.create_time() < _STARTED_AT or process.status() == psutil.STATUS_ZOMBIE:
             return False
         in_session = os.getsid(process.pid) == leader if os.name == "posix" else False
-        return in_session or process.environ().get(_MARK) == mark
+        return in_session or process.environ().get(MARK) == mark
     except (psutil.Error, OSError):
         return False
 

@@ -4,6 +4,7 @@ It reads msgpack from stdin: the rules, and then a frame per tick as on a socket
 of JSON to stdout once the bot is loaded, and one for each tick that it plays.
 """
 
+import atexit
 import gc
 import os
 import sys
@@ -20,8 +21,8 @@ import msgspec
 from fogline.engine import View
 from fogline.engine.text import printable
 from fogline.engine.views.player_view import with_seconds_left
-from fogline.protocol.client.player import after_skipping
 from fogline.protocol.diffs.player import ViewDecoder
+from fogline.protocol.diffs.skipping import after_skipping
 from fogline.protocol.server_messages import rules_from_data
 from fogline.scripts.players.answers import Answer, BotError, ask
 from fogline.scripts.players.file_bot import FileBot
@@ -39,9 +40,10 @@ class HostLine(Answer, omit_defaults=True):
 
 
 def main() -> None:
-    gc.freeze()  # No collection need look at Fogline's own modules again.
-    is_debugging = bool(os.environ.get("FOGLINE_DEBUG"))
+    is_debugging, has_ended_well = bool(os.environ.get("FOGLINE_DEBUG")), list[bool]()
     frames, answers = _take_pipes(is_debugging)
+    gc.freeze()  # No collection need look at Fogline's own objects again.
+    atexit.register(_exit_quickly, has_ended_well)  # Before any of the bot's, so it runs last.
     if not (is_debugging or os.environ.get("PYTHONBREAKPOINT")):
         sys.breakpointhook = _refuse_breakpoint
     try:
@@ -49,6 +51,7 @@ def main() -> None:
         _send(answers, HostLine(0, params=_plain_values(bot.params)))
         for view in _views(frames):
             _send(answers, ask(bot, view))
+        has_ended_well.append(True)
     except BotError as error:
         message = printable(str(error))
         if isinstance(error.__cause__, BdbQuit) and not is_debugging:
@@ -58,6 +61,15 @@ def main() -> None:
             traceback.print_exception(type(cause), cause.with_traceback(None), None, chain=False)
         _send(answers, HostLine(0, crash=message))
         sys.exit(1)
+
+
+def _exit_quickly(has_ended_well: list[bool]) -> None:
+    """Python's own exit costs a tenth of a match. Only such things as open files need it."""
+    if has_ended_well and not any(
+        hasattr(kind, "__del__") for kind in {*map(type, gc.get_objects())}
+    ):
+        sys.stdout.flush()
+        os._exit(0)
 
 
 def _plain_values(params: dict[str, Any]) -> dict[str, Any]:

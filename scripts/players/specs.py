@@ -18,9 +18,9 @@ from fogline.scripts.bots import BUILT_IN, DEFAULT_BOT_SEED
 from fogline.scripts.common.programs import find_program, join_command, split_command
 from fogline.scripts.common.runtime import Failure
 from fogline.scripts.players.answers import BotError
-from fogline.scripts.players.file_bot import STDIO_PREFIX, bot_file
 from fogline.server.match.roster import is_player_name, numbered
 
+STDIO_PREFIX = "stdio:"
 _NAMED = re.compile(r"([^\s=/\\:]+)=(.*)", re.DOTALL)
 _SCRIPT = re.compile(r"\S+\.(py|[cm]?js|ts|jar|rb|pl|php|lua|sh|jl|r|go|java|dll)", re.IGNORECASE)
 
@@ -166,6 +166,15 @@ def _check(spec: BotSpec, is_named: bool) -> None:
         bot_file(str(Path(spec.folder or "", spec.bot)))
         raise Failure(f"{spec.bot} {not_a_bot(spec)}")
     check_command(spec)
+
+
+def bot_file(bot: str | Path) -> Path:
+    """The file that a BOT argument names, if it is not a built-in bot's name."""
+    if not Path(bot).is_file():
+        name, has_name, _ = str(bot).partition(f"={STDIO_PREFIX}")
+        hint = f'; this takes the bot alone, without "{name}="' if has_name else ""
+        raise BotError(f"{bot} is neither a file nor a built-in bot ({', '.join(BUILT_IN)}){hint}")
+    return Path(bot)
 
 
 def not_a_bot(spec: BotSpec) -> str:

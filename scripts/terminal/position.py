@@ -6,6 +6,7 @@ from msgspec.structs import replace
 from rich.console import RenderableType
 
 from fogline.engine import Action, Cell, Piece, View
+from fogline.engine.geometry.grid import HEX
 from fogline.engine.model.notes import Note, TickNotes
 from fogline.scripts.terminal.board import Mark, board, ground_mark, place_of
 from fogline.scripts.terminal.tables import Palette, plain
@@ -31,7 +32,9 @@ def boards(views: Sequence[View], palette: Palette) -> Iterator[RenderableType]:
         columns, lines = zip(*(place_of(rules.grid, cell) for cell in group), strict=True)
         left, top = min(columns) - _BORDER, min(lines) - _BORDER
         corners = (left, top), (max(columns) + _BORDER, max(lines) + _BORDER)
-        yield plain(f"The leftmost object is at {list(min(group))}.", "dim")
+        span = f"x runs from {left} to {corners[1][0]}, and y down from {top} to {corners[1][1]}"
+        where = f"The leftmost object is at {list(min(group))}"
+        yield plain(f"{where}." if rules.grid is HEX else f"{where}; {span}.", "dim")
         yield board(rules, corners, ground, pieces.values(), beacon, palette)
 
 
@@ -62,7 +65,8 @@ def notes_in_words(view: View, said: TickNotes) -> Iterator[str]:
     pieces = {piece.id: piece_in_words(piece) for piece in view.objects}
     for note in said.notes:
         about = pieces.get(note.unit, note.unit) if note.unit else note.at and str(list(note.at))
-        yield f"  Note{f' on {about}' if about else ''}: {note.text or _drawing(note)}"
+        said_and_drawn = ", ".join(filter(None, [note.text, _drawing(note) if note.cells else ""]))
+        yield f"  Note{f' on {about}' if about else ''}: {said_and_drawn}"
     yield from (f"  | {line}" for line in said.log)
 
 

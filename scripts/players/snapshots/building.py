@@ -9,12 +9,11 @@ from pathlib import Path
 import msgspec
 
 from fogline.scripts.players.answers import BotError
-from fogline.scripts.players.file_bot import STDIO_PREFIX
 from fogline.scripts.players.processes import BotProcess, ProcessOptions, started_process
 from fogline.scripts.players.snapshots.archives import read_tar
 from fogline.scripts.players.snapshots.files import MOST_MB, check_size, checked
 from fogline.scripts.players.snapshots.snapshot import Snapshot, unpacked_bot
-from fogline.scripts.players.specs import BotSpec
+from fogline.scripts.players.specs import STDIO_PREFIX, BotSpec
 
 BUILD_SECONDS = 120
 # A snapshot keeps no file's time, so without -B make could take a stale program for a new one.

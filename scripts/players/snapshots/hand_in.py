@@ -10,9 +10,9 @@ from fogline.scripts.common.files import text_of
 from fogline.scripts.common.programs import split_command
 from fogline.scripts.common.runtime import Failure
 from fogline.scripts.players.answers import BotError
-from fogline.scripts.players.file_bot import STDIO_PREFIX
 from fogline.scripts.players.snapshots.files import Files, checked
 from fogline.scripts.players.snapshots.snapshot import PYTHON, Snapshot, Start
+from fogline.scripts.players.specs import STDIO_PREFIX
 
 BOT_FILE, SETTINGS_FILE = "bot.py", "bot.toml"
 _LARGEST_SETTINGS_BYTES = 2**14

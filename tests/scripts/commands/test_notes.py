@@ -46,6 +46,7 @@ def test_notes_and_logs_are_shown_by_tick_and_change_no_replay(tmp_path):
         "C Core",
     ):
         assert text in shown
+    assert "\nC Core" in shown
     fogged = fogline("replay", "show", "m.fogline", "--tick", 7, "--player", "two", cwd=tmp_path)
     assert ("piped 7" in fogged.stdout, "secret" in fogged.stdout) == (True, False)
     assert b"secret" not in gzip.decompress((tmp_path / "m.fogline").read_bytes())

@@ -53,7 +53,7 @@ def test_a_value_takes_its_defaults_type_as_soon_as_the_bot_defines_it(tmp_path)
 def test_a_wrong_parameter_is_refused_before_any_match(tmp_path, command, cause):
     write(tmp_path, {"mine.py": PRINTS})
     assert cause in error_of(fogline(*command.split(), cwd=tmp_path))
-    assert not list(tmp_path.rglob("*.fogline"))
+    assert not list(tmp_path.glob("fogline-*-2*"))
 
 
 def test_tune_finds_a_planted_value_across_a_resume(tmp_path):
@@ -77,3 +77,10 @@ def test_tune_is_undecided_about_a_parameter_that_does_nothing(tmp_path):
     found = fogline_json("tune", "mine.py", "idle", *flags, cwd=tmp_path)
     assert (found["verdict"], found["pairs"]) == ("UNDECIDED", 9)
     assert 0 < found["best"]["unused"] < 1
+
+
+def test_replay_debug_takes_the_matchs_parameters(tmp_path):
+    write(tmp_path, {"mine.py": PRINTS})
+    fogline_json("run", "mine.py", "idle", "--ticks", 1, "--replay", "m", cwd=tmp_path)
+    flags = "--player", "mine", "--param", "n=5"
+    assert "} 10\n" in fogline("replay", "debug", "m", "mine.py", *flags, cwd=tmp_path).stdout

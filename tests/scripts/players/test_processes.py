@@ -130,3 +130,26 @@ def test_a_copied_bot_leaves_its_folder_as_it_was(tmp_path):
     assert run(tmp_path, "mine=bot.py", "--copy", "mine=home").returncode == 0
     assert [path.name for path in (tmp_path / "home").iterdir()] == ["bot.py"]
     assert not (tmp_path / "state").exists()
+
+
+def test_each_match_gets_a_fresh_file_bot_that_saves_its_files_and_leaves_no_process(tmp_path):
+    source = """
+import builtins, os, random, time
+builtins.matches = getattr(builtins, "matches", 0) + 1
+if not (child := os.fork()):
+    os.setsid()
+    time.sleep(60)
+    os._exit(0)
+unflushed = open(f"saved-{os.getpid()}", "w")
+print(builtins.matches, child, random.random(), file=unflushed)
+def act(view): pass
+"""
+    (tmp_path / "mine.py").write_text(source)
+    flags = "--seeds", 1, "--ticks", 1, "--jobs", 1
+    fogline_json("compare", "mine.py", "idle", *flags, cwd=tmp_path)
+    counts, children, chance = zip(
+        *(p.read_text().split() for p in tmp_path.glob("saved-*")), strict=True
+    )
+    assert (counts, len(set(chance))) == (("1",) * 3, 3)
+    alive = {p.pid for p in psutil.process_iter(["status"]) if p.info["status"] != "zombie"}
+    assert alive.isdisjoint(map(int, children))

@@ -1,0 +1,14 @@
+from .client.entrant import Entrant as Entrant
+from .client.entrant import LadderMatch as LadderMatch
+from .client.entrant import enter as enter
+from .client.player import Seat as Seat
+from .client.player import connect as connect
+from .client.reconnecting import ConnectionFailed as ConnectionFailed
+from .client.spectator import Spectator as Spectator
+from .client.spectator import watch as watch
+from .client_messages import Region as Region
+from .client_messages import Source as Source
+from .diffs.spectator import Scene as Scene
+from .ladder_messages import MatchResult as MatchResult
+from .server_messages import End as End
+from .client.player import PlanRejected as PlanRejected

@@ -1,0 +1,10 @@
+from .limits import Limits as Limits
+from .match.missed_ticks import MissedTick as MissedTick
+from .replays.reader import Moment as Moment
+from .replays.reader import Replay as Replay
+from .replays.reader import ReplayError as ReplayError
+from .replays.writer import save_replay as save_replay
+from .storage.database import StoreError as StoreError
+from .app import Server as Server
+from .app import serve as serve
+from .hosting.hosted_bots import BotLauncher as BotLauncher
