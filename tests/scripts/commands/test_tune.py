@@ -53,7 +53,7 @@ def test_a_value_takes_its_defaults_type_as_soon_as_the_bot_defines_it(tmp_path)
 def test_a_wrong_parameter_is_refused_before_any_match(tmp_path, command, cause):
     write(tmp_path, {"mine.py": PRINTS})
     assert cause in error_of(fogline(*command.split(), cwd=tmp_path))
-    assert not list(tmp_path.glob("fogline-*-2*"))
+    assert not list(tmp_path.glob("fogline-tune-*")) + list(tmp_path.rglob("*.fogline"))
 
 
 def test_tune_finds_a_planted_value_across_a_resume(tmp_path):
