@@ -8,7 +8,7 @@ import msgspec
 
 from fogline.engine.model.rule_keys import RulesError, values_in, with_values
 from fogline.engine.model.rules import Rules
-from fogline.engine.rulesets import CLASSIC, RULESETS, UnknownRules, rules_named
+from fogline.engine.rulesets import CLASSIC, REVISIONS, RULESETS, UnknownRules, rules_named
 from fogline.engine.scenarios.schema import Scenario, ScenarioError
 from fogline.engine.text import is_harmless, quote
 
@@ -33,11 +33,12 @@ def rules_from(spec: RulesSpec) -> Rules:
         raise RulesError(f"`base` must be one of {', '.join(RULESETS)}, not {quote(base)}")
     _check_name(name)
     rules = with_values(RULESETS[base.lower()], values)
-    if shipped := RULESETS.get(name.lower()):
-        if replace(rules, name=shipped.name, revision=shipped.revision) != shipped:
-            advice = "so rules that differ from it need a name of their own"
-            raise RulesError(f"`name` {quote(name)} belongs to a shipped ruleset, {advice}")
-        return shipped
+    if name.lower() in RULESETS:
+        for shipped in REVISIONS:
+            if replace(rules, name=name.lower(), revision=shipped.revision) == shipped:
+                return shipped
+        advice = "so rules that differ from it need a name of their own"
+        raise RulesError(f"`name` {quote(name)} belongs to a shipped ruleset, {advice}")
     return replace(rules, name=name, revision=RULESETS[rules.base].revision)
 
 
@@ -66,8 +67,8 @@ def scenario_under(scenario: Scenario, spec: RulesSpec | None) -> Scenario:
 
 
 def rules_as_spec(rules: Rules) -> str | dict[str, Any]:
-    """A shipped ruleset's name, or else the whole mapping."""
-    return rules.name if is_shipped(rules) else rules_as_mapping(rules)
+    """The whole mapping, unless the name is enough: it means a ruleset's newest revision."""
+    return rules.name if rules == RULESETS.get(rules.name) else rules_as_mapping(rules)
 
 
 def rules_as_mapping(rules: Rules) -> dict[str, Any]:

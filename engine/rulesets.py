@@ -60,6 +60,8 @@ CLASSIC = Rules(
         "repair_shields",
         "fight",
         "respawn_players",
+        "pay_basic_income",
+        "return_beacon",
         "score_beacon",
     ),
     starting_resources=20,
@@ -103,6 +105,8 @@ FRONTIER = replace(
         "repair_shields",
         "fight",
         "respawn_players",
+        "pay_basic_income",
+        "return_beacon",
         "score_beacon",
     ),
     shot_directions=tuple(HEX.directions.values()),
@@ -144,6 +148,8 @@ MODERN = replace(
         "spawn_units",
         "respawn_players",
         "refill_points",
+        "pay_basic_income",
+        "return_beacon",
         "score_beacon",
     ),
     starting_resources=5,
@@ -159,7 +165,7 @@ MODERN = replace(
 )
 
 # Only what a rules file could say.
-CONTEST = with_values(
+_CONTEST_1 = with_values(
     replace(CLASSIC, name="contest", revision=1),
     {
         "map": {"radius": 20, "start_distance": 14, "home_resources": 2},
@@ -168,10 +174,14 @@ CONTEST = with_values(
         "beacon_bonus": 0,
     },
 )
+CONTEST = with_values(
+    replace(_CONTEST_1, revision=2),
+    {"beacon_return_distance": 3, "harvest_bonus_distance": 4, "basic_income_ticks": 4},
+)
 
 # Oldest first. Never remove or change a revision: stored replays need it to verify.
-_REVISIONS = (CLASSIC, FRONTIER, MODERN, CONTEST)
-RULESETS = {rules.name: rules for rules in _REVISIONS}
+REVISIONS = (CLASSIC, FRONTIER, MODERN, _CONTEST_1, CONTEST)
+RULESETS = {rules.name: rules for rules in REVISIONS}
 
 
 class UnknownRules(ValueError):
@@ -182,7 +192,7 @@ def rules_named(name: str, revision: int | None = None) -> Rules:
     """The given revision of a ruleset, or its newest."""
     if name not in RULESETS:
         raise UnknownRules(f"unknown rules {name!r}; choose from {', '.join(RULESETS)}")
-    for rules in reversed(_REVISIONS):
+    for rules in reversed(REVISIONS):
         if rules.name == name and revision in (None, rules.revision):
             return rules
     raise UnknownRules(f"revision {revision} of the {name} rules needs a newer Fogline")

@@ -10,6 +10,7 @@ from fogline.engine.model.plans import Action, Plan
 from fogline.engine.model.rule_keys import values_in
 from fogline.engine.model.rules import CELL_CAPACITY, Rules
 from fogline.engine.model.standings import Standing
+from fogline.engine.rulesets import RULESETS
 from fogline.engine.terrain.ground import BASE_COSTS, FEATURES
 from fogline.engine.views.spectator_view import News
 from fogline.protocol.client_messages import Ref, Source
@@ -143,7 +144,8 @@ def rules_from_data(data: dict[str, Any]) -> Rules:
 
     Raises `UnknownRules` or `RulesError` for rules that only a newer Fogline can have.
     """
-    base = data["base"]
+    # A shipped ruleset counts its own revisions. Custom rules have their base's.
+    base = data["name"] if data["name"] in RULESETS else data["base"]
     return restored_rules(
-        {"name": data["name"], "base": base, **values_in(data, base)}, data["revision"]
+        {"name": data["name"], "base": base, **values_in(data, data["base"])}, data["revision"]
     )

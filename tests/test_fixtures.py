@@ -2,6 +2,7 @@
 
 import shutil
 import sqlite3
+import tomllib
 from contextlib import closing
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import psycopg
 import pytest
 import websockets
 
+from fogline.engine.custom_rules import rules_from
 from fogline.engine.scenario_runner import run_scenario
 from fogline.engine.scenarios.schema import read_scenario
 from fogline.protocol import connect
@@ -27,6 +29,7 @@ REPLAY_CHECKSUMS = {
     "replay-1-missed-1.fogline": "1:9ed1905a6283f1cfca5d95b0b497f554",
     "replay-1-modern-1.fogline": "1:6670cba3a92805d0e0d1ea29d30099fb",
     "replay-1-walled-1.fogline": "1:226697b5a89b48257ddca6dd87b9d87b",
+    "replay-2-contest-2.fogline": "1:9e315c9d9da297bcbe0fbefbae3eba4d",
     "replay-2-crashed-1.fogline": "1:5befd3c7597aea052e9b0ee236790702",
 }
 
@@ -250,3 +253,17 @@ async def test_only_a_closed_ladder_keeps_its_order_by_rating(admin, ranked_by, 
         assert ladder["ranked_by"] == ranked_by
         assert [(row["name"], round(row["ranked_as"], 1)) for row in ladder["ranking"]] == order
     assert (await admin.ladder("GET", "class", "entrants", order[0][0]))["rank"] == 1
+
+
+@pytest.mark.parametrize("database", ["database-4.db"])
+async def test_a_ladder_keeps_its_revision_of_the_rules_until_it_is_given_others(admin):
+    async def revision_after(changes):
+        await admin.ladder("PATCH", "class", body={"settings": changes})
+        text = (await admin.request("GET", "/api/ladders/class/contest.toml")).text
+        values = tomllib.loads(text)
+        del values["match"]
+        return rules_from(values).revision
+
+    assert await revision_after({"ticks": 77}) == 1
+    assert await revision_after({"rules": "contest"}) == 2
+    assert await revision_after({"ticks": 78}) == 2

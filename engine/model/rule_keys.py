@@ -29,12 +29,15 @@ class Key:
     """None for true or false."""
     bases: tuple[str, ...] = ("classic", "frontier", "modern")
     """The rulesets whose map or phases use the value."""
+    zero_is_off: bool = False
+    """If so, 0 is kept as None, so that rules without the option are stored and sent without it."""
 
     @property
     def allowed(self) -> str:
         if self.choices is None:
             return "true or false"
-        return f"a whole number from {self.choices[0]:,} to {self.choices[-1]:,}"
+        off = " (off)" * self.zero_is_off
+        return f"a whole number from {self.choices[0]:,}{off} to {self.choices[-1]:,}"
 
     def accepts(self, value: object) -> bool:
         if self.choices is None or isinstance(value, bool):
@@ -44,6 +47,10 @@ class Key:
 
 def _span(least: int, most: int) -> range:
     return range(least, most + 1)
+
+
+def _option(about: str, most: int) -> Key:
+    return Key(about, _span(0, most), zero_is_off=True)
 
 
 def _kind_keys() -> Iterator[tuple[str, Key]]:
@@ -70,6 +77,9 @@ _KEYS = {
     "movement_points": Key("What a Unit may spend on a tick's steps", _span(3, 8), ("frontier",)),
     "refill_ticks": Key("How often used-up resources are replaced", _span(1, 1_000_000), _MODERN),
     "zone_radius": Key("The Beacon scores only this near to the centre", _span(0, 64)),
+    "beacon_return_distance": _option("This far outside the zone, the Beacon returns", 1000),
+    "harvest_bonus_distance": _option("A harvest gives 1 more per this far from the Core", 1000),
+    "basic_income_ticks": _option("A player too poor for a first Worker gets 1 this often", 1000),
     "respawn_at_start": Key("Whether a new Core stands at its start", None, _SQUARE_GRIDS),
     "map.radius": Key("A wall stands beyond this x and y", _span(8, 64), _SQUARE_GRIDS),
     "map.start_distance": Key("From the centre to each start", _span(5, 62), _SQUARE_GRIDS),
@@ -100,8 +110,10 @@ def with_values(rules: Rules, values: Mapping[str, Any]) -> Rules:
             raise RulesError(f"`{'.'.join(path)}` must be {key.allowed}, not {quote(value)}")
         if path[0] == "map" and not isinstance(rules.map, WalledMap):
             rules = replace(rules, map=WalledMap())
-        rules = _with_value(rules, path, value)
+        rules = _with_value(rules, path, None if key.zero_is_off and not value else value)
     _check_map(rules)
+    if rules.beacon_return_distance and rules.zone_radius is None:
+        raise RulesError("`beacon_return_distance` needs a zone: set `zone_radius`")
     return rules
 
 

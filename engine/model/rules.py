@@ -87,6 +87,12 @@ class Rules:
     """On a `WalledMap`: a new Core stands at its seat's start, not anywhere in its quarter."""
     zone_radius: int | None = None
     """The Beacon scores only within this distance of the origin. None if it scores anywhere."""
+    beacon_return_distance: int | None = None
+    """A Beacon that ends a tick this many cells outside the zone goes back to the origin."""
+    harvest_bonus_distance: int | None = None
+    """A harvest gives one more for each this many cells between the Worker and its Core."""
+    basic_income_ticks: int | None = None
+    """How often a player who has no Worker, and cannot pay for one, gets a resource."""
     base: str = "classic"
     """The ruleset whose grid, actions and phases these are: `classic`, `modern` or `frontier`."""
 
@@ -117,6 +123,16 @@ class Rules:
     def in_zone(self, cell: Cell) -> bool:
         """Whether a Beacon that is held on this cell scores."""
         return self.zone_radius is None or self.grid.distance(cell, ORIGIN) <= self.zone_radius
+
+    def returns_beacon(self, cell: Cell) -> bool:
+        """Whether a Beacon that ends a tick on this cell goes back to the origin."""
+        if self.zone_radius is None or self.beacon_return_distance is None:
+            return False
+        return self.grid.distance(cell, ORIGIN) >= self.zone_radius + self.beacon_return_distance
+
+    def harvest_amount(self, distance: int) -> int:
+        """What a harvest gives this far from the Core, without the Beacon's bonus."""
+        return 1 + (distance // self.harvest_bonus_distance if self.harvest_bonus_distance else 0)
 
     def check_player_count(self, count: int) -> None:
         """Raises `ValueError` if the map has too few starts."""

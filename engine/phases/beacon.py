@@ -1,5 +1,6 @@
 """Dropping, picking up and holding the Beacon."""
 
+from fogline.engine.geometry.grid import ORIGIN
 from fogline.engine.model.world import Entity
 from fogline.engine.phases.context import TickContext
 
@@ -35,6 +36,15 @@ def put_down(tick: TickContext, carrier: Entity, event_type: str) -> None:
     if core := carrier.owner.core:
         core.shield = min(core.shield, tick.rules.shield)
     tick.report(carrier, event_type)
+
+
+def return_beacon(tick: TickContext) -> None:
+    """A Beacon that is too far from the centre goes back there, so that nobody can hide it."""
+    world = tick.world
+    if tick.rules.returns_beacon(world.beacon_position):
+        if world.beacon_carrier:
+            put_down(tick, world.beacon_carrier, "BEACON_RETURNED")
+        world.beacon_rests_at = ORIGIN
 
 
 def score_beacon(tick: TickContext) -> None:

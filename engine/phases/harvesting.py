@@ -7,8 +7,6 @@ from fogline.engine.geometry.grid import Cell
 from fogline.engine.model.world import Entity
 from fogline.engine.phases.context import TickContext
 
-LOAD = 1
-
 
 def harvest(tick: TickContext) -> None:
     for worker in _able_harvesters(tick):
@@ -26,7 +24,7 @@ def harvest_and_consume(tick: TickContext) -> None:
         if cell in yielded:
             tick.report(worker, "HARVEST_FAILED", "RESOURCE_DEPLETED")
         elif pile := consumables.pile(cell):
-            worker.cargo = from_piles[cell] = min(pile, LOAD + _bonus(tick, worker))
+            worker.cargo = from_piles[cell] = min(pile, _amount(tick, worker))
             tick.report(worker, "HARVEST_SUCCEEDED", amount=worker.cargo, source="DROPPED_CARGO")
         else:
             from_points.append(cell)
@@ -54,11 +52,16 @@ def _bonus(tick: TickContext, worker: Entity) -> int:
     return tick.rules.beacon_bonus if worker.owner is tick.world.beacon_holder else 0
 
 
+def _amount(tick: TickContext, worker: Entity) -> int:
+    assert worker.owner.core
+    distance = tick.rules.grid.distance(worker.position, worker.owner.core.position)
+    return tick.rules.harvest_amount(distance) + _bonus(tick, worker)
+
+
 def _load(tick: TickContext, worker: Entity, **values: Any) -> None:
-    bonus = _bonus(tick, worker)
-    worker.cargo = LOAD + bonus
+    worker.cargo = _amount(tick, worker)
     tick.report(worker, "HARVEST_SUCCEEDED", amount=worker.cargo, **values)
-    if bonus:
+    if bonus := _bonus(tick, worker):
         tick.report(worker, "BEACON_HARVEST_BONUS", amount=bonus)
 
 
@@ -73,6 +76,19 @@ def deposit(tick: TickContext) -> None:
             tick.report(worker, "DEPOSIT_FAILED", "CORE_MOVING", target=core.id)
         else:
             _unload(tick, worker, core)
+
+
+def pay_basic_income(tick: TickContext) -> None:
+    """A player who has no Worker, and cannot pay for one, could otherwise never earn again."""
+    period = tick.rules.basic_income_ticks
+    if not period or tick.number % period:
+        return
+    for player in tick.world.players.values():
+        price = tick.rules.price("WORKER", len(player.units))
+        has_worker = any(unit.kind.name == "WORKER" for unit in player.units.values())
+        is_stuck = player.resources < price and not has_worker
+        if player.core and is_stuck and tick.world.store(player, 1):
+            tick.report(player.core, "BASIC_INCOME_PAID", amount=1)
 
 
 def _unload(tick: TickContext, worker: Entity, core: Entity) -> None:

@@ -25,6 +25,7 @@ from fogline.engine.phases.context import TickContext
 PHASES: Mapping[str, Callable[[TickContext], None]] = {
     "drop_beacon": beacon.drop_beacon,
     "pick_up_beacon": beacon.pick_up_beacon,
+    "return_beacon": beacon.return_beacon,
     "score_beacon": beacon.score_beacon,
     "fight": combat.fight,
     "advance_migrations": core_migration.advance_migrations,
@@ -33,6 +34,7 @@ PHASES: Mapping[str, Callable[[TickContext], None]] = {
     "deposit": harvesting.deposit,
     "harvest": harvesting.harvest,
     "harvest_and_consume": harvesting.harvest_and_consume,
+    "pay_basic_income": harvesting.pay_basic_income,
     "heal_cores": healing.heal_cores,
     "heal_units": healing.heal_units,
     "move": movement.move,

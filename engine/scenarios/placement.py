@@ -9,7 +9,6 @@ from fogline.engine.model.pieces import Migration
 from fogline.engine.model.plan_validation import NIL_ID, is_id
 from fogline.engine.model.rules import CELL_CAPACITY
 from fogline.engine.model.world import Entity, Player, World
-from fogline.engine.phases.harvesting import LOAD
 from fogline.engine.scenarios.schema import (
     BeaconSpec,
     ObjectSpec,
@@ -20,6 +19,9 @@ from fogline.engine.scenarios.schema import (
 from fogline.engine.scenarios.terrain import barrier_name, explored_cells
 from fogline.engine.terrain.ground import IMPASSABLE, OUTSIDE
 from fogline.engine.text import quote
+
+_LONGEST_HAUL = 1000
+"""Bounds the cargo that a scenario may give, where distance adds to a harvest."""
 
 
 def place_scenario(world: World, scenario: Scenario) -> Iterator[None]:
@@ -76,7 +78,8 @@ def _entity(world: World, player: Player, spec: ObjectSpec) -> Entity:
     hp = kind.hp if spec.hp is None else spec.hp
     if not 1 <= hp <= kind.hp:
         raise ScenarioError(f"a {kind.name} has 1 to {kind.hp} hp, not {hp}")
-    most_cargo = LOAD + rules.beacon_bonus if "HARVEST" in kind.actions else 0
+    largest_harvest = rules.harvest_amount(_LONGEST_HAUL) + rules.beacon_bonus
+    most_cargo = largest_harvest if "HARVEST" in kind.actions else 0
     if spec.cargo > most_cargo:
         raise ScenarioError(f"a {kind.name} carries at most {most_cargo}, not {spec.cargo}")
     entity = Entity(entity_id, player.next_serial, player, kind, spec.position, hp, 0, spec.cargo)

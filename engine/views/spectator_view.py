@@ -18,6 +18,7 @@ _NOTABLE = frozenset(
         "BEACON_PICKED_UP",
         "BEACON_DROPPED",
         "BEACON_DROPPED_ON_DEATH",
+        "BEACON_RETURNED",
         "CORE_DESTROYED",
         "CORE_RESPAWNED",
     }

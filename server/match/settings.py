@@ -58,6 +58,8 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, om
     time_increment_seconds: float | None = None
     bots_only: bool = False
     """No `MANUAL` plans, and no client is told the seed, since the map may be played again."""
+    rules_revision: int = 1
+    """So that a ladder's later matches have the rules that it began with."""
 
     @property
     def first_tick(self) -> int:
@@ -77,6 +79,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, om
 
     def ruleset(self, revision: int | None = None) -> Rules:
         """Raises `UnknownRules` or `NewerSettings`."""
+        revision = self.rules_revision if revision is None else revision
         if self.custom_rules is None:
             return rules_named(self.rules, revision)
         if self.rules in _NEVER_CUSTOM or self.rules != self.custom_rules["name"]:
@@ -98,14 +101,15 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, om
 
     def public(self) -> dict[str, Any]:
         """Without the seed and the scenario, which would give away the map."""
-        left_out = [*SECRET_FIELDS, "bots_only", *([] if self.custom_rules else ["custom_rules"])]
+        left_out = [*SECRET_FIELDS, "bots_only", "rules_revision"]
+        left_out += [] if self.custom_rules else ["custom_rules"]
         return {key: value for key, value in asdict(self).items() if key not in left_out}
 
 
 def rules_settings(rules: Rules) -> dict[str, Any]:
     """The fields of `Settings` that store these rules."""
     custom_rules = None if is_shipped(rules) else rules_as_mapping(rules)
-    return {"rules": rules.name, "custom_rules": custom_rules}
+    return {"rules": rules.name, "rules_revision": rules.revision, "custom_rules": custom_rules}
 
 
 def load_settings(stored: object) -> Settings:

@@ -1,20 +1,25 @@
 """The options of `contest`, over `classic` and over `modern`."""
 
 import pickle
+import tomllib
 from dataclasses import replace
 from random import Random
 
 import pytest
 
 from fogline.engine import Game, Knowledge, WalledMap
+from fogline.engine.custom_rules import rules_as_mapping, rules_as_spec, rules_from
 from fogline.engine.dice import Dice
 from fogline.engine.game import game_on, step_validated, world_of
 from fogline.engine.geometry.grid import SQUARE
-from fogline.engine.rulesets import CLASSIC, MODERN
+from fogline.engine.rules_toml import rules_as_toml
+from fogline.engine.rulesets import CLASSIC, CONTEST, MODERN, rules_named
 from fogline.engine.scenarios.schema import ScenarioError, scenario_from
 from fogline.engine.terrain.ground import OBSTACLE
 from fogline.engine.terrain.walled_map import SEAT_TURNS, turned
 from fogline.engine.world_setup import WorldSetup
+from fogline.protocol.server_messages import rules_as_data, rules_from_data
+from fogline.server.match.settings_request import read_settings
 from tests.boards import NAMES, act, piece, plan, play, random_plans, scenario, uid
 
 OPTIONS = {"map": WalledMap(20, 14, 2), "respawn_at_start": True, "zone_radius": 4}
@@ -164,3 +169,55 @@ def test_seats_that_play_alike_fare_alike(base, seats, monkeypatch):
         ]
         assert states == [states[0]] * seats
     assert seated[0][0].damage
+
+
+def test_a_beacon_that_is_carried_too_far_returns_to_the_centre():
+    red = [piece(1, "WORKER", (5, 0)), piece(2, "CORE", (9, 9), shield=10)]
+    world = walled_board(CONTEST, {"red": red}, beacon={"carrier_id": uid(1)})
+    step = {"red": plan({1: act("MOVE", direction="RIGHT")})}
+    assert play(world, step)["red"].beacon.carrier_id == uid(1)
+    view = play(world, step)["red"]
+    assert (view.beacon.position, world.beacon_carrier, view.core.shield) == ((0, 0), None, 5)
+    last = view.events[-1]
+    assert (last.event_type, last.actor_id, last.position) == ("BEACON_RETURNED", uid(1), (7, 0))
+    assert view.scores.beacon_ticks == 0
+
+
+@pytest.mark.parametrize(("start", "end"), [((3, 3), (3, 3)), ((3, 4), (0, 0))])
+def test_a_beacon_that_lies_too_far_away_returns_too(start, end):
+    world = walled_board(CONTEST, {"red": []}, beacon={"position": list(start)})
+    assert play(world)["red"].beacon.position == end
+
+
+@pytest.mark.parametrize(("distance", "cargo"), [(1, 1), (3, 1), (4, 2), (7, 2), (8, 3)])
+def test_a_harvest_grows_with_the_distance_from_the_core(distance, cargo):
+    red = [piece(1, "WORKER", (distance, 9)), piece(2, "CORE", (0, 9))]
+    world = walled_board(CONTEST, {"red": red}, resources=[[distance, 9]])
+    assert play(world, {"red": plan({1: act("HARVEST")})})["red"].units[0].cargo == cargo
+
+
+@pytest.mark.parametrize(("unit_type", "stock"), [("VANGUARD", 5), ("WORKER", 0)])
+def test_a_player_without_a_worker_is_paid_until_it_can_buy_one(unit_type, stock):
+    world = walled_board(CONTEST, {"red": [piece(1, unit_type, (3, 3))]})
+    world.players["red"].resources = 0
+    stocks = [play(world)["red"].resources for _ in range(30)]
+    assert (stocks[2], stocks[3], stocks[19], stocks[-1]) == (0, stock // 5, stock, stock)
+
+
+def test_zero_turns_an_option_off_and_leaves_it_out_of_stored_rules():
+    off = {"beacon_return_distance": 0, "harvest_bonus_distance": 0, "basic_income_ticks": 0}
+    assert rules_from({"name": "contest", "base": "contest", **off}) == rules_named("contest", 1)
+    assert not off.keys() & rules_as_mapping(rules_from({"base": "contest", **off})).keys()
+
+
+def test_the_beacon_cannot_return_without_a_zone():
+    with pytest.raises(ValueError, match="needs a zone"):
+        rules_from({"beacon_return_distance": 3})
+
+
+@pytest.mark.parametrize("revision", [1, 2])
+def test_each_revision_survives_a_file_a_request_and_a_welcome(revision):
+    rules = rules_named("contest", revision)
+    assert rules_from(tomllib.loads(rules_as_toml(rules))) == rules
+    assert read_settings({"rules": rules_as_spec(rules)}).ruleset() == rules
+    assert rules_from_data(rules_as_data(rules)) == rules

@@ -6,7 +6,7 @@ import pytest
 from fogline.engine import phases
 from fogline.engine.geometry.grid import SQUARE, disc
 from fogline.engine.rulesets import RULESETS
-from tests.boards import act, piece, plan, scenario, shoot
+from tests.boards import act, piece, plan, scenario, shoot, uid
 from tests.live import running
 from tests.sdk.sdk_process import LOCKSTEP, sdk_playing
 
@@ -32,6 +32,7 @@ EVENT_TYPES = {
         """),
 }
 FRONTIER_ONLY = {"ROUTE_COMPLETED", "ROUTE_FAILED"}
+CONTEST_ONLY = {"BASIC_INCOME_PAID", "BEACON_RETURNED"}
 REASONS_AND_VALUES = words("""
     ALREADY_CARRIED BEACON_NOT_PRESENT CARGO_FULL CELL_UNIT_LIMIT CORE_ALREADY_MOVING CORE_MOVING
     CORE_DESTINATION_OCCUPIED CORE_DESTINATION_OUT_OF_BOUNDS CORE_DESTINATION_TERRAIN_BLOCKED
@@ -106,12 +107,31 @@ async def test_the_sdk_parses_every_event_type_of_its_ruleset(rules, sdk_python,
     assert len({event["event_id"] for event in events}) > len(EVENT_TYPES[rules])
 
 
+async def test_the_sdk_parses_the_events_of_the_contest_options(rules, sdk_python):
+    options = {
+        "base": rules,
+        "zone_radius": 1,
+        "beacon_return_distance": 1,
+        "basic_income_ticks": 1,
+    }
+    red = [piece(1, "CORE", (9, 0)), piece(VANGUARD, "VANGUARD", (5, 0))]
+    position = scenario({"red": red}, beacon={"carrier_id": uid(VANGUARD)})
+    position["players"]["red"]["resources"] = 0
+    settings = LOCKSTEP | {"rules": options, "min_players": 1, "ticks": 2}
+    async with running() as live:
+        match = await live.match("red", scenario=position, **settings)
+        seats = [{"token": match.tokens["red"], "mode": "sync", "plans": {}}]
+        async with sdk_playing(sdk_python, live.server.url, seats) as states:
+            [seen] = await states()
+    assert {event["event_type"] for state in seen for event in state["events"]} == CONTEST_ONLY
+
+
 def test_the_phases_name_no_event_type_that_the_sdk_is_not_shown():
     """A new word is an event type, which needs a plan above, or else a reason or a value."""
     source = "".join(file.read_text() for file in Path(phases.__file__).parent.glob("*.py"))
     actions = {name for r in RULESETS.values() for name in (*r.unit_actions, *r.core_actions)}
     endings = re.findall(r'f"{\w+}(_[A-Z_]+)"', source)
     named = set(re.findall(r'"([A-Z]+(?:_[A-Z]+)+)"', source)) - actions - REASONS_AND_VALUES
-    covered = FRONTIER_ONLY.union(*EVENT_TYPES.values())
+    covered = FRONTIER_ONLY.union(CONTEST_ONLY, *EVENT_TYPES.values())
     assert covered - named == {f"{who}{end}" for who in ("UNIT", "CORE") for end in endings}
     assert named <= covered

@@ -10,7 +10,7 @@ import { capacity } from "./economy.js";
 
 /** @import { Cell } from "../grid.js" */
 /** @import { Scene } from "../protocol/frames.js" */
-/** @import { Piece } from "../protocol/types.js" */
+/** @import { Piece, Rules } from "../protocol/types.js" */
 /** @import { Controls } from "./controls.js" */
 /** @import { Game } from "./game.js" */
 /** @import { Route } from "./routes.js" */
@@ -23,7 +23,10 @@ const AIMING = {
     "Click the cell where the enemy will be after it moves. Or: F for the next enemy, Enter to shoot.",
 };
 
-const OUT_OF_ZONE = "Your Beacon ★ scores nothing here. Carry it into the gold zone at [0, 0].";
+/** @param {Rules} rules */
+const outOfZone = ({ beacon_return_distance: distance }) =>
+  "Your Beacon ★ scores nothing here. Carry it into the gold zone at [0, 0]." +
+  (distance ? ` At a distance of ${distance} from the zone, you lose it.` : "");
 
 /** @param {number} ticks */
 export const inTicks = (ticks) => `${ticks} ${ticks === 1 ? "tick" : "ticks"}`;
@@ -42,8 +45,13 @@ export function hint(scene, game, { selected, pending, preview, cursor, targetId
   const carrier = scene.pieces.find(({ id }) => id === scene.beacon.carrier_id);
   const isWasted = carrier?.controlled && !scoresAt(scene, carrier.position);
   if (!selected) {
+    const period = scene.rules.basic_income_ticks;
+    const hasWorker = scene.pieces.some(({ controlled, type }) => controlled && type === "WORKER");
+    if (period && !hasWorker && !isWasted) {
+      return `You have no Worker: build one. Until you can pay for it, you get 1 resource every ${inTicks(period)}.`;
+    }
     return isWasted
-      ? OUT_OF_ZONE
+      ? outOfZone(scene.rules)
       : `Hold the Beacon ★${where} longest to win. Click one of your objects, or press N.`;
   }
   if (preview && cursor) return describePreview(scene, preview, cursor);
@@ -55,7 +63,7 @@ export function hint(scene, game, { selected, pending, preview, cursor, targetId
   if (pending) return AIMING[pending.aim ?? ""] ?? "Enter confirms the self-destruct. Esc cancels.";
   const reason = game.orders.routes.get(selected.id)?.reason;
   if (reason) return `It is held up: ${describeReason(reason)}.`;
-  if (isWasted && selected.id === carrier.id) return OUT_OF_ZONE;
+  if (isWasted && selected.id === carrier.id) return outOfZone(scene.rules);
   if (game.orders.routes.get(selected.id)?.steps.length && selected.type !== "CORE") {
     return selected.type === "WORKER"
       ? "On its way. Harvest, Deposit or Pick up now, and it does so on arrival."
@@ -105,7 +113,9 @@ function advice(
       ? "Deposit the cargo, to spend it."
       : "The Core's storage is full. Step off its cell, and build a Unit to make room.";
   }
+  const step = rules.harvest_bonus_distance;
+  const bonus = step ? ` It gives 1 more for every ${step} cells from your Core.` : "";
   return terrain.resources.has(keyOf(position))
-    ? "There is a resource here: Harvest it."
-    : "Click a cell to see the way there, and again to go. Look for a resource ◆ to harvest.";
+    ? `There is a resource here: Harvest it.${bonus}`
+    : `Click a cell to see the way there, and again to go. Look for a resource ◆ to harvest.${bonus}`;
 }

@@ -44,7 +44,7 @@ export class Log {
         const words = `${nameOf(unit.id)} stopped next to [${target.join(", ")}]: that cell is taken.`;
         if (!told.has(unit.id)) this.add(tick, words, true, position);
       } else {
-        const isBad = isFailure(event) || /_(DAMAGED|DESTROYED)$/.test(type);
+        const isBad = isFailure(event) || /_(DAMAGED|DESTROYED|RETURNED)$/.test(type);
         this.add(tick, describeEvent(event, nameOf), isBad, position);
       }
     }

@@ -47,6 +47,9 @@
  * @property {number} shield
  * @property {number} migration_ticks
  * @property {number | null} [zone_radius]
+ * @property {number} [beacon_return_distance]
+ * @property {number} [harvest_bonus_distance]
+ * @property {number} [basic_income_ticks]
  * @property {{name: string, cost: number | null}[]} [bases]
  * @property {{name: string, cost: number}[]} [features]
  */

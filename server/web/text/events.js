@@ -108,10 +108,12 @@ const healed = ({ actor, values }) => `${actor} healed ${values.amount} HP`;
 
 /** @type {Record<string, (facts: Facts) => string>} */
 const OUTCOMES = {
+  BASIC_INCOME_PAID: ({ actor, values }) => `${actor} got ${values.amount} towards a new Worker`,
   BEACON_DROPPED: ({ actor }) => `${actor} dropped the Beacon`,
   BEACON_DROPPED_ON_DEATH: ({ actor }) => `${actor} died and lost the Beacon`,
   BEACON_HARVEST_BONUS: ({ values }) => `The Beacon added ${values.amount} to the harvest`,
   BEACON_PICKED_UP: ({ actor }) => `${actor} picked up the Beacon`,
+  BEACON_RETURNED: ({ actor }) => `${actor} took the Beacon too far, so it went back to [0, 0]`,
   CORE_DAMAGED: ({ target, values, reason }) =>
     `${target} took ${values.damage} damage${reason === "ATTACK" ? "" : " from unpaid upkeep"}`,
   CORE_DESTROYED: ({ target, values }) =>

@@ -13,6 +13,7 @@ const HEADLINES = {
   BEACON_PICKED_UP: "picks up the Beacon",
   BEACON_DROPPED: "drops the Beacon",
   BEACON_DROPPED_ON_DEATH: "loses the Beacon",
+  BEACON_RETURNED: "takes the Beacon too far, so it returns to the centre",
   CORE_DESTROYED: "loses its Core",
   CORE_RESPAWNED: "has a new Core",
 };
