@@ -42,7 +42,7 @@ export function drawNotes(context, board, scene, playerTick, playerColour) {
     const [x, y] = board.pixelOf(cell);
     // Above the cell, since orders are written below it, and above a Core's name.
     const hasCore = scene.pieces.some((p) => p.type === "CORE" && sameCell(p.position, cell));
-    let row = y - (hasCore ? sizePx * 0.75 + LINE_PX : sizePx * 0.5) - 0.6 * LINE_PX;
+    let row = y - (hasCore ? sizePx * 0.95 + LINE_PX : sizePx * 0.5) - 0.6 * LINE_PX;
     for (const { text, colour } of labels.slice(0, MOST_LABELS_PER_CELL).reverse()) {
       drawLabel(context, shortened(text), [x, row], `color-mix(in srgb, ${colour} 45%, white)`);
       row -= LINE_PX;
