@@ -1,13 +1,14 @@
 """A Fogline bot. Workers bring in resources, and Vanguards take the Beacon and guard it.
 
-    fogline run --rules contest bot.py raider
+    fogline run --rules contest bot.py raider --replay match.fogline
+    fogline replay view match.fogline  # It shows the bot's notes and drawings too.
 
 To improve it: build Rangers, defend the Core, and send a Worker for the Beacon at once.
 """
 
 from fogline.engine import Navigator, Piece, Plan, View
 
-WORKERS = 4
+PARAMS = {"workers": 4}  # `--param bot.workers=3` sets it, and `fogline tune` searches for it.
 
 navigator = Navigator()  # It remembers the map, and walks each Unit to its goal.
 
@@ -21,9 +22,12 @@ def act(view: View) -> Plan:
         work(view, plan, worker, view.core)
     for vanguard in view.vanguards:
         fight(view, plan, vanguard)
-    wanted = "WORKER" if view.vanguards and len(view.workers) < WORKERS else "VANGUARD"
+    needs_worker = view.vanguards and len(view.workers) < PARAMS["workers"]
+    wanted = "WORKER" if needs_worker else "VANGUARD"
     if view.resources >= view.price(wanted):
         plan.spawn(wanted)
+    else:
+        plan.note(f"Saving for a {wanted}", at=view.core)
     return navigator.steer(view, plan)
 
 
@@ -38,6 +42,7 @@ def work(view: View, plan: Plan, worker: Piece, core: Piece) -> None:
     elif mines:
         nearest = min(mines, key=lambda mine: view.rules.grid.distance(mine, worker.position))
         navigator.go_to(worker, nearest)
+        plan.draw(nearest, "yellow")
     else:
         navigator.explore(worker)
 

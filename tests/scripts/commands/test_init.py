@@ -7,7 +7,8 @@ from click.testing import CliRunner
 from fogline.engine import Game
 from fogline.scripts import load_bot
 from fogline.scripts.cli import fogline
-from tests.commands import missing
+from fogline.server import Replay
+from tests.commands import fogline_json, missing
 
 
 def init(folder):
@@ -56,3 +57,24 @@ def test_a_starter_builds_an_army_and_beats_farmer(tmp_path, monkeypatch, starte
     assert view.scores.beacon_ticks > 40
     assert view.scores.deposited > 10
     assert len(view.vanguards) > 1
+
+
+def test_every_starter_takes_its_number_of_workers_as_a_parameter(tmp_path):
+    if not (shutil.which("node") and shutil.which("g++")):
+        missing("Node.js or g++ is not installed")
+    init(tmp_path)
+    bots = {
+        "file": "bot.py",
+        "python": f'stdio:"{sys.executable}" stdio_bot.py',
+        "javascript": "stdio:node stdio_bot.js",
+        "cpp": "cpp_bot",
+    }
+    seats = [f"{name}={bot}" for name, bot in bots.items()]
+    params = [f"--param={name}.workers=1" for name in bots]
+    match = "--rules", "contest", "--seed", 7, "--ticks", 20, "--replay", "m.fogline"
+    fogline_json("run", *seats, *params, *match, cwd=tmp_path)
+    workers = [
+        [len(moment.view(name).workers) for name in bots]
+        for moment in Replay(tmp_path / "m.fogline")
+    ]
+    assert workers[-1] == [1, 1, 1, 1]
