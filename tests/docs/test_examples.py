@@ -24,7 +24,11 @@ from tests.commands import (
 from tests.docs.pages import PAGES, README, ROOT, TUTORIAL, blocks, name_of, python_blocks
 
 SDK_PYTHON = ROOT / ".venv/sdk-0.2.9/bin/python"
-PROGRAMS = {"fogline": FOGLINE, "python": [sys.executable]}
+# They shorten the tutorial's long runs. Of a flag that is given twice, the last counts.
+QUICK_FLAGS = {
+    "compare": ["--seed", "7", "--seeds", "1"],
+    "tune": ["--ticks", "10", "--matches", "2", "--seeds", "1"],
+}
 [README_BOT] = python_blocks(README)
 
 
@@ -152,11 +156,16 @@ def test_the_tutorial_goes_as_it_says(tmp_path):
         if language == "python":
             (tmp_path / re.match(r"# (\w+\.py)\n", source)[1]).write_text(source)
             continue
-        for program, *arguments in map(shlex.split, source.splitlines()):
+        for _, *arguments in map(shlex.split, source.splitlines()):
             run = page_served_by if arguments[:2] == ["replay", "view"] else output_of
-            outputs.append(run([*PROGRAMS[program], *arguments], tmp_path))
-    first_match, *_, page, analysis = outputs
-    assert "MOVE_BLOCKED_TERRAIN" in first_match
-    assert (tmp_path / "fogline-logs/first.log").exists()
+            flags = QUICK_FLAGS.get(arguments[0], [])
+            outputs.append(run([*FOGLINE, *arguments, *flags], tmp_path))
+    first_match, _, second_match, position, page, comparison, tuning = outputs
+    assert re.search(r"^1 +raider ", first_match, re.MULTILINE)
+    assert re.search(r"^1 +second ", second_match, re.MULTILINE)
+    assert (tmp_path / "fogline-logs/second.log").exists()
+    assert (tmp_path / "second.notes.json").exists()
+    assert "Saving for a VANGUARD" in position
     assert "<html" in page
-    assert list(ast.literal_eval(analysis)) == ["second"]
+    assert "second won 2, drew 0 and lost 0" in comparison
+    assert re.search(r"workers=[1-6]", tuning)
