@@ -3,6 +3,7 @@
 import io
 import shutil
 import sqlite3
+import tomllib
 from contextlib import closing
 from hashlib import sha256
 from pathlib import Path
@@ -12,6 +13,7 @@ import psycopg
 import pytest
 import websockets
 
+from fogline.engine.custom_rules import rules_from
 from fogline.engine.scenario_runner import run_scenario
 from fogline.engine.scenarios.schema import read_scenario
 from fogline.protocol import connect
@@ -30,6 +32,7 @@ REPLAY_CHECKSUMS = {
     "replay-1-missed-1.fogline": "1:9ed1905a6283f1cfca5d95b0b497f554",
     "replay-1-modern-1.fogline": "1:6670cba3a92805d0e0d1ea29d30099fb",
     "replay-1-walled-1.fogline": "1:226697b5a89b48257ddca6dd87b9d87b",
+    "replay-2-contest-2.fogline": "1:9e315c9d9da297bcbe0fbefbae3eba4d",
     "replay-2-crashed-1.fogline": "1:5befd3c7597aea052e9b0ee236790702",
 }
 
@@ -298,3 +301,17 @@ async def test_keep_days_deletes_older_replays_and_no_result(admin):
     while all(kept):
         kept = [row["replay"] for row in (await admin.ladder("GET", "class", "results"))["results"]]
     assert kept == [True, False]
+
+
+@pytest.mark.parametrize("database", ["database-4.db"])
+async def test_a_ladder_keeps_its_revision_of_the_rules_until_it_is_given_others(admin):
+    async def revision_after(changes):
+        await admin.ladder("PATCH", "class", body={"settings": changes})
+        text = (await admin.request("GET", "/api/ladders/class/contest.toml")).text
+        values = tomllib.loads(text)
+        del values["match"]
+        return rules_from(values).revision
+
+    assert await revision_after({"ticks": 77}) == 1
+    assert await revision_after({"rules": "contest"}) == 2
+    assert await revision_after({"ticks": 78}) == 2
