@@ -38,21 +38,20 @@ class Services:
     def may_watch_live(self, match: StoredMatch, token: str | None) -> bool:
         return token_matches(token, match.watch_token_hash) or self.is_admin(token)
 
-    async def run_in_slices(self, steps: Iterable[object]) -> None:
-        """Exhaust `steps`, yielding to the event loop now and then, so that others can run."""
-        await self._run_with_pauses(steps, _SLICE_SECONDS, 0)
-
-    async def build_in_slices(self, steps: Iterable[object]) -> None:
-        """For making or loading a world, which takes seconds and gives way to live ticks.
-
-        A tick needs dozens of turns of the loop. A real pause lets it have several between slices.
-        """
-        await self._run_with_pauses(steps, _BUILD_SLICE_SECONDS, _BUILD_PAUSE_SECONDS)
-
-    async def _run_with_pauses(self, steps: Iterable[object], work: float, pause: float) -> None:
+    async def run_in_slices(
+        self, steps: Iterable[object], work: float = _SLICE_SECONDS, pause: float = 0
+    ) -> None:
+        """Exhaust `steps`, pausing after each `work` seconds, so that others can run."""
         clock = self.clock
         slice_ends = clock() + work
         for _ in steps:
             if clock() > slice_ends:
                 await asyncio.sleep(pause)
                 slice_ends = clock() + work
+
+    async def build_in_slices(self, steps: Iterable[object]) -> None:
+        """For making or loading a world, which takes seconds and gives way to live ticks.
+
+        A tick needs dozens of turns of the loop. A real pause lets it have several between slices.
+        """
+        await self.run_in_slices(steps, _BUILD_SLICE_SECONDS, _BUILD_PAUSE_SECONDS)

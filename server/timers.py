@@ -7,31 +7,31 @@ import asyncio
 from collections.abc import Callable
 
 _RESOLUTION_SECONDS = 0.001
+_KEPT_SECONDS = 0.5
+"""A timer that is due this soon outlives its last waiter, since the next is likely to want it."""
 
 
 class SharedTimers:
     def __init__(self, clock: Callable[[], float]) -> None:
         self._clock = clock
         self._timers: dict[int, asyncio.TimerHandle] = {}
-        self._waiting: dict[int, list[asyncio.Future[bool]]] = {}
+        self._waiting: dict[int, dict[Callable[[], object], None]] = {}
         """Both are by the millisecond at which they are due."""
 
-    async def wait(self, woken: asyncio.Future[bool], seconds: float | None) -> bool:
-        """The result of `woken`, which is set to False after about `seconds`."""
-        if seconds is None:
-            return await woken
+    def call_later(self, seconds: float, callback: Callable[[], object]) -> int:
+        """Returns the key with which to `cancel` it."""
         due = self._clock() + seconds
         key = round(due / _RESOLUTION_SECONDS)
         if key not in self._waiting:
-            self._waiting[key] = []
+            self._waiting[key] = {}
             self._start(key, due)
-        waiting = self._waiting[key]
-        waiting.append(woken)
-        try:
-            return await woken
-        finally:
-            waiting.remove(woken)
-            if not waiting and self._waiting.get(key) is waiting:
+        self._waiting[key][callback] = None
+        return key
+
+    def cancel(self, key: int, callback: Callable[[], object]) -> None:
+        if callback in (waiting := self._waiting.get(key, {})):
+            del waiting[callback]
+            if not waiting and key * _RESOLUTION_SECONDS > self._clock() + _KEPT_SECONDS:
                 del self._waiting[key]
                 self._timers.pop(key).cancel()
 
@@ -44,9 +44,8 @@ class SharedTimers:
             self._start(key, due)
             return
         del self._timers[key]
-        for woken in self._waiting.pop(key):
-            if not woken.done():
-                woken.set_result(False)
+        for callback in self._waiting.pop(key):
+            callback()
 
 
 class Sleeper:
@@ -59,8 +58,17 @@ class Sleeper:
     async def sleep(self, seconds: float | None) -> bool:
         """Returns whether it was woken. None sleeps until then."""
         self._woken = asyncio.get_running_loop().create_future()
-        return await self._timers.wait(self._woken, seconds)
+        if seconds is None:
+            return await self._woken
+        key = self._timers.call_later(seconds, self._time_out)
+        try:
+            return await self._woken
+        finally:
+            self._timers.cancel(key, self._time_out)
 
-    def wake(self) -> None:
+    def wake(self, result: bool = True) -> None:
         if self._woken and not self._woken.done():
-            self._woken.set_result(True)
+            self._woken.set_result(result)
+
+    def _time_out(self) -> None:
+        self.wake(result=False)

@@ -5,6 +5,7 @@ ticks are played again from the store only while somebody watches.
 """
 
 import asyncio
+from time import perf_counter
 from typing import NamedTuple
 
 import structlog
@@ -123,8 +124,9 @@ class DelayedFeed:
                 if not self._is_behind():
                     break
                 record = await cursor.next_record()
-                with self._services.metrics.stage_seconds("delay").time():
-                    cursor.play(record)
+                began = perf_counter()
+                cursor.play(record)
+                self._services.metrics.stage_seconds["delay"].observe_since(began)
         except Exception:
             log.exception("the delayed view could not be rebuilt", match=self._id)
             cursor.game = None

@@ -82,5 +82,6 @@ class PlanAcknowledger:
             on_outcome(submission)
             self._players.share_stored_plan(submission, sender)
 
-        self._writer.add_plan(submission, on_stored=acknowledge)
+        # In this order, a plan that closes the window is stored with its tick, in one commit.
         self._on_accepted(plan)
+        self._writer.add_plan(submission, on_stored=acknowledge)

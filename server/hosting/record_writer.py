@@ -14,13 +14,14 @@ from fogline.server.match.state import Submission
 from fogline.server.services import Services
 from fogline.server.storage.database import StoreError
 from fogline.server.storage.store import StoredMatch
-from fogline.server.timers import Sleeper
 
 log = structlog.get_logger()
 
 Written = TypeVar("Written")
 _RETRY_SECONDS = 0.25
 _LONGEST_BATCH_SECONDS = 0.02
+_Batch = list[tuple[Submission, Callable[[], None]]]
+"""Plans, each with the call that acknowledges it."""
 
 
 class RecordWriter:
@@ -33,11 +34,9 @@ class RecordWriter:
         self._batches_stored = 0
         """Of the open tick."""
         # Bounded by the limit on plans per tick: no tick ends while a write is failing.
-        self._unstored: list[tuple[Submission, Callable[[], None]]] = []
+        self._unstored: _Batch = []
         self._storing: asyncio.Task[None] | None = None
         self._failing_writes = 0
-        self._is_flushing = False
-        self._sleeper = Sleeper(services.timers)
         # Plans wait a moment to share a commit, except in lockstep, which that would slow down.
         self._batch_seconds = min(_LONGEST_BATCH_SECONDS, match.settings.tick_seconds / 5)
         if match.settings.pacing == "lockstep":
@@ -48,13 +47,17 @@ class RecordWriter:
         self._batches_stored = batches_stored
 
     def add_plan(self, submission: Submission, on_stored: Callable[[], None]) -> None:
+        if not (self._unstored or self._storing):
+            self._schedule_batch()
         self._unstored.append((submission, on_stored))
-        self._storing = self._storing or asyncio.create_task(self._store_plans())
 
     async def add_tick(self, record: TickRecord) -> None:
+        """The record holds the tick's plans, so those that wait need no write of their own."""
+        batch, self._unstored = self._unstored, []
         await self.flush_plans()
         await self._write(partial(self._store.add_tick, self._id, record))
         self._batches_stored = 0
+        self._acknowledge(batch)
 
     async def add_checkpoint(self, world: World, keep_from: int | None) -> None:
         writer = CheckpointWriter(world)
@@ -69,35 +72,45 @@ class RecordWriter:
 
     async def flush_plans(self) -> None:
         """Wait until every plan is stored and acknowledged."""
-        if self._storing:
-            self._is_flushing = True
-            self._sleeper.wake()
-            await asyncio.shield(self._storing)
+        while storing := self._start_batch():
+            await asyncio.shield(storing)
 
     def cancel_pending(self) -> None:
+        self._unstored = []
         if self._storing:
             self._storing.cancel()
 
-    async def _store_plans(self) -> None:
-        while self._unstored:
-            await self._wait_for_more_plans()
-            batch, self._unstored = self._unstored, []
-            plans = [submission.for_storage() for submission, _ in batch]
-            await self._write(partial(self._store.add_plans, self._id, self._batches_stored, plans))
-            self._batches_stored += 1
-            self._services.metrics.stored_plans.inc(len(batch))
-            for _, on_stored in batch:
-                try:
-                    on_stored()
-                except Exception:  # A fault in one socket must not cost the others their acks.
-                    log.exception("a stored plan could not be acknowledged", match=self._id)
-        self._storing = None
-        self._is_flushing = False
-
-    async def _wait_for_more_plans(self) -> None:
-        if (period := self._batch_seconds) and not self._is_flushing:
+    def _schedule_batch(self) -> None:
+        if period := self._batch_seconds:
             # Aligned to the clock, so that different matches share a commit too.
-            await self._sleeper.sleep(period - self._services.clock() % period)
+            seconds = period - self._services.clock() % period
+            self._services.timers.call_later(seconds, self._start_batch)
+        else:
+            asyncio.get_running_loop().call_soon(self._start_batch)
+
+    def _start_batch(self) -> asyncio.Task[None] | None:
+        """Returns the task that is storing plans, if there are any to store."""
+        if self._unstored and not self._storing:
+            batch, self._unstored = self._unstored, []
+            self._storing = asyncio.create_task(self._store_batch(batch))
+        return self._storing
+
+    async def _store_batch(self, batch: _Batch) -> None:
+        plans = [submission.for_storage() for submission, _ in batch]
+        await self._write(partial(self._store.add_plans, self._id, self._batches_stored, plans))
+        self._batches_stored += 1
+        self._storing = None
+        if self._unstored:
+            self._schedule_batch()
+        self._acknowledge(batch)
+
+    def _acknowledge(self, batch: _Batch) -> None:
+        self._services.metrics.plans["STORED"] += len(batch)
+        for _, on_stored in batch:
+            try:
+                on_stored()
+            except Exception:  # A fault in one socket must not cost the others their acks.
+                log.exception("a stored plan could not be acknowledged", match=self._id)
 
     async def _write(self, write: Callable[[], Awaitable[Written]]) -> Written:
         has_failed = False

@@ -203,7 +203,7 @@ class MatchRunner:
         return self._match.plans_left(slot)
 
     def count_rejection(self, name: str, rejection: PlanRejected) -> None:
-        self._services.metrics.plans.labels(rejection.error).inc()
+        self._services.metrics.plans[rejection.error] += 1
         self._match.note_rejection(name, rejection)
         if observer := self._loop.observer:
             observer.plan_rejected(name, rejection)

@@ -2,7 +2,9 @@
 
 import asyncio
 import contextlib
-from collections.abc import Container, Iterator
+from collections.abc import Awaitable, Container, Iterator
+from itertools import chain
+from time import perf_counter
 from typing import Protocol
 
 import structlog
@@ -53,7 +55,7 @@ class TickLoop:
         self.status_changed = asyncio.Event()
         self._id, self._match, self._services = match_id, match, services
         self._writer, self._feeds, self._plans = writer, feeds, plans
-        self._clock = services.clock
+        self._clock, self._stage_seconds = services.clock, services.metrics.stage_seconds
         self._sleeper = Sleeper(services.timers)
         self._start_requested = self._stop_requested = self._is_lobby_held = False
         self._checkpoint_tick = 0
@@ -169,17 +171,17 @@ class TickLoop:
 
     async def _send_frames(self, recovered: Recovered | None) -> None:
         match, services, feeds, now = self._match, self._services, self._feeds, self._clock()
-        with self._timed("send"):
-            feeds.start_tick(match.open(now))
-            if self.observer:
-                self.observer.tick_opened()
-            if recovered:
-                match.pacer.await_return(recovered.active_slots, now)
-                for submission in match.resubmit(recovered.open_plans, now):
-                    feeds.players.share_stored_plan(submission, sender=None)
-            await services.run_in_slices(feeds.players.publish())
-            await services.run_in_slices(feeds.live.publish())
-        services.metrics.player_ticks.inc(feeds.players.connected_players)
+        began = perf_counter()
+        feeds.start_tick(match.open(now))
+        if self.observer:
+            self.observer.tick_opened()
+        if recovered:
+            match.pacer.await_return(recovered.active_slots, now)
+            for submission in match.resubmit(recovered.open_plans, now):
+                feeds.players.share_stored_plan(submission, sender=None)
+        await services.run_in_slices(chain(feeds.players.publish(), feeds.live.publish()))
+        self._stage_seconds["send"].observe_since(began)
+        services.metrics.player_ticks += feeds.players.connected_players
         if match.frames_sent(self._clock()):
             services.metrics.overruns.inc()
 
@@ -192,8 +194,9 @@ class TickLoop:
         if world.tick - self._checkpoint_tick >= self._services.limits.checkpoint_ticks:
             keep, delay = settings.keep_ticks, settings.spectator_delay or 0
             keep_from = keep and world.tick - max(keep, delay)
-            with self._timed("checkpoint"):
-                await self._writer.add_checkpoint(world, keep_from)
+            began = perf_counter()
+            await self._writer.add_checkpoint(world, keep_from)
+            self._stage_seconds["checkpoint"].observe_since(began)
             self._checkpoint_tick = world.tick
 
     async def _wait_for_plans(self) -> str | None:
@@ -223,22 +226,21 @@ class TickLoop:
             self._feeds.players.send_status(new)
 
     async def _store_and_resolve(self) -> None:
-        match = self._match
-        with self._timed("store"):
-            record = match.lock(self._feeds.players.connected_names)
-            await self._writer.add_tick(record)
-        with self._timed("resolve"):
-            match.resolve(record)
+        match, began = self._match, perf_counter()
+        record = match.lock(self._feeds.players.connected_names)
+        await self._writer.add_tick(record)
+        self._stage_seconds["store"].observe_since(began)
+        began = perf_counter()
+        match.resolve(record)
+        self._stage_seconds["resolve"].observe_since(began)
         if self.observer:
             self.observer.tick_resolved(match.running_world, match.forfeits.players)
         self._announce_forfeits()
         await asyncio.sleep(0)  # Resolving blocks the event loop longest, so let others run now.
 
-    async def _sleep(self, seconds: float | None) -> bool:
-        """Returns whether it was woken. It can end early, so callers check the clock."""
+    def _sleep(self, seconds: float | None) -> Awaitable[bool]:
+        """Gives whether it was woken. It can end early, so callers check the clock."""
         if self._match.settings.allows_forfeits:
-            seconds = CHECK_SECONDS if seconds is None else min(seconds, CHECK_SECONDS)
-        return await self._sleeper.sleep(seconds)
-
-    def _timed(self, stage: str) -> contextlib.AbstractContextManager[object]:
-        return self._services.metrics.stage_seconds(stage).time()
+            check = CHECK_SECONDS - self._clock() % CHECK_SECONDS  # So that sleeps share a timer.
+            seconds = check if seconds is None else min(seconds, check)
+        return self._sleeper.sleep(seconds)

@@ -68,9 +68,14 @@ class LocalSeat:
     async def submit(self, plan: Any) -> None:
         """Raises `PlanRejected`."""
         message, now = PlanMessage(self._tick, read_sent_actions(as_sent(plan))), self._clock()
-        outcomes: asyncio.Queue[PlanOutcome] = asyncio.Queue()
-        self._runner.submit_plan(IncomingPlan(self.slot, message, now, self, outcomes.put_nowait))
-        if isinstance(outcome := await outcomes.get(), PlanRejected):
+        answered: asyncio.Future[PlanOutcome] = asyncio.get_running_loop().create_future()
+
+        def on_outcome(outcome: PlanOutcome) -> None:
+            if not answered.cancelled():
+                answered.set_result(outcome)
+
+        self._runner.submit_plan(IncomingPlan(self.slot, message, now, self, on_outcome))
+        if isinstance(outcome := await answered, PlanRejected):
             self._runner.count_rejection(self.slot[0], outcome)
         if isinstance(outcome, Exception):
             raise outcome

@@ -87,6 +87,7 @@ class Match:
         self.forfeits = Forfeits(settings, self.roster, self.pacer)
         self.stage = Stage.LOBBY
         self._game: Game | None = None
+        self.world: World | None = None
         self.result: End | None = None
         self.pauses: set[PauseReason] = set()
         self._plans_per_tick = plans_per_tick
@@ -100,12 +101,9 @@ class Match:
         self._excused_tick: int | None = None
 
     @property
-    def world(self) -> World | None:
-        return world_of(self._game) if self._game else None
-
-    @property
     def running_world(self) -> World:
-        return world_of(self._running_game)
+        assert self.world
+        return self.world
 
     @property
     def views(self) -> ViewBuilder:
@@ -185,7 +183,7 @@ class Match:
             self.forfeits.excused[slot[0]] = "CRASHED", "HUNG", "OUT_OF_TIME"
 
     def begin(self, game: Game) -> None:
-        self._game, self.stage = game, Stage.BETWEEN_TICKS
+        self._game, self.world, self.stage = game, world_of(game), Stage.BETWEEN_TICKS
         present = set(game.players)
         self._joins = [name for name in self.roster.registrations if name not in present]
 

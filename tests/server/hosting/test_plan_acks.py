@@ -5,7 +5,7 @@ import pytest
 from fogline.engine.views.fog import ViewBuilder
 from fogline.protocol.codec import Close
 from fogline.server.match.state import Match
-from tests.simulation import Simulation, simulated, slow_down
+from tests.simulation import Simulation, on_writes_to, settle, simulated, slow_down
 
 NAMES = ("red", "blue", "green", "gold", "grey")
 
@@ -83,3 +83,19 @@ async def test_an_exception_in_a_waiting_plan_closes_only_that_socket(monkeypatc
     await sleep(6)
     assert [client.close_code for client in clients[:2]] == [Close.SERVER_ERROR, Close.FINISHED]
     assert (await sim.result()).reason == "COMPLETED"
+
+
+@simulated
+async def test_the_plan_that_closes_a_window_is_stored_with_its_tick_and_only_then_acked():
+    sim = await Simulation().boot()
+    red, blue = await sim.duel(pacing="lockstep")
+    red.submit()
+    await settle()
+    sim.fault = on_writes_to("ticks", "fail")
+    blue.submit({"core_action": {"type": "SPAWN", "unit_type": "WORKER"}})
+    await sleep(1)
+    assert (acked_ticks(red), acked_ticks(blue), sim.count("plans")) == ([1], [], 1)
+    sim.fault = lambda statements: None
+    await sleep(0.5)
+    assert [message["type"] for message in blue.heard("ack", "diff")] == ["ack", "diff"]
+    assert tried_to_spawn(blue.views[2])
