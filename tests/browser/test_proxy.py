@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 from tests.commands import ServerProcess, fogline_json, free_port, missing
 
-DOCS = Path(__file__).parents[2] / "docs/organisers/operations.md"
+SITE = Path(__file__).parents[2] / "deploy/nginx.conf"
 AROUND = """daemon off; master_process off; pid nginx.pid; events {{}}
 http {{ access_log off; {temporary} server {{ listen 127.0.0.1:{port}; {location} }} }}"""
 
@@ -23,8 +23,10 @@ def proxied(tmp_path_factory):
     folder, port = tmp_path_factory.mktemp("proxy"), free_port()
     public = f"http://127.0.0.1:{port}/fogline"
     with ServerProcess(folder, "--advertise", public) as server:
-        location = re.search(r"```nginx\n(.*?)```", DOCS.read_text(), re.DOTALL)[1]
-        location = location.replace("http://127.0.0.1:8750", server.url)
+        # The two changes that operations.md gives for serving under a path.
+        location = re.search(r"location / \{.*?\}", SITE.read_text(), re.DOTALL)[0]
+        location = location.replace("location /", "location /fogline/")
+        location = location.replace("http://127.0.0.1:8750", f"{server.url}/")
         kinds = "client_body", "proxy", "fastcgi", "uwsgi", "scgi"
         temporary = " ".join(f"{kind}_temp_path {kind};" for kind in kinds)
         config = AROUND.format(port=port, location=location, temporary=temporary)
