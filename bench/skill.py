@@ -1,4 +1,4 @@
-"""Whether skill decides a match: `veteran` against other bots, on each seed from both seats."""
+"""Whether skill decides a match: strong bots against others, on each seed from both seats."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -19,9 +19,11 @@ class Pairing(NamedTuple):
     seeds: int
     head_start: int = 0
     """The ticks at the start in which only the rival plays."""
+    bot: str = "veteran"
 
 
 PAIRINGS = (
+    *(Pairing("contest", rival, 5, bot="master") for rival in ("veteran", "champion", *SPARRING)),
     Pairing("contest", "runner", 50),
     Pairing("contest", "Vanguard rush", 50),
     Pairing("contest", "champion", 50),
@@ -40,14 +42,15 @@ PAIRINGS = (
 @dataclass(frozen=True)
 class Outcome:
     has_won: bool
-    """Whether `veteran` ranks first alone."""
+    """Whether the bot ranks first alone."""
     is_comeback: bool
     """Whether the winner once trailed by a tenth of the match, or lost a Core."""
 
 
 def skill() -> Iterator[Row]:
-    """`veteran` in duels of 500 ticks. The seat decides a seed if each side wins it once"""
+    """Built-in bots in duels of 500 ticks. The seat decides a seed if each side wins it once"""
     yield (
+        "Bot",
         "Rules",
         "Rival",
         "Its head start",
@@ -64,6 +67,7 @@ def measure_pairing(pairing: Pairing, ticks: int) -> Row:
     pairs = [[duel(pairing, seed, seat, ticks) for seat in (0, 1)] for seed in range(pairing.seeds)]
     outcomes = [outcome for pair in pairs for outcome in pair]
     return (
+        pairing.bot,
         pairing.rules,
         pairing.rival,
         pairing.head_start,
@@ -78,7 +82,7 @@ def duel(pairing: Pairing, seed: int, seat: int, ticks: int) -> Outcome:
     """Stops as soon as the lead is larger than the ticks that are left."""
     game = Game(["red", "blue"], pairing.rules, seed, ticks)
     own, other = game.players[seat], game.players[1 - seat]
-    bots = {own: _BOTS["veteran"](own), other: _BOTS[pairing.rival](other)}
+    bots = {own: _BOTS[pairing.bot](own), other: _BOTS[pairing.rival](other)}
     were_behind = set()
     while not game.is_over:
         playing = game.players if game.tick > pairing.head_start else [other]

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Protocol
 
 from fogline.engine import Plan, View
+from fogline.scripts.bots.master.bot import Master
 from fogline.scripts.bots.simple import Idle, Random
 from fogline.scripts.bots.strategies import Champion, Farmer, Raider
 from fogline.scripts.bots.veteran.bot import Veteran
@@ -22,6 +23,7 @@ BUILT_IN: Mapping[str, Callable[[str], Bot]] = {
     "raider": Raider,
     "champion": Champion,
     "veteran": Veteran,
+    "master": Master,
 }
 """Bot factories by name. The seed is the bot's own: the match's would reveal the map."""
 

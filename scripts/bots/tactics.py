@@ -3,8 +3,11 @@
 from collections.abc import Mapping
 
 from fogline.engine import Cell, Knowledge, Piece, Plan, View
+from fogline.engine.dice import Dice
 from fogline.engine.geometry.grid import ORIGIN, ring
 from fogline.engine.phases.combat import line_of_fire
+
+_GIVE_WAY_ONE_IN = 3
 
 
 def work_in_place(view: View, plan: Plan, unit: Piece) -> bool:
@@ -59,9 +62,21 @@ def beacon_carrier(view: View) -> Piece | None:
     return next((unit for unit in view.units if unit.id == view.beacon.carrier_id), None)
 
 
+def nearest(view: View, pieces: list[Piece], cell: Cell) -> Piece:
+    return min(pieces, key=lambda piece: view.rules.grid.distance(piece.position, cell))
+
+
 def is_jammed(view: View) -> bool:
     """Whether queueing Workers keep the Core's cell so full that a spawn failed."""
     return any(event.event_type == "CORE_SPAWN_FAILED" for event in view.events)
+
+
+def gives_way(view: View, unit: Piece, dice: Dice) -> bool:
+    """Two enemies that step to the same cell both fail, for ever unless one pauses by chance."""
+    is_contested = any(
+        e.actor_id == unit.id and e.reason_code == "MOVE_CONTESTED" for e in view.events
+    )
+    return is_contested and dice.roll(_GIVE_WAY_ONE_IN, "give way", unit.id, view.tick) == 0
 
 
 def is_full(view: View) -> bool:

@@ -10,9 +10,18 @@ def test_veteran_beats_each_sparring_bot(rival):
 
 
 def test_a_row_counts_wins_from_both_seats():
-    assert measure_pairing(Pairing("contest", "idle", 1), 40) == ("contest", "idle", 0, 2, 2, 0, 0)
+    assert measure_pairing(Pairing("contest", "idle", 1), 40) == (
+        "veteran",
+        "contest",
+        "idle",
+        0,
+        2,
+        2,
+        0,
+        0,
+    )
 
 
 def test_a_head_start_for_the_whole_match_is_a_loss():
     row = measure_pairing(Pairing("contest", "champion", 1, head_start=40), 40)
-    assert row == ("contest", "champion", 40, 2, 0, 0, 0)
+    assert row == ("veteran", "contest", "champion", 40, 2, 0, 0, 0)

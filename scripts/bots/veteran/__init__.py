@@ -1,1 +1,1 @@
-"""`veteran`, the strongest built-in bot. Start reading at `bot.py`."""
+"""`veteran`, a bot for every ruleset. Start reading at `bot.py`."""

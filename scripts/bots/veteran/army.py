@@ -4,7 +4,7 @@ from statistics import median_high
 
 from fogline.engine import Cell, Navigator, Piece, View
 from fogline.engine.geometry.grid import ORIGIN, disc
-from fogline.scripts.bots.tactics import beacon_carrier, zone_post
+from fogline.scripts.bots.tactics import beacon_carrier, nearest, zone_post
 from fogline.scripts.bots.veteran.enemies import EnemyMemory, is_soldier, strength
 
 _HOME_RADIUS = 7
@@ -61,7 +61,7 @@ class Army:
         elif worker:
             self._navigator.go_to(worker, view.beacon.position)
         elif view.beacon.status == "GROUND" and squad:
-            self._navigator.go_to(_nearest(view, squad, view.beacon.position), view.beacon.position)
+            self._navigator.go_to(nearest(view, squad, view.beacon.position), view.beacon.position)
         withdrawing = [unit for unit in army if self._is_outnumbered(view, core, unit, army)]
         for unit in withdrawing:
             self._navigator.go_to(unit, core.position)
@@ -116,7 +116,7 @@ class Army:
         in_sight = [enemy for enemy in near if enemy in view.enemies]
         if in_sight:
             for unit in squad:
-                self._navigator.go_to(unit, _nearest(view, in_sight, core.position).position)
+                self._navigator.go_to(unit, nearest(view, in_sight, core.position).position)
             return
         (x, y), middle = core.position, core.position
         if carrier and len(squad) > _HOME_GUARDS and view.rules.zone_radius is not None:
@@ -145,9 +145,10 @@ class Army:
         return sorted(cells, key=lambda c: (grid.distance(c, middle), grid.distance(c, ORIGIN)))
 
     def _carry(self, view: View, core: Piece, carrier: Piece) -> None:
-        """Score in the zone while that is safe. Otherwise, or without a zone, stay at home."""
+        """Score in the zone while that is safe. Otherwise stay at home, if the Beacon may."""
         post = zone_post(self._navigator.knowledge, core.position)
-        if post is None or self._enemies.soldiers_near(view, carrier.position, _SIGHT_RADIUS):
+        is_hunted = self._enemies.soldiers_near(view, carrier.position, _SIGHT_RADIUS)
+        if post is None or (is_hunted and not view.rules.returns_beacon(core.position)):
             # The first posts face the centre, and are left to soldiers.
             post = next(reversed(self._posts(view, core, core.position)[:4]), core.position)
         self._navigator.go_to(carrier, post)
@@ -160,7 +161,3 @@ class Army:
             return False
         friends = [u for u in army if distance(u.position, unit.position) <= _SIGHT_RADIUS]
         return strength(friends) < _ODDS_TO_WITHDRAW * strength(enemies)
-
-
-def _nearest(view: View, pieces: list[Piece], cell: Cell) -> Piece:
-    return min(pieces, key=lambda piece: view.rules.grid.distance(piece.position, cell))

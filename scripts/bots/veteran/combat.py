@@ -6,6 +6,7 @@ from fogline.engine import Cell, Knowledge, Piece, Plan
 from fogline.engine.dice import Dice
 from fogline.engine.model.rules import CELL_CAPACITY
 from fogline.engine.phases.combat import line_of_fire
+from fogline.scripts.bots.tactics import gives_way
 from fogline.scripts.bots.veteran.enemies import is_soldier
 from fogline.scripts.bots.veteran.prediction import Forecast, can_hit
 
@@ -129,6 +130,8 @@ class Combat:
     def _options(self, unit: Piece) -> list[Cell]:
         """Where it can end the tick, shuffled so that ties favour no direction."""
         view = self._view
+        if gives_way(view, unit, self._dice):
+            return [unit.position]
         cells = [
             cell
             for cell in view.rules.grid.neighbours(unit.position)

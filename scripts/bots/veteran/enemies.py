@@ -33,6 +33,8 @@ class EnemyMemory:
 
     def update(self, view: View) -> None:
         dead = {e.target_id for e in view.events if e.event_type == "DESTRUCTION_PARTICIPATION"}
+        if any(e.target_id in dead and e.reason_code == "CORE" for e in view.events):
+            self._soldiers = {}  # A destroyed Core takes its Units with it.
         self.cores = [cell for cell in self.cores if cell not in view.visible]
         self.cores += [enemy.position for enemy in view.enemies if enemy.type == "CORE"]
         self._soldiers = {

@@ -8,9 +8,10 @@ from fogline.engine.phases.combat import line_of_fire
 Forecast = dict[str, dict[Cell, float]]
 """By enemy id, the chance that it ends this tick on each cell."""
 
-_Situation = tuple[str, bool, bool]
-"""An enemy's type, whether it could attack from where it stands, and whether it just moved."""
+_Situation = tuple[str, int, bool, bool]
+"""An enemy's type, its distance, whether it could attack from there, and whether it moved."""
 
+_FAR = 5
 _MEMORY = 0.9
 """How much of an old observation is left after each new one."""
 
@@ -45,14 +46,15 @@ class MovePredictor:
                 came_from, situation, moves = last[enemy.id]
                 self._learn(situation, moves.get(enemy.position, "elsewhere"))
             is_engaged = any(can_hit(knowledge, enemy.type, enemy.position, cell) for cell in own)
-            situation = enemy.type, is_engaged, came_from != enemy.position
+            gap = min(_FAR, *(view.rules.grid.distance(enemy.position, cell) for cell in own))
+            situation = enemy.type, gap, is_engaged, came_from != enemy.position
             moves = _possible_moves(knowledge, enemy, came_from, own)
             self._last[enemy.id] = enemy.position, situation, moves
             forecast[enemy.id] = self._chances(situation, moves)
         return forecast
 
     def _counts_of(self, situation: _Situation) -> dict[str, float]:
-        _, is_engaged, has_moved = situation
+        _, _, is_engaged, has_moved = situation
         first_guess = {"closer": 1.0, "on": 1.0} if has_moved and not is_engaged else {"stay": 2.0}
         return self._counts.setdefault(situation, defaultdict(lambda: 0.1, first_guess))
 

@@ -52,6 +52,7 @@ def test_under_contest_the_beacon_is_held_in_the_zone(bot):
         {"base": "frontier", "zone_radius": 3},
     ],
 )
-def test_it_scores_under_custom_rules(rules):
-    game = play(Game(["red", "blue"], {"name": "custom", **rules}, 1, 60), red="veteran")
+@pytest.mark.parametrize("bot", ["veteran", "master"])
+def test_it_scores_under_custom_rules(rules, bot):
+    game = play(Game(["red", "blue"], {"name": "custom", **rules}, 1, 80), red=bot)
     assert game.view("red").scores.beacon_ticks > 20

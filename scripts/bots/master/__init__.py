@@ -1,0 +1,1 @@
+"""`master`, the strongest built-in bot. Start reading at `bot.py`."""
