@@ -16,13 +16,13 @@ quick: .venv/dev-installed
 		$(addprefix --ignore=tests/,bench browser sdk scripts server/cluster docs/test_examples.py)
 
 test: .venv/dev-installed sdks
-	$(BIN)/pytest -q -rs -n $(WORKERS) --dist worksteal
+	$(BIN)/pytest -q -n $(WORKERS) --dist worksteal
 
 soak: .venv/dev-installed
 	$(BIN)/pytest -q -s -m soak
 
 ifdef RELEASE
-bench: .venv/installed .venv/release-$(RELEASE)/installed
+bench: .venv/dev-installed .venv/release-$(RELEASE)/installed
 	$(BIN)/python -m bench.release --venv .venv/release-$(RELEASE) $(ONLY)
 else
 bench: .venv/dev-installed
@@ -60,7 +60,7 @@ sdks: .venv/sdk-0.2.9/installed .venv/sdk-0.1.0/installed
 .venv/release-%/installed: constraints.txt | $(BIN)/python
 	$(BIN)/python -m venv --clear $(@D)
 	git archive --prefix=fogline/ --output=$(@D)/fogline.tar $*
-	$(@D)/bin/pip install -q -c constraints.txt $(@D)/fogline.tar
+	$(@D)/bin/pip install -q -c constraints.txt '$(@D)/fogline.tar[env]'
 	@touch $@
 
 $(WEB_LINT)/node_modules/installed: $(WEB_LINT)/package.json

@@ -12,18 +12,11 @@ from gymnasium.error import ResetNeeded
 from msgspec.structs import astuple
 from numpy.typing import ArrayLike, NDArray
 
-from fogline.engine.env import observations
-from fogline.engine.env.actions import action_mask, action_table, decode_action
-from fogline.engine.env.observations import (
-    DEFAULT_MAX_UNITS,
-    DEFAULT_RADIUS,
-    Observation,
-    encode_view,
-)
+from fogline.engine.env.actions import action_mask, action_table, decode_action, mask_of
+from fogline.engine.env.observations import DEFAULT_MAX_UNITS, DEFAULT_RADIUS, Encoder, Observation
 from fogline.engine.game import Game
 from fogline.engine.model.plans import Plan
 from fogline.engine.views.player_view import View
-from fogline.engine.whole_numbers import as_whole
 from fogline.engine.world_setup import NoRoom
 
 Reward = Callable[[View, View, Game], float]
@@ -60,17 +53,19 @@ class Episodes:
             raise ValueError(f"render_mode can only be None, not {render_mode!r}; {advice}")
         if not callable(reward):
             raise TypeError(f"reward must be a function of (before, after, game), not {reward!r}")
-        self._reward, self._max_units, self._radius = reward, as_whole(max_units), as_whole(radius)
-        self._settings = settings
+        self._reward, self._settings = reward, settings
         self._seeds: np.random.Generator | None = None
         """None until a seed is given, so that copies of an unseeded environment share no series."""
         # Making a game checks the settings now, and not at the first reset.
         self.game = Game(players, **settings)
         self._players = self.game.players
+        self._encoder = Encoder(self.game.rules, max_units, radius)
+        self._max_units = self._encoder.max_units
         self._views: dict[str, View] = {}
 
     def observation_space(self) -> spaces.Space[Any]:
-        return observations.observation_space(self.game.rules, self._max_units, self._radius)
+        shapes = self._encoder.shapes.items()
+        return spaces.Dict({key: spaces.Box(-1, 1, shape, np.float32) for key, shape in shapes})
 
     def action_space(self) -> spaces.MultiDiscrete:
         return spaces.MultiDiscrete([len(action_table(self.game.rules))] * (1 + self._max_units))
@@ -113,15 +108,14 @@ class Episodes:
         after = self._views = {name: game.view(name) for name in game.players}
         return {name: float(self._reward(before[name], after[name], game)) for name in agents}
 
-    def observation(self, player: str) -> Observation:
-        return encode_view(self.view(player), max_units=self._max_units, radius=self._radius)
-
     def mask(self, player: str) -> NDArray[np.bool_]:
         return action_mask(self.view(player), max_units=self._max_units)
 
-    def info(self, player: str) -> Info:
+    def observe(self, player: str) -> tuple[Observation, Info]:
+        view = self.view(player)
+        observation, slots = self._encoder.encode(view)
         # This is the form that `MultiDiscrete.sample` takes.
-        info: Info = {"action_mask": tuple(self.mask(player).astype(np.int8))}
+        info: Info = {"action_mask": tuple(mask_of(view, self._max_units, slots).view(np.int8))}
         if self.game.is_over:
             info["rank"] = next(row.rank for row in self.game.standings if row.name == player)
-        return info
+        return observation, info

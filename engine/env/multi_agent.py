@@ -46,7 +46,7 @@ class MultiAgentEnv(ParallelEnv[str, Observation, ArrayLike]):
     ) -> tuple[dict[str, Observation], dict[str, Info]]:
         self._episodes.start(seed)
         self.agents = list(self.possible_agents)
-        return self._observations(), self._infos()
+        return self._observe()
 
     def step(
         self, actions: dict[str, ArrayLike]
@@ -59,10 +59,11 @@ class MultiAgentEnv(ParallelEnv[str, Observation, ArrayLike]):
         truncated = dict.fromkeys(self.agents, False)
         if self.game.is_over:
             self.agents = []
-        return self._observations(), rewards, terminated, truncated, self._infos()
+        observations, infos = self._observe()
+        return observations, rewards, terminated, truncated, infos
 
-    def _observations(self) -> dict[str, Observation]:
-        return {name: self._episodes.observation(name) for name in self.possible_agents}
-
-    def _infos(self) -> dict[str, Info]:
-        return {name: self._episodes.info(name) for name in self.possible_agents}
+    def _observe(self) -> tuple[dict[str, Observation], dict[str, Info]]:
+        observations, infos = {}, {}
+        for name in self.possible_agents:
+            observations[name], infos[name] = self._episodes.observe(name)
+        return observations, infos

@@ -50,14 +50,15 @@ class SingleAgentEnv(gymnasium.Env[Observation, ArrayLike]):
         super().reset(seed=as_whole(seed))
         self._episodes.start(seed, rotates_seats=True)
         self._bots = {name: make_bot() for name, make_bot in self._opponents.items()}
-        return self._episodes.observation(AGENT), self._episodes.info(AGENT)
+        return self._episodes.observe(AGENT)
 
     def step(self, action: ArrayLike) -> tuple[Observation, float, bool, bool, Info]:
         episodes = self._episodes
         plans = {AGENT: episodes.plan(AGENT, action)}
         plans |= {name: bot.act(episodes.view(name)) for name, bot in self._bots.items()}
         reward = episodes.step(plans, [AGENT])[AGENT]
-        return episodes.observation(AGENT), reward, self.game.is_over, False, episodes.info(AGENT)
+        observation, info = episodes.observe(AGENT)
+        return observation, reward, self.game.is_over, False, info
 
     def action_masks(self) -> NDArray[np.bool_]:
         """The mask as one row, under the name that sb3-contrib's `MaskablePPO` looks for."""
