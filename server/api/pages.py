@@ -4,16 +4,17 @@ import mimetypes
 from html import escape
 from pathlib import Path
 from string import Template
+from urllib.parse import quote
 
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, Response
+from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import Scope
 
 _FOLDER = Path(__file__).parents[1] / "web"
 _PAGES = (
-    "/",
+    *("/", "/matches", "/ladders"),
     *(f"/matches/{{id}}{page}" for page in ("", "/watch", "/play", "/replay")),
     *(f"/ladders/{{name}}{page}" for page in ("", "/join", "/wall", "/entrants/{entrant}")),
 )
@@ -46,8 +47,14 @@ def _page_route(path: str, advertise: str | None) -> Route:
     return Route(path, page)
 
 
+async def _drop_final_slash(request: Request) -> Response:
+    # Starlette's own redirect is absolute, and so would lose a proxy's path.
+    return RedirectResponse("../" + quote(request.scope["path"].split("/")[-2]))
+
+
 def page_routes(advertise: str | None) -> list[BaseRoute]:
     # Windows' registry may call .js text/plain, and browsers refuse to run such a module.
     mimetypes.add_type("text/javascript", ".js")
     static = Mount("/static", _StaticFilesWithHeaders(directory=_FOLDER))
-    return [*(_page_route(path, advertise) for path in _PAGES), static]
+    redirects = [Route(f"{path}/", _drop_final_slash) for path in _PAGES if path != "/"]
+    return [*(_page_route(path, advertise) for path in _PAGES), *redirects, static]

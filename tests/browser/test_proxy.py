@@ -19,7 +19,8 @@ http {{ access_log off; {temporary} server {{ listen 127.0.0.1:{port}; {location
 @pytest.fixture(scope="module")
 def proxied(tmp_path_factory):
     """The server, and its address through the proxy."""
-    nginx = shutil.which("nginx") or shutil.which("/usr/sbin/nginx") or missing("no nginx")
+    nginx = shutil.which("nginx") or shutil.which("/usr/sbin/nginx")
+    nginx or missing("no nginx: apt install nginx-light")
     folder, port = tmp_path_factory.mktemp("proxy"), free_port()
     public = f"http://127.0.0.1:{port}/fogline"
     with ServerProcess(folder, "--advertise", public) as server:
