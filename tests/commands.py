@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -18,6 +19,13 @@ PATIENCE_SECONDS = 60
 def missing(why):
     """Skip a test that needs a program which is not installed. CI installs them all."""
     (pytest.fail if os.environ.get("FOGLINE_TESTS_SKIP_NOTHING") else pytest.skip)(why)
+
+
+def needs(*programs):
+    for program in programs:
+        if not shutil.which(program):
+            package = {"bwrap": "bubblewrap", "node": "nodejs", "pg_dump": "postgresql"}
+            missing(f"no {program}: apt install {package.get(program, program)}")
 
 
 def environment(**extra):

@@ -1,3 +1,5 @@
+from collections import Counter
+
 import pytest
 import pytest_asyncio
 
@@ -15,6 +17,15 @@ async def live():
 
 @pytest.fixture(scope="session")
 def postgres():
-    programs = find_programs() or missing("no PostgreSQL: its pg_ctl is not on PATH")
+    programs = find_programs() or missing(
+        "no PostgreSQL: apt install postgresql, or put pg_ctl on PATH"
+    )
     with PostgresServer(programs) as server:
         yield server
+
+
+def pytest_terminal_summary(terminalreporter):
+    """One line for each reason, where -rs would print one for each test."""
+    reasons = Counter(report.longrepr[2] for report in terminalreporter.stats.get("skipped", []))
+    for reason, count in reasons.most_common():
+        terminalreporter.write_line(f"{count} skipped: {reason.removeprefix('Skipped: ')}")

@@ -40,7 +40,7 @@ def browser():
     names = os.environ.get("CHROMIUM"), "chromium", "chromium-browser", "google-chrome"
     path = next(filter(None, (shutil.which(name) for name in names if name)), None)
     if path is None:
-        missing("no Chromium on PATH; install it, or name it in CHROMIUM")
+        missing("no Chromium: apt install chromium, or name it in CHROMIUM")
     from playwright.sync_api import expect, sync_playwright
 
     expect.set_options(timeout=PATIENCE_MS)

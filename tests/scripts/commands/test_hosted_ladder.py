@@ -2,7 +2,6 @@
 
 import csv
 import json
-import shutil
 import signal
 import time
 
@@ -10,7 +9,7 @@ import httpx
 import psutil
 import pytest
 
-from tests.commands import PATIENCE_SECONDS, ServerProcess, error_of, fogline, missing
+from tests.commands import PATIENCE_SECONDS, ServerProcess, error_of, fogline, needs
 from tests.hand_ins import WAITS, write, write_zip
 
 SPY = """
@@ -65,7 +64,7 @@ def until(condition):
 
 @pytest.fixture(autouse=True)
 def bubblewrap():
-    shutil.which("bwrap") or missing("bubblewrap is not installed")
+    needs("bwrap")
 
 
 def test_from_a_roster_to_the_code_for_the_final(tmp_path):

@@ -1,4 +1,3 @@
-import shutil
 import sys
 
 import pytest
@@ -8,7 +7,7 @@ from fogline.engine import Game
 from fogline.scripts import load_bot
 from fogline.scripts.cli import fogline
 from fogline.server import Replay
-from tests.commands import fogline_json, missing
+from tests.commands import fogline_json, needs
 
 
 def init(folder):
@@ -43,10 +42,10 @@ def test_nothing_is_added_to_a_folder_that_exists(tmp_path):
     ids=["file", "python", "javascript", "cpp"],
 )
 def test_a_starter_builds_an_army_and_beats_farmer(tmp_path, monkeypatch, starter):
-    if starter.endswith(".js") and not shutil.which("node"):
-        missing("Node.js is not installed")
-    if starter == "cpp_bot" and not shutil.which("g++"):
-        missing("g++ is not installed")
+    if starter.endswith(".js"):
+        needs("node")
+    if starter == "cpp_bot":
+        needs("g++")
     init(tmp_path / "新" / "bots")
     monkeypatch.chdir(tmp_path / "新" / "bots")
     bots = {"starter": load_bot(starter), "farmer": load_bot("farmer")}
@@ -60,8 +59,7 @@ def test_a_starter_builds_an_army_and_beats_farmer(tmp_path, monkeypatch, starte
 
 
 def test_every_starter_takes_its_number_of_workers_as_a_parameter(tmp_path):
-    if not (shutil.which("node") and shutil.which("g++")):
-        missing("Node.js or g++ is not installed")
+    needs("node", "g++")
     init(tmp_path)
     bots = {
         "file": "bot.py",

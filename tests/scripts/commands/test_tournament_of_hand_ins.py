@@ -2,13 +2,12 @@ import csv
 import gzip
 import json
 import os
-import shutil
 import sys
 
 import pytest
 
 from fogline.server import Replay
-from tests.commands import error_of, fogline, fogline_json, missing
+from tests.commands import error_of, fogline, fogline_json, needs
 from tests.hand_ins import WAITS, write, write_class
 
 COURSE = 'name = "course"\nbase = "contest"\n[match]\nticks = 6\ntick_seconds = 20'
@@ -20,8 +19,7 @@ def rows_of(path):
 
 
 def test_a_folder_of_hand_ins_gives_a_ranking_and_a_folder_for_each_author(tmp_path):
-    for program in ("bwrap", "g++", "node"):
-        shutil.which(program) or missing(f"{program} is not installed")
+    needs("bwrap", "g++", "node")
     write_class(tmp_path / "entries")
     write(tmp_path, {"course.toml": COURSE, "entries/slow/bot.py": CRASHES, "entries/<b>.rar": ""})
     entries = sorted(str(path.relative_to(tmp_path)) for path in tmp_path.glob("entries/*"))

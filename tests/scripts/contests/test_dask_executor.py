@@ -1,5 +1,4 @@
 import json
-import shutil
 import subprocess
 
 import pytest
@@ -10,7 +9,7 @@ from tests.commands import (
     error_of,
     fogline,
     fogline_json,
-    missing,
+    needs,
 )
 from tests.dask_cluster import dask_cluster
 from tests.hand_ins import WAITS, built_in, write
@@ -21,7 +20,7 @@ BOTS |= {"lin/bot.toml": 'build = "cp source made.py"', "lin/source": built_in("
 
 @pytest.fixture
 def cluster(tmp_path):
-    shutil.which("bwrap") or missing("bubblewrap is not installed")
+    needs("bwrap")
     with dask_cluster(tmp_path / "cluster") as cluster:
         yield cluster
 

@@ -2,7 +2,6 @@ import asyncio
 import json
 import re
 import shlex
-import shutil
 import sys
 from contextlib import suppress
 
@@ -15,7 +14,7 @@ from fogline.scripts.ladder.bot_command import play_ladder
 from fogline.scripts.players.processes import ProcessOptions
 from fogline.scripts.players.specs import BotSpec, lone_spec
 from fogline.scripts.terminal.status import printing_status
-from tests.commands import error_of, missing
+from tests.commands import error_of, needs
 from tests.ladder_commands import short_ladder
 from tests.live import eventually
 from tests.mock_ladder import CLOSED, LOST, READY, scripted
@@ -68,8 +67,7 @@ def test_a_file_in_another_language_is_told_to_use_stdio(tmp_path):
 
 
 async def test_a_sandboxed_stdio_bot_plays_and_leaves_no_file(tmp_path):
-    if not shutil.which("bwrap"):
-        missing("bubblewrap is not installed")
+    needs("bwrap")
     source = "import sys\nopen('left', 'x')\nfor line in sys.stdin: print('{}')"
     (tmp_path / "bot.py").write_text(source)
     bot = "stdio:" + shlex.join([sys.executable, "bot.py"])

@@ -7,7 +7,7 @@ import stat
 from pathlib import Path
 
 from fogline.server import Replay
-from tests.commands import PATIENCE_SECONDS, environment, missing
+from tests.commands import PATIENCE_SECONDS, environment, needs
 from tests.live import eventually, running
 
 OPERATIONS = Path(__file__).parents[3] / "docs/organisers/operations.md"
@@ -48,7 +48,7 @@ async def back_up_and_restore(folder, db, back_up, restore):
 
 
 async def test_sqlite(tmp_path):
-    shutil.which("sqlite3") or missing("no sqlite3 command")
+    needs("sqlite3")
     db = str(tmp_path / "fogline.db")
 
     async def restore():
@@ -59,7 +59,7 @@ async def test_sqlite(tmp_path):
 
 
 async def test_postgres(postgres, tmp_path):
-    shutil.which("pg_dump") or missing("no pg_dump command")
+    needs("pg_dump")
     db, empty = postgres.new_database(), postgres.new_database()
 
     async def restore():

@@ -1,11 +1,8 @@
-import shutil
-
 import pytest
 
-from tests.commands import missing
+from tests.commands import needs
 
 
 @pytest.fixture(autouse=True)
 def bubblewrap():
-    if not shutil.which("bwrap"):
-        missing("bubblewrap is not installed")
+    needs("bwrap")
