@@ -96,6 +96,9 @@ class End(Message, tag="end"):
     """By player: `CRASHED`, `HUNG`, `LEFT`, `NO_SHOW` or `OUT_OF_TIME`."""
     void: bool = False
     """Nobody wins, and nobody is rated."""
+    void_cause: str | None = None
+    """On a ladder, if `reason` does not tell: `LADDER_CLOSED`, `TOKEN_RENEWED`,
+    `ENTRANT_REMOVED`, `SEAT_REMOVED` or `HOSTING_FAILED`."""
 
 
 def rules_as_data(rules: Rules) -> dict[str, Any]:

@@ -208,7 +208,7 @@ def _print_token(entrant: dict[str, str], as_json: bool) -> None:
 @click.argument("entrants", metavar="ENTRANT...", nargs=-1, required=True)
 @_yes
 def remove(server: _Server, name: str, entrants: tuple[str, ...], yes: bool) -> None:
-    """Take entrants out of the ranking, for good."""
+    """Take entrants out of the ranking, for good. After the close, they show as disqualified."""
     known = {row["name"] for row in server.ask("GET", name)["ranking"]}
     if unknown := [entrant for entrant in entrants if entrant not in known]:
         raise Failure(f"UNKNOWN_ENTRANT: {name} has no {', '.join(unknown)}. Nobody was removed")

@@ -36,12 +36,15 @@ def print_ranking(ladder: dict[str, Any]) -> None:
     if ladder["ranking"]:
         print_rich(table, "")
         say(_ORDERS[ladder["ranked_by"]])
+    if names := [row["name"] for row in ladder["disqualified"]]:
+        say(f"Disqualified after the close: {', '.join(names)}.")
     state = f"The ladder {ladder['name']} is {ladder['status']}"
     say(f"{state}. Rated matches: {ladder['matches']:,}. {ladder['url']}")
 
 
 def ranking_as_csv(ladder: dict[str, Any], roster: Roster) -> bytes:
-    return with_roster(_CSV_COLUMNS, ladder["ranking"], roster)
+    disqualified = [row | {"rank": "disqualified"} for row in ladder["disqualified"]]
+    return with_roster(_CSV_COLUMNS, ladder["ranking"] + disqualified, roster)
 
 
 def with_roster(columns: Sequence[str], rows: Iterable[dict[str, Any]], roster: Roster) -> bytes:

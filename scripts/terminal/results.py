@@ -32,7 +32,8 @@ def print_result(
         print_rich(standings_table(rows, palette), "")
     ending = f"{result.reason.capitalize()} after {result.ticks} ticks."
     ending += "".join(f" {name} forfeits ({why})." for name, why in result.forfeits.items())
-    ending += " The match is void." * result.void
+    void_cause = f" ({result.void_cause})" if result.void_cause else ""
+    ending += f" The match is void{void_cause}." * result.void
     ending += f" Rules: {rules}." if rules else ""
     return say(f"{ending} Seed {result.seed!a}. Checksum {result.checksum or 'none'}.")
 

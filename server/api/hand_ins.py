@@ -55,7 +55,8 @@ class HandInApi:
             raise ApiError(HTTPStatus.TOO_MANY_REQUESTS, "RATE_LIMITED", cause)
         content, now_ms = await read_bytes(request, limits.hand_in_bytes), time.time_ns() // 10**6
         if now_ms > _deadline_ms(ladder):
-            raise conflict("DEADLINE_PASSED", f"hand-ins closed at {ladder.config.hand_in_until}")
+            when = time.strftime("%Y-%m-%d at %H:%M UTC", time.gmtime(_deadline_ms(ladder) // 1000))
+            raise conflict("DEADLINE_PASSED", f"hand-ins closed on {when}")
         file_name = printable(request.query_params.get("name", "bot.zip"))[-_LONGEST_FILE_NAME:]
         async with self._storing:
             try:

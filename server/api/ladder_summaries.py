@@ -4,7 +4,16 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from fogline.server.limits import Limits
-from fogline.server.storage.ladder_rows import Ladder, LadderResult, RankedBy, StoredEntrant
+from fogline.server.storage.ladder_rows import (
+    DISQUALIFIED,
+    REMOVED,
+    Ladder,
+    LadderResult,
+    RankedBy,
+    StoredEntrant,
+)
+
+_REMOVALS = {REMOVED: "removed", DISQUALIFIED: "disqualified"}
 
 
 def summarise_ladder(
@@ -37,12 +46,17 @@ def summarise_ladder(
 def ranking(
     best_first: Sequence[StoredEntrant], ranked_by: RankedBy, online: Collection[str]
 ) -> Iterator[dict[str, Any]]:
-    """Equal values share a rank. An entrant without a rated match has no rank and no rating."""
+    """Equal values share a rank. An entrant without a rated match has no rank and no rating.
+
+    One that was removed has no rank, and takes up none.
+    """
     ranks: dict[float, int] = {}
-    for position, entrant in enumerate(best_first, 1):
+    position = 0
+    for entrant in best_first:
+        position += not entrant.removed
         skill, ranked_as = entrant.skill, entrant.ranked_as(ranked_by)
         figures = {
-            "rank": ranks.setdefault(ranked_as, position),
+            "rank": None if entrant.removed else ranks.setdefault(ranked_as, position),
             "ranked_as": ranked_as,
             "rating": skill.rating,
             "uncertainty": skill.uncertainty,
@@ -59,7 +73,19 @@ def ranking(
             "version": entrant.version,
             "house": entrant.bot is not None,
             "hosted": entrant.hand_in is not None,
+            "removed": _REMOVALS.get(entrant.removed),
         }
+
+
+def last_seen_ms(entrant: StoredEntrant, latest: Sequence[LadderResult]) -> int | None:
+    """A server that crashes stores no disconnection, so a match that it played also counts."""
+    played = (
+        result.finished_ms
+        for result in latest
+        for seat in result.seats
+        if seat.name == entrant.name and not (seat.forfeit or result.void)
+    )
+    return max([entrant.seen_ms or 0, *played]) or None
 
 
 def results_page(found: Sequence[LadderResult], most: int) -> dict[str, Any]:

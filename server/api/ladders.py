@@ -21,8 +21,13 @@ from fogline.server.api.ladder_requests import (
     require_not_closed,
     unknown_entrant,
 )
-from fogline.server.api.ladder_summaries import ranking, results_page, summarise_ladder
-from fogline.server.api.queries import Limit, Text, read_query
+from fogline.server.api.ladder_summaries import (
+    last_seen_ms,
+    ranking,
+    results_page,
+    summarise_ladder,
+)
+from fogline.server.api.queries import Flag, Limit, Text, read_query
 from fogline.server.errors import ApiError, conflict
 from fogline.server.hosting.registry import MatchRegistry
 from fogline.server.ladder.roster import Person, first_token, rows_by_name
@@ -58,6 +63,10 @@ class _ResultsQuery(Struct):
     limit: Limit = 50
     before: Annotated[_Count | None, Meta(description="an earlier page's `next`")] = None
     entrant: Text = None
+
+
+class _EntrantQuery(Struct):
+    removed: Flag = None
 
 
 class LadderApi:
@@ -221,11 +230,13 @@ class LadderApi:
     async def _show_entrant(self, request: Request) -> Response:
         stored, name = await self._ladder(request), request.path_params["name"]
         ladder, ranked_by = stored.name, stored.ranked_by
-        entrants = await self._ladders.entrants(ladder, ranked_by)
+        with_removed = bool(read_query(request, _EntrantQuery).removed)
+        entrants = await self._ladders.entrants(ladder, ranked_by, with_removed)
         rows = ranking(entrants, ranked_by, self._live.online(ladder))
         for entrant, row in zip(entrants, rows, strict=True):
             if entrant.name == name:
                 found = await self._ladders.results(ladder, _RESULTS_OF_AN_ENTRANT + 1, None, name)
+                row["last_seen_ms"] = last_seen_ms(entrant, found)
                 row["history"] = await self._ladders.history(ladder, entrant)
                 row["head_to_head"] = await self._ladders.head_to_head(ladder, name)
                 return json_response(row | results_page(found, _RESULTS_OF_AN_ENTRANT))
@@ -266,14 +277,12 @@ class LadderApi:
     async def _ladder_response(
         self, request: Request, ladder: Ladder, status: HTTPStatus = HTTPStatus.OK
     ) -> Response:
-        entrants = await self._ladders.entrants(ladder.name, ladder.ranked_by)
-        summary = summarise_ladder(
-            ladder, len(entrants), self._callers.base_url(request), self._limits
-        )
-        summary["ranking"] = list(
-            ranking(entrants, ladder.ranked_by, self._live.online(ladder.name))
-        )
-        return json_response(summary, status)
+        entrants = await self._ladders.entrants(ladder.name, ladder.ranked_by, with_removed=True)
+        rows = list(ranking(entrants, ladder.ranked_by, self._live.online(ladder.name)))
+        ranked, base_url = [r for r in rows if not r["removed"]], self._callers.base_url(request)
+        summary = summarise_ladder(ladder, len(ranked), base_url, self._limits)
+        summary["disqualified"] = [row for row in rows if row["removed"] == "disqualified"]
+        return json_response(summary | {"ranking": ranked}, status)
 
     def _token_response(
         self, request: Request, ladder: Ladder, name: str, token: str, status: HTTPStatus
@@ -300,4 +309,5 @@ def _require_changeable(ladder: Ladder, entrant: StoredEntrant) -> None:
 
 
 def _name_taken(name: str) -> ApiError:
-    return conflict("NAME_TAKEN", f"the name {name} is taken on this ladder")
+    advice = "if it is yours and you have lost its token, ask the organiser for a new link"
+    return conflict("NAME_TAKEN", f"the name {name} is taken on this ladder; {advice}")

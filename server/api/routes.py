@@ -1,6 +1,7 @@
 """The HTTP API."""
 
 import asyncio
+import json
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
@@ -13,11 +14,14 @@ from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 
+from fogline.engine.custom_rules import rules_as_spec
 from fogline.engine.geometry.grid import INT64_MAX
+from fogline.engine.model.rule_keys import RulesError
+from fogline.engine.rules_toml import LARGEST_FILE_BYTES, rules_from_toml
 from fogline.engine.rulesets import RULESETS
 from fogline.server.api.callers import Callers, Endpoint
 from fogline.server.api.health import health
-from fogline.server.api.json_io import json_response, read_body, read_document, token_of
+from fogline.server.api.json_io import json_response, read_body, read_bytes, read_document, token_of
 from fogline.server.api.overview import overview
 from fogline.server.api.queries import Flag, Limit, Text, read_query
 from fogline.server.api.summaries import summarise, summarise_entry
@@ -93,6 +97,7 @@ class Api:
             ("POST", f"{one}/pause", partial(self._control, MatchRunner.pause)),
             ("POST", f"{one}/resume", partial(self._control, MatchRunner.resume)),
             ("GET", f"{one}/replay", self._replay),
+            ("POST", "/api/rules", self._read_rules_file),
             ("GET", "/api/server", self._server_info),
             ("GET", "/healthz", self._health),
             ("GET", "/metrics", self._metrics),
@@ -161,14 +166,21 @@ class Api:
 
     async def _renew_token(self, request: Request) -> Response:
         runner, name = await self._runner_for_admin(request), request.path_params["name"]
-        return self._seat_response(
-            request, name, await runner.access.renew_token(name), HTTPStatus.OK
-        )
+        token = await runner.access.renew_token(name)
+        await self._void_if_rated(runner, "TOKEN_RENEWED")
+        return self._seat_response(request, name, token, HTTPStatus.OK)
 
     async def _remove_seat(self, request: Request) -> Response:
         runner = await self._runner_for_admin(request)
         await runner.access.remove_seat(request.path_params["name"])
+        await self._void_if_rated(runner, "SEAT_REMOVED")
         return Response(status_code=HTTPStatus.NO_CONTENT)
+
+    async def _void_if_rated(self, runner: MatchRunner, cause: str) -> None:
+        """A ladder's bot that the organiser throws out must not lose for that."""
+        if runner.stored.ladder:
+            await self._store.ladders.mark_void(runner.id, cause)
+            await runner.stop()
 
     async def _report_crash(self, request: Request) -> Response:
         runner = await self._registry.unfinished(request.path_params["id"])
@@ -203,6 +215,18 @@ class Api:
             media_type="application/gzip",
             headers={"Content-Disposition": f'attachment; filename="{stored.id}.fogline"'},
         )
+
+    async def _read_rules_file(self, request: Request) -> Response:
+        """For the lobby, since a browser reads no TOML."""
+        self._callers.require_admin(request)
+        source = await read_bytes(request, LARGEST_FILE_BYTES)
+        try:
+            rules, match = rules_from_toml(source.decode(json.detect_encoding(source)))
+        except UnicodeDecodeError:
+            raise invalid("INVALID_SETTINGS", "the file is not text; save it as UTF-8") from None
+        except RulesError as error:
+            raise invalid("INVALID_SETTINGS", str(error)) from None
+        return json_response({"rules": rules_as_spec(rules), **match})
 
     async def _server_info(self, request: Request) -> Response:
         admin = self._callers.is_admin(request)

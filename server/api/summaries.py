@@ -63,4 +63,5 @@ def _outcome(stored: StoredMatch, result: End | None, most_standings: int | None
         "checksum": result.checksum,
         "forfeits": result.forfeits,
         "void": result.void,
+        "void_cause": result.void_cause,
     }

@@ -52,6 +52,7 @@ class Hosting:
     def __init__(self, runner: HandInRunner, services: Services, server_url: str) -> None:
         self.runner, self._server_url = runner, server_url
         self._store, self._frame_bytes = services.store.hand_ins, services.limits.frame_bytes
+        self._ladders = services.store.ladders
         self._checks: dict[object, asyncio.Task[None]] = {}
         self._matches: dict[object, asyncio.Task[None]] = {}
 
@@ -89,7 +90,8 @@ class Hosting:
                 ]
                 logs = await self.runner.play(url, seats)
             except Exception:
-                await match.stop()  # It is void, so that a lost worker is nobody's loss.
+                await self._ladders.mark_void(match.id, "HOSTING_FAILED")
+                await match.stop()  # A lost worker is nobody's loss.
                 raise
             for name, forfeit_log in logs.items():
                 await self._store.save_forfeit_log(ladder, name, match.id, forfeit_log)

@@ -73,8 +73,9 @@ class LadderMatches:
                     await self._add(match_id)
         return [match_id for match_id in self.seats if match_id not in unfinished]
 
-    async def stop(self, match_id: str) -> None:
-        """Stop a match if it runs on this node. One that has moved to another node plays on."""
+    async def stop(self, match_id: str, void_cause: str) -> None:
+        """Make a match void. One that has moved to another node plays on to its end."""
+        await self._store.ladders.mark_void(match_id, void_cause)
         if runner := self._registry.runner(match_id):
             await runner.stop()
 
@@ -91,4 +92,4 @@ class LadderMatches:
             await self._registry.take_over(match_id, epoch=0)
         self.seats[match_id] = seats
         if any(seat.bot == HAND_IN for seat in seats):
-            await self.stop(match_id)  # Its hand-ins have lost what they remembered, so it is void.
+            await self.stop(match_id, "HOSTING_FAILED")  # Its hand-ins have lost their memory.

@@ -45,7 +45,7 @@ class Presence:
         )
 
     def send_deleted(self, entrant: StoredEntrant, match_id: str, names: Sequence[str]) -> None:
-        """For a match that was deleted before it had a result."""
+        """For a match that was deleted before it had a result, or whose seat was removed."""
         opponents = [name for name in names if name != entrant.name]
         self._send_end(MatchResult(match_id, "void", opponents, {}, *entrant.skill))
 

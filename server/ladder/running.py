@@ -55,6 +55,8 @@ class RunningLadder:
         """When each entrant's last match ended. A hand-in waits for a match from then on."""
         self._entrants: dict[str, StoredEntrant] = {}
         self._present: dict[str, Presence] = {}
+        self._seen: set[str] = set()
+        """Those who have connected or disconnected since the last round."""
         self._loaded_at: float | None = None
         self._is_stopped = False
         self._lock = asyncio.Lock()
@@ -96,6 +98,7 @@ class RunningLadder:
             if older := self._present.get(name):
                 older.connection.close(Close.REFUSED, "REPLACED")
             self._present[name] = presence
+            self._seen.add(name)
             rules = rules_as_data(self._ladder.config.settings.ruleset())
             match_id, repeats = self._matches.match_of(name), [result.match for result in latest]
             unfinished = [match_id] if match_id and match_id not in repeats else []
@@ -111,6 +114,8 @@ class RunningLadder:
     def disconnect(self, name: str, presence: Presence) -> None:
         if self._present.get(name) is presence:
             del self._present[name]
+        self._seen.add(name)
+        self.wake()
 
     async def stop(self) -> None:
         """Its matches go on, and its entrants look for the server that runs it next."""
@@ -161,10 +166,13 @@ class RunningLadder:
             await self._make_matches()
         elif self._ladder.status == "closed":
             for match_id in list(self._matches.seats):
-                await self._matches.stop(match_id)
+                await self._matches.stop(match_id, "LADDER_CLOSED")
             for name, presence in self._present.items():
                 if not self._matches.match_of(name):
                     presence.connection.close(Close.FINISHED, "LADDER_CLOSED")
+        if seen := self._seen:
+            self._seen = set()
+            await self._store.save_seen(self.name, sorted(seen))
 
     async def _reload(self) -> None:
         ladder = await self._store.ladder(self.name) or self._ladder
@@ -190,7 +198,7 @@ class RunningLadder:
                 gone.connection.close(Close.REFUSED, "UNAUTHORIZED")
         # A seat's token is derived from its entrant's, so stop the match to revoke that too.
         for match_id in filter(None, map(self._matches.match_of, revoked)):
-            await self._matches.stop(match_id)
+            await self._matches.stop(match_id, "TOKEN_RENEWED")
 
     async def _collect_results(self) -> None:
         ready_in_match = [one for one in self._present.values() if one.match_id and one.is_ready]
@@ -208,7 +216,7 @@ class RunningLadder:
                 causes = {seat.name: seat.forfeit for seat in result.seats}
                 self._matchmaker.note_forfeits(causes, self._clock())
             for name in filter(self._present.__contains__, names):
-                if result:
+                if result and any(seat.name == name for seat in result.seats):
                     self._present[name].send_result(name, result)
                 else:
                     self._present[name].send_deleted(self._entrants[name], match_id, names)

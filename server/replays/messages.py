@@ -23,6 +23,7 @@ class Timeline(Message, tag="timeline"):
     standings: list[Standing]
     forfeits: dict[str, str]
     void: bool
+    void_cause: str | None = None
 
 
 class PlayerTick(Struct, omit_defaults=True):

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from fogline.server.storage.database import Statement, StoreError
 from fogline.server.storage.group_commit import GroupCommitter
+from fogline.server.storage.ladder_rows import HAS_REPLAY
 
 _HAND_INS_LISTED, _FORFEITS_KEPT = 50, 10
 _COLUMNS = "number, created_ms, file_name, status, version, sha256, error, output"
@@ -40,6 +41,7 @@ class ForfeitLog(Struct, frozen=True):
 
 
 class Forfeit(Struct, frozen=True):
+    replay: bool
     match: str
     finished_ms: int
     cause: str
@@ -133,7 +135,8 @@ class HandInStore:
 
     async def forfeits(self, ladder: str, name: str) -> list[Forfeit]:
         """Newest first."""
-        sql = f"""SELECT match_id, finished_ms, forfeit, version, what, log
+        sql = f"""SELECT match_id, finished_ms, forfeit, version, what, log, {HAS_REPLAY}
             FROM results LEFT JOIN forfeit_logs USING (ladder, name, match_id)
             {_OF_ENTRANT} AND forfeit IS NOT NULL ORDER BY number DESC LIMIT ?"""
-        return [Forfeit(*row) for row in await self._db.query(sql, ladder, name, _FORFEITS_KEPT)]
+        rows = await self._db.query(sql, ladder, name, _FORFEITS_KEPT)
+        return [Forfeit(bool(replay), *row) for *row, replay in rows]

@@ -27,15 +27,16 @@ from fogline.server.storage.ladder_rows import (
     read_entrant,
 )
 
-_LADDER = """SELECT m.result, l.name, l.changes, l.status, m.created_ms
+_LADDER = """SELECT m.result, l.name, l.changes, m.created_ms,
+    CASE l.status WHEN 'closed' THEN 'LADDER_CLOSED' ELSE m.void_cause END
     FROM matches m JOIN ladders l ON l.name = m.ladder WHERE m.id = ?"""
-_SEATED = f"""SELECT removed, {ENTRANT_COLUMNS} FROM entrants
+_SEATED = f"""SELECT {ENTRANT_COLUMNS} FROM entrants
     JOIN (SELECT name, number FROM players WHERE match_id = ?) AS seated USING (name)
     WHERE ladder = ? ORDER BY number"""
 # PostgreSQL runs a commit's statements before its guards are checked, so none may fail.
 _ADD_SEAT = f"""INSERT INTO results
-    (ladder, number, seat, played, match_id, finished_ms, reason, {SEAT_COLUMNS})
-    VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?) ON CONFLICT DO NOTHING"""
+    (ladder, number, seat, played, match_id, finished_ms, reason, void_cause, {SEAT_COLUMNS})
+    VALUES (?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?) ON CONFLICT DO NOTHING"""
 _UPDATE_ENTRANT = """UPDATE entrants SET rated_version = ?, rating = ?, uncertainty = ?,
     wins = wins + ?, losses = losses + ?, draws = draws + ?, forfeits = forfeits + ?
     WHERE ladder = ? AND name = ?"""
@@ -72,20 +73,21 @@ class ResultRecorder:
         return end
 
     async def _rating(
-        self, match_id: str, end: End, ladder: str, changes: int, status: str, created_ms: int
+        self, match_id: str, end: End, ladder: str, changes: int, created_ms: int, cause: str | None
     ) -> tuple[End, list[Statement]]:
         """The result, which may now be void, and the guard and the writes that rate it."""
-        rows = await self._db.urgent_query(_SEATED, match_id, ladder)
-        entrants = [read_entrant(row[1:]) for row in rows]
+        entrants = list(map(read_entrant, await self._db.urgent_query(_SEATED, match_id, ladder)))
         names = [entrant.name for entrant in entrants]
-        if status == "closed" or len(names) < 2 or any(removed for removed, *_ in rows):
-            end = replace(end, void=True)
+        if any(entrant.removed for entrant in entrants):
+            cause = "ENTRANT_REMOVED"
+        if cause or len(names) < 2:
+            end = replace(end, void=True, void_cause=cause)
         end = with_verdict(end, names, is_rated=True)
         ranks = {row.name: row.rank for row in end.standings}
         places = None if end.void else [ranks[name] for name in names]
         seats = _seats(entrants, places, end.forfeits, created_ms)
         guard = Guard("SELECT 1 FROM ladders WHERE name = ? AND changes = ?", (ladder, changes))
-        writes = _statements(ladder, changes + 1, match_id, end.reason, entrants, seats)
+        writes = _statements(ladder, changes + 1, match_id, end, entrants, seats)
         return end, [guard, *writes]
 
 
@@ -132,17 +134,17 @@ def _statements(
     ladder: str,
     number: int,
     match_id: str,
-    reason: str,
+    end: End,
     entrants: list[StoredEntrant],
     seats: list[SeatResult],
 ) -> Iterator[Statement]:
     rated = [(seat, seat.place) for seat in seats if seat.place]
     sql = "UPDATE ladders SET changes = changes + 1, rated = rated + ? WHERE name = ?"
     yield sql, (int(bool(rated)), ladder)
-    now_ms = time.time_ns() // 10**6
+    ending = match_id, time.time_ns() // 10**6, end.reason, end.void_cause
     for index, (entrant, seat) in enumerate(zip(entrants, seats, strict=True)):
         played = entrant.matches + 1 if rated else None
-        yield _ADD_SEAT, (ladder, number, index, played, match_id, now_ms, reason, *astuple(seat))
+        yield _ADD_SEAT, (ladder, number, index, played, *ending, *astuple(seat))
     for seat, _ in rated:
         totals = *_tally(seat.outcome), int(seat.forfeit is not None)
         skill = seat.version, seat.rating, seat.uncertainty

@@ -17,9 +17,13 @@ LadderStatus = Literal["running", "paused", "closed"]
 Outcome = Literal["win", "loss", "draw", "void"]
 RankedBy = Literal["cautious_rating", "rating"]
 
+REMOVED, DISQUALIFIED = 1, 2
+"""An entrant that is removed after its ladder has closed is disqualified."""
+
 LADDER_COLUMNS = "name, created_ms, status, config, rated, ranked_by"
 ENTRANT_COLUMNS = """name, token_hash, bot, version, version_ms, rated_version, rating, uncertainty,
-    wins, losses, draws, forfeits, hand_in, earlier_matches"""
+    wins, losses, draws, forfeits, hand_in, earlier_matches, seen_ms, removed"""
+HAS_REPLAY = "EXISTS (SELECT 1 FROM checkpoints WHERE match_id = results.match_id)"
 SEAT_COLUMNS = "name, place, outcome, forfeit, version, rating, uncertainty, change"
 
 
@@ -80,6 +84,10 @@ class StoredEntrant(Struct, frozen=True):
     """The number of the hand-in that plays for it."""
     earlier_matches: int
     """Those before its rating was last made uncertain."""
+    seen_ms: int | None
+    """When its bot last connected or disconnected."""
+    removed: int
+    """0, `REMOVED` or `DISQUALIFIED`."""
 
     @property
     def matches(self) -> int:
@@ -134,6 +142,7 @@ class LadderResult(Struct, frozen=True):
     finished_ms: int
     reason: str
     void: bool
+    void_cause: str | None
     replay: bool
     seats: list[SeatResult]
 

@@ -5,7 +5,8 @@ No read grows with the number of matches played: totals are kept up to date with
 
 import math
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from itertools import groupby
 from operator import itemgetter
 
@@ -13,11 +14,14 @@ import msgspec
 import structlog
 
 from fogline.server.ratings import Skill
-from fogline.server.storage.database import Statement
+from fogline.server.storage.database import Statement, StoreError
 from fogline.server.storage.group_commit import GroupCommitter
 from fogline.server.storage.ladder_rows import (
+    DISQUALIFIED,
     ENTRANT_COLUMNS,
+    HAS_REPLAY,
     LADDER_COLUMNS,
+    REMOVED,
     SEAT_COLUMNS,
     HeadToHead,
     Ladder,
@@ -123,12 +127,21 @@ class LadderStore:
 
     async def remove_entrant(self, ladder: str, name: str) -> None:
         """Its row stays, so that nobody inherits its results by taking its name."""
-        await self._db.commit(
-            [
-                ("UPDATE ladders SET changes = changes + 1 WHERE name = ?", (ladder,)),
-                ("UPDATE entrants SET removed = 1 WHERE ladder = ? AND name = ?", (ladder, name)),
-            ]
-        )
+        sql = f"""UPDATE entrants SET removed = (
+            SELECT CASE status WHEN 'closed' THEN {DISQUALIFIED} ELSE {REMOVED} END
+            FROM ladders WHERE name = entrants.ladder) WHERE ladder = ? AND name = ?"""
+        changed = "UPDATE ladders SET changes = changes + 1 WHERE name = ?"
+        await self._db.commit([(changed, (ladder,)), (sql, (ladder, name))])
+
+    async def mark_void(self, match_id: str, cause: str) -> None:
+        """Never raises, so that the caller goes on to stop the match, which also makes it void."""
+        sql = "UPDATE matches SET void_cause = ? WHERE id = ? AND void_cause IS NULL"
+        with suppress(StoreError):
+            await self._db.commit([(sql, (cause, match_id))])
+
+    async def save_seen(self, ladder: str, names: Iterable[str]) -> None:
+        sql = "UPDATE entrants SET seen_ms = ? WHERE ladder = ? AND name = ?"
+        await self._db.commit([(sql, (time.time_ns() // 10**6, ladder, name)) for name in names])
 
     async def save_token(self, ladder: str, name: str, token: str) -> None:
         sql = "UPDATE entrants SET token_hash = ? WHERE ladder = ? AND name = ?"
@@ -166,11 +179,11 @@ class LadderStore:
         return dict(await self._db.query(sql))
 
     async def entrants(
-        self, ladder: str, ranked_by: RankedBy = "cautious_rating"
+        self, ladder: str, ranked_by: RankedBy = "cautious_rating", with_removed: bool = False
     ) -> list[StoredEntrant]:
-        """Best first, and those without a rated match last. Removed ones are never returned."""
-        rows = await self._db.query(f"SELECT {ENTRANT_COLUMNS} {_PRESENT}", ladder)
-        found = map(read_entrant, rows)
+        """Best first, and those without a rated match last."""
+        sql = f"SELECT {ENTRANT_COLUMNS} FROM entrants WHERE ladder = ? AND (removed = 0 OR ?)"
+        found = map(read_entrant, await self._db.query(sql, ladder, with_removed))
         return sorted(found, key=lambda one: (-one.ranked_as(ranked_by), one.name))
 
     async def entrant(self, ladder: str, name: str) -> StoredEntrant | None:
@@ -218,14 +231,12 @@ class LadderStore:
         return next(map(read_entrant, await self._db.query(sql, ladder, value)), None)
 
     async def _results_where(self, condition: str, *values: object) -> list[LadderResult]:
-        has_replay = "EXISTS (SELECT 1 FROM checkpoints WHERE match_id = results.match_id)"
-        sql = f"""SELECT number, match_id, finished_ms, reason, {has_replay}, {SEAT_COLUMNS}
-            FROM results WHERE {condition} ORDER BY number DESC, seat"""
+        sql = f"""SELECT number, match_id, finished_ms, reason, void_cause, {HAS_REPLAY},
+            {SEAT_COLUMNS} FROM results WHERE {condition} ORDER BY number DESC, seat"""
         rows, results = await self._db.query(sql, *values), []
-        for (number, match_id, at_ms, reason, replay), part in groupby(rows, itemgetter(slice(5))):
-            seats = [SeatResult(*row[5:]) for row in part]
-            is_void = seats[0].outcome == "void"
-            results.append(
-                LadderResult(number, match_id, at_ms, reason, is_void, bool(replay), seats)
-            )
+        for head, part in groupby(rows, itemgetter(slice(6))):
+            number, match, at_ms, reason, cause, replay = head
+            seats = [SeatResult(*row[6:]) for row in part]
+            void = seats[0].outcome == "void", cause
+            results.append(LadderResult(number, match, at_ms, reason, *void, bool(replay), seats))
         return results

@@ -13,7 +13,7 @@ class MatchFilter(NamedTuple):
     started: bool | None = None
     player: str | None = None
     search: str | None = None
-    """Part of an id, or of a player's name."""
+    """Part of an id, of a ladder's name, or of a player's name."""
     ladder: str | None = None
 
     def sql(self) -> tuple[str, list[str]]:
@@ -32,6 +32,7 @@ class MatchFilter(NamedTuple):
         if self.search:
             # Unlike LIKE, this has no wildcards, and `_` is common in names.
             in_a_name = _HAS_PLAYER.format("replace(name, ?, '') <> name")
-            conditions.append(f"(replace(id, ?, '') <> id OR {in_a_name})")
-            values += [self.search, self.search]
+            in_own = "replace(id, ?, '') <> id OR replace(ladder, ?, '') <> ladder"
+            conditions.append(f"({in_own} OR {in_a_name})")
+            values += [self.search] * 3
         return " AND ".join(conditions), values

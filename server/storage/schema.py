@@ -137,6 +137,9 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         "ALTER TABLE entrants ADD COLUMN hand_in INTEGER",
         "ALTER TABLE entrants ADD COLUMN earlier_matches INTEGER NOT NULL DEFAULT 0",
         "ALTER TABLE entrants ADD COLUMN roster BYTEA",
+        "ALTER TABLE entrants ADD COLUMN seen_ms BIGINT",
+        "ALTER TABLE matches ADD COLUMN void_cause TEXT",
+        "ALTER TABLE results ADD COLUMN void_cause TEXT",
         # The two zips come last, so that SQLite reads the other columns without passing them.
         """CREATE TABLE hand_ins (
             ladder TEXT NOT NULL,

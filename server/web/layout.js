@@ -2,7 +2,7 @@ import { Board } from "./board/board.js";
 import { el } from "./dom.js";
 import { linkTo, urlOf } from "./links.js";
 import { Palette } from "./palette.js";
-import { describeRefusal, ending, FORFEITS } from "./text/status.js";
+import { describeRefusal, ending, FORFEITS, tickInWords } from "./text/status.js";
 
 /** @import { Message } from "./protocol/types.js" */
 
@@ -54,10 +54,7 @@ export class MatchLayout {
 
   /** @param {number} tick */
   showTick(tick) {
-    const last = this.lastTick;
-    // The position after the last tick has the next one's number.
-    this.#tick.textContent =
-      last === null ? `Tick ${tick}` : tick > last ? "Final position" : `Tick ${tick} of ${last}`;
+    this.#tick.textContent = tickInWords(tick, this.lastTick);
   }
 
   /**

@@ -52,8 +52,8 @@ export const ladderLink = (ladder, ...parts) => urlOf(ladderPath(ladder, ...part
 export function currentPage() {
   const path = location.pathname.slice(new URL(ROOT).pathname.length);
   const [kind, name, page, entrant] = path.split("/");
+  if (!name) return { page: "lobby", names: [] };
   if (kind === "matches") return { page: page ?? "match", names: [name] };
-  if (kind !== "ladders") return { page: "lobby", names: [] };
   if (entrant) return { page: "entrant", names: [name, entrant] };
   return { page: page ?? "ranking", names: [name] };
 }

@@ -36,7 +36,7 @@ def choose(page, name, text):
 
 @pytest.mark.usefixtures("sandbox")
 def test_an_author_hands_in_and_nobody_else_sees_it(site, page, allowed_errors, tmp_path):
-    allowed_errors.append("status of 422")
+    allowed_errors += ["status of 422", "status of 409"]
     ladder = site.post("/api/ladders", name="course", hosted=True, open=True, invitation="code")
     page.goto("/ladders/course/join#code=code")
     page.get_by_label("Your bot's name").fill("ada")
@@ -70,6 +70,12 @@ def test_an_author_hands_in_and_nobody_else_sees_it(site, page, allowed_errors, 
     subprocess.run([*FOGLINE, *arguments], cwd=tmp_path, env=env, check=True)
     expect(page.locator("summary", has_text="Plays")).to_contain_text("Version 2")
 
+    site.admin.patch("/api/ladders/course", json={"hand_in_until": "2020-02-01T18:00:00+05:30"})
+    choose(page, "late.py", GOOD)
+    expect(page.get_by_text("The deadline has passed, so nothing was handed in.")).to_be_visible()
+    late = site.admin.post("/api/ladders/course/hand-ins?entrant=ada").json()
+    assert late["message"] == "hand-ins closed on 2020-02-01 at 12:30 UTC"
+
     page.once("dialog", lambda question: question.accept())
     page.get_by_role("button", name="Forget the token").click()
     expect(page.locator("details")).to_have_count(0)
@@ -88,22 +94,27 @@ def test_a_link_shows_a_connected_bots_forfeit_until_its_token_is_renewed(
     page, address = new_page(), ada["link"].partition("#")[0]
     page.goto(f"{address}#token={bob['token']}")
     expect(page.get_by_text("That link does not open this page")).to_be_visible()
+    expect(page.locator(".notes")).to_contain_text("it crashed. The last lines of its log")
+    expect(page.locator(".notes")).to_contain_text("Last seen")
+    expect(page.get_by_text("(ada crashed)")).to_be_visible()
     page.goto(ada["link"])
-    page.get_by_text("It crashed").click()
+    page.get_by_text("It crashed", exact=True).click()
     expect(page.get_by_role("link", name="Watch the replay")).to_be_visible()
     expect(page.get_by_text("in the terminal that ran it")).to_be_visible()
     assert page.url == address
+    site.post("/api/ladders/plain/prune", keep=0)
     page.reload()
-    expect(page.get_by_text("It crashed")).to_be_visible()
+    page.get_by_text("It crashed", exact=True).click()
+    expect(page.get_by_role("link", name="Watch the replay")).to_be_hidden()
 
     organiser = new_page()
     organiser.goto(f"/#token={site.server.admin_token}")
     expect(organiser.get_by_text("New match")).to_be_visible()
     organiser.goto(address)
-    expect(organiser.get_by_text("It crashed")).to_be_visible()
+    expect(organiser.get_by_text("It crashed", exact=True)).to_be_visible()
     renewed = site.post("/api/ladders/plain/entrants/ada/token")
     expect(page.get_by_text("The token that this browser keeps was replaced")).to_be_visible()
-    expect(page.get_by_text("It crashed")).to_be_hidden()
+    expect(page.get_by_text("It crashed", exact=True)).to_be_hidden()
     organiser.once("dialog", lambda question: question.accept())
     organiser.get_by_role("button", name="Renew the token").click()
     link = organiser.get_by_label("Send ada this link").input_value()

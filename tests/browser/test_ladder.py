@@ -1,5 +1,6 @@
 """A ladder's pages, from signing up to the final ranking."""
 
+import csv
 import re
 import shlex
 import subprocess
@@ -7,6 +8,7 @@ from contextlib import contextmanager
 
 from playwright.sync_api import expect
 
+from fogline.scripts.ladder.ranking import ranking_as_csv
 from tests.commands import FOGLINE, environment
 
 SHORT = {"ticks": 8, "spectator_delay": 2, "tick_seconds": 600, "time_bank_seconds": 600}
@@ -62,7 +64,8 @@ def test_an_author_signs_up_and_follows_its_bot_to_the_final_ranking(site, new_p
         [first] = site.admin.get("/api/matches?ladder=spring").json()["matches"]
         with wall.expect_websocket(lambda new: "/watch" in new.url and first["id"] not in new.url):
             (tmp_path / "go on").touch()
-            expect(wall.locator(".notice")).to_contain_text("The match is over.")
+            ended = re.compile("Final position.*The match is over")
+            expect(wall.locator(".stage")).to_contain_text(ended)
             page.get_by_role("link", name="ada").click()
         (tmp_path / "go on").touch()  # The chart needs a second result.
         expect(page.get_by_text("Online", exact=True)).to_be_visible()
@@ -122,7 +125,7 @@ def test_refusals_name_their_cause_and_what_was_typed_stays_text(site, page, all
     page.get_by_role("button", name="Forget the token").click()
     page.reload()
     sign_up(page, "ada")
-    expect(page.get_by_role("alert")).to_contain_text("ada is taken")
+    expect(page.get_by_role("alert")).to_contain_text(re.compile("ada is taken.*for a new link"))
     expect(page.locator(".command")).to_have_count(0)
     for path, text in {
         f"invited/wall#code={code}": f"with the code {code}",
@@ -159,3 +162,83 @@ def test_a_page_names_the_winner_that_the_result_does(page):
         "The match was stopped. It is void, so nobody wins.",
         "The server interrupted the match, so nobody wins.",
     ]
+
+
+def test_what_the_organiser_does_to_a_match_makes_it_void_and_every_page_says_why(
+    site, page, tmp_path
+):
+    ladder = "/api/ladders/voids"
+    site.post("/api/ladders", name="voids", house_bots=["idle"], settings=SHORT)
+    ada = site.post(f"{ladder}/entrants", name="ada")
+    page.goto(f"/#token={site.server.admin_token}")
+    expect(page.get_by_text("New match")).to_be_visible()
+    page.goto("/ladders/voids/entrants/ada")
+    expect(page.locator(".notes")).to_contain_text("never connected. It plays only while its")
+    with running(f"FOGLINE_TOKEN={ada['token']} fogline bot bot.py --url {ada['url']}", tmp_path):
+        expect(page.locator("section", has_text="In play")).to_contain_text("Tick 7")
+        match_id = site.admin.get("/api/matches?ladder=voids").json()["matches"][0]["id"]
+        site.post(f"{ladder}/pause")
+        page.goto(f"/matches/{match_id}")
+        page.once("dialog", lambda question: question.accept())
+        page.get_by_role("button", name="New links").click()
+        why = "Void, because the organiser renewed a token."
+        expect(page.get_by_text(why)).to_be_visible()
+    page.goto(f"/matches/{match_id}/replay#tick=99")
+    expect(page.get_by_text(why).first).to_be_visible()
+    page.goto("/ladders?search=VOID")
+    expect(page.locator(".matches li")).to_have_text(re.compile(f"{why}.*Ladder voids"))
+    for path in ("", "/wall", "/entrants/ada"):
+        page.goto(f"/ladders/voids{path}")
+        expect(page.get_by_text("(the organiser renewed a token)")).to_be_visible()
+    expect(page.locator(".notes")).to_contain_text(re.compile(r"paused this ladder.*Last seen: \d"))
+    assert site.admin.get(ladder).json()["matches"] == 0
+
+
+def test_the_sign_up_page_drops_the_command_of_a_dead_token(site, page, allowed_errors):
+    allowed_errors.append("status of 401")
+    site.post("/api/ladders", name="dead", open=True)
+    page.goto("/ladders/dead/join")
+    for name in ("ada", "bob"):
+        sign_up(page, name)
+        expect(page.get_by_text(f"{name} is signed up")).to_be_visible()
+    renewed = site.post("/api/ladders/dead/entrants/ada/token")
+    site.admin.delete("/api/ladders/dead/entrants/bob")
+    page.reload()
+    expect(page.locator("section", has_text="ada")).to_contain_text("was replaced")
+    expect(page.locator("section", has_text="bob")).to_contain_text("removed this entrant")
+    expect(page.locator(".command")).to_have_count(0)
+    page.goto(renewed["link"])
+    page.get_by_role("link", name="The command to connect it").click()
+    expect(page.locator(".command")).to_contain_text(renewed["token"])
+    page.goto("/ladders/dead/entrants/bob")
+    expect(page.locator(".notes")).to_contain_text("removed this entrant")
+
+
+def test_back_keeps_the_page_of_results_and_a_disqualification_is_shown(site, page):
+    ladder = "/api/ladders/final"
+    site.post("/api/ladders", name="final", house_bots=["idle"], settings={"ticks": 1})
+    ada, _ = (site.post(f"{ladder}/entrants", name=name) for name in ("ada", "bob"))
+    command = *FOGLINE, "bot", "idle", "--url", ada["url"], "--matches", "21"
+    subprocess.run(command, env=environment(FOGLINE_TOKEN=ada["token"]), check=True)
+    winner, second, _ = (row["name"] for row in site.post(f"{ladder}/close")["ranking"])
+    page.goto(ada["link"])
+    page.get_by_role("button", name="Older").click()
+    expect(page.get_by_role("link", name="Replay")).to_have_count(1)
+    expect(page.get_by_role("button", name="Mark a new version")).to_be_hidden()
+    page.get_by_role("link", name="Replay").click()
+    page.wait_for_url("**/replay*")
+    page.go_back()
+    expect(page.get_by_role("link", name="Replay")).to_have_count(1)
+
+    site.admin.delete(f"{ladder}/entrants/{winner}")
+    for path in ("/wall", ""):
+        page.goto(f"/ladders/final{path}")
+        expect(page.get_by_text(f"Disqualified after the close: {winner}.")).to_be_visible()
+    expect(page.locator("#ranking td:first-child")).to_have_text(["1", *"\N{EN DASH}" * 2])
+    page.locator("#ranking").get_by_role("link", name=winner).click()
+    expect(page.locator(".notes")).to_contain_text("disqualified this entrant")
+    rows = csv.DictReader(
+        ranking_as_csv(site.admin.get(ladder).json(), {}).decode("utf-8-sig").splitlines()
+    )
+    ranks = {row["name"]: row["rank"] for row in rows}
+    assert ranks == {second: "1", "bob": "", winner: "disqualified"}

@@ -45,7 +45,7 @@ def test_search_and_state_narrow_the_list_and_stay_in_the_address(site, page):
     page.goto("/")
     expect(row_of(page, waiting)).to_contain_text("1 seated, not all connected")
     expect(row_of(page, played)).to_contain_text("idle wins")
-    page.get_by_label("Player or match id").fill("IDL")
+    page.get_by_label("Player, ladder or match id").fill("IDL")
     expect(page.locator(".count")).to_have_text("2 matches found")
     page.get_by_label("State").select_option("In play")
     expect(page.locator(".count")).to_have_text("1 match found")
@@ -53,7 +53,7 @@ def test_search_and_state_narrow_the_list_and_stay_in_the_address(site, page):
     expect(page.locator(".matches code")).to_have_text([playing["id"]])
     page.go_back()
     expect(page.locator(".matches code")).to_have_text([playing["id"], played["id"]])
-    page.get_by_label("Player or match id").fill(MARKUP)
+    page.get_by_label("Player, ladder or match id").fill(MARKUP)
     expect(page.locator(".count")).to_have_text("0 matches found")
 
 
@@ -158,6 +158,26 @@ def test_a_double_click_creates_one_match_and_opens_its_page(site, as_admin):
         "frontier",
         False,
     )
+
+
+def test_a_rules_file_gives_a_new_match_its_rules_and_clock(site, as_admin, allowed_errors):
+    allowed_errors.append("status of 400")
+    page, good = as_admin, 'name = "été"\r\n[match]\r\nticks = 77\r\ntime_bank_seconds = 5\r\n'
+
+    def choose(content):
+        file = {"name": "mine.toml", "mimeType": "text/plain", "buffer": content}
+        page.locator("[type=file]").set_input_files(file)
+
+    for content, cause in {b"name = ": "Not valid TOML", b"a = '\xff'": "as UTF-8"}.items():
+        choose(content)
+        expect(page.get_by_text(cause)).to_be_visible()
+    choose(good.encode("utf-16"))
+    expect(page.get_by_label("Rules")).to_have_value("File mine.toml")
+    page.get_by_label("Pacing").select_option("lockstep")
+    press(page, "Create match")
+    page.wait_for_url("**/matches/*")
+    settings = site.admin.get("/api/matches").json()["matches"][0]["settings"]
+    assert (settings["rules"], settings["ticks"], settings["time_bank_seconds"]) == ("été", 77, 5)
 
 
 def test_a_bad_setting_is_explained_in_the_forms_words_until_it_is_changed(

@@ -52,8 +52,12 @@ export class AuthorAccess {
       if (!this.#hadDeadLink) saveEntrantToken(this.#ladder, this.#name, linked);
       history.replaceState(history.state, "", location.pathname + location.search);
     }
-    const asAuthor = await this.#read(this.#kept);
-    return asAuthor ?? this.#read(adminToken(), `?entrant=${this.#name}`);
+    return (await this.loadAsAuthor()) ?? this.#read(adminToken(), `?entrant=${this.#name}`);
+  }
+
+  /** Null if this browser has no token that works. */
+  loadAsAuthor() {
+    return this.#read(this.#kept);
   }
 
   /**

@@ -14,8 +14,6 @@ import { renewalCard } from "./organiser-cards.js";
 /** @import { ShownHandIn } from "./author-lists.js" */
 /** @import { AuthorsRecord, Entrant, HandIn, Ladder } from "./types.js" */
 
-/** @typedef {AuthorsRecord & {ladder: Ladder}} AuthorsView */
-
 const WHY_VERSIONS =
   "Changed your bot? A new version's rating is uncertain again, so it moves faster, and ranks lower until it has played enough.";
 
@@ -82,24 +80,24 @@ export class AuthorCards {
     this.side.append(this.#renewalCard, this.#commands, this.#connectedCard);
   }
 
-  /** @returns {Promise<AuthorsView | null>} */
-  async load() {
-    const record = await this.#access.load();
-    return record && { ...record, ladder: await call(ladderPath(this.#ladder)) };
+  /** @param {Entrant} entrant */
+  async load({ removed }) {
+    return removed ? null : this.#access.load();
   }
 
   /**
    * @param {Entrant} entrant
-   * @param {AuthorsView | null} view
+   * @param {Ladder} ladder
+   * @param {AuthorsRecord | null} record
    */
-  show(entrant, view) {
-    const { ladder, hand_ins: handIns = [], forfeits = [] } = view ?? {};
+  show(entrant, ladder, record) {
+    const { hand_ins: handIns = [], forfeits = [] } = record ?? {};
     const { token, problem } = this.#access;
-    const isHosted = Boolean(ladder?.hosted && !entrant.house);
-    const isChangeable = Boolean(ladder && ladder.status !== "closed" && !entrant.house);
+    const isHosted = Boolean(record && ladder.hosted && !entrant.house);
+    const isChangeable = Boolean(record && ladder.status !== "closed" && !entrant.house);
     const playing = handIns.find(({ status }) => status === "good");
-    update(this.#problem, problem);
-    if (ladder) this.#form.show(ladder);
+    update(this.#problem, entrant.removed ? "" : problem);
+    this.#form.show(ladder);
     this.#form.element.hidden = !(token && isHosted && isChangeable);
     this.#handInsCard.hidden = !isHosted && !handIns.length;
     update(this.#check, checkInWords(handIns[0], playing));

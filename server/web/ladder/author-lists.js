@@ -66,7 +66,7 @@ export function handInItem(handIn, download) {
 }
 
 /** @param {Forfeit} forfeit */
-export function forfeitItem({ match, finished_ms, cause, version, what, log: text }) {
+export function forfeitItem({ match, replay, finished_ms, cause, version, what, log: text }) {
   const when = quiet(`version ${version} · ${timeOf(finished_ms)}`);
   return el(
     "details",
@@ -75,6 +75,6 @@ export function forfeitItem({ match, finished_ms, cause, version, what, log: tex
     el("p", {}, what ?? ""),
     el("p", {}, FORFEIT_ADVICE[cause]),
     log(text) || el("p", {}, quiet(text === null ? NO_LOG : "It printed nothing.")),
-    el("p", {}, el("a", { href: linkTo(match, "replay") }, "Watch the replay")),
+    replay ? el("p", {}, el("a", { href: linkTo(match, "replay") }, "Watch the replay")) : "",
   );
 }

@@ -6,7 +6,11 @@ import { deadlineInWords, megabytes } from "../text/ladder.js";
 
 /** @import { Ladder } from "./types.js" */
 
-const REPLACED = "Your token was replaced, so nothing was handed in.";
+/** @type {Record<string, string>} */
+const REFUSALS = {
+  DEADLINE_PASSED: "The deadline has passed, so nothing was handed in.",
+  UNAUTHORIZED: "Your token was replaced, so nothing was handed in.",
+};
 const ONE_FILE = "Put your bot's folder in one zip, and hand that in.";
 
 /** Hands in the file that is chosen, or dropped anywhere on the page. */
@@ -77,7 +81,8 @@ export class HandInForm {
     try {
       await upload(path, file, token);
     } catch (error) {
-      throw error instanceof Refusal && error.code === "UNAUTHORIZED" ? new Error(REPLACED) : error;
+      const refusal = error instanceof Refusal && REFUSALS[error.code];
+      throw refusal ? new Error(refusal) : error;
     } finally {
       update(this.#sending);
     }

@@ -2,7 +2,14 @@
 
 import { el } from "../dom.js";
 import { ladderLink, linkTo } from "../links.js";
-import { points, presenceInWords, resultInWords, signedPoints, timeOf } from "../text/ladder.js";
+import {
+  causeInWords,
+  points,
+  presenceInWords,
+  resultInWords,
+  signedPoints,
+  timeOf,
+} from "../text/ladder.js";
 import { plain } from "../text/status.js";
 import { entrantTokens } from "./entrant-tokens.js";
 import { Table } from "./table.js";
@@ -36,15 +43,15 @@ const REPLAY = {
 export function rankingTable(ladder) {
   /** @param {Entrant} entrant */
   function nameCell(entrant) {
-    const { name, house } = entrant;
+    const { name, house, removed } = entrant;
     const title = presenceInWords(entrant);
     const dot = el("span", { className: "presence", role: "img", ariaLabel: title, title });
-    const note = house ? "house bot" : entrantTokens(ladder).has(name) ? "yours" : "";
+    const note = removed ?? (house ? "house bot" : entrantTokens(ladder).has(name) ? "yours" : "");
     return [dot, entrantLink(ladder, name), " ", el("small", { className: "quiet" }, note)];
   }
   /** @type {Column<Entrant>[]} */
   const columns = [
-    { heading: "#", cell: ({ rank, matches }) => [matches ? `${rank}` : "–"] },
+    { heading: "#", cell: ({ rank }) => [`${rank ?? "–"}`] },
     { heading: "Entrant", className: "text", cell: nameCell },
     {
       heading: "Ranked as",
@@ -111,6 +118,7 @@ export function entrantResultsTable(ladder, entrant) {
       el("b", { className: outcome }, plain(outcome)),
       isByForfeit ? " by forfeit against " : " against ",
       ...rivals.flatMap(({ name }, place) => [place ? ", " : "", entrantLink(ladder, name)]),
+      quiet(causeInWords(result)),
     ];
   }
   /** @param {Result} result */

@@ -15,15 +15,18 @@
  * @property {import("../protocol/types.js").Message} settings
  * @property {"cautious_rating" | "rating"} ranked_by
  * @property {Entrant[]} ranking
+ * @property {Entrant[]} disqualified Removed after the close.
  */
 
 /** @typedef {{name: string, wins: number, draws: number, losses: number}} Tally */
 
 /** @typedef {{matches: number, rating: number, uncertainty: number, version: number}} Rating */
 
-/** @typedef {Rating & {rank: number, ranked_as: number}} Ranked Without `matches`, only `version` is set. */
+/** @typedef {Rating & {rank: number | null, ranked_as: number}} Ranked Without `matches`, only `version` is set. */
 
-/** @typedef {Tally & Ranked & {forfeits: number, online: boolean, hosted: boolean, house: boolean}} Entrant */
+/** @typedef {{online: boolean, hosted: boolean, house: boolean, removed: "removed" | "disqualified" | null}} State */
+
+/** @typedef {Tally & Ranked & State & {forfeits: number}} Entrant */
 
 /**
  * @typedef {object} Seat
@@ -31,6 +34,7 @@
  * @property {number | null} place
  * @property {"win" | "loss" | "draw" | "void"} outcome
  * @property {string | null} forfeit Its cause.
+ * @property {number} version
  * @property {number} rating After the match.
  * @property {number} change
  */
@@ -40,7 +44,9 @@
  * @property {number} number
  * @property {string} match
  * @property {number} finished_ms
+ * @property {string} reason
  * @property {boolean} void
+ * @property {string | null} void_cause
  * @property {boolean} replay Whether it has one.
  * @property {Seat[]} seats
  */
@@ -61,6 +67,7 @@
  * @typedef {object} Forfeit
  * @property {string} match
  * @property {number} finished_ms
+ * @property {boolean} replay Whether it has one.
  * @property {string} cause
  * @property {number} version
  * @property {string | null} what

@@ -4,7 +4,7 @@ import { Palette } from "../palette.js";
 import { nameTag, standingsTable } from "../panels/standings.js";
 import { Connection } from "../protocol/connection.js";
 import { FrameReader } from "../protocol/frames.js";
-import { ending } from "../text/status.js";
+import { ending, tickInWords } from "../text/status.js";
 
 /** @import { Cell } from "../grid.js" */
 /** @import { Scene } from "../protocol/frames.js" */
@@ -50,6 +50,8 @@ export class WallScreen {
   #reader = null;
   /** @type {Message[]} */
   #queue = [];
+  /** @type {number | null} */
+  #lastPlayedTick = null;
   /** @type {number | null} A replay's final position. */
   #lastTick = null;
   /** @type {Standing[]} */
@@ -106,10 +108,12 @@ export class WallScreen {
       this.#reader = new FrameReader(message);
       // A match that ended while the connection was lost no longer tells its delay.
       if (this.board.scene) return;
+      this.#lastPlayedTick = message.last_tick ?? null;
       const live = message.delay_ticks ? "Live, delayed" : "Live";
       update(this.#badge, this.showing?.role === "replay" ? "Replay" : live);
     } else if (message.type === "timeline") {
       [this.#lastTick, this.#finalStandings] = [message.last_tick, message.standings];
+      this.#lastPlayedTick = message.last_tick - 1;
       this.#connection?.send({ type: "seek", tick: this.board.scene?.tick ?? message.first_tick });
     } else if (message.type === "end") {
       this.#finish(ending(message));
@@ -124,7 +128,7 @@ export class WallScreen {
     this.board.show(scene);
     if (isFirst) this.#frame();
     this.#overAt = performance.now() + STALLED_MS;
-    update(this.#tick, `Tick ${scene.tick}`);
+    update(this.#tick, tickInWords(scene.tick, this.#lastPlayedTick));
     const { tick } = scene;
     const standings = tick === this.#lastTick ? this.#finalStandings : scene.standings;
     update(this.#standings, standings.length ? standingsTable(standings, this.#palette) : "");

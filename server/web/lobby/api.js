@@ -39,7 +39,7 @@ export function call(path, body, token = adminToken(), method = body ? "POST" : 
   return request(path, token, init, method === "GET" ? READ_MS : WRITE_MS);
 }
 
-/** @type {(path: string, file: File, token: string) => Promise<unknown>} */
+/** @type {(path: string, file: File, token: string) => Promise<any>} */
 export const upload = (path, file, token) =>
   request(path, token, { method: "POST", body: file }, FILE_MS);
 

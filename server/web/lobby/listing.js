@@ -32,7 +32,10 @@ export class Listing {
   #older = el("button", { hidden: true, className: "next" }, "Next");
 
   constructor() {
-    const filters = [field("Player or match id", this.#search), field("State", this.#state)];
+    const filters = [
+      field("Player, ladder or match id", this.#search),
+      field("State", this.#state),
+    ];
     filters[1].className = "state";
     this.element = el(
       "div",

@@ -1,8 +1,8 @@
 import { el } from "../dom.js";
 import { linkTo } from "../links.js";
-import { call } from "./api.js";
+import { call, upload } from "./api.js";
 import { choice, field, form } from "./forms.js";
-import { saveTokens } from "./tokens.js";
+import { adminToken, saveTokens } from "./tokens.js";
 
 /**
  * The form for a new match. Only the server validates, so that the limits are in one place.
@@ -18,18 +18,39 @@ export function newMatchForm(rulesets) {
     tick_seconds: number("1"),
     starting_units: number("1"),
     spectator_delay: number("", "private"),
+    time_bank_seconds: number("", "none"),
+    time_increment_seconds: number("", "none"),
   };
   for (const [name, input] of Object.entries(numbers)) input.name = name;
   const [rules, pacing] = [choice(rulesets), choice(["deadline", "lockstep"])];
   const seed = el("input", { name: "seed", placeholder: "random" });
   const open = el("input", { type: "checkbox" });
   const publicStandings = el("input", { type: "checkbox", checked: true });
+  /** @type {Map<string, unknown>} By the text of their option. */
+  const fileRules = new Map();
+  const picker = el("input", { type: "file", accept: ".toml", hidden: true });
+  const pick = el("button", { type: "button", onclick: () => picker.click() }, "Use a rules file");
+  const fileForm = form(readFile, pick, picker);
+  picker.onchange = () => fileForm.requestSubmit();
+
+  /** The file's `[match]` table fills in the fields of the same names. */
+  async function readFile() {
+    const [file] = picker.files ?? [];
+    picker.value = ""; // Or choosing the same file again, once mended, is no change.
+    const settings = await upload("rules", file, adminToken());
+    const option = `File ${file.name}`;
+    if (!fileRules.has(option)) rules.append(el("option", { value: option }, option));
+    fileRules.set(option, settings.rules);
+    rules.value = option;
+    for (const [name, input] of Object.entries(numbers))
+      input.value = settings[name] ?? input.value;
+  }
 
   async function create() {
     const given = Object.entries(numbers).filter(([, input]) => input.value);
     const match = await call("matches", {
       ...Object.fromEntries(given.map(([name, input]) => [name, input.valueAsNumber])),
-      rules: rules.value,
+      rules: fileRules.get(rules.value) ?? rules.value,
       pacing: pacing.value,
       seed: seed.value || null,
       open: open.checked,
@@ -57,12 +78,15 @@ export function newMatchForm(rulesets) {
       field("Public view's delay", numbers.spectator_delay),
     ),
     field("Seed", seed),
+    field("Lockstep: time bank, s", numbers.time_bank_seconds),
+    field("Added each tick, s", numbers.time_increment_seconds),
   );
-  return form(
+  const settingsForm = form(
     create,
     fields,
     el("label", { className: "check" }, open, "Anyone may join"),
     el("label", { className: "check" }, publicStandings, "Public standings before the end"),
     el("button", { className: "primary" }, "Create match"),
   );
+  return el("div", { className: "new-match" }, fileForm, settingsForm);
 }

@@ -16,12 +16,13 @@ export class Row {
   #progress = el("span", { className: "progress" });
 
   /** @param {Message} match */
-  constructor({ id, settings, created_ms }) {
+  constructor({ id, settings, created_ms, ladder }) {
     const created = new Date(created_ms).toLocaleString([], {
       dateStyle: "medium",
       timeStyle: "short",
     });
-    const about = el("span", { className: "about quiet" }, settings.rules ?? "", " · ", created);
+    const facts = [ladder && `Ladder ${ladder}`, settings.rules, created].filter(Boolean);
+    const about = el("span", { className: "about quiet" }, facts.join(" · "));
     const parts = [this.#status, this.#players, el("code", {}, id), this.#progress, about];
     this.element = el("li", { id: `match-${id}` }, el("a", { href: linkTo(id) }, ...parts));
   }

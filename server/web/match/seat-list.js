@@ -7,6 +7,8 @@ import { isLive } from "./context.js";
 /** @import { Message } from "../protocol/types.js" */
 /** @import { Context } from "./context.js" */
 
+const VOIDS = "That ends this ladder's match as void.";
+
 /** A seat keeps its row from one refresh to the next, and with it the focus. */
 export class SeatList {
   element = el("ul", { className: "seats" });
@@ -42,6 +44,7 @@ class SeatRow {
   #renew = el("button", {}, "New links");
   #remove = el("button", {}, "Remove");
   #buttons;
+  #isOnLadder = false;
 
   /**
    * @param {string} name
@@ -49,8 +52,11 @@ class SeatRow {
    */
   constructor(name, { matchId, refresh, invite, uninvite }) {
     const path = `matches/${matchId}/players/${name}`;
+    /** @param {string} otherwise */
+    const effect = (otherwise) => (this.#isOnLadder ? VOIDS : otherwise);
     async function renew() {
-      if (!confirm(`Make new links for ${name}? The old ones stop working at once.`)) return;
+      const ending = "The old ones stop working at once.";
+      if (!confirm(`Make new links for ${name}? ${effect(ending)}`)) return;
       const seat = await call(`${path}/token`, {});
       const isOwn = Object.hasOwn(tokensOf(matchId).seats, name);
       if (isOwn) saveTokens(matchId, { seats: { [name]: seat.token } });
@@ -58,7 +64,7 @@ class SeatRow {
     }
     async function remove() {
       const starting = "The match starts if enough players remain and all are connected.";
-      if (!confirm(`Remove ${name}? ${starting}`)) return;
+      if (!confirm(`Remove ${name}? ${effect(starting)}`)) return;
       await call(path, undefined, undefined, "DELETE");
       forgetSeat(matchId, name);
       uninvite(name);
@@ -74,6 +80,7 @@ class SeatRow {
    * @param {Message} match
    */
   show({ bot, connected }, match) {
+    this.#isOnLadder = Boolean(match.ladder);
     const state = `${connected ? "connected" : "not connected"}${bot ? ", built-in bot" : ""}`;
     update(this.#state, isLive(match) ? state : "");
     this.#state.className = connected ? "connected" : "bad";

@@ -1,8 +1,9 @@
 import { el, section, update } from "../dom.js";
 import { AuthorCards } from "../ladder/author-cards.js";
+import { entrantNotes } from "../ladder/entrant-notes.js";
 import { LadderLayout } from "../ladder/layout.js";
 import { RatingChart } from "../ladder/rating-chart.js";
-import { entrantResultsTable, headToHeadTable } from "../ladder/tables.js";
+import { entrantResultsTable, headToHeadTable, liveTable } from "../ladder/tables.js";
 import { ladderPath } from "../links.js";
 import { call } from "../lobby/api.js";
 import { form } from "../lobby/forms.js";
@@ -12,7 +13,7 @@ import { counted, points, presenceInWords } from "../text/ladder.js";
 /** @import { Entrant, Rating, Result, Tally } from "../ladder/types.js" */
 
 /** @typedef {{results: Result[], next: number | null}} ResultsPage */
-/** @typedef {Entrant & ResultsPage & {history: Rating[], head_to_head: Tally[]}} EntrantDetails */
+/** @typedef {Entrant & {history: Rating[], head_to_head: Tally[]}} EntrantDetails */
 
 const PAGE_SIZE = 20;
 
@@ -25,7 +26,7 @@ class EntrantPage {
   #newer = el("button", {}, "Newer");
   #older = el("button", {}, "Older");
   /** @type {number[]} The cursor of each page of results that was turned to. The last is on show. */
-  #cursors = [];
+  #cursors = history.state?.cursors ?? [];
   /** @type {number | null} */
   #next = null;
   #ladder;
@@ -47,10 +48,12 @@ class EntrantPage {
     const pager = form((button) => this.#turn(button === "Older"), this.#newer, this.#older);
     pager.className = "buttons";
     const author = new AuthorCards(ladder, name, () => this.#refresh());
+    const [notes, playing] = [el("div", { className: "notes" }), liveTable()];
+    const inPlay = section("In play", playing.element);
     const layout = new LadderLayout(
       ladder,
       name,
-      el("div", { className: "heading" }, title, this.#about, this.#figures),
+      el("div", { className: "heading" }, title, this.#about, this.#figures, notes),
       el(
         "div",
         {},
@@ -58,26 +61,33 @@ class EntrantPage {
         section("Rating over time", this.#chart.element, this.#chartNote),
         section("Matches", this.#results.element, pager),
       ),
-      el("div", {}, author.side, section("Head-to-head", this.#rivals.element)),
+      el("div", {}, inPlay, author.side, section("Head-to-head", this.#rivals.element)),
     );
     this.#refresh = layout.keepShowing(
-      async () => ({ entrant: await this.#load(), view: await author.load() }),
-      ({ entrant, view }) => {
-        this.#show(entrant);
-        author.show(entrant, view);
+      async () => {
+        const loaded = await this.#load();
+        return { ...loaded, record: await author.load(loaded.entrant) };
+      },
+      ({ entrant, ladder, live, page, record }) => {
+        this.#show(entrant, page);
+        author.show(entrant, ladder, record);
+        update(notes, ...entrantNotes(entrant, ladder));
+        playing.show(live);
+        inPlay.hidden = !live.length;
       },
     );
     addEventListener("hashchange", this.#refresh);
     borrowAdminToken().then(async (isBorrowed) => isBorrowed && this.#refresh());
   }
 
-  /** @returns {Promise<EntrantDetails>} */
   async #load() {
-    const before = this.#cursors.at(-1);
-    const entrant = await call(ladderPath(this.#ladder, "entrants", this.#name));
-    if (before === undefined) return entrant;
-    const query = `entrant=${entrant.name}&before=${before}&limit=${PAGE_SIZE}`;
-    return { ...entrant, ...(await call(`${ladderPath(this.#ladder, "results")}?${query}`)) };
+    const [before, path] = [this.#cursors.at(-1), ladderPath(this.#ladder)];
+    const entrant = await call(`${ladderPath(this.#ladder, "entrants", this.#name)}?removed=true`);
+    const ladder = await call(path);
+    const inPlay = `ladder=${ladder.name}&player=${entrant.name}&finished=false&started=true`;
+    const { matches: live } = await call(`matches?${inPlay}`);
+    const older = `${path}/results?entrant=${entrant.name}&before=${before}&limit=${PAGE_SIZE}`;
+    return { entrant, ladder, live, page: before === undefined ? entrant : await call(older) };
   }
 
   /** @param {boolean} isOlder */
@@ -86,11 +96,15 @@ class EntrantPage {
     else if (this.#next !== null && this.#next !== this.#cursors.at(-1)) {
       this.#cursors.push(this.#next);
     }
+    history.replaceState({ cursors: this.#cursors }, ""); // For Back from a replay.
     await this.#refresh();
   }
 
-  /** @param {EntrantDetails} entrant */
-  #show(entrant) {
+  /**
+   * @param {EntrantDetails} entrant
+   * @param {ResultsPage} page
+   */
+  #show(entrant, page) {
     const { online, house, version, forfeits, matches, wins, draws, losses } = entrant;
     update(this.#presence, presenceInWords(entrant));
     this.#presence.dataset.status = online ? "running" : "";
@@ -100,7 +114,7 @@ class EntrantPage {
     ];
     update(this.#about, notes.filter(Boolean).join(" · "));
     const figures = Object.entries({
-      Rank: matches ? entrant.rank : "–",
+      Rank: entrant.rank ?? "–",
       "Ranked as": matches ? points(entrant.ranked_as) : "–",
       Rating: matches ? `${points(entrant.rating)} ± ${points(entrant.uncertainty)}` : "–",
       Matches: matches,
@@ -115,10 +129,10 @@ class EntrantPage {
         : "The band is the uncertainty. A dashed line marks a new version.",
     );
     this.#rivals.show(entrant.head_to_head);
-    this.#results.show(entrant.results);
-    this.#next = entrant.next;
+    this.#results.show(page.results);
+    this.#next = page.next;
     this.#newer.hidden = !this.#cursors.length;
-    this.#older.hidden = entrant.next === null;
+    this.#older.hidden = page.next === null;
   }
 }
 

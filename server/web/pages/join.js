@@ -1,4 +1,6 @@
 import { el, fragment, section, update } from "../dom.js";
+import { AuthorAccess } from "../ladder/author-access.js";
+import { keptList } from "../ladder/author-lists.js";
 import { commandCard } from "../ladder/command-card.js";
 import { entrantTokens, saveEntrantToken } from "../ladder/entrant-tokens.js";
 import { LadderLayout } from "../ladder/layout.js";
@@ -9,9 +11,12 @@ import { adminToken, borrowAdminToken } from "../lobby/tokens.js";
 
 /** @import { Ladder } from "../ladder/types.js" */
 
+/** @typedef {{name: string, token: string, hosted: boolean, problem?: string}} Card */
+
 const NAME_RULE = "3 to 24 small letters, digits or underscores. Everybody will see it.";
 const CLOSED = "This ladder is closed, and takes no more entrants.";
 const NOT_OPEN = "Only the organiser can sign entrants up for this ladder. Ask them for a token.";
+const REMOVED = "The organiser removed this entrant, so its token no longer works.";
 
 class JoinPage {
   #name = el("input", { name: "name", required: true, autocapitalize: "none", spellcheck: false });
@@ -26,8 +31,10 @@ class JoinPage {
   );
   #refusal = el("p");
   #cards = el("div");
-  /** @type {boolean | null} Null until the server has said. */
-  #isHosted = null;
+  #drawCards = keptList(this.#cards, (/** @type {Card} */ card) => this.#card(card));
+  /** @type {Map<string, string>} By token, why it no longer works. */
+  #problems = new Map();
+  #isHosted = false;
   #ladder;
 
   /** @param {string} ladder */
@@ -38,7 +45,7 @@ class JoinPage {
     const layout = new LadderLayout(ladder, "Sign up", heading, this.#cards, signUp);
     document.body.classList.add("narrow");
     const refresh = layout.keepShowing(
-      () => call(ladderPath(ladder)),
+      () => this.#load(),
       (answer) => this.#show(answer),
     );
     borrowAdminToken().then(async (isBorrowed) => isBorrowed && refresh());
@@ -49,12 +56,24 @@ class JoinPage {
     fillInCode();
   }
 
+  /** Also asks whether each token that this browser keeps still works. */
+  async #load() {
+    const kept = entrantTokens(this.#ladder);
+    /** @type {Ladder} */
+    const ladder = await call(ladderPath(this.#ladder));
+    for (const [name, token] of kept) {
+      if (this.#problems.has(token)) continue;
+      const access = new AuthorAccess(this.#ladder, name);
+      if (!ladder.ranking.some((row) => row.name === name)) this.#problems.set(token, REMOVED);
+      else if (!(await access.loadAsAuthor())) this.#problems.set(token, access.problem);
+    }
+    return ladder;
+  }
+
   /** @param {Ladder} ladder */
   #show({ status, open, needs_invitation, hosted }) {
-    if (hosted !== this.#isHosted) {
-      this.#isHosted = hosted;
-      this.#showCards();
-    }
+    this.#isHosted = hosted;
+    this.#showCards();
     const refusal = status === "closed" ? CLOSED : open || adminToken() ? "" : NOT_OPEN;
     update(this.#refusal, refusal);
     this.#form.hidden = Boolean(refusal);
@@ -86,11 +105,21 @@ class JoinPage {
   }
 
   #showCards() {
-    const ladder = { name: this.#ladder, hosted: Boolean(this.#isHosted) };
-    const cards = [...entrantTokens(this.#ladder)].map(([name, token]) =>
-      commandCard(ladder, name, token, () => this.#keep(name, "")),
-    );
-    this.#cards.replaceChildren(...cards.reverse());
+    const cards = [...entrantTokens(this.#ladder)].map(([name, token]) => ({
+      name,
+      token,
+      hosted: this.#isHosted,
+      problem: this.#problems.get(token),
+    }));
+    this.#drawCards(cards.reverse());
+  }
+
+  /** @param {Card} card */
+  #card({ name, token, hosted, problem }) {
+    const forget = () => this.#keep(name, "");
+    if (!problem) return commandCard({ name: this.#ladder, hosted }, name, token, forget);
+    const button = el("button", { onclick: forget }, "Forget the token");
+    return section(name, el("p", { className: "bad" }, problem), button);
   }
 }
 

@@ -7,17 +7,14 @@ import { ladderLink } from "../links.js";
 import { borrowAdminToken } from "../lobby/tokens.js";
 import {
   deadlineInWords,
+  disqualifiedInWords,
   LADDER_STATUSES,
   ladderSize,
   ORDERS,
   paceInWords,
+  STATUS_NOTES,
 } from "../text/ladder.js";
 
-const NOTES = {
-  running: "",
-  paused: "The organiser has paused this ladder, so no new match starts.",
-  closed: "This ladder is closed, and its ranking is final.",
-};
 const EXPLANATION =
   "A rating starts at 25. Its uncertainty, after the ±, is one standard deviation, shrinks with each match, and starts afresh with a new version. A filled dot means that the bot is connected, or that the server hosts it.";
 
@@ -44,13 +41,14 @@ export function open(name) {
       update(status, LADDER_STATUSES[ladder.status]);
       status.dataset.status = ladder.status;
       update(about, `${ladder.settings.rules} rules · ${ladderSize(ladder)}`);
-      const until = ladder.status === "closed" ? "" : deadlineInWords(ladder);
-      update(note, `${NOTES[ladder.status] || paceInWords(ladder)} ${until}`);
+      const more =
+        ladder.status === "closed" ? disqualifiedInWords(ladder) : deadlineInWords(ladder);
+      update(note, `${STATUS_NOTES[ladder.status] || paceInWords(ladder)} ${more}`);
       deadline.show(ladder);
       update(explanation, `${ORDERS[ladder.ranked_by]} ${EXPLANATION}`);
       inPlay.hidden = ladder.status === "closed";
       join.hidden = ladder.status === "closed" || !ladder.open;
-      ranking.show(ladder.ranking);
+      ranking.show([...ladder.ranking, ...ladder.disqualified]);
       playing.show(live);
       latest.show(results);
     },

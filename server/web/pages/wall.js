@@ -4,7 +4,7 @@ import { fetchOverview } from "../ladder/overview.js";
 import { rankingTable } from "../ladder/tables.js";
 import { WallScreen } from "../ladder/wall-screen.js";
 import { ladderPath, publicAddress } from "../links.js";
-import { counted, ORDERS, resultInWords } from "../text/ladder.js";
+import { counted, disqualifiedInWords, ORDERS, resultInWords } from "../text/ladder.js";
 
 /** @import { Overview } from "../ladder/overview.js" */
 /** @import { Entrant, Result } from "../ladder/types.js" */
@@ -71,7 +71,7 @@ class WallPage {
       `${titles[status]} · ${counted(ranking.length, "entrant", "entrants")}`,
     );
     this.#ranking.show(rowsInTurn(ranking));
-    update(this.#order, ORDERS[ladder.ranked_by]);
+    update(this.#order, `${ORDERS[ladder.ranked_by]} ${disqualifiedInWords(ladder)}`);
     const lines = results.slice(0, RESULTS_SHOWN).map(resultInWords);
     update(this.#results, ...(lines.length ? lines : ["None yet."]).map((t) => el("p", {}, t)));
     const parts = `${publicAddress()}/${ladderPath(name, "join")}`.split(/(?<=\/)/);

@@ -1,5 +1,7 @@
 // Text about a ladder, its ratings and its results.
 
+import { FORFEITS, plain, VOID_CAUSES } from "./status.js";
+
 /** @import { Entrant, HandIn, Ladder, Result } from "../ladder/types.js" */
 
 export const LADDER_STATUSES = { running: "Running", paused: "Paused", closed: "Closed" };
@@ -7,6 +9,20 @@ export const LADDER_STATUSES = { running: "Running", paused: "Paused", closed: "
 export const ORDERS = {
   cautious_rating: "Ranked by the rating less three uncertainties.",
   rating: "Ranked by the rating.",
+};
+
+export const STATUS_NOTES = {
+  running: "",
+  paused: "The organiser has paused this ladder, so no new match starts.",
+  closed: "This ladder is closed, and its ranking is final.",
+};
+
+/** @type {Record<string, string>} By the `reason` of a void result that has no `void_cause`. */
+const VOID_REASONS = {
+  ABANDONED: "nobody came",
+  ERROR: "the match failed",
+  INTERRUPTED: "the server interrupted the match",
+  STOPPED: "the match was stopped",
 };
 
 /** @type {Record<string, string>} */
@@ -65,8 +81,8 @@ export function checkInWords(latest, playing) {
 }
 
 /** @param {Entrant} entrant */
-export const presenceInWords = ({ hosted, online }) =>
-  hosted ? "Hosted" : online ? "Online" : "Offline";
+export const presenceInWords = ({ hosted, online, removed }) =>
+  removed ? plain(removed) : hosted ? "Hosted" : online ? "Online" : "Offline";
 
 /** @param {number} bytes */
 export const megabytes = (bytes) => `${(bytes / 2 ** 20).toLocaleString()} MB`;
@@ -87,8 +103,25 @@ export function timeOf(ms) {
 /** @param {{name: string}[]} seats */
 export const namesOf = (seats) => seats.map(({ name }) => name).join(", ");
 
+/** @param {Ladder} ladder Empty if there are none. */
+export const disqualifiedInWords = ({ disqualified }) =>
+  disqualified.length ? `Disqualified after the close: ${namesOf(disqualified)}.` : "";
+
+/** @param {Result} result Why it is void, or who forfeited and why, in brackets. Or else empty. */
+export function causeInWords({ seats, reason, void: isVoid, void_cause: cause }) {
+  const forfeits = seats.flatMap(({ name, forfeit }) =>
+    forfeit ? [`${name} ${FORFEITS[forfeit]}`] : [],
+  );
+  const why =
+    (isVoid && (cause ? VOID_CAUSES[cause] : VOID_REASONS[reason])) || forfeits.join(", ");
+  return why && ` (${why})`;
+}
+
 /** @param {Result} result */
-export function resultInWords({ seats, void: isVoid }) {
+export const resultInWords = (result) => outcomeInWords(result) + causeInWords(result);
+
+/** @param {Result} result */
+function outcomeInWords({ seats, void: isVoid }) {
   if (isVoid) return `Void: ${namesOf(seats)}`;
   const first = seats.filter(({ place }) => place === 1);
   const others = seats.filter(({ place }) => place !== 1);

@@ -52,9 +52,19 @@ export const FORFEITS = {
   OUT_OF_TIME: "ran out of time",
 };
 
+/** @type {Record<string, string>} By a result's `void_cause`. */
+export const VOID_CAUSES = {
+  ENTRANT_REMOVED: "the organiser removed an entrant",
+  HOSTING_FAILED: "the server could not run a hand-in",
+  LADDER_CLOSED: "the ladder closed",
+  SEAT_REMOVED: "the organiser removed a seat",
+  TOKEN_RENEWED: "the organiser renewed a token",
+};
+
 /** @param {Message} end An `end`, a replay's `timeline`, or a finished match's summary. */
-export function ending({ reason, standings, deleted, forfeits = {}, void: isVoid }) {
+export function ending({ reason, standings, deleted, forfeits = {}, void: isVoid, void_cause }) {
   if (deleted) return "The organiser deleted this match.";
+  if (void_cause) return `Void, because ${VOID_CAUSES[void_cause]}. Nobody wins.`;
   if (reason === "ERROR") return "The match failed, and was stopped.";
   if (reason === "INTERRUPTED") return "The server interrupted the match, so nobody wins.";
   const winners = standings.filter((/** @type {Standing} */ { rank }) => rank === 1);
@@ -65,6 +75,14 @@ export function ending({ reason, standings, deleted, forfeits = {}, void: isVoid
   if (causes.length) return `Forfeit: ${causes.join(", ")}. ${outcome}`;
   return `${reason === "STOPPED" ? "The match was stopped." : "The match is over."} ${outcome}`;
 }
+
+/**
+ * The position after the last tick has the next one's number.
+ * @param {number} tick
+ * @param {number | null} last Null in a match without end.
+ */
+export const tickInWords = (tick, last) =>
+  last === null ? `Tick ${tick}` : tick > last ? "Final position" : `Tick ${tick} of ${last}`;
 
 /** @param {number} ticks */
 export const ticksInWords = (ticks) => (ticks === 1 ? "1 tick" : `${ticks} ticks`);

@@ -15,7 +15,7 @@ def ladder_of(name):
     }
     ranking = [row | {"house": False, "online": True}]
     about = {"status": "running", "matches": 1, "url": "", "ranked_by": "cautious_rating"}
-    return {"name": name, "ranking": ranking, **about}
+    return {"name": name, "ranking": ranking, "disqualified": [], **about}
 
 
 def exported(name):

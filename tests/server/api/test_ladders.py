@@ -49,6 +49,7 @@ async def test_a_ladder_plays_secret_duels_of_contest_by_default(live):
     assert ladder["settings"]["spectator_delay"] is None
     assert "seed" not in ladder["settings"]
     assert (ladder["status"], ladder["open"], ladder.pop("ranking")) == ("running", False, [])
+    assert ladder.pop("disqualified") == []
     assert ladder in (await live.public.get("/api/ladders")).json()["ladders"]
 
 
@@ -124,7 +125,7 @@ async def test_a_sign_up_gives_a_token_and_a_row_in_the_ranking(live):
     assert entrant["link"].endswith(f"/entrants/ada#token={entrant['token']}")
     ada, house = (await live.public.get(ladder)).json()["ranking"]
     totals = dict.fromkeys(["matches", "wins", "losses", "draws", "forfeits"], 0)
-    flags = {"online": False, "house": False, "version": 1}
+    flags = {"online": False, "house": False, "version": 1, "removed": None}
     unrated = dict.fromkeys(["rank", "ranked_as", "rating", "uncertainty"])
     assert ada == {"name": "ada", "hosted": False, **unrated, **totals, **flags}
     assert (house["name"], house["rank"], house["house"]) == ("idle", None, True)

@@ -198,7 +198,8 @@ async def test_ending_a_token_ends_its_socket_and_its_match(live, change):
     else:
         await live.admin.delete(f"{ladder.path}/entrants/ada")
     assert await ada.closed() == (1008, "UNAUTHORIZED")
-    assert (await seat.next("end"))["reason"] == "STOPPED"
+    end, cause = await seat.next("end"), "TOKEN_RENEWED" if change == "renew" else "ENTRANT_REMOVED"
+    assert (end["reason"], end["void_cause"]) == ("STOPPED", cause)
     assert (await bob.next("result"))["outcome"] == "void"
     assert await (await ladder.hello(ladder.tokens["ada"])).closed() == (1008, "UNAUTHORIZED")
 
@@ -211,6 +212,13 @@ async def test_closing_voids_the_last_matches_and_sends_everyone_home(live):
     assert (ada.heard[-2]["status"], ada.heard[-1]["outcome"]) == ("closed", "void")
     late = await ladder.hello(ladder.tokens["bob"])
     assert (await late.closed(), late.heard[0]["status"]) == ((1000, "LADDER_CLOSED"), "closed")
+
+
+async def test_removing_a_seat_makes_its_match_void(live):
+    ladder = await Ladder.create(live, "unseating")
+    wires, [match, _] = await ladder.pair()
+    await live.admin.delete(f"/api/matches/{match['match']}/players/ada")
+    assert [(await wire.next("result"))["outcome"] for wire in wires] == ["void", "void"]
 
 
 async def test_a_deleted_match_is_void(live):

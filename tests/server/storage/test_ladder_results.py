@@ -131,7 +131,9 @@ async def test_a_match_is_void_if_its_ladder_closes_or_its_entrant_goes(store, c
     else:
         await store.ladders.remove_entrant("class", "bob")
     await store.save_result(match.id, ended(ada=1, bob=2))
-    assert (await store.ladders.result_of(match.id)).void
+    result = await store.ladders.result_of(match.id)
+    assert result.void
+    assert result.void_cause == {"close": "LADDER_CLOSED", "remove": "ENTRANT_REMOVED"}[change]
     assert set((await skills(store)).values()) == {Skill()}
     assert (await store.match(match.id)).result.reason == "COMPLETED"
 
