@@ -22,7 +22,6 @@ SECTIONS: dict[str, Callable[[], Iterator[sections.Row]]] = {
     "game": game,
     "orders": sections.orders,
     "baselines": sections.baselines,
-    "large-match": sections.large_match,
     "capacity": sections.capacity,
     "spectators": sections.spectators,
     "abuse": abuse,

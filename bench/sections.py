@@ -10,7 +10,6 @@ from itertools import product
 from pathlib import Path
 
 from bench import json_states
-from bench import stalls as stall_metrics
 from bench.bare import BareServer
 from bench.engine import STAGES, measure
 from bench.json_states import JsonDrill
@@ -27,6 +26,13 @@ from fogline.scripts.terminal.progress import progress_bar
 from fogline.server import serve
 
 Row = Sequence[object]
+
+_LOADS = (
+    Load(players=2500, ticks=40, tick_seconds=1),
+    Load(players=5000, ticks=40, tick_seconds=1),
+    Load(players=100, ticks=400, tick_seconds=0.05),
+    Load(players=1000, ticks=60, tick_seconds=0.5, matches=250),
+)
 
 
 def engine() -> Iterator[Row]:
@@ -75,54 +81,19 @@ def baselines() -> Iterator[Row]:
         yield name, cpu_us, cpu_us / bare_us, sent, sent / size
 
 
-def large_match(players: int = 5000, ticks: int = 60, tick_seconds: float = 1) -> Iterator[Row]:
-    """One match for 60 ticks of 1 s, beside the bare server and a tenth of the players"""
-    load = Load(players, ticks, tick_seconds)
-    # The large match runs between its two baselines, so that the machine drifts least from each.
-    tenth = run(run_load_test(replace(load, players=players // 10))).report
-    whole = run(run_load_test(load)).report
-    bare_us = run(_bare_cpu_us(load, whole.bytes_per_player_tick or 0))
-    yield (
-        *("Server", "Players", "On time", "Overruns", "Real tick s", "Desyncs", "Peak MB"),
-        *("Swarm CPU", "CPU µs per player-tick", "The largest, against this"),
-    )
-    whole_us = whole.server_cpu_us_per_player_tick or 0
-    for count, found in (players, whole), (players // 10, tenth):
-        cpu_us = found.server_cpu_us_per_player_tick or 0
-        yield (
-            *("Fogline", count, f"{found.plans_on_time:.3%}", found.tick_overruns),
-            *(f"{found.mean_tick_seconds:.3f}", found.desyncs, found.server_peak_memory_mb),
-            *(f"{found.swarm_cpu_share:.0%}", cpu_us, whole_us / cpu_us),
-        )
-    yield "Bare", players, *[""] * 6, bare_us, whole_us / bare_us
-
-
-def capacity() -> Iterator[Row]:
+def capacity(loads: Sequence[Load] = _LOADS) -> Iterator[Row]:
     """What one core carries, with storage on"""
     yield (
-        *("Players", "Matches", "Tick s", "Ticks", "On time", "Overruns", "Real tick s"),
-        *("Desyncs", "CPU µs", "Peak MB", "Resolve ms", "Stall ms", "Other stall ms", "Swarm CPU"),
+        *("Players", "Matches", "Tick s", "On time", "Overruns", "Real tick s"),
+        *("Desyncs", "CPU µs per player-tick", "Peak MB", "Swarm CPU"),
     )
-    for players, matches, tick_seconds, ticks in (
-        (5000, 1, 2.0, 60),
-        (5000, 1, 1.0, 60),
-        (100, 1, 0.05, 400),
-        (100, 1, 0.02, 1000),
-        (1000, 250, 1.0, 60),
-        (1000, 250, 0.5, 60),
-    ):
-        load = Load(players, ticks, tick_seconds, matches)
-        outcome = run(run_load_test(load, (sys.executable, "-P", stall_metrics.__file__)))
-        found, longest = outcome.report, outcome.metrics
-        stalls = (
-            longest[f"longest_seconds {name}"] for name in ("resolve", "stall", "other_stall")
-        )
+    for load in loads:
+        found = run(run_load_test(load)).report
         yield (
-            *(players, matches, tick_seconds, ticks, f"{found.plans_on_time:.3%}"),
+            *(load.players, load.matches, load.tick_seconds, f"{found.plans_on_time:.3%}"),
             *(found.tick_overruns, f"{found.mean_tick_seconds:.3f}"),
             *(found.desyncs, found.server_cpu_us_per_player_tick),
-            *(found.server_peak_memory_mb, *(round(1000 * seconds) for seconds in stalls)),
-            f"{found.swarm_cpu_share:.0%}",
+            *(found.server_peak_memory_mb, f"{found.swarm_cpu_share:.0%}"),
         )
 
 
