@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fogline.engine.geometry.chunks import SIDE, chunk_of
+from fogline.engine.geometry.chunks import AROUND, SIDE, chunk_of
 from fogline.engine.geometry.grid import ORIGIN, Cell
 from fogline.engine.model.explored import UNEXPLORED_CHUNK
 from fogline.engine.model.rules import CELL_CAPACITY, Rules
@@ -43,7 +43,7 @@ class Slots:
         self.pieces, self.enemies = self.own[: 1 + max_units], view.objects[len(self.own) :]
         self.kinds = [self._sights.kind_numbers[piece.type] for piece in view.objects]
         self.positions = [piece.position for piece in view.objects]
-        self.resources: list[Cell] = []
+        self.resources: set[Cell] = set()
         self.reach = max(radius, view.rules.movement_points)
         """How far `windows` reach: masks need every cell that a step can go to."""
         self.windows = self._windows_in_sight()
@@ -66,7 +66,10 @@ class Slots:
     def _windows_in_sight(self) -> Array:
         """Draw everything once on a canvas, [channel, place], and cut the windows out of it."""
         margin, side = max(self.reach, self._sights.longest), 2 * self.reach + 1
-        xs, ys = _closed_up([*self.positions, self.view.beacon.position], 2 * margin + 1)
+        cells, gap = [*self.positions, self.view.beacon.position], 2 * margin + 1
+        if len(self.own) > len(self.pieces):
+            cells = _far_ones_together(cells, len(self.pieces), gap)
+        xs, ys = _closed_up(cells, gap)
         left, top = min(xs) - margin, min(ys) - margin
         width, height = max(xs) + margin + 1 - left, max(ys) + margin + 1 - top
         places = [(y - top) * width + x - left for x, y in zip(xs, ys, strict=True)]
@@ -99,12 +102,11 @@ class Slots:
         places = (steps + centres[:, None]).ravel()
         canvas[VISIBLE][places[codes != HIDDEN]] = 1
         canvas[IMPASSABLE][places[codes == SEEN_OBSTACLE]] = 1
-        found = (codes == SEEN_RESOURCE).nonzero()[0]
-        for place, index in dict(zip(places[found].tolist(), found.tolist(), strict=True)).items():
+        for index in (codes == SEEN_RESOURCE).nonzero()[0].tolist():
             viewer, number = divmod(index, 4 * size)
             (x, y), (dx, dy) = self.positions[viewer], offsets[self.kinds[viewer]][number]
-            self.resources.append((x + dx, y + dy))
-            canvas[RESOURCE, place] = 1
+            self.resources.add((x + dx, y + dy))
+            canvas[RESOURCE, places[index]] = 1
 
     def _add_known_ground(self) -> None:
         view, windows = self.view, self.windows
@@ -159,6 +161,14 @@ def _wall_of(walled: WalledMap) -> Array:
     """Whether a cell is wall, by its absolute x and y, up to the wall's first cells."""
     span = range(walled.radius + 2)
     return np.array([[not walled.contains((x, y)) for y in span] for x in span])
+
+
+def _far_ones_together(cells: list[Cell], slots: int, gap: int) -> list[Cell]:
+    """With those far from all the first `slots` on one cell, so that the canvas stays small."""
+    blocks = {(x // gap + i, y // gap + j) for x, y in cells[:slots] for i, j in AROUND}
+    x, y = min(cells[:slots])
+    aside = x - gap, y
+    return [(x, y) if (x // gap, y // gap) in blocks else aside for x, y in cells]
 
 
 def _closed_up(cells: list[Cell], gap: int) -> list[Sequence[int]]:

@@ -1,6 +1,7 @@
 """Trained policies depend on every number. The digests are those that release 59f9ffe gives."""
 
 import random
+import tracemalloc
 from zlib import crc32
 
 import numpy as np
@@ -49,3 +50,13 @@ def test_objects_far_apart_see_what_each_would_see_alone(far):
     for slot, worker in enumerate(workers, 1):
         assert np.array_equal(together["windows"][slot], arrays(worker)["windows"][1])
     assert together["objects"][1:3, 10] == pytest.approx([-1, 1 / 3], abs=0.03)
+
+
+def test_scattered_units_without_slots_take_little_memory():
+    workers = [piece(n, "WORKER", (50 * n, -50 * n)) for n in range(1, 200)]
+    view = Game.from_scenario(scenario({"red": workers})).view("red")
+    tracemalloc.start()
+    encode_view(view)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 10_000_000
