@@ -18,6 +18,8 @@ import { drawZone } from "./zone.js";
 
 const LONGEST_ANIMATION_MS = 450;
 const SMALLEST_PIECE_PX = 11;
+/** Takes in the arrow's label too. */
+const ARROW_REACH_PX = 30;
 const ZOOM_STEP = 1.3;
 /** @type {Record<string, number>} On many keyboards, = is the + key without Shift. */
 const ZOOM_KEYS = { "+": ZOOM_STEP, "=": ZOOM_STEP, "-": 1 / ZOOM_STEP };
@@ -27,6 +29,8 @@ export class Board {
   camera = new Camera();
   /** @type {Scene | null} */
   scene = null;
+  /** @type {Point | null} Where the arrow to an off-screen Beacon is drawn. */
+  beaconArrow = null;
   /** @type {(cell: Cell) => void} */
   onClick = () => {};
   onCameraMove = () => {};
@@ -94,8 +98,7 @@ export class Board {
         this.onPan();
       },
       zoom: (factor, pixel) => this.#move(() => this.camera.zoom(factor, pixel)),
-      click: (pixel) =>
-        this.scene && this.onClick(this.scene.grid.cellAt(this.camera.toPlane(pixel))),
+      click: (pixel) => this.scene && this.onClick(this.#cellMeant(this.scene, pixel)),
       hover: (pixel) => {
         this.#pointer = pixel;
         this.redraw();
@@ -167,6 +170,16 @@ export class Board {
     });
   }
 
+  /**
+   * @param {Scene} scene
+   * @param {Point} pixel
+   */
+  #cellMeant({ beacon, grid }, pixel) {
+    const [x, y] = this.beaconArrow ?? [Infinity, Infinity];
+    const isOnArrow = Math.hypot(pixel[0] - x, pixel[1] - y) <= ARROW_REACH_PX;
+    return isOnArrow ? beacon.position : grid.cellAt(this.camera.toPlane(pixel));
+  }
+
   #measure() {
     Object.assign(this.camera, {
       width: this.element.clientWidth || 1,
@@ -200,7 +213,7 @@ export class Board {
     this.#drawFigures(context, scene, progress);
     this.#drawEvents(context, scene, progress);
     this.overlay(context);
-    const pointed = this.#pointer && scene.grid.cellAt(this.camera.toPlane(this.#pointer));
+    const pointed = this.#pointer && this.#cellMeant(scene, this.#pointer);
     this.#tooltip.textContent = pointed ? describeCell(scene, pointed).join("\n") : "";
     if (progress < 1) this.redraw();
   }
@@ -236,7 +249,7 @@ export class Board {
       );
     }
     const carrier = placed.find(({ piece }) => piece.id === scene.beacon.carrier_id);
-    drawBeacon(
+    this.beaconArrow = drawBeacon(
       context,
       this.camera,
       carrier?.pixel ?? this.pixelOf(scene.beacon.position),

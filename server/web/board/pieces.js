@@ -66,12 +66,13 @@ export function drawPiece(context, { rules, grid }, piece, pixel, sizePx, colour
 }
 
 /**
- * Off screen, it is shown at the edge that it lies beyond.
+ * Off screen, an arrow points to it from the edge that it lies beyond.
  * @param {CanvasRenderingContext2D} context
  * @param {Camera} camera
  * @param {Point} pixel
  * @param {boolean} isCarried
  * @param {HTMLElement[]} covers What lies over the board's right side.
+ * @returns {Point | null} Where the arrow is.
  */
 export function drawBeacon(context, camera, [x, y], isCarried, covers) {
   const sizePx = Math.max(camera.cellPx, 18);
@@ -91,7 +92,7 @@ export function drawBeacon(context, camera, [x, y], isCarried, covers) {
       sizePx * (isCarried ? 0.75 : 1),
       GOLD,
     );
-    return;
+    return null;
   }
   const [midX, midY] = [camera.width / 2, camera.height / 2];
   const share = Math.min(
@@ -104,6 +105,11 @@ export function drawBeacon(context, camera, [x, y], isCarried, covers) {
     const isBeside = edge[1] > offsetTop - EDGE_PX && edge[1] < offsetTop + offsetHeight + EDGE_PX;
     if (isBeside) edge[0] = Math.min(edge[0], offsetLeft - EDGE_PX * 1.5);
   }
-  drawShape(context, "BEACON", edge, 20, GOLD);
-  drawLabel(context, "Beacon", [edge[0], edge[1] + (y > midY ? -18 : 18)], GOLD);
+  context.save();
+  context.translate(...edge);
+  context.rotate(Math.atan2(y - edge[1], x - edge[0]));
+  drawShape(context, "ARROW", [0, 0], 28, GOLD);
+  context.restore();
+  drawLabel(context, "Beacon", [edge[0], edge[1] + (y > midY ? -22 : 22)], GOLD);
+  return edge;
 }
