@@ -105,8 +105,8 @@ class ReplaySession(Session):
         self._has_new_player = asyncio.Event()
         ticks = recording.first_tick, recording.last_tick
         end = trim_standings(result)
-        verdict = end.standings, end.forfeits, end.void, end.void_cause
-        connection.send_message(Timeline(*ticks, end.reason, end.checksum, *verdict))
+        about = *ticks, end.reason, end.checksum, end.standings, end.forfeits
+        connection.send_message(Timeline(*about, end.void, end.void_cause))
 
     async def answer_requests(self) -> None:
         frames = ReplayFrames(self._recording)

@@ -42,10 +42,11 @@ def test_an_author_hands_in_and_nobody_else_sees_it(site, page, allowed_errors, 
     page.get_by_label("Your bot's name").fill("ada")
     page.keyboard.press("Enter")
     expect(page.get_by_text("Nothing is handed in yet.")).to_be_visible()
+    expect(page.get_by_text("Version 1")).to_be_hidden()
     for names, size, refusal in [
         (["a.py", "b.py"], 1, "in one zip"),
         (["big.zip"], ladder["hand_in_bytes"] + 1, "big.zip is over the limit"),
-        (["bad.zip"], 9, "zip"),
+        (["bad.zip"], 9, "bad.zip is "),
     ]:
         page.evaluate(DROP, [names, size])
         expect(page.get_by_role("alert")).to_contain_text(refusal)

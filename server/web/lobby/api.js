@@ -12,6 +12,9 @@ const WRITE_MS = 30_000;
 const FILE_MS = 600_000;
 const NO_CONTENT = 204;
 
+/** @param {string} text One that begins with a file's name stays as it is. */
+const capitalised = (text) => text.replace(/^[a-z](?!\S*\.)/, (first) => first.toUpperCase());
+
 /** The server's refusal. Any other error of `call` means that no answer came. */
 export class Refusal extends Error {
   /** @param {Message} answer */
@@ -19,7 +22,7 @@ export class Refusal extends Error {
     super(
       error === "UNAUTHORIZED"
         ? "This needs the server's admin token. Sign in at the lobby."
-        : `${message.charAt(0).toUpperCase()}${message.slice(1)}.`,
+        : `${capitalised(message)}.`,
     );
     /** @type {string} */
     this.code = error;

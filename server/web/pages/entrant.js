@@ -61,7 +61,7 @@ class EntrantPage {
         section("Rating over time", this.#chart.element, this.#chartNote),
         section("Matches", this.#results.element, pager),
       ),
-      el("div", {}, inPlay, author.side, section("Head-to-head", this.#rivals.element)),
+      el("div", {}, author.side, inPlay, section("Head-to-head", this.#rivals.element)),
     );
     this.#refresh = layout.keepShowing(
       async () => {
@@ -109,7 +109,7 @@ class EntrantPage {
     update(this.#presence, presenceInWords(entrant));
     this.#presence.dataset.status = online ? "running" : "";
     const notes = [
-      house ? "House bot" : `Version ${version}`,
+      house ? "House bot" : (matches || online) && `Version ${version}`,
       forfeits && counted(forfeits, "forfeit", "forfeits"),
     ];
     update(this.#about, notes.filter(Boolean).join(" · "));

@@ -129,7 +129,7 @@ async def test_a_sign_up_gives_a_token_and_a_row_in_the_ranking(live):
     unrated = dict.fromkeys(["rank", "ranked_as", "rating", "uncertainty"])
     assert ada == {"name": "ada", "hosted": False, **unrated, **totals, **flags}
     assert (house["name"], house["rank"], house["house"]) == ("idle", None, True)
-    empty = {"history": [], "head_to_head": [], "results": [], "next": None}
+    empty = {"last_seen_ms": None, "history": [], "head_to_head": [], "results": [], "next": None}
     assert (await live.public.get(f"{ladder}/entrants/ada")).json() == ada | empty
     assert refusal(await sign_up(live.public, ladder, "idle")) == (409, "NAME_TAKEN")
     assert refusal(await live.admin.post(f"{ladder}/entrants/idle/token")) == (409, "HOUSE_BOT")
