@@ -42,7 +42,9 @@ def _verdict(story: Story) -> Iterator[str]:
         yield f"{name} {CAUSES_IN_WORDS.get(cause, cause)}{when}, and forfeits."
     contenders = [row for row in story.standings if row.name not in story.causes]
     if story.void:
-        yield "The match is void."
+        yield (
+            f"The match is void ({story.void_cause})." if story.void_cause else "The match is void."
+        )
     elif story.causes and len(contenders) == 1:
         yield f"{contenders[0].name} wins."
     elif score := deciding_score(contenders):

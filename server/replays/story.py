@@ -68,6 +68,7 @@ class Story(Struct):
     causes: dict[str, str]
     """Of the forfeits."""
     void: bool
+    void_cause: str | None
     turning_points: list[TurningPoint]
     players: dict[str, PlayerStory]
 
@@ -95,7 +96,7 @@ def story_of(replay: Replay) -> Story:
     result = replay.result or End("", 0, standings(world), replay.seed)
     about = replay.rules, replay.seed, first_tick, world.tick - first_tick, result.reason or None
     verdict = result.standings, list(result.forfeits), result.forfeits, result.void
-    return Story(*about, *verdict, finder.finish(), players)
+    return Story(*about, *verdict, result.void_cause, finder.finish(), players)
 
 
 class _Progress:

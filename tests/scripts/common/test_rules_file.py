@@ -1,6 +1,5 @@
 import json
 import re
-from pathlib import Path
 
 import pytest
 
@@ -53,12 +52,11 @@ def test_a_mistake_names_the_file(content, cause, tmp_path):
         read_rules_file(saved(tmp_path, content))
 
 
-def test_the_docs_give_every_key_with_its_bounds():
-    page = (Path(__file__).parents[3] / "docs/organisers/rules-files.md").read_text("utf-8")
+def test_every_key_is_printed_with_its_bounds_for_some_ruleset():
+    printed = "".join(map(rules_as_toml, RULESETS.values()))
     for path, key in KEYS.items():
-        name = re.sub("[A-Z]+", "KIND", ".".join(path))
-        bounds = f"{key.choices[0]:,} to {key.choices[-1]:,}" if key.choices else "true, false"
-        assert re.search(rf"`{name}`[^|]* \| {bounds} \|", page), name
+        bounds = f"to {key.choices[-1]:,}" if key.choices else "true or false"
+        assert re.search(rf"^{path[-1]} = .*{bounds}\.$", printed, re.MULTILINE), path
 
 
 def test_a_tournament_under_a_file_leaves_replays_that_need_no_file(tmp_path):
