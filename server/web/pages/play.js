@@ -11,6 +11,7 @@ import { Panels } from "../play/panels.js";
 import { finalStandings } from "../play/score.js";
 import { Connection } from "../protocol/connection.js";
 
+/** @import { Cell } from "../grid.js" */
 /** @import { Scene } from "../protocol/frames.js" */
 /** @import { Message } from "../protocol/types.js" */
 
@@ -66,22 +67,27 @@ class PlayPage {
     this.#controls = controls;
     layout.extras.append(this.#clock.element);
     layout.stage.append(this.#status.element);
-    this.#panels = new Panels(layout, welcome, game, controls, log.element, (handler) =>
+    this.#panels = new Panels(layout, welcome, game, controls, log, (handler) =>
       this.#act(handler),
     );
-    board.element.append(log.alert);
     board.overlay = (context) => drawMarks(context, board, game, controls);
-    board.onClick = (cell) => this.#act((scene) => controls.click(scene, cell));
+    board.onClick = (cell) => {
+      this.#act((scene) => controls.click(scene, cell), cell);
+      if (!controls.selected) this.#reveal(cell);
+    };
     addEventListener("keydown", (event) => {
       const handler = game.scene && handlerFor(event, game.scene, game, controls);
       if (!handler) return;
       event.preventDefault();
       this.#act(handler);
     });
-    addEventListener("storage", () => {
-      game.checkCharge();
-      this.#update();
-    });
+    for (const type of ["storage", "pageshow"]) {
+      addEventListener(type, () => {
+        game.takeFreeCharge();
+        this.#update();
+      });
+    }
+    addEventListener("pagehide", () => game.releaseCharge());
     // A button that kept the focus after a click would take Enter and Space for itself.
     addEventListener("mousedown", (event) => {
       if (event.target instanceof Element && event.target.closest("button")) event.preventDefault();
@@ -110,23 +116,30 @@ class PlayPage {
   }
 
   disconnected() {
-    this.game.outbox.suspend();
+    this.game.disconnect();
     this.#update();
   }
 
-  /** @param {(scene: Scene) => void} handler What a click or a key press does. */
-  #act(handler) {
-    const { board } = this.#layout;
+  /**
+   * @param {(scene: Scene) => void} handler What a click or a key press does.
+   * @param {Cell} [clicked] The camera does not go to it, so that a second click means it too.
+   */
+  #act(handler, clicked) {
     const controls = this.#controls;
     const [selected, cursor] = [controls.selected, controls.cursor];
     this.game.takeCharge();
     if (this.game.scene) handler(this.game.scene);
     const focus =
-      (controls.cursor !== cursor && controls.cursor) ||
+      (controls.cursor !== cursor && controls.cursor !== clicked && controls.cursor) ||
       (controls.selected !== selected && controls.selected?.position);
-    if (focus && !board.camera.shows(board.pixelOf(focus), board.camera.cellPx / 2))
-      board.centreOn(focus);
+    if (focus) this.#reveal(focus);
     this.#update();
+  }
+
+  /** @param {Cell} cell */
+  #reveal(cell) {
+    const { board } = this.#layout;
+    if (!board.camera.shows(board.pixelOf(cell), board.camera.cellPx / 2)) board.centreOn(cell);
   }
 
   #update() {

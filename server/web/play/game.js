@@ -2,9 +2,9 @@ import { FrameReader } from "../protocol/frames.js";
 import { describeAction, describeRejection } from "../text/events.js";
 import { DROPPED } from "./order-status.js";
 import { OrderStorage } from "./order-storage.js";
-import { isWork, Orders, planKeyOf } from "./orders.js";
+import { Orders, planKeyOf } from "./orders.js";
 import { Outbox } from "./outbox.js";
-import { actionsOf, CORE } from "./plans.js";
+import { actionsOf, CORE, isWork } from "./plans.js";
 import { SavedState } from "./saved-state.js";
 
 /** @import { Scene } from "../protocol/frames.js" */
@@ -22,6 +22,7 @@ export class Game {
   own = [];
   /** False while another tab of this browser gives the seat's orders. */
   isInCharge = false;
+  isConnected = false;
   #isOver = false;
   /** Of this connection. */
   #hasSnapshot = false;
@@ -52,6 +53,7 @@ export class Game {
       this.#warn(`${this.savedState.nameOf(id)} ${words}.`);
     this.#reader = new FrameReader(welcome, this.savedState.terrain);
     this.#log = log;
+    log.keepForReload(`log ${seat}`);
     this.takeCharge();
   }
 
@@ -63,6 +65,7 @@ export class Game {
   handle(message) {
     const { type, source } = message;
     this.checkCharge();
+    this.isConnected = true;
     if (type === "welcome" || type === "snapshot") this.#hasSnapshot = type === "snapshot";
     if (type === "snapshot" || type === "diff") this.#open(message);
     else if (type === "final") this.#showFinal(message.frame);
@@ -72,9 +75,14 @@ export class Game {
     else if (type === "pong") this.#sync(message);
     else if (type === "end") this.#end();
     else if (type === "received" && message.tick === this.scene?.tick) {
-      if (source === "MANUAL") this.outbox.restore(message);
+      if (source === "MANUAL") this.#restore(message);
       else this.orders.bot = actionsOf(message.plan);
     }
+  }
+
+  disconnect() {
+    this.isConnected = false;
+    this.outbox.suspend();
   }
 
   /** Go on from where the last tab on this seat left off. */
@@ -86,12 +94,30 @@ export class Game {
     this.orders.goals = new Map(goals);
     this.outbox.unconfirmed = { edits, unanswered };
     this.isInCharge = true;
-    if (this.outbox.isSynced) this.#planTick(new Map());
+    if (this.outbox.isSynced) this.#planTick(null);
   }
 
-  /** If another tab has taken charge, the goals and the drafts are its own to send. */
+  /** Take charge if the tab that had it has closed. */
+  takeFreeCharge() {
+    this.checkCharge();
+    if (this.#storage.isUnclaimed) this.takeCharge();
+  }
+
+  /** This tab is closing. */
+  releaseCharge() {
+    this.checkCharge();
+    if (!this.isInCharge) return;
+    this.save();
+    this.#storage.release();
+    this.#leaveCharge();
+  }
+
   checkCharge() {
-    if (!this.isInCharge || !this.#storage.isClaimedByAnother) return;
+    if (this.isInCharge && this.#storage.isClaimedByAnother) this.#leaveCharge();
+  }
+
+  /** The goals and the drafts are another tab's to send. */
+  #leaveCharge() {
     this.isInCharge = false;
     this.orders.goals.clear();
     this.orders.routes.clear();
@@ -123,7 +149,7 @@ export class Game {
     const isNewTick = frame.tick !== this.scene?.tick;
     const scene = this.#read(frame);
     const { outbox, orders } = this;
-    const before = isNewTick ? outbox.stored : new Map();
+    const before = isNewTick ? outbox.stored : null;
     outbox.open(frame);
     if (isNewTick) {
       orders.bot = new Map();
@@ -138,12 +164,22 @@ export class Game {
   #sync(pong) {
     if (this.outbox.isSynced || !this.#hasSnapshot) return;
     this.outbox.sync(pong);
-    this.#planTick(new Map());
+    this.#planTick(null);
   }
 
-  /** @param {Map<string, Action>} before The plan of the tick just resolved, if it is known. */
+  /** @param {Message} received */
+  #restore(received) {
+    const { outbox, orders, own, scene } = this;
+    outbox.restore(received);
+    // An action that is missing may only have crossed the other device's plan, which then adds it.
+    const ordered = own.filter((piece) => outbox.stored.has(planKeyOf(piece)));
+    if (scene && outbox.isSynced) orders.dropOverruled(scene, ordered, null);
+  }
+
+  /** @param {Map<string, Action> | null} before The plan of the tick just resolved, if it is known. */
   #planTick(before) {
     if (!this.scene) return;
+    this.orders.dropOverruled(this.scene, this.own, before);
     this.outbox.dropOutdated(new Set(this.own.map(planKeyOf)));
     this.orders.advance(this.scene, before);
     // Nobody should wait for a player who has nothing to command.
@@ -164,8 +200,8 @@ export class Game {
   #reportDropped(key, action, reason) {
     const piece = this.own.find((piece) => planKeyOf(piece) === key);
     const isRouteStep = piece && this.orders.goals.has(piece.id) && !isWork(action);
-    // The route is planned again from wherever the object is, so nothing is lost.
-    if (isRouteStep && (reason === "UNSURE" || reason === "STALE")) return;
+    // The route is planned again, or else reported as a whole.
+    if (isRouteStep && ["UNSURE", "STALE", "REPLACED"].includes(reason)) return;
     const name = key === CORE ? "Core" : this.savedState.nameOf(key);
     this.#warn(`${name}: “${action ? describeAction(action) : "Take back"}” ${DROPPED[reason]}.`);
   }

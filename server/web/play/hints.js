@@ -10,7 +10,7 @@ import { capacity } from "./economy.js";
 
 /** @import { Cell } from "../grid.js" */
 /** @import { Scene } from "../protocol/frames.js" */
-/** @import { Piece, Rules } from "../protocol/types.js" */
+/** @import { Piece } from "../protocol/types.js" */
 /** @import { Controls } from "./controls.js" */
 /** @import { Game } from "./game.js" */
 /** @import { Route } from "./routes.js" */
@@ -23,10 +23,14 @@ const AIMING = {
     "Click the cell where the enemy will be after it moves. Or: F for the next enemy, Enter to shoot.",
 };
 
-/** @param {Rules} rules */
-const outOfZone = ({ beacon_return_distance: distance }) =>
-  "Your Beacon ★ scores nothing here. Carry it into the gold zone at [0, 0]." +
-  (distance ? ` At a distance of ${distance} from the zone, you lose it.` : "");
+/** @param {Scene} scene Empty unless the player carries the Beacon outside the zone. */
+export function zoneWarning(scene) {
+  const carrier = scene.pieces.find(({ id }) => id === scene.beacon.carrier_id);
+  if (!carrier?.controlled || scoresAt(scene, carrier.position)) return "";
+  const distance = scene.rules.beacon_return_distance;
+  const loss = distance ? ` At a distance of ${distance} from the zone, you lose it.` : "";
+  return `Your Beacon ★ scores nothing here. Carry it into the gold zone at [0, 0].${loss}`;
+}
 
 /** @param {number} ticks */
 export const inTicks = (ticks) => `${ticks} ${ticks === 1 ? "tick" : "ticks"}`;
@@ -42,17 +46,13 @@ export function hint(scene, game, { selected, pending, preview, cursor, targetId
     return `You have no Core. A new one comes in ${inTicks(ticks)}.`;
   }
   const where = hasZone(scene.rules) ? " in the gold zone" : "";
-  const carrier = scene.pieces.find(({ id }) => id === scene.beacon.carrier_id);
-  const isWasted = carrier?.controlled && !scoresAt(scene, carrier.position);
   if (!selected) {
     const period = scene.rules.basic_income_ticks;
     const hasWorker = scene.pieces.some(({ controlled, type }) => controlled && type === "WORKER");
-    if (period && !hasWorker && !isWasted) {
+    if (period && !hasWorker) {
       return `You have no Worker: build one. Until you can pay for it, you get 1 resource every ${inTicks(period)}.`;
     }
-    return isWasted
-      ? outOfZone(scene.rules)
-      : `Hold the Beacon ★${where} longest to win. Click one of your objects, or press N.`;
+    return `Hold the Beacon ★${where} longest to win. Click one of your objects, or press N.`;
   }
   if (preview && cursor) return describePreview(scene, preview, cursor);
   const enemy = scene.pieces.find(({ id }) => id === targetId);
@@ -63,7 +63,6 @@ export function hint(scene, game, { selected, pending, preview, cursor, targetId
   if (pending) return AIMING[pending.aim ?? ""] ?? "Enter confirms the self-destruct. Esc cancels.";
   const reason = game.orders.routes.get(selected.id)?.reason;
   if (reason) return `It is held up: ${describeReason(reason)}.`;
-  if (isWasted && selected.id === carrier.id) return outOfZone(scene.rules);
   if (game.orders.routes.get(selected.id)?.steps.length && selected.type !== "CORE") {
     return selected.type === "WORKER"
       ? "On its way. Harvest, Deposit or Pick up now, and it does so on arrival."

@@ -1,10 +1,13 @@
 import { el } from "../dom.js";
 import { sameCell } from "../grid.js";
 import { describeEvent, isFailure } from "../text/events.js";
+import { keptForReload } from "./saved-state.js";
 
 /** @import { Cell } from "../grid.js" */
 /** @import { Scene } from "../protocol/frames.js" */
 /** @import { Piece } from "../protocol/types.js" */
+
+/** @typedef {[tick: number, words: string, isBad: boolean, cell?: Cell]} Line */
 
 const MOST_KEPT = 100;
 const ALERT_MS = 4000;
@@ -19,6 +22,10 @@ export class Log {
   #timer = 0;
   /** @type {Set<string>} The Units that stood beside a taken target in the last tick. */
   #queueing = new Set();
+  /** @type {Line[]} Oldest first. */
+  #lines = [];
+  /** Of the last scene whose events were told. A reload brings them again. */
+  #tick = 0;
   #goTo;
 
   /** @param {(cell: Cell) => void} goTo */
@@ -26,12 +33,24 @@ export class Log {
     this.#goTo = goTo;
   }
 
+  /** @param {string} key Names the match and the player. */
+  keepForReload(key) {
+    const { lines = [], tick = 0 } = keptForReload(key, () => ({
+      lines: this.#lines,
+      tick: this.#tick,
+    }));
+    this.#tick = tick;
+    for (const line of lines) this.#show(line);
+  }
+
   /**
    * @param {Scene} scene
    * @param {(id: string) => string} nameOf
    * @param {(piece: Piece) => Cell | undefined} targetOf Where the piece was sent.
    */
-  addEvents({ events, pieces }, nameOf, targetOf) {
+  addEvents({ tick: sceneTick, events, pieces }, nameOf, targetOf) {
+    if (sceneTick === this.#tick) return;
+    this.#tick = sceneTick;
     const told = this.#queueing;
     this.#queueing = new Set();
     for (const event of events.filter(({ event_type }) => !ROUTINE.includes(event_type))) {
@@ -57,13 +76,20 @@ export class Log {
    * @param {Cell} [cell]
    */
   add(tick, words, isBad, cell) {
-    const onclick = () => cell && this.#goTo(cell);
-    const button = el("button", { className: isBad ? "bad" : "", onclick }, words);
-    this.element.prepend(el("li", {}, el("time", { title: "Tick" }, String(tick)), button));
-    this.element.children[MOST_KEPT]?.remove();
+    this.#show([tick, words, isBad, cell]);
     if (!isBad) return;
     this.alert.textContent = words;
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => this.alert.replaceChildren(), ALERT_MS);
+  }
+
+  /** @param {Line} line */
+  #show(line) {
+    const [tick, words, isBad, cell] = line;
+    const onclick = () => cell && this.#goTo(cell);
+    const button = el("button", { className: isBad ? "bad" : "", onclick }, words);
+    this.element.prepend(el("li", {}, el("time", { title: "Tick" }, String(tick)), button));
+    this.element.children[MOST_KEPT]?.remove();
+    this.#lines = [...this.#lines, line].slice(-MOST_KEPT);
   }
 }

@@ -13,6 +13,7 @@ export const DROPPED = {
   STALE: `was dropped, because it could not be sent for ${STALE_TICKS} ticks`,
   GONE: "was dropped, because the object is gone",
   PLAYED: "came too late for its tick",
+  REPLACED: "was dropped for a newer order from another device",
   TOO_LARGE: "was dropped, because the server takes no larger plan",
   ENDED: "was not confirmed before the match ended",
 };
@@ -36,7 +37,9 @@ export class OrderStatus {
  * @param {Game} game
  * @returns {[string, boolean]} The words, and whether something waits on this tab.
  */
-function summaryOf({ outbox, orders, own, savedState, isInCharge }) {
+function summaryOf({ scene, outbox, orders, own, savedState, isInCharge, isConnected }) {
+  if (isConnected && !scene)
+    return ["Connected. You can give orders once you are on the map.", false];
   if (!isInCharge) return ["Another tab gives the orders. Click the board to take over.", true];
   const states = own.map((piece) => outbox.stateOf(planKeyOf(piece)));
   const count = (/** @type {string} */ state) => states.filter((s) => s === state).length;
@@ -46,7 +49,7 @@ function summaryOf({ outbox, orders, own, savedState, isInCharge }) {
     return [`The server takes no more changes until the next tick.${rest}`, Boolean(rest)];
   }
   if (count("draft")) {
-    return [`${unsent}${outbox.isSynced ? "" : ": no connection"}. Keep this tab open.`, true];
+    return [`${unsent}${isConnected ? "" : ": no connection"}. Keep this tab open.`, true];
   }
   if (count("sent")) return [`Sending ${inOrders(count("sent"))}…`, true];
   const saved = count("stored") ? "Orders saved. " : "";
@@ -56,5 +59,5 @@ function summaryOf({ outbox, orders, own, savedState, isInCharge }) {
     return [`${saved}Keep this tab open for the later steps of ${who}.`, true];
   }
   if (saved) return [`${saved}They stand if you close this tab.`, false];
-  return [outbox.isSynced ? "No orders from you in this tick." : "Not connected.", false];
+  return [isConnected ? "No orders from you in this tick." : "Not connected.", false];
 }

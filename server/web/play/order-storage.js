@@ -18,6 +18,14 @@ export class OrderStorage {
     return (attempt(() => localStorage.getItem(this.#tabKey)) ?? this.#tab) !== this.#tab;
   }
 
+  get isUnclaimed() {
+    return attempt(() => localStorage.getItem(this.#tabKey)) === null;
+  }
+
+  release() {
+    attempt(() => localStorage.removeItem(this.#tabKey));
+  }
+
   /** @returns {Record<string, any>} What the tab before left. */
   claim() {
     this.#written = "";

@@ -1,7 +1,9 @@
 import { sameCell } from "../grid.js";
 import { describeAction, describeReason } from "../text/events.js";
-import { CORE, sameAction } from "./plans.js";
-import { headFor } from "./routes.js";
+import { Journey } from "./journey.js";
+import { STALE_TICKS } from "./outbox.js";
+import { CORE, isWork, sameAction, standingOrderOf } from "./plans.js";
+import { isAsLeft, leftAs } from "./resuming.js";
 
 /** @import { Action } from "../text/events.js" */
 /** @import { Cell } from "../grid.js" */
@@ -16,19 +18,15 @@ import { headFor } from "./routes.js";
  * @property {Action} order `MOVE_TO` or `EXPLORE`, also under rules that have neither.
  * @property {number} fromTick
  * @property {Action} [onArrival]
+ * @property {import("./resuming.js").Left} [left]
  */
 
-/** Given during a route, these run on arrival. A route given after one starts a tick later. */
-const WORK = ["HARVEST", "DEPOSIT", "PICKUP_BEACON", "SPAWN", "HEAL", "REPAIR_SHIELD"];
 const PERMANENT_FAILURES = ["IMPASSABLE", "OUT_OF_BOUNDS", "WALLED_IN"];
 const WAIT = { type: "WAIT" };
 const STATES = { draft: "not sent yet", sent: "sending", stored: "saved" };
 
 /** @param {Piece} piece */
 export const planKeyOf = (piece) => (piece.type === "CORE" ? CORE : piece.id);
-
-/** @param {Action | null} action */
-export const isWork = (action) => WORK.includes(action?.type ?? "");
 
 /**
  * @param {Scene} scene
@@ -37,6 +35,10 @@ export const isWork = (action) => WORK.includes(action?.type ?? "");
  */
 export const directionTo = ({ grid }, from, to) =>
   Object.keys(grid.directions).find((direction) => sameCell(grid.step(from, direction), to));
+
+/** @param {(Action | null | undefined)[]} actions */
+const inWords = (actions) =>
+  actions.flatMap((action) => (action ? [describeAction(action)] : [])).join(", then ");
 
 /** Turns the player's commands and multi-tick goals into each tick's actions. */
 export class Orders {
@@ -50,6 +52,8 @@ export class Orders {
   onGivenUp = () => {};
   /** @type {Scene | null} */
   #scene = null;
+  /** @type {WeakMap<Action, Journey>} By a goal's order. */
+  #journeys = new WeakMap();
   #outbox;
 
   /** @param {Outbox} outbox */
@@ -68,18 +72,30 @@ export class Orders {
     const target =
       route?.target ??
       (planned?.type === "MOVE" && scene.grid.step(piece.position, planned.direction));
-    if (isWork(action) && target) {
+    // An object has one action a tick. A route's step is part of the route.
+    const single = isWork(planned) || (!route && planned?.type !== "WAIT") ? planned : null;
+    if (action.type === "SPAWN" && sameAction(target ? goal?.onArrival : planned, action)) {
+      const once = `“${describeAction(action)}” is ordered already`;
+      this.onGivenUp(piece, `builds only one Unit a tick: ${once}`);
+    } else if (isWork(action) && target) {
       if (!sameAction(goal?.onArrival, action))
         this.#tellCancelled(piece, [goal?.onArrival], action);
       const way = goal ?? { order: { type: "MOVE_TO", target }, fromTick: 0 };
       this.goals.set(piece.id, { ...way, onArrival: action });
+      this.#noteLeft(scene, piece);
     } else if (action.type === "MOVE_TO" || action.type === "EXPLORE") {
       const replaced = sameAction(route, action) ? null : route;
-      this.#tellCancelled(piece, [replaced, goal?.onArrival], action);
+      this.#tellCancelled(
+        piece,
+        [isWork(single) ? null : single, replaced, goal?.onArrival],
+        action,
+      );
       this.goals.set(piece.id, { order: action, fromTick: scene.tick + Number(isWork(planned)) });
       this.#steer(scene, piece);
+      this.#noteLeft(scene, piece);
     } else {
-      this.#tellCancelled(piece, [route, goal?.onArrival], action);
+      const replaced = sameAction(single, action) ? null : single;
+      this.#tellCancelled(piece, [replaced, route, goal?.onArrival], action);
       this.#finish(piece, action);
     }
   }
@@ -93,12 +109,38 @@ export class Orders {
     return this.goals.get(piece.id)?.order.target;
   }
 
-  /** @param {Piece} piece Control returns to the player's bot, or to its standing order. */
+  /** @param {Piece} piece Its latest order ends, and control returns to the player's bot. */
   takeBack(piece) {
-    const goal = this.goals.get(piece.id);
-    const goesOn = sameAction(goal?.order, piece.order);
-    this.#tellCancelled(piece, [goesOn ? null : goal?.order, goal?.onArrival]);
-    this.#finish(piece, null);
+    const [key, goal] = [planKeyOf(piece), this.goals.get(piece.id)];
+    const [route, standing] = [this.#routeOf(piece), standingOrderOf(piece)];
+    this.#tellCancelled(piece, [route, goal?.onArrival]);
+    // What the server has begun goes on, unless some action stops it.
+    if (this.bot.has(key)) this.#finish(piece, null);
+    else if (standing && sameAction(route, standing)) this.#finish(piece, WAIT);
+    else if (goal && piece.migration) this.#finish(piece, { type: "CANCEL_MOVE" });
+    else {
+      this.#finish(piece, null);
+      if (standing) this.onGivenUp(piece, `goes on with “${describeAction(standing)}”`);
+    }
+  }
+
+  /**
+   * End the goals of objects that have had other orders, from another device or from a bot.
+   * @param {Scene} scene
+   * @param {Piece[]} pieces
+   * @param {Map<string, Action> | null} before The stored plan of the last tick, if it is known.
+   */
+  dropOverruled(scene, pieces, before) {
+    for (const piece of pieces) {
+      const goal = this.goals.get(piece.id);
+      if (!goal || this.#stillHolds(scene, piece, goal, before)) continue;
+      const { order, onArrival, left } = goal;
+      const wasLastStep = left && left.tick < scene.tick && sameCell(left.to, order.target ?? []);
+      const lost = inWords([wasLastStep ? null : order, onArrival]);
+      if (lost) this.onGivenUp(piece, `dropped “${lost}”: it has moved or had another order since`);
+      this.forgetGoal(piece);
+      this.#outbox.discard(planKeyOf(piece));
+    }
   }
 
   /** @param {Piece} piece */
@@ -110,7 +152,7 @@ export class Orders {
   /**
    * Plan every goal afresh.
    * @param {Scene} scene
-   * @param {Map<string, Action>} before The plan that the tick just resolved had from this page.
+   * @param {Map<string, Action> | null} before The stored plan of the last tick, if it is known.
    */
   advance(scene, before) {
     const own = new Map(scene.pieces.filter((p) => p.controlled).map((p) => [p.id, p]));
@@ -122,12 +164,15 @@ export class Orders {
       // A Unit with an `onArrival` action keeps its goal, and so queues beside a full cell.
       const isOver =
         (ending?.event_type === "ROUTE_FAILED" || (ending && !onArrival)) &&
-        sameAction(before.get(id), order);
+        sameAction(before?.get(id), order);
       if (!piece) this.goals.delete(id);
       else if (isOver) {
         this.#tellCancelled(piece, [onArrival]);
         this.#finish(piece, null);
-      } else this.#steer(scene, piece);
+      } else {
+        this.#steer(scene, piece);
+        this.#noteLeft(scene, piece);
+      }
     }
   }
 
@@ -136,7 +181,7 @@ export class Orders {
     const goal = this.goals.get(piece.id);
     if (!goal) return false;
     const isKeptByServer = this.#scene?.rules.kinds[piece.type].actions.includes(goal.order.type);
-    const current = this.#outbox.actionOf(planKeyOf(piece)) ?? piece.order;
+    const current = this.#outbox.actionOf(planKeyOf(piece)) ?? standingOrderOf(piece);
     return Boolean(goal.onArrival) || !isKeptByServer || !sameAction(current, goal.order);
   }
 
@@ -148,10 +193,7 @@ export class Orders {
   describe(piece) {
     const [key, goal] = [planKeyOf(piece), this.goals.get(piece.id)];
     const [own, bots] = [this.#outbox.actionOf(key), this.bot.get(key)];
-    const actions = goal ? [isWork(own) && own, goal.order, goal.onArrival] : [own];
-    const words = actions
-      .flatMap((action) => (action ? [describeAction(action)] : []))
-      .join(", then ");
+    const words = inWords(goal ? [isWork(own) ? own : null, goal.order, goal.onArrival] : [own]);
     const isHeldUp = goal && own?.type === "WAIT" && !piece.migration;
     if (words) {
       const overridden = bots ? ` (overrides the bot's ${describeAction(bots)})` : "";
@@ -171,7 +213,7 @@ export class Orders {
    */
   #routeOf(piece) {
     const planned = this.#outbox.actionOf(planKeyOf(piece));
-    const current = this.goals.get(piece.id)?.order ?? planned ?? piece.order;
+    const current = this.goals.get(piece.id)?.order ?? planned ?? standingOrderOf(piece);
     return current && ["MOVE_TO", "EXPLORE"].includes(current.type) ? current : null;
   }
 
@@ -181,9 +223,37 @@ export class Orders {
    * @param {Action} [replacement]
    */
   #tellCancelled(piece, actions, replacement) {
-    const what = actions.flatMap((action) => (action ? [describeAction(action)] : []));
+    const what = inWords(actions);
     const why = replacement ? ` for “${describeAction(replacement)}”` : "";
-    if (what.length) this.onGivenUp(piece, `cancelled “${what.join(", then ")}”${why}`);
+    if (what) this.onGivenUp(piece, `cancelled “${what}”${why}`);
+  }
+
+  /**
+   * @param {Scene} scene
+   * @param {Piece} piece
+   */
+  #noteLeft(scene, piece) {
+    const [goal, action] = [this.goals.get(piece.id), this.#outbox.actionOf(planKeyOf(piece))];
+    if (goal) goal.left = leftAs(scene, piece, action, !this.#outbox.isSynced);
+  }
+
+  /**
+   * @param {Scene} scene
+   * @param {Piece} piece
+   * @param {Goal} goal
+   * @param {Map<string, Action> | null} before
+   */
+  #stillHolds(scene, piece, { order, left }, before) {
+    if (!left) return false;
+    const [key, ticksAgo] = [planKeyOf(piece), scene.tick - left.tick];
+    const stored = this.#outbox.stored.get(key);
+    const isInDoubt = this.#outbox.isUnconfirmed(key);
+    if (left.wasOffline && !ticksAgo) return true;
+    if (!ticksAgo) return isInDoubt || sameAction(stored, left.action);
+    if (stored) return sameAction(stored, order);
+    if (left.wasOffline && ticksAgo <= STALE_TICKS) return true;
+    if (before && ticksAgo === 1) return isInDoubt || sameAction(before.get(key), left.action);
+    return isAsLeft(scene, piece, order, left, isInDoubt);
   }
 
   /**
@@ -203,11 +273,16 @@ export class Orders {
     const [key, goal] = [planKeyOf(piece), this.goals.get(piece.id)];
     if (!goal) return;
     const { order, onArrival, fromTick } = goal;
-    const found = order.target ? headFor(scene, piece, order.target) : { steps: [] };
+    const journey = this.#journeys.get(order) ?? new Journey();
+    this.#journeys.set(order, journey);
+    const found = order.target ? journey.plan(scene, piece, order.target) : { steps: [] };
     this.routes.set(piece.id, found);
     if (scene.tick < fromTick || isWork(this.#outbox.actionOf(key))) return;
     if (order.target && sameCell(piece.position, order.target)) {
       this.#finish(piece, onArrival ?? null);
+    } else if (found.reason === "TURNED_BACK") {
+      this.#finish(piece, piece.order ? WAIT : null);
+      this.onGivenUp(piece, `gave up its route: ${describeReason(found.reason)}`);
     } else if (scene.rules.kinds[piece.type].actions.includes(order.type)) {
       // The server keeps a standing order, but resending it stops the player's bot replacing it.
       this.#outbox.set(key, order);

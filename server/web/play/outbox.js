@@ -11,9 +11,10 @@ import { actionsOf, CORE, fingerprintOf, planOf, sameAction } from "./plans.js";
  * @property {Action | null} action Null takes an action back.
  * @property {number} givenIn A tick.
  * @property {number} [sentIn] The tick in which the server may have stored it.
+ * @property {(Action | undefined)[]} [replaces] What the server could hold when it was sent.
  */
 /** @typedef {{edits: [string, Edit][], unanswered: string[]}} Unconfirmed */
-/** @typedef {"UNSURE" | "STALE" | "GONE" | "PLAYED" | "TOO_LARGE" | "ENDED"} DropReason */
+/** @typedef {"UNSURE" | "STALE" | "GONE" | "PLAYED" | "REPLACED" | "TOO_LARGE" | "ENDED"} DropReason */
 
 /** A draft older than this was meant for another position. */
 export const STALE_TICKS = 20;
@@ -110,6 +111,16 @@ export class Outbox {
     this.#isDue = true;
   }
 
+  /** @param {string} key */
+  isUnconfirmed(key) {
+    return this.#edits.has(key);
+  }
+
+  /** @param {string} key Whatever the server has stored for it stands. */
+  discard(key) {
+    this.#edits.delete(key);
+  }
+
   /** @param {Message} limits From the welcome. */
   setLimits({ plans_per_tick, frame_bytes }) {
     this.#budget.setLimit(plans_per_tick);
@@ -153,8 +164,11 @@ export class Outbox {
    */
   dropOutdated(living) {
     for (const [key, { action, givenIn, sentIn = this.#tick }] of this.#edits) {
+      const isReplaced =
+        givenIn !== this.#tick && !sameAction(action, this.stored.get(key) ?? action);
       if (sentIn !== this.#tick) this.#drop(key, "UNSURE");
       else if (!action && givenIn !== this.#tick) this.#drop(key, "PLAYED");
+      else if (isReplaced) this.#drop(key, "REPLACED");
       else if (!living.has(key)) this.#drop(key, "GONE");
       else if (this.#tick - givenIn > STALE_TICKS) this.#drop(key, "STALE");
     }
@@ -175,7 +189,8 @@ export class Outbox {
   /** @param {Message} received A plan of this source, from an earlier or another connection. */
   restore({ plan, final }) {
     const [wanted, theirs] = [this.actions, actionsOf(plan)];
-    const isOwnButLate = this.isSynced && this.#lost.includes(fingerprintOf(theirs));
+    const isOwn = this.#lost.includes(fingerprintOf(theirs));
+    const isOwnButLate = this.isSynced && isOwn;
     const inFlight = [...this.#unanswered.values()].at(-1)?.actions;
     const before = this.stored;
     this.stored = theirs;
@@ -183,7 +198,10 @@ export class Outbox {
       const edit = this.#edits.get(key);
       if (edit) {
         const holds = (/** @type {Map<string, Action>} */ p) => sameAction(edit.action, p.get(key));
+        const isNews = edit.replaces?.every((known) => !sameAction(known, theirs.get(key)));
+        const wasSentFirst = !this.isSynced && !isOwn && edit.sentIn === this.#tick && isNews;
         if (holds(theirs) && holds(inFlight ?? theirs)) this.#edits.delete(key);
+        else if (wasSentFirst && theirs.has(key)) this.#drop(key, "REPLACED");
       } else if (isOwnButLate) {
         this.set(key, wanted.get(key) ?? null);
       } else if (inFlight && !sameAction(before.get(key), theirs.get(key))) {
@@ -262,7 +280,10 @@ export class Outbox {
     }
     [this.#isDue, this.#isFinalSent] = [false, this.isFinal];
     this.#budget.left--;
-    for (const edit of this.#edits.values()) edit.sentIn = this.#tick;
+    const earlier = [this.stored, ...[...this.#unanswered.values()].map(({ actions }) => actions)];
+    for (const [key, edit] of this.#edits) {
+      Object.assign(edit, { sentIn: this.#tick, replaces: earlier.map((plan) => plan.get(key)) });
+    }
     this.#unanswered.set(this.#ref, { edits: new Map(this.#edits), actions: this.actions });
     this.#send(message());
   }

@@ -6,7 +6,7 @@ import { groundLegend, icon, legend } from "../panels/legend.js";
 import { plain } from "../text/status.js";
 import { commandsOf, DIRECTION_KEYS, unitTypesOf } from "./commands.js";
 import { capacity, price, upkeep } from "./economy.js";
-import { hint } from "./hints.js";
+import { hint, zoneWarning } from "./hints.js";
 import { Prompt } from "./prompt.js";
 import { Score } from "./score.js";
 
@@ -15,6 +15,9 @@ import { Score } from "./score.js";
 /** @import { Piece, Rules } from "../protocol/types.js" */
 /** @import { Controls } from "./controls.js" */
 /** @import { Game } from "./game.js" */
+
+/** With less of the board than this on screen, the prompt leaves it for the screen's edge. */
+const PROMPT_ROOM_PX = 160;
 
 /** @param {string} key */
 const kbd = (key) => el("kbd", {}, key);
@@ -31,6 +34,7 @@ export class Panels {
   #commandsKind = "";
   #endTurn = el("button", { id: "end-turn", className: "primary", disabled: true });
   #endTurnWords = el("span", {}, "End turn");
+  #zone = el("p", { id: "zone", className: "notice" });
   #score = new Score();
   #prompt;
   #game;
@@ -43,7 +47,7 @@ export class Panels {
    * @param {import("../protocol/types.js").Message} welcome
    * @param {Game} game
    * @param {Controls} controls
-   * @param {HTMLElement} log
+   * @param {import("./log.js").Log} log
    * @param {(handler: (scene: Scene) => void) => void} act Runs a handler, then redraws.
    */
   constructor(layout, { rules, settings, player }, game, controls, log, act) {
@@ -52,7 +56,13 @@ export class Panels {
     this.#colour = layout.palette.of(player);
     this.#act = act;
     this.#prompt = new Prompt(game, controls, act);
-    layout.board.element.after(el("div", { className: "prompt-anchor" }, this.#prompt.element));
+    const anchor = el("div", { className: "prompt-anchor" }, this.#prompt.element);
+    layout.board.element.after(anchor);
+    layout.board.element.append(el("div", { className: "warnings" }, this.#zone, log.alert));
+    new IntersectionObserver(
+      (changes) => layout.stage.classList.toggle("scrolled", !changes.at(-1)?.isIntersecting),
+      { rootMargin: `-${PROMPT_ROOM_PX}px 0px 0px` },
+    ).observe(anchor);
     unitTypesOf(rules).forEach((type, place) => {
       const onclick = () => act((scene) => controls.build(scene, type));
       const parts = [icon(type, this.#colour), plain(type), el("small"), kbd(String(place + 1))];
@@ -67,7 +77,7 @@ export class Panels {
       section(`Playing as ${player}`, this.#stock, this.#builds),
       section("Your score", this.#score.element),
       section("Your objects", this.#roster),
-      section("What happened", log),
+      section("What happened", log.element),
       section("Keys", keyTable(rules)),
       section("Legend", legend(), groundLegend(rules)),
     );
@@ -84,6 +94,7 @@ export class Panels {
     this.#showCommands(scene.rules, selected?.type ?? "");
     this.#subject.textContent = selected ? savedState.nameOf(selected.id) : "";
     this.#hint.textContent = hint(scene, this.#game, this.#controls);
+    this.#zone.textContent = zoneWarning(scene);
     this.#endTurn.disabled = outbox.isFinal;
     this.#endTurnWords.textContent = outbox.isFinal ? "Waiting for the others" : "End turn";
   }

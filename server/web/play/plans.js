@@ -2,6 +2,21 @@
 
 /** @import { Plan } from "../board/orders.js" */
 /** @import { Action } from "../text/events.js" */
+/** @import { Piece } from "../protocol/types.js" */
+
+/** Given during a route, these run on arrival. A route given after one starts a tick later. */
+const WORK = ["HARVEST", "DEPOSIT", "PICKUP_BEACON", "SPAWN", "HEAL", "REPAIR_SHIELD"];
+
+/** @param {Action | null} action */
+export const isWork = (action) => WORK.includes(action?.type ?? "");
+
+/**
+ * As it was given: without the target that an explorer has picked.
+ * @param {Piece} piece
+ * @returns {Action | null}
+ */
+export const standingOrderOf = ({ order = null }) =>
+  order?.type === "EXPLORE" ? { type: order.type } : order;
 
 /** The Core's key in a map of actions. A Unit's key is its id. */
 export const CORE = "core";

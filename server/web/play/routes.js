@@ -52,9 +52,13 @@ export function route(scene, mover, target, limits) {
  */
 export function headFor(scene, mover, target) {
   const isByServer = scene.rules.kinds[mover.type].actions.includes("MOVE_TO");
-  if (!isByServer || scene.grid.distance(mover.position, target) <= NEARBY_CELLS / 2) {
-    const known = route(scene, mover, target, isByServer ? { budgetCells: NEARBY_CELLS } : {});
-    if (!known.reason && !straysFromItsFog(scene, known)) return known;
+  if (!isByServer) {
+    // A limit that depends on where the mover stands would lose this route again on the way.
+    const known = route(scene, mover, target, { fogReach: 0, budgetCells: Infinity });
+    if (!known.reason) return known;
+  } else if (scene.grid.distance(mover.position, target) <= NEARBY_CELLS / 2) {
+    const near = route(scene, mover, target, { budgetCells: NEARBY_CELLS });
+    if (!near.reason && !straysFromItsFog(scene, near)) return near;
   }
   const search = new Search(scene, mover, { fogReach: Infinity });
   const reason = reasonUnreachable(search, target) ?? (isWalledIn(search, target) && "WALLED_IN");

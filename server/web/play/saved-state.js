@@ -14,12 +14,9 @@ export class SavedState {
 
   /** @param {string} key Names the match and the player. */
   constructor(key) {
-    const { chunks = [], resources = [] } = load(key);
+    const { chunks = [], resources = [] } = keptForReload(key, () => this.#saved());
     for (const [chunk, codes] of chunks) this.terrain.chunks.set(chunk, bytesOf(codes));
     for (const cell of resources) this.terrain.resources.set(keyOf(cell), cell);
-    addEventListener("pagehide", () => this.#save(key));
-    // A browser may discard a background tab without firing `pagehide`.
-    addEventListener("visibilitychange", () => document.hidden && this.#save(key));
   }
 
   /** @param {Piece[]} pieces Own Units are numbered by type, in the order of their arrival. */
@@ -37,25 +34,33 @@ export class SavedState {
   /** @param {string} id */
   nameOf = (id) => this.names.get(id) ?? this.#enemies.get(id) ?? "an unseen object";
 
-  /** @param {string} key */
-  #save(key) {
-    const saved = {
+  #saved() {
+    return {
       chunks: [...this.terrain.chunks].map(([chunk, codes]) => [
         chunk,
         btoa(String.fromCharCode(...codes)),
       ]),
       resources: [...this.terrain.resources.values()],
     };
-    try {
-      sessionStorage.setItem(key, JSON.stringify(saved));
-    } catch (error) {
-      console.warn("The explored map cannot be kept for a reload.", error);
-    }
   }
 }
 
-/** @param {string} key */
-function load(key) {
+/**
+ * @param {string} key
+ * @param {() => object} state What to keep when the page goes.
+ * @returns {Record<string, any>} What was kept the last time.
+ */
+export function keptForReload(key, state) {
+  const save = () => {
+    try {
+      sessionStorage.setItem(key, JSON.stringify(state()));
+    } catch (error) {
+      console.warn("The map and the log cannot be kept for a reload.", error);
+    }
+  };
+  addEventListener("pagehide", save);
+  // A browser may discard a background tab without firing `pagehide`.
+  addEventListener("visibilitychange", () => document.hidden && save());
   try {
     return JSON.parse(sessionStorage.getItem(key) ?? "{}");
   } catch {

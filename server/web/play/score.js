@@ -19,7 +19,14 @@ export class Score {
     el(
       "dl",
       {},
-      ...SCORES.map(({ title }, place) => el("div", {}, el("dt", {}, title), this.#values[place])),
+      ...SCORES.map(({ title }, place) =>
+        el("div", {}, el("dt", {}, `${place + 1}. ${title}`), this.#values[place]),
+      ),
+    ),
+    el(
+      "p",
+      { className: "quiet" },
+      "The first score ranks the players. Each of the others breaks ties in the one before.",
     ),
     this.#end,
   );

@@ -61,6 +61,7 @@ const REASONS = {
   SEARCH_LIMIT: "the way is too long to plan",
   SHIELD_FULL: "the shield is full",
   TARGET_ID_REQUIRED: "a shot needs an enemy to aim at",
+  TURNED_BACK: "objects in its way keep turning it back",
   UNIT_NOT_OWNED: "it is not one of your living Units",
   UNKNOWN_DESTINATION: "that cell is unexplored",
   WALLED_IN: "impassable ground shuts it off",
