@@ -29,7 +29,7 @@ REPLAY_CHECKSUMS = {
     "replay-1-missed-1.fogline": "1:9ed1905a6283f1cfca5d95b0b497f554",
     "replay-1-modern-1.fogline": "1:6670cba3a92805d0e0d1ea29d30099fb",
     "replay-1-walled-1.fogline": "1:226697b5a89b48257ddca6dd87b9d87b",
-    "replay-2-contest-2.fogline": "1:9e315c9d9da297bcbe0fbefbae3eba4d",
+    "replay-2-contest-2.fogline": "1:7a28a1427cdff709e41c4a3506a784ae",
     "replay-2-crashed-1.fogline": "1:5befd3c7597aea052e9b0ee236790702",
 }
 

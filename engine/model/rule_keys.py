@@ -77,7 +77,7 @@ _KEYS = {
     "movement_points": Key("What a Unit may spend on a tick's steps", _span(3, 8), ("frontier",)),
     "refill_ticks": Key("How often used-up resources are replaced", _span(1, 1_000_000), _MODERN),
     "zone_radius": Key("The Beacon scores only this near to the centre", _span(0, 64)),
-    "beacon_return_distance": _option("This far outside the zone, the Beacon returns", 1000),
+    "beacon_return_distance": _option("This far outside the zone, a carrier is lost", 1000),
     "harvest_bonus_distance": _option("A harvest gives 1 more per this far from the Core", 1000),
     "basic_income_ticks": _option("A player too poor for a first Worker gets 1 this often", 1000),
     "respawn_at_start": Key("Whether a new Core stands at its start", None, _SQUARE_GRIDS),

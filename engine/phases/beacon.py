@@ -39,11 +39,16 @@ def put_down(tick: TickContext, carrier: Entity, event_type: str) -> None:
 
 
 def return_beacon(tick: TickContext) -> None:
-    """A Beacon that is too far from the centre goes back there, so that nobody can hide it."""
+    """A Beacon that is too far from the centre goes back there, so that nobody can hide it.
+
+    A Unit that carried it is lost. Otherwise the stronger side could carry it off again and again.
+    """
     world = tick.world
     if tick.rules.returns_beacon(world.beacon_position):
-        if world.beacon_carrier:
-            put_down(tick, world.beacon_carrier, "BEACON_RETURNED")
+        if carrier := world.beacon_carrier:
+            put_down(tick, carrier, "BEACON_RETURNED")
+            if not carrier.is_core:
+                tick.remove(carrier)
         world.beacon_rests_at = ORIGIN
 
 

@@ -171,7 +171,7 @@ def test_seats_that_play_alike_fare_alike(base, seats, monkeypatch):
     assert seated[0][0].damage
 
 
-def test_a_beacon_that_is_carried_too_far_returns_to_the_centre():
+def test_a_beacon_that_is_carried_too_far_returns_to_the_centre_and_costs_its_carrier():
     red = [piece(1, "WORKER", (5, 0)), piece(2, "CORE", (9, 9), shield=10)]
     world = walled_board(CONTEST, {"red": red}, beacon={"carrier_id": uid(1)})
     step = {"red": plan({1: act("MOVE", direction="RIGHT")})}
@@ -180,7 +180,7 @@ def test_a_beacon_that_is_carried_too_far_returns_to_the_centre():
     assert (view.beacon.position, world.beacon_carrier, view.core.shield) == ((0, 0), None, 5)
     last = view.events[-1]
     assert (last.event_type, last.actor_id, last.position) == ("BEACON_RETURNED", uid(1), (7, 0))
-    assert view.scores.beacon_ticks == 0
+    assert (view.scores.beacon_ticks, view.units) == (0, ())
 
 
 @pytest.mark.parametrize(("start", "end"), [((3, 3), (3, 3)), ((3, 4), (0, 0))])

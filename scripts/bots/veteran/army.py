@@ -63,6 +63,8 @@ class Army:
         elif view.beacon.status == "GROUND" and squad:
             self._navigator.go_to(nearest(view, squad, view.beacon.position), view.beacon.position)
         withdrawing = [unit for unit in army if self._is_outnumbered(view, core, unit, army)]
+        if carrier in withdrawing and view.rules.returns_beacon(core.position):
+            withdrawing.remove(carrier)
         for unit in withdrawing:
             self._navigator.go_to(unit, core.position)
         return {unit.id for unit in withdrawing}

@@ -137,6 +137,7 @@ class Combat:
             for cell in view.rules.grid.neighbours(unit.position)
             if self._knowledge.cost(cell)
             and cell not in self._enemy_cells
+            and not (unit.id == view.beacon.carrier_id and view.rules.returns_beacon(cell))
             and self._load[cell] < CELL_CAPACITY
             and not (view.core and cell == view.core.position)
         ]

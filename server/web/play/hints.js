@@ -26,7 +26,7 @@ const AIMING = {
 /** @param {Rules} rules */
 const outOfZone = ({ beacon_return_distance: distance }) =>
   "Your Beacon ★ scores nothing here. Carry it into the gold zone at [0, 0]." +
-  (distance ? ` At a distance of ${distance} from the zone, you lose it.` : "");
+  (distance ? ` At ${distance} cells from the zone, you lose it and its carrier.` : "");
 
 /** @param {number} ticks */
 export const inTicks = (ticks) => `${ticks} ${ticks === 1 ? "tick" : "ticks"}`;

@@ -113,7 +113,8 @@ const OUTCOMES = {
   BEACON_DROPPED_ON_DEATH: ({ actor }) => `${actor} died and lost the Beacon`,
   BEACON_HARVEST_BONUS: ({ values }) => `The Beacon added ${values.amount} to the harvest`,
   BEACON_PICKED_UP: ({ actor }) => `${actor} picked up the Beacon`,
-  BEACON_RETURNED: ({ actor }) => `${actor} took the Beacon too far, so it went back to [0, 0]`,
+  BEACON_RETURNED: ({ actor }) =>
+    `${actor} took the Beacon too far. It is back at [0, 0], and a Unit that does so is destroyed`,
   CORE_DAMAGED: ({ target, values, reason }) =>
     `${target} took ${values.damage} damage${reason === "ATTACK" ? "" : " from unpaid upkeep"}`,
   CORE_DESTROYED: ({ target, values }) =>
