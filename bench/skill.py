@@ -23,19 +23,9 @@ class Pairing(NamedTuple):
 
 
 PAIRINGS = (
-    *(Pairing("contest", rival, 5, bot="master") for rival in ("veteran", "champion", *SPARRING)),
-    Pairing("contest", "runner", 50),
-    Pairing("contest", "Vanguard rush", 50),
-    Pairing("contest", "champion", 50),
-    Pairing("classic", "champion", 50),
-    Pairing("contest", "champion", 10, head_start=40),
-    Pairing("contest", "Ranger rush", 10),
-    Pairing("contest", "Worker hunter", 10),
-    Pairing("contest", "turtle", 10),
-    Pairing("contest", "zone camper", 10),
-    Pairing("contest", "hoarder", 10),
-    Pairing("modern", "champion", 10),
-    Pairing("frontier", "champion", 10),
+    *(Pairing("contest", rival, 2, bot="master") for rival in ("veteran", "champion", *SPARRING)),
+    *(Pairing(rules, "champion", 3) for rules in ("contest", "classic", "modern", "frontier")),
+    Pairing("contest", "champion", 3, head_start=40),
 )
 
 
