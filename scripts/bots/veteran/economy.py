@@ -9,6 +9,8 @@ from fogline.scripts.bots.veteran.enemies import EnemyMemory, is_soldier, streng
 _ALERT_RADIUS = 8
 _MINERS = 2
 """Two Workers beside a mine keep the Core's one free slot busy."""
+_HAULERS = 5
+"""Where distance adds to a harvest, the Core stays, and more Workers walk."""
 _FORAGERS = 8
 _SCOUTS = 3
 _VANGUARDS_PER_RANGER = 3
@@ -41,6 +43,8 @@ class Economy:
         navigator, distance = self._navigator, view.rules.grid.distance
         held = {enemy.position for enemy in view.enemies}
         mines = [cell for cell in navigator.knowledge.resource_cells() if cell not in held]
+        if bonus_distance := view.rules.harvest_bonus_distance:
+            mines = [c for c in mines if distance(c, core.position) >= bonus_distance] or mines
         mine = min(mines, key=lambda cell: distance(cell, core.position), default=None)
         is_beside_mine = mine is not None and distance(mine, core.position) == 1
         for worker in workers:
@@ -54,6 +58,8 @@ class Economy:
                 navigator.explore(worker)
         if mine is None:
             return _SCOUTS
+        if bonus_distance and not is_beside_mine:
+            return _HAULERS
         if is_beside_mine:
             navigator.cancel(core)
         elif site := self._site_beside(view, mine, core):
