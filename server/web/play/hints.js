@@ -28,7 +28,7 @@ export function zoneWarning(scene) {
   const carrier = scene.pieces.find(({ id }) => id === scene.beacon.carrier_id);
   if (!carrier?.controlled || scoresAt(scene, carrier.position)) return "";
   const distance = scene.rules.beacon_return_distance;
-  const loss = distance ? ` At a distance of ${distance} from the zone, you lose it.` : "";
+  const loss = distance ? ` At ${distance} cells from the zone, you lose it and its carrier.` : "";
   return `Your Beacon ★ scores nothing here. Carry it into the gold zone at [0, 0].${loss}`;
 }
 
