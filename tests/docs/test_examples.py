@@ -131,7 +131,8 @@ def test_the_examples_that_need_torch_parse_and_import_what_exists():
 
 def test_the_readme_bot_wins_the_beacon(tmp_path):
     (tmp_path / "my_bot.py").write_text(README_BOT)
-    result = fogline_json("run", "my_bot.py", "farmer", "--seed", 7, "--ticks", 60, cwd=tmp_path)
+    flags = "--rules", "contest", "--seed", 7, "--ticks", 60
+    result = fogline_json("run", "my_bot.py", "farmer", *flags, cwd=tmp_path)
     winner = result["standings"][0]
     assert winner["name"] == "my_bot"
     assert winner["beacon_ticks"] > 30

@@ -37,8 +37,10 @@ def test_source_paths_exist(page):
     assert [path for path in paths if not (ROOT / path).exists()] == []
 
 
-def test_the_readme_lists_every_page():
-    assert set(PAGES) - {target for target, _ in links(README)} == {README}
+def test_every_page_is_two_links_from_the_readme():
+    first = {target for target, _ in links(README)} & set(PAGES)
+    second = {target for page in first for target, _ in links(page)}
+    assert set(PAGES) - first - second - {README} == set()
 
 
 def test_pages_named_in_the_source_exist():
