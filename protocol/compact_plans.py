@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from fogline.engine.geometry.grid import Cell
 from fogline.engine.model.pieces import Piece
 from fogline.engine.model.plan_validation import SentActions, malformed
-from fogline.engine.model.plans import Action, Plan, json_form
+from fogline.engine.model.plans import Action, Plan, interned, json_form
 from fogline.engine.model.rules import Rules
 from fogline.engine.model.world import Player
 from fogline.engine.text import quote
@@ -40,7 +40,7 @@ def numbered_actions(rules: Rules) -> tuple[Action, ...]:
     for action_type, fields in {**rules.unit_actions, **rules.core_actions}.items():
         options = [[(name, value) for value in choices[name]] for name in fields if name in choices]
         actions += [Action(action_type, **dict[str, Any](chosen)) for chosen in product(*options)]
-    return tuple(actions)
+    return tuple(map(interned, actions))
 
 
 def expand_rows(

@@ -6,7 +6,8 @@ brings everything that an object might see into a fixed window.
 """
 
 import struct
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from functools import lru_cache
 from itertools import product
 
 from fogline.engine.geometry.grid import Cell
@@ -49,7 +50,8 @@ def bit_of(cell: Cell) -> int:
     return BITS[window_shift(cell) + CORNER]
 
 
-def masks_with(cell: Cell) -> dict[ChunkKey, int]:
+@lru_cache(maxsize=256)
+def masks_with(cell: Cell) -> Mapping[ChunkKey, int]:
     """The cell's bit in its own chunk's mask, and in each mask whose margin it lies in."""
     x, y = cell
     return {

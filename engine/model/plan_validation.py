@@ -12,7 +12,7 @@ from typing import Any
 from msgspec import Struct
 
 from fogline.engine.geometry.grid import INT64_MAX, INT64_MIN
-from fogline.engine.model.plans import Action, Plan, json_form
+from fogline.engine.model.plans import Action, Plan, interned, json_form
 from fogline.engine.model.rules import Kind, Rules
 from fogline.engine.model.world import Player
 from fogline.engine.strict_json import RepeatedKey
@@ -190,6 +190,7 @@ def _common_actions(rules: Rules) -> dict[str, dict[object, Action]]:
         for action_type, rest in product(kind.actions, fields):
             raw = {"type": action_type, **rest}
             if isinstance(action := _read_action(rules, kind, raw, name), Action):
+                action = interned(action)
                 tables[name] |= dict.fromkeys([action, *permutations(raw.items())], action)
     return tables
 

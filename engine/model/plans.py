@@ -1,6 +1,7 @@
 """What a player asks its objects to do in one tick."""
 
 from collections.abc import Iterable, Mapping
+from functools import cache
 from typing import Any
 
 import msgspec
@@ -19,6 +20,12 @@ class Action(Struct, frozen=True, omit_defaults=True, gc=False, cache_hash=True)
     target_id: str | None = None
     expected_cell: Cell | None = None
     target: Cell | None = None
+
+
+@cache
+def interned(action: Action) -> Action:
+    """For tables of actions: a look-up that finds the same object compares no fields."""
+    return action
 
 
 class Plan(Struct, omit_defaults=True, dict=True):

@@ -41,7 +41,7 @@ class ViewBuilder:
         """The mask of the cells that hold objects, per chunk."""
         for own_masks in self._occupied_by.values():
             for key, mask in own_masks.items():
-                self.occupied[key] = self.occupied.get(key, 0) | mask
+                self.occupied[key] = self.occupied[key] | mask if key in self.occupied else mask
         self._occupied_with_margin: dict[ChunkKey, int] = {}
         self._unseen_beacon = Beacon(world.beacon_position)
         self._beacon_masks = masks_with(world.beacon_position)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from functools import cached_property
-from itertools import islice, product
+from itertools import product
 
 from msgspec import Struct
 
@@ -43,11 +43,17 @@ class ChunkView(Struct, frozen=True):
 
 
 class SpectatorView:
-    """One tick of a world. Nothing is computed until it is asked for."""
+    """One tick of a world. Only the news is computed before it is asked for."""
 
     def __init__(self, view_builder: ViewBuilder) -> None:
         self._world = view_builder.world
         self._occupied = view_builder.occupied
+        self.news = [
+            News(player.name, event)
+            for player in self._world.players.values()
+            for event in player.events
+            if event.event_type in _NOTABLE
+        ][:_MOST_NEWS]
 
     def has_content(self, key: ChunkKey) -> bool:
         """Whether a chunk has anything to show. The answer stays the same for the whole tick."""
@@ -61,16 +67,6 @@ class SpectatorView:
         resources = list(cells_in(key, self._world.terrain.resources(key))) if made else []
         events = self._events.get(key, [])
         return ChunkView(made.ground if made else None, resources, pieces, events)
-
-    @cached_property
-    def news(self) -> list[News]:
-        notable = (
-            News(player.name, event)
-            for player in self._world.players.values()
-            for event in player.events
-            if event.event_type in _NOTABLE
-        )
-        return list(islice(notable, _MOST_NEWS))
 
     @cached_property
     def chunks_around_beacon(self) -> set[ChunkKey]:

@@ -67,15 +67,14 @@ class ChangeEncoder:
             old = before.pop(piece.id, None)
             if old is None:
                 objects.append((self._new_handle(piece.id), piece))
-            elif old != piece:
-                position, sight = piece.position, piece.sight
-                if position != old.position or sight != old.sight:
-                    dx, dy = position[0] - old.position[0], position[1] - old.position[1]
-                    handle = handles[piece.id]
-                    moved.append((handle, dx, dy, sight) if sight else (handle, dx, dy))
-                    old = replace(old, position=position, sight=sight)
-                if old != piece:
-                    objects.append((handles[piece.id], _changed_fields(old, piece)))
+                continue
+            position, sight, was = piece.position, piece.sight, old.position
+            if position != was or sight != old.sight:
+                dx, dy, handle = position[0] - was[0], position[1] - was[1], handles[piece.id]
+                moved.append((handle, dx, dy, sight) if sight else (handle, dx, dy))
+                old = replace(old, position=position, sight=sight)
+            if old != piece:
+                objects.append((handles[piece.id], _changed_fields(old, piece)))
         # Events come first: they may still name an object that is gone.
         rows = self._event_rows(events)
         gone = [handles.pop(piece_id) for piece_id in before]

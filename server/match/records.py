@@ -13,7 +13,7 @@ import msgspec
 from msgspec import Struct
 
 from fogline.engine.game import Game, step_validated, world_of
-from fogline.engine.model.plans import Action, Plan, overridden
+from fogline.engine.model.plans import Action, Plan, interned, overridden
 from fogline.engine.model.serialization import checksum_of, event_rows, restore, state_rows
 from fogline.engine.model.world import Player, World
 from fogline.engine.too_large import TooLarge
@@ -38,7 +38,7 @@ _CODED_ACTIONS = (
     ),
     *map(Action, ["HEAL", "SELF_DESTRUCT"]),
 )
-_CODE_OF = {action: code for code, action in enumerate(_CODED_ACTIONS)}
+_CODE_OF = {interned(action): code for code, action in enumerate(_CODED_ACTIONS)}
 _LONGEST_PACKED_ACTION = 64
 _LARGEST_CHECKPOINT_BYTES = 2**30
 _INFLATE_BYTES = 2**20

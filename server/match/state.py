@@ -159,8 +159,9 @@ class Match:
     def left_ms(self, now: float, player: str | None = None) -> int:
         """Until the deadline, or until the player's time bank is empty if that is sooner."""
         seconds = self._seconds_left(now)
-        bank = self.forfeits.bank_seconds(player, now) if player else seconds
-        return int(1000 * min(seconds, bank))
+        if player and self.settings.time_bank_seconds is not None:
+            seconds = min(seconds, self.forfeits.bank_seconds(player, now))
+        return int(1000 * seconds)
 
     def register(self, registration: Registration) -> None:
         """Add a player, or replace its token. After the start it joins with the next tick."""
@@ -203,12 +204,12 @@ class Match:
         self, slot: Slot, message: PlanMessage, now: float, ids_by_handle: Mapping[int, str] = {}
     ) -> Submission:
         """Put a plan in its slot, or raise `PlanRejected` and leave the slot as it was."""
-        if self.is_open:
+        if is_open := self.is_open:
             attempts = self._attempts[slot] = self._attempts.get(slot, 0) + 1
             if attempts > self._plans_per_tick:
                 too_many = f"more than {self._plans_per_tick} plans in one tick"
                 raise PlanRejected("COMMAND_RATE_LIMITED", too_many)
-        if not self.is_open or not (self.pauses or self._seconds_left(now)):
+        if not is_open or not (self.pauses or self._seconds_left(now)):
             raise PlanRejected("COMMAND_WINDOW_CLOSED", "no tick is open for plans")
         if why := self.forfeits.players.get(slot[0]):
             raise PlanRejected("COMMAND_WINDOW_CLOSED", f"the player has forfeited: {why.reason}")
