@@ -90,13 +90,30 @@ def test_the_page_says_what_needs_the_tab_and_work_waits_for_a_standing_order(pl
 
 def test_building_waits_for_a_route_and_a_cancelled_route_is_reported(play):
     red = play()
-    red.press("c", "ArrowDown", "Enter", "1")
+    red.press("c", "s", "2")
+    red.reads("#log", "Core cancelled “Migrate down” for “Build a Vanguard”.")
+    red.press("1", "1")
+    red.reads("#log", "Core cancelled “Build a Vanguard” for “Build a Worker”.")
+    red.reads("#log", "Core builds only one Unit a tick")
+    red.press("Backspace", "ArrowDown", "Enter", "1")
     red.reads("#roster", "Go to [0, 3], then Build a Worker")
     red.press("n", "ArrowUp", "ArrowUp", "Enter", "d")
     red.reads("#log", "Worker 1 cancelled “Go to [1, 0]” for “Step right”.")
     red.end_turns(5)
     red.reads("#log", "Core built a Worker")
     assert red.piece(1)["position"] == [0, 3]
+
+
+def test_taking_back_stops_what_the_server_would_go_on_with(play):
+    red = play("frontier", [CORE, WORKER, piece(3, "WORKER", (3, 2))])
+    red.press("c", "ArrowUp", "Enter", "n", "o", "n", *["ArrowDown"] * 7, "Enter")
+    red.end_turns()
+    before = [red.piece(n)["position"] for n in (1, 2, 3)]
+    red.press("c", "Backspace", "n", "Backspace", "n", "Backspace")
+    red.reads("#log", "Worker 1 cancelled “Explore”.")
+    red.end_turns()
+    expect(red.page.locator("#roster button", has_text="Idle")).to_have_count(3)
+    assert [red.piece(n)["position"] for n in (1, 2, 3)] == before
 
 
 def test_a_second_tab_takes_over_the_names_and_the_routes(play, new_page):
@@ -109,9 +126,14 @@ def test_a_second_tab_takes_over_the_names_and_the_routes(play, new_page):
     red.page.goto(first.url)
     expect(red.page.locator("#roster button", has_text="Worker 2")).to_contain_text("Go to [3, 5]")
     expect(first.locator("#saved")).to_contain_text("Another tab gives the orders")
-    red.page = first
+    second, red.page = red.page, first
     red.press("c")
-    red.end_turns(2)
+    expect(second.locator("#saved")).to_contain_text("Another tab gives the orders")
+    red.end_turns()
+    first.close()
+    red.page = second
+    red.reads("#saved", "Keep this tab open for the later steps of Worker 2.")
+    red.end_turns()
     assert red.piece(3)["position"] == [3, 5]
 
 

@@ -171,14 +171,18 @@ def test_closing_the_page_stops_a_route_but_not_a_standing_order(play, new_page,
     assert red.piece(2)["position"] == end
 
 
-def test_a_reload_keeps_the_map_the_routes_and_the_plan(play):
+def test_a_reload_keeps_the_map_the_routes_the_plan_and_the_log(play):
     red = play(red=[CORE, piece(2, "WORKER", (20, 2))], map={"resources": [[20, 0]]})
     red.press("c", "n", *["ArrowDown"] * 4, "Enter")
-    red.end_turns(2)
+    red.end_turns()
+    red.press("c", "b")
+    red.end_turns()
     red.press("2")
     red.reads("#saved", "Orders saved")
     red.page.reload()
     red.reads("#roster", "Build a Vanguard")
+    expect(red.page.locator("#log button")).to_contain_text(["Core could not pick up"])
+    expect(red.page.locator("#log button")).to_have_count(1)
     red.click([20, 0])
     red.reads(".tooltip", "resource, as remembered")
     red.end_turns(2)

@@ -45,8 +45,10 @@ def test_the_zone_is_drawn_and_a_carrier_outside_it_is_sent_there(play, page):
         map={"beacon": {"carrier_id": uid(2)}},
     )
     red.reads("body", "the Beacon scores only here")
+    red.press("c")
+    red.reads("#zone", "Your Beacon ★ scores nothing here")
+    red.reads("#score", "breaks ties")
     red.click([edge + 1, 0])
-    red.reads("body", "Your Beacon ★ scores nothing here")
     red_in_ground = """cell => document.querySelector(".board canvas").getContext("2d")
         .getImageData(...board.pixelOf(cell), 1, 1).data[0]"""
     inside, outside = (page.evaluate(red_in_ground, [x, 0]) for x in (edge, edge + 1))
@@ -127,13 +129,34 @@ def test_a_migrating_core_is_not_labelled_as_waiting(play, page):
     assert not any("Wait" in words for words in page.evaluate("labels"))
 
 
-def test_end_turn_stays_in_view_on_a_phone(play, page):
+def test_a_click_on_the_arrow_to_the_beacon_means_the_beacon(play, page):
+    red = play(red=[piece(1, "CORE", (40, 30)), piece(2, "WORKER", (41, 30))])
+    red.click([41, 30])
+    box, (x, y) = page.locator(".board").bounding_box(), page.evaluate("board.beaconArrow")
+    page.mouse.click(box["x"] + x, box["y"] + y)
+    red.reads("#hint", "To [0, 0]")
+    page.mouse.click(box["x"] + x, box["y"] + y)
+    red.reads("#roster", "Go to [0, 0]")
+
+
+def test_a_player_who_waits_for_the_start_is_told_that_it_is_connected(site, page):
+    path = "/matches/" + site.match(min_players=2)["id"]
+    page.goto(f"{path}/play#token={site.post(f'/api{path}/players', name='red')['token']}")
+    expect(page.locator("#saved")).to_contain_text("Connected.")
+
+
+def test_prompts_warnings_and_end_turn_stay_in_view_on_a_phone(play, page):
     page.set_viewport_size({"width": 390, "height": 700})
-    red = play()
+    red = play(red=[CORE, piece(2, "WORKER", (0, 2))])
+    page.locator(".builds").evaluate("builds => builds.scrollIntoView({block: 'center'})")
+    page.get_by_title("Build a Worker").click()
+    expect(page.locator("#prompt")).to_be_in_viewport(ratio=1)
     page.get_by_role("heading", name="Legend").scroll_into_view_if_needed()
-    expect(page.locator("#end-turn")).to_be_in_viewport(ratio=1)
+    for selector in "#prompt", "#end-turn":
+        expect(page.locator(selector)).to_be_in_viewport(ratio=1)
     page.locator("#end-turn").click()
     red.await_tick(2)
+    expect(page.locator(".alert")).to_be_in_viewport(ratio=1)
 
 
 def test_the_last_of_thirteen_sees_the_last_ticks_outcome_and_its_own_row(site, page):

@@ -9,8 +9,9 @@ from fogline.engine.geometry.grid import disc
 from fogline.engine.navigation.astar import Budget
 from fogline.engine.navigation.knowledge import Knowledge
 from fogline.engine.navigation.long_routes import head_for
+from fogline.engine.navigation.navigator import Navigator
 from fogline.engine.navigation.routes import route
-from fogline.engine.rulesets import FRONTIER
+from fogline.engine.rulesets import CLASSIC, CONTEST, FRONTIER
 from fogline.engine.views.fog import ViewBuilder
 from fogline.engine.world_setup import WorldSetup
 from fogline.protocol.codec import pack
@@ -19,7 +20,15 @@ from fogline.protocol.diffs.player import ViewEncoder
 from fogline.protocol.diffs.spectator import SceneDecoder
 from fogline.protocol.server_messages import rules_as_data
 from fogline.server.hosting.spectator_feed import SpectatorFeed
-from tests.boards import crowded_scenario, play, random_plans, under_every_ruleset, world_of
+from tests.boards import (
+    crowded_scenario,
+    piece,
+    play,
+    random_plans,
+    scenario,
+    under_every_ruleset,
+    world_of,
+)
 from tests.protocol.diffs.test_spectator import admit
 from tests.protocol.reader import by_id, plain
 
@@ -133,7 +142,7 @@ def test_the_page_reads_a_spectators_frames_as_python_does(in_browser, rules):
 
 
 def random_trips(rng, view):
-    for mover in [piece for piece in view.objects if piece.controlled]:
+    for mover in [own for own in view.objects if own.controlled]:
         cells = around(view.rules, mover.position, rng.choice([3, 7, 12]))
         for target in rng.sample(cells, 4):
             yield mover, target, rng.choice([5, 10_000, 10_000])
@@ -165,6 +174,85 @@ def test_the_page_plans_the_routes_that_python_plans(in_browser, rules):
         reasons |= {planned.reason for planned in expected}
     assert reasons >= {None, "IMPASSABLE", "UNKNOWN_DESTINATION", "NO_ROUTE", "SEARCH_LIMIT"}
     assert ("OUT_OF_BOUNDS" in reasons) == rules.has_standing_orders
+
+
+_START_WALKING = """async (text) => {
+  const { FrameReader } = await import("/static/protocol/frames.js");
+  const { Terrain } = await import("/static/protocol/terrain.js");
+  const { Orders } = await import("/static/play/orders.js");
+  const { Outbox } = await import("/static/play/outbox.js");
+  const reader = new FrameReader(JSON.parse(text), new Terrain());
+  const orders = new Orders(window.outbox = new Outbox(() => {}, {}));
+  orders.onGivenUp = (piece, words) => { throw new Error(words); };
+  window.walk = (text) => {
+    const { frame, id, target } = JSON.parse(text);
+    const scene = reader.read(frame);
+    orders.advance(scene, null);
+    const mover = scene.pieces.find((piece) => piece.id === id);
+    if (!orders.targetOf(mover)) orders.give(scene, mover, { type: "MOVE_TO", target });
+    return JSON.stringify({ unit_actions: { [id]: outbox.actionOf(id) } });
+  };
+}"""
+
+
+def page_planner(page, rules):
+    welcome, encoder = {"rules": rules_as_data(rules), "words": WORDS}, ViewEncoder()
+    page.evaluate(_START_WALKING, pack(welcome, text=True).decode())
+
+    def plan_step(view, target):
+        trip = {"frame": encoder.frame(view, 0), "id": view.units[0].id, "target": target}
+        return json.loads(page.evaluate("text => walk(text)", pack(trip, text=True).decode()))
+
+    return plan_step
+
+
+def python_planner():
+    navigator = Navigator()
+
+    def plan_step(view, target):
+        navigator.go_to(view.units[0], target)
+        return plain(navigator.steer(view))
+
+    return plan_step
+
+
+def ticks_to_the_centre_and_home(world, plan_step):
+    view = play(world)["red"]
+    for target in (0, 0), view.core.position:
+        while view.units[0].position != target:
+            assert view.tick < 300, f"pacing at {view.units[0].position}"
+            view = play(world, {"red": plan_step(view, target)})["red"]
+    return view.tick
+
+
+@pytest.mark.parametrize(
+    ("rules", "seed"), [(CLASSIC, 31), (CONTEST, 57), (CLASSIC, 1), (CONTEST, 1)]
+)
+def test_the_page_and_the_navigator_both_arrive_on_generated_maps(page, rules, seed):
+    by_page, by_python = (
+        ticks_to_the_centre_and_home(WorldSetup(rules, str(seed)).new_world(["red", "blue"]), steps)
+        for steps in (page_planner(page, rules), python_planner())
+    )
+    assert by_page <= 1.5 * by_python
+
+
+def behind_a_wall(*enemy_cells):
+    """Red is walled in, but for gaps at [4, 0] and [4, 8]."""
+    box = [[x, y] for x in range(4, 12) for y in range(-2, 11) if x in (4, 11) or y in (-2, 10)]
+    wall = [cell for cell in box if cell not in ([4, 0], [4, 8])]
+    red = [piece(1, "CORE", (10, 4)), piece(2, "WORKER", (9, 0))]
+    blue = [piece(n, "WORKER", cell) for n, cell in enumerate(enemy_cells, 8)]
+    players = {"red": red, "blue": [piece(7, "CORE", (-20, 20)), *blue]}
+    return world_of(scenario(players, obstacles=wall))
+
+
+def test_the_page_walks_round_enemies_that_it_no_longer_sees(page):
+    assert ticks_to_the_centre_and_home(behind_a_wall((4, 0)), page_planner(page, CLASSIC)) < 70
+
+
+def test_the_page_gives_up_a_route_on_which_enemies_keep_turning_it_back(page):
+    with pytest.raises(Exception, match="gave up its route: objects in its way keep turning it"):
+        ticks_to_the_centre_and_home(behind_a_wall((4, 0), (4, 8)), page_planner(page, CLASSIC))
 
 
 _PREVIEW = """async (text) => {
