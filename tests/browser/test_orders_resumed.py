@@ -45,13 +45,12 @@ def test_a_stored_route_goes_on_only_from_where_the_page_left_its_unit(red, new_
         bot.submit(1, {})
         bot.submit(2, plan({2: UP, 3: RIGHT}))
         bot.submit(3, {})
-        bot.submit(4, plan({2: UP}))
-        bot.submit(5, {"final": False})
+        bot.submit(4, {"final": False})
         reopen(red, new_page)
         red.reads("#log", "Worker 2 dropped “Go to [3, 7]”")
         expect(red.page.locator("#log li")).to_have_count(1)
     red.end_turns()
-    assert [red.piece(n)["position"] for n in (2, 3, 4)] == [[2, 1], [4, 3], [4, 4]]
+    assert [red.piece(n)["position"] for n in (2, 3, 4)] == [[2, 2], [4, 3], [4, 4]]
 
 
 def test_the_newest_order_stands_whether_the_first_page_is_open_or_not(red, new_page):

@@ -64,6 +64,7 @@ export function hint(scene, game, { selected, pending, preview, cursor, targetId
   const reason = game.orders.routes.get(selected.id)?.reason;
   if (reason) return `It is held up: ${describeReason(reason)}.`;
   if (game.orders.routes.get(selected.id)?.steps.length && selected.type !== "CORE") {
+    if (game.orders.goals.get(selected.id)?.onArrival) return "On its way.";
     return selected.type === "WORKER"
       ? "On its way. Harvest, Deposit or Pick up now, and it does so on arrival."
       : "On its way. Pick up the Beacon now, and it does so on arrival.";

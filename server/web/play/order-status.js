@@ -38,8 +38,7 @@ export class OrderStatus {
  * @returns {[string, boolean]} The words, and whether something waits on this tab.
  */
 function summaryOf({ scene, outbox, orders, own, savedState, isInCharge, isConnected }) {
-  if (isConnected && !scene)
-    return ["Connected. You can give orders once you are on the map.", false];
+  if (isConnected && !scene) return ["Connected.", false];
   if (!isInCharge) return ["Another tab gives the orders. Click the board to take over.", true];
   const states = own.map((piece) => outbox.stateOf(planKeyOf(piece)));
   const count = (/** @type {string} */ state) => states.filter((s) => s === state).length;

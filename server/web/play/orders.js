@@ -3,7 +3,7 @@ import { describeAction, describeReason } from "../text/events.js";
 import { Journey } from "./journey.js";
 import { STALE_TICKS } from "./outbox.js";
 import { CORE, isWork, sameAction, standingOrderOf } from "./plans.js";
-import { isAsLeft, leftAs } from "./resuming.js";
+import { isAsLeft, isLastStep, leftAs } from "./resuming.js";
 
 /** @import { Action } from "../text/events.js" */
 /** @import { Cell } from "../grid.js" */
@@ -135,9 +135,11 @@ export class Orders {
       const goal = this.goals.get(piece.id);
       if (!goal || this.#stillHolds(scene, piece, goal, before)) continue;
       const { order, onArrival, left } = goal;
-      const wasLastStep = left && left.tick < scene.tick && sameCell(left.to, order.target ?? []);
-      const lost = inWords([wasLastStep ? null : order, onArrival]);
-      if (lost) this.onGivenUp(piece, `dropped “${lost}”: it has moved or had another order since`);
+      const wasPlayed =
+        left && left.tick < scene.tick && !this.#outbox.isUnconfirmed(planKeyOf(piece));
+      const lost = inWords([wasPlayed && isLastStep(left, order) ? null : order, onArrival]);
+      if (lost)
+        this.onGivenUp(piece, `dropped “${lost}”: it may have moved or had another order since`);
       this.forgetGoal(piece);
       this.#outbox.discard(planKeyOf(piece));
     }

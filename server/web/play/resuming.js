@@ -34,6 +34,9 @@ export function leftAs({ tick, grid }, { position, migration, cargo }, action, w
   return { tick, from: position, to, action, cargo, wasOffline };
 }
 
+/** @type {(left: Left, order: Action) => boolean} */
+export const isLastStep = ({ to }, { target }) => Boolean(target) && sameCell(to, target);
+
 /**
  * After ticks that the page did not see: whether nothing but its own order has moved or used it.
  * @param {Scene} scene
@@ -45,10 +48,11 @@ export function leftAs({ tick, grid }, { position, migration, cargo }, action, w
 export function isAsLeft({ tick, events }, piece, order, left, isInDoubt) {
   const isAt = (/** @type {Cell} */ cell) => sameCell(piece.position, cell);
   if (sameAction(standingOrderOf(piece), order)) return true;
-  if (isInDoubt && isAt(left.from)) return true;
+  const deeds = events.filter(({ actor_id }) => actor_id === piece.id);
+  const mayBeBack = tick > left.tick + 1 && (deeds.length > 0 || isLastStep(left, order));
+  if (isInDoubt && isAt(left.from) && !mayBeBack) return true;
   // The server kept this order, and keeps it no longer.
   if (sameAction(left.action ?? order, order)) return Boolean(order.target) && isAt(order.target);
-  const deeds = events.filter(({ actor_id }) => actor_id === piece.id);
   if (piece.type === "CORE") return isAt(piece.migration ? left.from : left.to);
   if (tick === left.tick + 1) return isAt(deeds.some(isFailure) ? left.from : left.to);
   return isAt(left.to) && !deeds.length && (isWork(left.action) || piece.cargo === left.cargo);
