@@ -34,6 +34,8 @@ _LEAST_JOBS_AT_ONCE = 256
 _RETRIES = 2
 _POOL = ProcessPool()
 """A worker's. Its processes end when the worker does."""
+_UNPACKING = asyncio.Lock()
+"""A snapshot that is sent again is removed first, which must not overtake its unpacking."""
 
 
 @asynccontextmanager
@@ -87,10 +89,12 @@ class _DaskExecutor:
     async def share(self, key: str, snapshot: Snapshot) -> None:
         """As a plugin, which the scheduler sends once to each worker, now or when it joins."""
         self._plugins.append(name := f"{self._folder}/{key}")
-        try:
-            await self._client.register_plugin(_SnapshotPlugin(name, snapshot), name)
-        except OSError as error:
-            raise WorkerLost(f"a snapshot did not reach every worker: {error}") from None
+        for _ in range(1 + _RETRIES):
+            with suppress(OSError):
+                await self._client.register_plugin(_SnapshotPlugin(name, snapshot), name)
+                return
+            await asyncio.sleep(1)  # A worker has died, and the scheduler is about to drop it.
+        raise WorkerLost("a snapshot did not reach every worker, in several tries")
 
     async def run(self, job: Callable[[Path], Awaitable[Result]]) -> Result:
         task = partial(_run_on_worker, job, self._folder, *self._needs)
@@ -122,12 +126,15 @@ class _SnapshotPlugin(distributed.WorkerPlugin):
         self._folder, self._snapshot = folder, snapshot
 
     async def setup(self, worker: distributed.Worker) -> None:
-        await asyncio.to_thread(self._snapshot.unpack, Path(worker.local_directory, self._folder))
+        folder = Path(worker.local_directory, self._folder)
+        async with _UNPACKING:
+            await asyncio.to_thread(self._snapshot.unpack, folder)
         del self._snapshot
 
     async def teardown(self, worker: distributed.Worker) -> None:
         folder = Path(worker.local_directory, self._folder)
-        await asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True)
+        async with _UNPACKING:
+            await asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True)
 
 
 async def _run_on_worker(

@@ -38,13 +38,25 @@ def test_a_lost_worker_changes_no_result_and_an_unfit_one_is_refused_by_name(tmp
     assert far["ratings"] == near["ratings"]
     assert [m["checksum"] for m in far["matches"]] == [m["checksum"] for m in near["matches"]]
     assert (tmp_path / "far/entrants/ada/match-0006.log").exists()
-    assert (tmp_path / "cluster/two/log").read_text().count("Starting Worker plugin fogline") == 2
+    snapshots_sent = (tmp_path / "cluster/two/log").read_text().count("Starting Worker plugin fog")
+    assert 2 <= snapshots_sent <= 4  # Once each, and again if the kill met their sharing.
     assert not list(tmp_path.glob("cluster/two/**/made.py"))
 
     cluster.add_workers("bare", PATH=str(tmp_path))
     done = fogline(*arguments, "--cluster", cluster.address, cwd=tmp_path)
     assert "the worker bare (tcp://127.0.0.1" in error_of(done)
     assert "no bwrap" in done.stderr
+
+
+def test_a_worker_that_dies_on_getting_a_snapshot_stops_nothing(tmp_path, cluster):
+    dies = "from fogline.scripts.players.snapshots.snapshot import Snapshot\n"
+    dies += "import os; Snapshot.unpack = lambda *_: os._exit(1)"
+    write(tmp_path, {"dies.py": dies, "mine.py": "def act(view): pass"})
+    cluster.add_workers("good")
+    cluster.add_workers("frail", DASK_DISTRIBUTED__WORKER__PRELOAD=str([f"{tmp_path}/dies.py"]))
+    flags = "--ticks", 2, "--seeds", 1, "--cluster", cluster.address
+    assert fogline_json("compare", "mine.py", "idle", *flags, cwd=tmp_path)["draws"] == 2
+    assert cluster.processes["frail"].poll() == 1
 
 
 def test_a_worker_of_another_version_is_refused(tmp_path, cluster):
