@@ -53,8 +53,6 @@ class Outcome:
     load: Load
     report: Report
     timings: Timings
-    metrics: Mapping[str, float]
-    """The server's, read at the end."""
 
 
 class LoadTest:
@@ -123,7 +121,7 @@ class LoadTest:
         report = build_report(
             counters, load.tick_seconds, plans_due, pool.cpu_share, growth, metrics
         )
-        return Outcome(load, report, counters.timings, metrics)
+        return Outcome(load, report, counters.timings)
 
     async def _start(self, match_id: str) -> None:
         try:

@@ -20,13 +20,15 @@ def progress_bar() -> Iterator[ShowProgress]:
     columns = "{task.description}", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
     bar = Progress(*columns, console=console, transient=True, refresh_per_second=4)
     row, printed_at = bar.add_task("Starting", total=None), time.monotonic()
+    is_terminal = console.is_terminal
 
     def show(stage: str, done: int, total: int) -> None:
         nonlocal printed_at
-        bar.update(row, description=stage, completed=done, total=total)
-        if not console.is_terminal and time.monotonic() - printed_at > _SECONDS_BETWEEN_LINES:
+        if is_terminal:
+            bar.update(row, description=stage, completed=done, total=total)
+        elif time.monotonic() - printed_at > _SECONDS_BETWEEN_LINES:
             console.print(f"{stage}: {done} of {total}")
             printed_at = time.monotonic()
 
-    with bar if console.is_terminal else nullcontext():
+    with bar if is_terminal else nullcontext():
         yield show

@@ -71,7 +71,7 @@ async def play(live, recent_plans, **settings):
 async def over_http(match, routes, token):
     answers, headers = {}, {"Authorization": f"Bearer {token}"} if token else {}
     for method, template in sorted(routes.http):
-        path = template.format(id=match.id, name="red", ladder="class", entrant="red")
+        path = template.format(id=match.id, name="red", ladder="class", entrant="red", number=1)
         answer = await match.live.public.request(method, path, headers=headers)
         # Its samples measure the process, so only their names and labels can be compared.
         text = re.sub(r" \S+\n", "\n", answer.text) if path == "/metrics" else answer.text

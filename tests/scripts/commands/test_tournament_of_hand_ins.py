@@ -47,7 +47,8 @@ def test_a_folder_of_hand_ins_gives_a_ranking_and_a_folder_for_each_author(tmp_p
         if file.suffix == ".fogline":
             assert sum(1 for _ in Replay(file)) == 7
             assert b"secret" not in gzip.decompress(content)
-        assert (b"ada's secret" in content) == (file.parent.name == "ada" and file.suffix == ".log")
+        is_adas_log = file.parent.name == "ada" and file.name.endswith((".log", ".notes.json"))
+        assert (b"ada's secret" in content) == is_adas_log
         assert b"frail secret" not in content or file.parent.name == "slow"
 
 

@@ -9,12 +9,11 @@ import pytest
 
 from fogline.protocol import ConnectionFailed, enter
 from fogline.protocol.codec import Close
-from fogline.scripts.common.runtime import Failure
 from fogline.scripts.ladder.bot_command import play_ladder
 from fogline.scripts.players.processes import ProcessOptions
-from fogline.scripts.players.specs import BotSpec, lone_spec
+from fogline.scripts.players.specs import BotSpec
 from fogline.scripts.terminal.status import printing_status
-from tests.commands import error_of, needs
+from tests.commands import error_of, fogline, needs
 from tests.ladder_commands import short_ladder
 from tests.live import eventually
 from tests.mock_ladder import CLOSED, LOST, READY, scripted
@@ -62,8 +61,8 @@ async def test_a_bot_that_cannot_start_is_told_why_and_forfeits_nothing(tmp_path
 
 def test_a_file_in_another_language_is_told_to_use_stdio(tmp_path):
     (tmp_path / "bot.js").touch()
-    with pytest.raises(Failure, match="stdio:COMMAND"):
-        lone_spec(str(tmp_path / "bot.js"), [])
+    seat = "--url", "ws://127.0.0.1:1/ladders/spring/play", "--token", "secret"
+    assert "=stdio:./bot.js" in error_of(fogline("bot", "bot.js", *seat, cwd=tmp_path))
 
 
 async def test_a_sandboxed_stdio_bot_plays_and_leaves_no_file(tmp_path):

@@ -11,4 +11,4 @@ def outcome_of(load, **figures):
     """The outcome of a load test in which nothing was measured but `figures`."""
     counters, metrics = Counters(), defaultdict(float)
     report = build_report(counters, load.tick_seconds, 0, 0, metrics, metrics)
-    return Outcome(load, replace(report, **figures), counters.timings, metrics)
+    return Outcome(load, replace(report, **figures), counters.timings)
