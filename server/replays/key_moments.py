@@ -1,4 +1,4 @@
-"""What is worth finding in a match: Beacon changes, lost Cores and orders that failed."""
+"""What is worth finding in a match: Beacon changes, lost Cores, failed orders and missed ticks."""
 
 from collections.abc import Iterable
 from typing import Literal
@@ -8,7 +8,7 @@ from msgspec import Struct
 from fogline.engine.geometry.grid import Cell
 from fogline.engine.model.events import Event, failure_of
 
-Kind = Literal["BEACON", "CORE_LOST", "FAILURE"]
+Kind = Literal["BEACON", "CORE_LOST", "FAILURE", "MISSED"]
 
 _KINDS: dict[str, Kind] = {
     "BEACON_PICKED_UP": "BEACON",
@@ -24,11 +24,11 @@ class KeyMoment(Struct, array_like=True):
     kind: Kind
     player: str
     cause: str
-    """A failure's reason code, and otherwise the event's type."""
+    """The reason for a failure or a missed tick, and otherwise the event's type."""
     count: int
-    """How many of the player's events in the tick had this cause."""
+    """How many of the player's events in the tick had this cause, or the ticks missed in a row."""
     position: Cell | None
-    """Of the first of them."""
+    """Of the first of the events, or of the Core at the first missed tick."""
 
 
 def key_moments(player: str, events: Iterable[Event]) -> list[KeyMoment]:

@@ -243,6 +243,7 @@ async def test_history_brings_the_key_moments():
     assert [moment for sample in history for moment in sample["moments"]] == [
         [1, "BEACON", "red", "BEACON_PICKED_UP", 1, [10, 11]],
         [3, "FAILURE", "red", "NOT_RESOURCE_CELL", 1, [10, 11]],
+        [1, "MISSED", "blue", "DISCONNECTED", 3, [40, 40]],
     ]
 
 
