@@ -29,7 +29,9 @@ circle { fill: #2563a8; }
 .grid td { text-align: center; }
 .grid .name { position: sticky; left: 0; background: white; }
 li { overflow-wrap: anywhere; }
-@media (max-width: 500px) { table { font-size: 13px; } th, td { padding: 4px 6px; } }
+@media (max-width: 600px) { table { font-size: 12px; } th, td { padding: 4px 3px; }
+  thead th { vertical-align: bottom; } .plot { min-width: 10vw; }
+  .ranking .name { max-width: 22vw; } .plot ~ th { writing-mode: vertical-rl; } }
 """
 
 
