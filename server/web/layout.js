@@ -36,6 +36,7 @@ export class MatchLayout {
   /** @param {string} matchId */
   constructor(matchId) {
     this.#matchId = matchId;
+    this.replayLink = el("a", { href: linkTo(matchId, "replay") }, "Watch the replay");
     this.board.element.append(this.#notice);
     document.title = `Match ${matchId} · Fogline`;
     document.body.className = "match";
@@ -74,8 +75,10 @@ export class MatchLayout {
             ? "This server is showing as many replays as it may. Waiting for a place…"
             : "The connection is lost. Trying again…",
         ),
-      onRefused: (reason) =>
-        this.notify(describeRefusal(reason), " ", el("a", { href: urlOf() }, "Go to the lobby")),
+      onRefused: (reason) => {
+        this.notify(describeRefusal(reason), " ", el("a", { href: urlOf() }, "Go to the lobby"));
+        document.body.classList.toggle("refused", !this.board.scene);
+      },
     };
   }
 
@@ -99,8 +102,7 @@ export class MatchLayout {
     } else if (type === "status") {
       this.notify();
     } else if (type === "end") {
-      const replay = el("a", { href: linkTo(this.#matchId, "replay") }, "Watch the replay");
-      this.notify(ending(message), " ", message.ticks && !message.deleted ? replay : "");
+      this.notify(ending(message), " ", message.ticks && !message.deleted ? this.replayLink : "");
     }
   }
 }

@@ -1,3 +1,4 @@
+import { actionIn, isActionMissing, isWellOnScreen } from "./board/action.js";
 import { el, section } from "./dom.js";
 import { keyOf } from "./grid.js";
 import { MatchLayout } from "./layout.js";
@@ -10,15 +11,16 @@ import { StandingsPanel } from "./panels/standings.js";
 import { Connection } from "./protocol/connection.js";
 import { FrameReader } from "./protocol/frames.js";
 import { CHUNK_SIDE } from "./protocol/terrain.js";
+import { decidingScore } from "./text/status.js";
 
 /** @import { Cell } from "./grid.js" */
-/** @import { Followed } from "./panels/following.js" */
 /** @import { Scene } from "./protocol/frames.js" */
 /** @import { Message, Standing } from "./protocol/types.js" */
 
 // Well below the rate that the server allows.
 const LOOK_PAUSE_MS = 200;
-const MOST_CORES_FRAMED = 8;
+const TICKS_BETWEEN_SEARCHES = 10;
+const SEARCH_CELLS = 80;
 
 /** What the watch and replay pages share. It asks only for the chunks on screen. */
 export class SpectatorPage {
@@ -35,6 +37,8 @@ export class SpectatorPage {
   #standings;
   /** @type {Standing[]} */
   #rows = [];
+  /** @type {Record<string, string>} */
+  #forfeits = {};
   #following;
   #finder;
   #newsSince = Number.POSITIVE_INFINITY;
@@ -45,6 +49,12 @@ export class SpectatorPage {
   #isLookDue = false;
   /** The most that a server grants by default. */
   #mostChunksAcross = 8;
+  /** @type {"" | "due" | "asked"} One look far around the Beacon, for action that left the screen. */
+  #search = "";
+  #searchedTick = 0;
+  /** Messages are handled in turn, because one may have to wait for the players' names. */
+  #handled = Promise.resolve();
+  #hasColours = false;
 
   /**
    * @param {string} matchId
@@ -60,9 +70,13 @@ export class SpectatorPage {
     this.#following = new Following(board, palette, () => this.follow(""));
     const finder = new PlayerFinder(matchId, (name) => this.follow(name));
     this.#finder = finder;
-    finder.onNames = (names) => this.#offer(names);
+    finder.onNames = (names) => {
+      // In the order of joining, so that every visit gives each player the same colour.
+      for (const name of names) palette.of(name);
+      this.#offer(names);
+    };
     stage.prepend(this.#following.element);
-    extras.append(finder.element, el("label", {}, "Show ", this.#fog));
+    extras.append(finder.element, el("label", { className: "fog" }, "Show ", this.#fog));
     sidebar.append(
       section("Standings", this.#standings.element, this.chart.element),
       section("News", this.feed.element, this.#newsNote),
@@ -76,10 +90,28 @@ export class SpectatorPage {
     };
     board.onPan = (target) => this.#onPan(target);
     const listener = this.layout.listener((message) => this.#handle(message));
-    const { onRefused } = listener;
-    listener.onRefused = (reason) =>
-      onRefused(reason === "UNAUTHORIZED" && !token ? "PRIVATE_MATCH" : reason);
-    this.connection = new Connection(`/matches/${matchId}/${role}`, { token }, listener);
+    /** @param {() => unknown} action */
+    const inTurn = (action) => {
+      this.#handled = this.#handled.then(action).then(() => {}, reportError);
+    };
+    this.connection = new Connection(
+      `/matches/${matchId}/${role}`,
+      { token },
+      {
+        onMessage: (message) => {
+          if (!this.#hasColours && ["snapshot", "recap", "history"].includes(message.type)) {
+            this.#hasColours = true;
+            inTurn(() => finder.loadNames());
+          }
+          inTurn(() => listener.onMessage(message));
+        },
+        onLost: (reason) => inTurn(() => listener.onLost(reason)),
+        onRefused: (reason) =>
+          inTurn(() =>
+            listener.onRefused(reason === "UNAUTHORIZED" && !token ? "PRIVATE_MATCH" : reason),
+          ),
+      },
+    );
   }
 
   /** The player whose row is pinned and whose Core the camera follows; nobody if empty. */
@@ -105,7 +137,7 @@ export class SpectatorPage {
     this.player = player;
     this.#fog.value = player;
     this.chart.followed = this.followed;
-    if (this.#rows.length) this.#standings.show(this.#rows, this.followed);
+    if (this.#rows.length) this.#showStandings(this.#rows, this.#forfeits);
     this.#lookSoon();
     this.onChoice();
   }
@@ -122,9 +154,10 @@ export class SpectatorPage {
     } else if (message.type === "recap") {
       this.#catchUp(message);
     } else if (this.#reader && (message.type === "snapshot" || message.type === "diff")) {
-      this.#show(this.#reader.read(message), message.followed);
-    } else if (message.type === "end") {
-      if (message.standings.length) this.showFinalStandings(message.standings);
+      this.#show(this.#reader.read(message), message);
+    } else if (message.type === "end" || message.type === "timeline") {
+      const score = decidingScore(message);
+      if (score) this.chart.suggest(score);
     } else if (message.error === "UNKNOWN_PLAYER") {
       this.#finder.complain(`This match has no player “${this.followed}”.`);
       [...this.#fog.options].find(({ value }) => value && value === this.followed)?.remove();
@@ -147,38 +180,70 @@ export class SpectatorPage {
 
   /**
    * @param {Scene} scene
-   * @param {Followed} [followed]
+   * @param {Message} frame
    */
-  #show(scene, followed) {
+  #show(scene, { type, followed }) {
     const { board } = this.layout;
     const isNewSubject = !board.scene || (scene.player && scene.player !== board.scene.player);
     const own = followed?.standing;
     const isListed = scene.standings.some((row) => row.name === own?.name);
     const standings = own && !isListed ? [...scene.standings, own] : scene.standings;
-    this.#showStandings(standings);
+    this.#showStandings(standings, {});
     this.chart.element.hidden = !standings.length;
     this.layout.showTick(scene.tick);
-    this.chart.add(scene.tick, standings);
+    this.chart.add(scene.tick, standings, scene.tick - 1 === this.layout.lastTick);
     this.feed.show(scene);
     board.show(scene);
-    if (isNewSubject && !this.#following.isCameraFree) board.frame(subjectOf(scene));
+    if (isNewSubject && !this.#following.isCameraFree) this.#frame(scene);
+    else this.#keepActionInView(scene, type === "snapshot");
     if (followed?.name === this.followed) this.#following.show(followed, Boolean(isNewSubject));
   }
 
-  /** @param {Standing[]} standings */
-  #showStandings(standings) {
+  /** @param {Scene} scene */
+  #frame(scene) {
+    const { board } = this.layout;
+    this.#searchedTick = scene.tick;
+    board.frame(actionIn(scene, board));
+  }
+
+  /**
+   * @param {Scene} scene
+   * @param {boolean} isSnapshot A look is answered with one.
+   */
+  #keepActionInView(scene, isSnapshot) {
+    const { board } = this.layout;
+    if (board.isMovedByViewer || this.followed) return;
+    const ticksOn = Math.abs(scene.tick - this.#searchedTick);
+    const isRested = ticksOn >= (isSnapshot ? 1 : TICKS_BETWEEN_SEARCHES);
+    if (this.#search === "asked" && isSnapshot) {
+      this.#search = "";
+      this.#frame(scene);
+    } else if (scene.beacon.carrier_id && !isWellOnScreen(board, scene.beacon.position)) {
+      board.frame(actionIn(scene, board));
+    } else if (!this.#search && isRested && isActionMissing(scene, board)) {
+      [this.#search, this.#lastLook] = ["due", ""];
+      this.#lookSoon();
+    }
+  }
+
+  /**
+   * @param {Standing[]} standings
+   * @param {Record<string, string>} forfeits
+   */
+  #showStandings(standings, forfeits) {
     const names = standings.map((row) => row.name);
     this.layout.palette.assign(names);
     this.#offer(names);
-    this.#rows = standings;
-    this.#standings.show(standings, this.followed);
+    [this.#rows, this.#forfeits] = [standings, forfeits];
+    this.#standings.show(standings, this.followed, forfeits);
+    this.#following.showRank(standings.find((row) => row.name === this.followed));
   }
 
-  /** @param {Standing[]} final The end lists only the leaders, so a pinned row is kept. */
-  showFinalStandings(final) {
-    const isListed = final.some((row) => row.name === this.followed);
-    const pinned = isListed ? [] : this.#rows.filter((row) => row.name === this.followed);
-    this.#showStandings([...final, ...pinned]);
+  /** @param {Message} end It lists only the leaders, so a pinned row is kept. */
+  showFinalStandings({ standings, forfeits = {} }) {
+    const isPinned = (/** @type {Standing} */ row) => row.name === this.followed;
+    const pinned = standings.some(isPinned) ? [] : this.#rows.filter(isPinned);
+    this.#showStandings([...standings, ...pinned], forfeits);
   }
 
   /** @param {Cell} [target] Where ★ or a line of news leads. A fog would show nothing there. */
@@ -204,8 +269,13 @@ export class SpectatorPage {
       this.#isLookDue = false;
       // The first scene is framed from the server's default region, which is wider than the screen.
       if (!this.#reader || !(this.layout.board.scene || this.player)) return;
-      const onScreen = this.layout.board.camera.region(this.#reader.grid);
-      const region = wholeChunks(onScreen, this.#mostChunksAcross);
+      const { camera, scene, isMovedByViewer } = this.layout.board;
+      this.#search = this.#search && !isMovedByViewer && !this.followed ? "asked" : "";
+      const [x, y] = scene?.beacon.position ?? [0, 0];
+      const wanted = this.#search
+        ? [x - SEARCH_CELLS, y - SEARCH_CELLS, x + SEARCH_CELLS, y + SEARCH_CELLS]
+        : camera.region(this.#reader.grid);
+      const region = wholeChunks(wanted, this.#mostChunksAcross);
       const subject = this.player ? { player: this.player } : { region };
       const look = { type: "look", ...subject, follow: this.followed || undefined };
       if (JSON.stringify(look) !== this.#lastLook) this.connection.send(look);
@@ -227,16 +297,4 @@ function wholeChunks(region, mostAcross) {
     chunks[axis + 2] -= Math.ceil(excess / 2);
   }
   return chunks.map((n) => n * CHUNK_SIDE);
-}
-
-/**
- * The cells to open on: a player's own objects, or the Beacon and the Cores nearest to it.
- * @param {Scene} scene
- */
-function subjectOf({ pieces, beacon, grid, player }) {
-  const own = pieces.filter((piece) => piece.controlled).map((piece) => piece.position);
-  if (player && own.length) return own;
-  const cores = pieces.filter((piece) => piece.type === "CORE").map((piece) => piece.position);
-  cores.sort((a, b) => grid.distance(a, beacon.position) - grid.distance(b, beacon.position));
-  return [beacon.position, ...cores.slice(0, MOST_CORES_FRAMED)];
 }

@@ -112,7 +112,7 @@ def test_a_seat_outlives_its_tab_but_not_its_removal(site, page, new_page, allow
     page.close()
     tab.goto(f"/matches/{match['id']}")
     expect(tab.get_by_role("link", name="Resume as visitor")).to_have_attribute("href", link)
-    site.admin.delete(f"/api/matches/{match['id']}/players/visitor").raise_for_status()
+    site.post(f"/api/matches/{match['id']}/players/visitor/token")
     expect(tab.get_by_role("link", name="Resume as visitor")).to_be_hidden()
 
 

@@ -57,11 +57,13 @@ def bot_match(site, request):
     return f"/matches/{match['id']}/replay"
 
 
-def play_duel(site, plans, first_tick=1, is_stopped=False):
+def play_duel(site, plans, first_tick=1, is_stopped=False, rules="classic"):
     """Red sends the plans, and blue never comes. Returns the replay's address."""
-    scenario = DUEL | {"beacon": {"position": [10, 11]}, "tick": first_tick}
+    scenario = DUEL | {"beacon": {"position": [10, 11]}, "tick": first_tick, "rules": rules}
     ticks = 100 if is_stopped else len(plans)
-    match = site.match(scenario=scenario, ticks=ticks, pacing="lockstep", tick_seconds=600)
+    match = site.match(
+        rules=rules, scenario=scenario, ticks=ticks, pacing="lockstep", tick_seconds=600
+    )
     with socket_of(site, match, "play") as socket:
         hello(socket, site.post(f"/api/matches/{match['id']}/players", name="red")["token"])
         for tick, body in enumerate(plans, first_tick):
@@ -160,20 +162,58 @@ def test_the_news_ends_at_the_tick_on_show_and_a_click_goes_to_its_tick(page, la
 def test_marks_lead_to_the_beacon_and_to_the_chosen_players_failures(page, duel):
     page.goto(f"{duel}#tick=2&plans=blue")
     marks, menu = page.locator(".moment-marks i"), page.get_by_label("What to mark")
-    expect(marks).to_have_text(["★"])
+    expect(marks).to_have_text(["▲", "★"])
     page.locator(".plan-tabs").get_by_role("button", name="red").click()
-    expect(marks).to_have_text(["★", "✕"])
+    expect(marks).to_have_text(["▲", "★", "✕"])
     page.get_by_label("Next mark").click()
     shows(page, 3)
     expect(page.locator("#moment")).to_contain_text("red failed: there is no resource")
     expect(page.locator("#plan li").first).to_contain_text("could not harvest")
     page.keyboard.press("p")
     shows(page, 1)
+    expect(page.locator("#plan-summary")).to_contain_text("blue missed tick 1")
+    page.locator(".plan-tabs").get_by_role("button", name="red").click()
     menu.select_option(label="✕ NOT_RESOURCE_CELL (1)")
     expect(marks).to_have_text(["✕"])
     marks.click()
     shows(page, 3)
     expect(page.get_by_label("Previous mark")).to_be_disabled()
+
+
+def test_late_ticks_are_marked_and_counted(site, page):
+    match = site.match(scenario=DUEL, ticks=3, tick_seconds=0.05, min_players=2)
+    token = site.post(f"/api/matches/{match['id']}/players", name="red")["token"]
+    site.post(f"/api/matches/{match['id']}/players", name="blue")
+    with socket_of(site, match, "play") as socket:
+        hello(socket, token)
+        read_until(socket, "welcome")
+        site.post(f"/api/matches/{match['id']}/start")
+        read_until(socket, "end")
+    page.goto(f"/matches/{match['id']}/replay#plans=red")
+    expect(page.locator("#moment")).to_contain_text("red missed ticks 1 to 3: no plan came in time")
+    counts = ["Ticks without a plan (6)", "Failures of red (3)", "LATE (3)"]
+    expect(page.get_by_label("What to mark").locator("option")).to_contain_text(counts)
+
+
+@pytest.mark.parametrize("fog", ["", "blue"])
+def test_a_lost_cores_mark_takes_the_camera_and_the_plans_to_the_loss(site, page, fog):
+    replay = play_duel(site, [{}, {"core_action": {"type": "SELF_DESTRUCT"}}, {}], rules="modern")
+    page.goto(f"{replay}#plans=blue&player={fog}")
+    shows(page, 1, fog or None)
+    page.locator(".moment-marks .CORE_LOST").click()
+    expect(page.locator("#plan-summary")).to_contain_text("red sent 1 order in tick 2")
+    page.wait_for_function("() => `${board.camera.centre}` === '10,10'")
+
+
+def test_a_tie_break_is_named_and_charted(site, page):
+    match = site.match("idle", "farmer", rules="contest", ticks=30, pacing="lockstep")
+    with socket_of(site, match, "watch") as socket:
+        hello(socket, match["watch_token"])
+        read_until(socket, "end")
+    deposits = site.admin.get(f"/api/matches/{match['id']}").json()["standings"][0]["deposited"]
+    page.goto(f"/matches/{match['id']}/replay#tick=31")
+    expect(page.locator(".notice")).to_contain_text(f"farmer wins on deposits, {deposits} to 0.")
+    expect(page.get_by_label("Score to chart")).to_have_value("Resources deposited")
 
 
 def test_space_plays_after_a_click_on_a_button(page, duel):
@@ -242,19 +282,34 @@ def test_replay_view_serves_a_file_and_leaves_nothing(page, tmp_path):
     assert (process.returncode, list(tmp_path.iterdir())) == (0, [])
 
 
+@contextmanager
+def viewing(file, port=0):
+    command = [*FOGLINE, "replay", "view", file, "--no-browser", "--port", str(port)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, env=environment()) as process:
+        try:
+            yield process.stdout.readline().decode().strip()
+        finally:
+            process.send_signal(signal.SIGINT)
+
+
+def test_a_local_leader_that_crashed_loses_and_has_a_mark_and_a_line_of_news(page, tmp_path):
+    source = "from fogline.scripts import load_bot\nfarmer = load_bot('farmer')\n"
+    source += "def act(view): return 1 / 0 if view.scores.deposited else farmer.act(view)"
+    (tmp_path / "crasher.py").write_text(source)
+    fogline("run", "crasher.py", "idle", "--seed", "s", "--replay", "m.fogline", cwd=tmp_path)
+    with viewing(tmp_path / "m.fogline") as link:
+        page.goto(f"{link}#tick=99999&plans=idle")
+        expect(page.locator(".notice")).to_have_text("Forfeit: crasher crashed. idle wins.")
+        expect(page.locator(".feed")).to_contain_text("crasher crashed")
+        page.locator(".moment-marks .MISSED").click()
+        expect(page.locator("#moment")).to_have_text("crasher crashed.")
+        expect(page.locator("#plan-summary")).to_contain_text("ZeroDivisionError")
+        page.close()
+
+
 def test_a_tab_starts_afresh_when_its_port_serves_another_file(page, allowed_errors):
     allowed_errors.append("ERR_CONNECTION_")
-
-    @contextmanager
-    def viewing(file, port):
-        command = [*FOGLINE, "replay", "view", file, "--no-browser", "--port", str(port)]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, env=environment()) as process:
-            try:
-                yield process.stdout.readline().decode().strip()
-            finally:
-                process.send_signal(signal.SIGINT)
-
-    with viewing(FIXTURE, 0) as link:
+    with viewing(FIXTURE) as link:
         page.goto(f"{link}#tick=5")
         shows(page, 5)
         page.evaluate("window.isOfTheFirstFile = true")
@@ -269,7 +324,7 @@ def test_replay_view_gives_the_readers_message_for_a_bad_file(tmp_path):
     assert error_of(done) == "fogline: cut.fogline is truncated: it ends before its seal"
 
 
-def test_the_final_position_ranks_a_leader_that_crashed_last(site, page):
+def test_a_leader_that_forfeits_is_last_and_tagged_on_every_page(site, page):
     scenario = DUEL | {"beacon": {"position": [10, 11]}}
     settings = {"pacing": "lockstep", "tick_seconds": 600, "forfeits": True, "min_players": 2}
     match = site.match(scenario=scenario, absent_seconds=600, **settings)
@@ -282,13 +337,18 @@ def test_the_final_position_ranks_a_leader_that_crashed_last(site, page):
             read_until(socket, "snapshot", "diff")
             socket.send(json.dumps({"type": "plan", "tick": tick} | body))
         read_until(socket, "diff")
+        page.goto(f"{match['watch_url']}#token={match['watch_token']}&follow=red")
+        expect(page.locator(".following")).to_contain_text("rank 1")
     site.admin.post(f"{api}/crash", headers={"Authorization": f"Bearer {token}"})
-    with socket_of(site, match, "watch") as socket:
-        hello(socket, match["watch_token"])
-        read_until(socket, "end")
-    for tick, order in (3, ["red", "blue"]), (4, ["blue", "red"]):
+    rows, final = page.locator("tbody tr"), ["1blue", "2redForfeit: crashed"]
+    expect(rows).to_contain_text(final)
+    expect(page.locator(".following")).to_contain_text("rank 2")
+    for path in "", f"/play#token={token}":
+        page.goto(f"/matches/{match['id']}{path}")
+        expect(rows).to_contain_text(final)
+    for tick, order in (3, ["red", "blue"]), (4, final):
         page.goto("about:blank")
         page.goto(f"/matches/{match['id']}/replay#tick={tick}")
         shows(page, tick)
-        expect(page.locator(".standings tbody tr")).to_contain_text(order)
+        expect(rows).to_contain_text(order)
     expect(page.get_by_text("Forfeit: red crashed. blue wins.")).to_be_visible()

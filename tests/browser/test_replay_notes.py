@@ -1,10 +1,9 @@
 import re
-import signal
-import subprocess
 
 from playwright.sync_api import expect
 
-from tests.commands import FOGLINE, environment, fogline_json
+from tests.browser.test_replay import viewing
+from tests.commands import fogline_json
 
 BOT = """
 from fogline.engine import Plan
@@ -36,23 +35,17 @@ def test_notes_are_shown_as_text_on_the_board_and_by_the_plan_until_hidden(page,
     (tmp_path / "writer.py").write_text(BOT)
     match = "--rules", "contest", "--ticks", 3, "--seed", 7, "--replay", "m.fogline"
     fogline_json("run", "idle", "writer.py", *match, cwd=tmp_path)
-    command = [*FOGLINE, "replay", "view", tmp_path / "m.fogline", "--no-browser"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, env=environment(), text=True) as process:
-        try:
-            page.goto(f"{process.stdout.readline().strip()}#tick=2&camera=6_6_40")
-            others = page.locator("#plan-notes > *")
-            expect(others).to_have_text(
-                ["<b>tick 2</b>", "[0, 0]the centre", "<i>printed in 2</i>"]
-            )
-            expect(page.locator("#plan li", has_text="my worker")).to_contain_text("Worker")
-            is_joined(page, [5, 5], [6, 5], "rgb(255, 0, 0)")
-            is_joined(page, [6, 5], [8, 5], "")
-            is_joined(page, [5, 7], [6, 7], "rgb(233, 130, 28)")  # The second player's colour.
+    with viewing(tmp_path / "m.fogline") as link:
+        page.goto(f"{link}#tick=2&camera=6_6_40")
+        others = page.locator("#plan-notes > *")
+        expect(others).to_have_text(["<b>tick 2</b>", "[0, 0]the centre", "<i>printed in 2</i>"])
+        expect(page.locator("#plan li", has_text="my worker")).to_contain_text("Worker")
+        is_joined(page, [5, 5], [6, 5], "rgb(255, 0, 0)")
+        is_joined(page, [6, 5], [8, 5], "")
+        is_joined(page, [5, 7], [6, 7], "rgb(233, 130, 28)")  # The second player's colour.
 
-            page.get_by_role("button", name="Notes").click()
-            expect(page.locator(".note, #plan-notes pre")).to_have_count(0)
-            is_joined(page, [5, 5], [6, 5], "")
-            expect(page).to_have_url(re.compile("notes=hidden"))
-            page.close()
-        finally:
-            process.send_signal(signal.SIGINT)
+        page.get_by_role("button", name="Notes").click()
+        expect(page.locator(".note, #plan-notes pre")).to_have_count(0)
+        is_joined(page, [5, 5], [6, 5], "")
+        expect(page).to_have_url(re.compile("notes=hidden"))
+        page.close()

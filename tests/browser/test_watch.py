@@ -1,5 +1,6 @@
 import json
 import re
+import signal
 import time
 
 import pytest
@@ -112,6 +113,33 @@ def test_a_delayed_view_shows_its_delay(site, page):
     expect(page.locator(".notice")).to_contain_text("Paused by the organiser.")
 
 
+def test_a_restart_while_a_delayed_view_plays_out_leaves_one_tick_on_show(
+    page, tmp_path, allowed_errors
+):
+    allowed_errors.append("ERR_CONNECTION_")
+    with ServerProcess(tmp_path) as server:
+
+        def post(path, **body):
+            admin = {"Authorization": f"Bearer {server.admin_token}"}
+            return page.request.post(f"{server.url}/api/{path}", data=body, headers=admin).json()
+
+        match = post("matches", pacing="lockstep", tick_seconds=600, spectator_delay=40)
+        seat = post(f"matches/{match['id']}/players", name="red")
+        with connect(seat["url"], proxy=None) as socket:
+            socket.send(json.dumps({"type": "hello", "version": 1, "token": seat["token"]}))
+            post(f"matches/{match['id']}/start")
+            red = Bot(socket)
+            for tick in range(1, 43):
+                red.submit(tick, {})
+            watch(page, match["watch_url"])
+            post(f"matches/{match['id']}/stop")
+        server.stop(signal.SIGKILL)
+        server.start()
+        expect(page.locator(".notice")).to_contain_text("The match was stopped.")
+        expect(page.locator("#tick")).to_have_text("Final position")
+        page.close()
+
+
 def test_a_delayed_view_explains_why_it_is_still_empty(site, page):
     match = site.match("idle", tick_seconds=600, spectator_delay=50)
     site.post(f"/api/matches/{match['id']}/start")
@@ -173,6 +201,7 @@ def test_a_wrong_token_gets_plain_words_and_the_right_one_gets_in(site, page, fr
     match = site.match("idle", tick_seconds=600)
     page.goto(match["watch_url"] + fragment)
     expect(page.locator(".notice")).to_contain_text(words)
+    expect(page.locator("aside:visible, #fog:visible")).to_have_count(0)
     page.goto(f"{match['watch_url']}#token={match['watch_token']}")
     expect(page.locator("#tick")).to_have_text("Tick 1 of 1000")
 

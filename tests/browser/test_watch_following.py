@@ -10,6 +10,12 @@ from websockets.sync.client import connect
 from tests.browser.test_watch import STILL, _stop_the_matches, until, watch  # noqa: F401
 
 PINNED = ".standings tr[aria-current=true]"
+HAS_GOLD_BESIDE_THE_CENTRE = """() => {
+  const { width, height, cellPx } = board.camera;
+  const context = document.querySelector(".board [role=img]").getContext("2d");
+  const { data } = context.getImageData(width / 2, height / 2, 2 * cellPx, 1);
+  return data.join().includes("255,215,94");
+}"""
 
 
 def crowd(site, **settings):
@@ -111,6 +117,7 @@ def test_the_camera_follows_a_respawn_and_news_comes_late_and_through_a_fog(duel
 def test_a_fog_picked_after_the_end_is_shown_on_the_final_position(site, page, duel):
     match, play = duel
     play("WAIT")
+    page.goto("/")
     watch(page, match["watch_url"])
     site.post(f"/api/matches/{match['id']}/stop")
     expect(page.locator("#delay")).to_have_text("Finished")
@@ -118,6 +125,67 @@ def test_a_fog_picked_after_the_end_is_shown_on_the_final_position(site, page, d
     expect(page).to_have_url(re.compile("/replay"))
     page.wait_for_load_state()
     until(page, "board.scene.player === 'blue' && board.scene.tick === 2")
+    page.go_back()
+    expect(page).to_have_url("/")
+
+
+def test_the_link_to_the_replay_keeps_the_followed_player_and_back_leads_out(site, page, duel):
+    match, play = duel
+    play("WAIT")
+    page.goto("/")
+    watch(page, match["watch_url"] + "#follow=red")
+    site.post(f"/api/matches/{match['id']}/stop")
+    page.get_by_role("link", name="Watch the replay").click()
+    expect(page.locator(".extras")).to_contain_text("Replay")
+    expect(page.locator(".following")).to_contain_text("Following red")
+    page.go_back()
+    expect(page).to_have_url("/")
+
+
+def test_the_camera_keeps_the_action_in_view_until_the_viewer_moves_it(duel, new_page):
+    match, play = duel
+    left_alone, zoomed = new_page(), new_page()
+    for page in left_alone, zoomed:
+        watch(page, match["watch_url"])
+    zoomed.get_by_label("Zoom in").click()
+    camera = zoomed.evaluate("board.camera")
+    # As if all that was on screen had gone elsewhere.
+    left_alone.evaluate("board.track([900, 900])")
+    until(left_alone, "board.scene.pieces.length === 0")
+    for action in "SELF_DESTRUCT", *["WAIT"] * 10:
+        play(action)
+    cores = "board.scene.pieces.filter((p) => p.type === 'CORE')"
+    until(left_alone, f"{cores}.some((core) => board.camera.shows(board.pixelOf(core.position)))")
+    until(zoomed, "board.scene.tick === 12")
+    assert zoomed.evaluate("board.camera") == camera
+
+
+def test_each_player_has_one_colour_whatever_the_address(site, page):
+    link, colours = crowd(site)["watch_url"], []
+    for choice in "", "#follow=player_29", "#player=player_29":
+        page.goto("about:blank")
+        watch(page, link + choice)
+        if not choice:
+            find(page, "player_29")
+        expect(page.locator(PINNED)).to_contain_text("player_29")
+        tags = page.locator(".standings .player")
+        colours.append(tags.evaluate_all("tags => tags.map((tag) => tag.style.cssText)"))
+    assert colours[0] == colours[1] == colours[2]
+
+
+def test_on_a_phone_only_the_followed_player_is_marked_and_the_fog_menu_is_whole(site, browser):
+    phone = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
+    with browser.new_context(**phone) as context:
+        page = context.new_page()
+        watch(page, crowd(site)["watch_url"])
+        page.get_by_role("button", name="player_3", exact=True).tap()
+        page.select_option("#fog", "player_29")
+        until(page, "board.scene.player")
+        expect(page.locator(PINNED)).to_contain_text("player_29")
+        shaded = "rows => rows.filter((r) => !getComputedStyle(r).backgroundColor.endsWith(' 0)'))"
+        assert page.locator(".standings tr").evaluate_all(f"{shaded}.length") == 1
+        assert page.locator("#fog").bounding_box()["width"] > 160
+        until(page, f"({HAS_GOLD_BESIDE_THE_CENTRE})()")
 
 
 def test_a_deleted_match_says_so_and_offers_no_replay(site, page, duel):

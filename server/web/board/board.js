@@ -7,7 +7,7 @@ import { drawGround } from "./ground.js";
 import { Minimap } from "./minimap.js";
 import { pointOf, spritesOf } from "./motion.js";
 import { drawBeacon, drawPiece } from "./pieces.js";
-import { drawLabel, freePlaceForLabel } from "./shapes.js";
+import { drawLabel, drawRing, freePlaceForLabel, GOLD } from "./shapes.js";
 import { describeCell } from "./tooltip.js";
 import { drawZone } from "./zone.js";
 
@@ -31,6 +31,10 @@ export class Board {
   scene = null;
   /** @type {Point | null} Where the arrow to an off-screen Beacon is drawn. */
   beaconArrow = null;
+  /** The player whose objects are ringed. */
+  highlighted = "";
+  /** Whether the viewer has sent the camera anywhere, or zoomed. */
+  isMovedByViewer = false;
   /** @type {(cell: Cell) => void} */
   onClick = () => {};
   onCameraMove = () => {};
@@ -44,7 +48,7 @@ export class Board {
   #tools;
   #tooltip = el("output", { className: "tooltip" });
   #minimap = new Minimap(this.camera, (point) => {
-    this.#move(() => Object.assign(this.camera, { centre: point }));
+    this.#steer(() => Object.assign(this.camera, { centre: point }));
     this.onPan();
   });
   #palette;
@@ -68,8 +72,8 @@ export class Board {
     this.#tools = el(
       "div",
       { className: "tools" },
-      button("+", "Zoom in", () => this.#move(() => this.camera.zoom(ZOOM_STEP))),
-      button("−", "Zoom out", () => this.#move(() => this.camera.zoom(1 / ZOOM_STEP))),
+      button("+", "Zoom in", () => this.#steer(() => this.camera.zoom(ZOOM_STEP))),
+      button("−", "Zoom out", () => this.#steer(() => this.camera.zoom(1 / ZOOM_STEP))),
       button(
         "★",
         "Go to the Beacon",
@@ -89,15 +93,15 @@ export class Board {
     addEventListener("keydown", ({ key, target, ctrlKey, metaKey, altKey }) => {
       const isTyping = target instanceof HTMLInputElement && target.type !== "range";
       if (key in ZOOM_KEYS && !(isTyping || ctrlKey || metaKey || altKey)) {
-        this.#move(() => this.camera.zoom(ZOOM_KEYS[key]));
+        this.#steer(() => this.camera.zoom(ZOOM_KEYS[key]));
       }
     });
     listenForGestures(this.#top, {
       drag: (pixels) => {
-        this.#move(() => this.camera.drag(pixels));
+        this.#steer(() => this.camera.drag(pixels));
         this.onPan();
       },
-      zoom: (factor, pixel) => this.#move(() => this.camera.zoom(factor, pixel)),
+      zoom: (factor, pixel) => this.#steer(() => this.camera.zoom(factor, pixel)),
       click: (pixel) => this.scene && this.onClick(this.#cellMeant(this.scene, pixel)),
       hover: (pixel) => {
         this.#pointer = pixel;
@@ -140,7 +144,7 @@ export class Board {
 
   /** @param {Cell} cell */
   centreOn(cell) {
-    this.track(cell);
+    this.#steer(() => this.track(cell));
     this.onPan(cell);
   }
 
@@ -153,7 +157,7 @@ export class Board {
 
   /** @param {{centre: Point, cellPx: number}} camera */
   place({ centre, cellPx }) {
-    this.#move(() => Object.assign(this.camera, { centre, cellPx }).zoom(1));
+    this.#steer(() => Object.assign(this.camera, { centre, cellPx }).zoom(1));
   }
 
   /** @param {Cell} cell */
@@ -186,6 +190,12 @@ export class Board {
       height: this.element.clientHeight || 1,
     });
     this.camera.zoom(1);
+  }
+
+  /** @param {() => unknown} change One that the viewer asked for. */
+  #steer(change) {
+    this.isMovedByViewer = true;
+    this.#move(change);
   }
 
   /** @param {() => unknown} change */
@@ -228,6 +238,11 @@ export class Board {
     const placed = [...this.#sprites.values()]
       .map((sprite) => ({ ...sprite, pixel: this.camera.toScreen(pointOf(sprite, progress)) }))
       .filter(({ pixel }) => this.camera.shows(pixel));
+    for (const { piece, pixel, size } of placed) {
+      if (ownerOf(scene, piece) !== this.highlighted) continue;
+      const radiusPx = sizePx * size * (piece.type === "CORE" ? 0.85 : 0.5) + 2;
+      drawRing(context, pixel, radiusPx, GOLD, 2);
+    }
     // Names too, so that nobody depends on colour alone. They go first, to cover no piece.
     for (const { piece, pixel } of placed.filter(({ piece }) => piece.type === "CORE")) {
       const owner = ownerOf(scene, piece);

@@ -45,8 +45,7 @@ export class Camera {
    */
   zoom(factor, pixel = [this.width / 2, this.height / 2]) {
     const held = this.toPlane(pixel);
-    const smallest = Math.max(this.width, this.height) / MOST_CELLS_ACROSS;
-    this.cellPx = Math.min(Math.max(this.cellPx * factor, smallest), LARGEST_CELL_PX);
+    this.cellPx = Math.min(Math.max(this.cellPx * factor, this.#smallestCellPx()), LARGEST_CELL_PX);
     const [x, y] = this.toScreen(held);
     this.drag([pixel[0] - x, pixel[1] - y]);
   }
@@ -56,6 +55,25 @@ export class Camera {
    * @param {Point[]} points
    */
   frame(points) {
+    const { centre, cellPx } = this.#around(points);
+    this.centre = centre;
+    this.zoom(Math.min(cellPx, 40) / this.cellPx);
+  }
+
+  /** @param {Point[]} points */
+  canFrame(points) {
+    return this.#around(points).cellPx >= this.#smallestCellPx();
+  }
+
+  #smallestCellPx() {
+    return Math.max(this.width, this.height) / MOST_CELLS_ACROSS;
+  }
+
+  /**
+   * @param {Point[]} points
+   * @returns {{centre: Point, cellPx: number}}
+   */
+  #around(points) {
     const [xs, ys] = [0, 1].map((axis) => points.map((point) => point[axis]));
     const [left, right, top, bottom] = [
       Math.min(...xs),
@@ -63,9 +81,8 @@ export class Camera {
       Math.min(...ys),
       Math.max(...ys),
     ];
-    this.centre = [(left + right) / 2, (top + bottom) / 2];
-    const fitting = Math.min(this.width / (right - left + 9), this.height / (bottom - top + 9));
-    this.zoom(Math.min(fitting, 40) / this.cellPx);
+    const cellPx = Math.min(this.width / (right - left + 9), this.height / (bottom - top + 9));
+    return { centre: [(left + right) / 2, (top + bottom) / 2], cellPx };
   }
 
   /**

@@ -2,7 +2,7 @@
 
 /** @import { Point } from "../grid.js" */
 
-const LABEL_FONT = "600 12px system-ui, sans-serif";
+export const LABEL_FONT = "600 12px system-ui, sans-serif";
 const LABEL_HALF_HEIGHT_PX = 7;
 
 export const INK = "#0b0e14";

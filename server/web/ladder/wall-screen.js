@@ -8,7 +8,7 @@ import { ending, tickInWords } from "../text/status.js";
 
 /** @import { Cell } from "../grid.js" */
 /** @import { Scene } from "../protocol/frames.js" */
-/** @import { Message, Standing } from "../protocol/types.js" */
+/** @import { Message } from "../protocol/types.js" */
 
 /**
  * @typedef {object} Showing
@@ -54,8 +54,9 @@ export class WallScreen {
   #lastPlayedTick = null;
   /** @type {number | null} A replay's final position. */
   #lastTick = null;
-  /** @type {Standing[]} */
-  #finalStandings = [];
+  /** @type {Message} */
+  #timeline = {};
+  #isBoardCurrent = false;
   #overAt = 0;
 
   constructor() {
@@ -105,17 +106,19 @@ export class WallScreen {
   /** @param {Message} message */
   #handle(message) {
     if (message.type === "welcome") {
-      this.#reader = new FrameReader(message);
+      [this.#reader, this.#isBoardCurrent] = [new FrameReader(message), false];
       // A match that ended while the connection was lost no longer tells its delay.
       if (this.board.scene) return;
       this.#lastPlayedTick = message.last_tick ?? null;
       const live = message.delay_ticks ? "Live, delayed" : "Live";
       update(this.#badge, this.showing?.role === "replay" ? "Replay" : live);
     } else if (message.type === "timeline") {
-      [this.#lastTick, this.#finalStandings] = [message.last_tick, message.standings];
+      [this.#lastTick, this.#timeline] = [message.last_tick, message];
       this.#lastPlayedTick = message.last_tick - 1;
       this.#connection?.send({ type: "seek", tick: this.board.scene?.tick ?? message.first_tick });
     } else if (message.type === "end") {
+      // One who comes back after the end has an old board, which the final scores would not fit.
+      if (this.#isBoardCurrent) this.#showStandings(message);
       this.#finish(ending(message));
     } else if (this.#reader) {
       this.#show(this.#reader.read(message));
@@ -126,14 +129,20 @@ export class WallScreen {
   #show(scene) {
     const isFirst = !this.board.scene;
     this.board.show(scene);
+    this.#isBoardCurrent = true;
     if (isFirst) this.#frame();
     this.#overAt = performance.now() + STALLED_MS;
     update(this.#tick, tickInWords(scene.tick, this.#lastPlayedTick));
     const { tick } = scene;
-    const standings = tick === this.#lastTick ? this.#finalStandings : scene.standings;
-    update(this.#standings, standings.length ? standingsTable(standings, this.#palette) : "");
+    this.#showStandings(tick === this.#lastTick ? this.#timeline : scene);
     if (tick === this.#lastTick) this.#finish(this.showing?.outcome ?? "");
     else if (this.#lastTick) this.#connection?.send({ type: "seek", tick: tick + 1 });
+  }
+
+  /** @param {Message} sceneOrResult */
+  #showStandings({ standings, forfeits }) {
+    const table = standings.length ? standingsTable(standings, this.#palette, forfeits) : "";
+    update(this.#standings, table);
   }
 
   /** @param {string} outcome */

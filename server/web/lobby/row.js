@@ -1,5 +1,6 @@
 import { el } from "../dom.js";
 import { linkTo } from "../links.js";
+import { forgetDeadTokens } from "../match/kept-tokens.js";
 import { ending } from "../text/status.js";
 import { tokensOf } from "./tokens.js";
 
@@ -16,7 +17,10 @@ export class Row {
   #progress = el("span", { className: "progress" });
 
   /** @param {Message} match */
-  constructor({ id, settings, created_ms, ladder }) {
+  constructor(match) {
+    const { id, settings, created_ms, ladder } = match;
+    // The list's own requests report a server that is down.
+    forgetDeadTokens(match).catch(() => {});
     const created = new Date(created_ms).toLocaleString([], {
       dateStyle: "medium",
       timeStyle: "short",

@@ -1,7 +1,7 @@
 import { el, section, update } from "../dom.js";
 import { field } from "../lobby/forms.js";
-import { SCORES } from "../panels/standings.js";
-import { ticksInWords } from "../text/status.js";
+import { forfeitTag } from "../panels/standings.js";
+import { SCORES, ticksInWords } from "../text/status.js";
 import { isLive } from "./context.js";
 import { SeatList } from "./seat-list.js";
 
@@ -65,12 +65,13 @@ export class Players {
 
   /** @param {Message} match */
   #showStandings(match) {
-    const { standings, status, ticks, leaders } = match;
+    const { standings, status, ticks, leaders, forfeits = {} } = match;
     this.#standings.hidden = status === "lobby" || !(isLive(match) || ticks || leaders.length);
     this.#table.hidden = !standings.length;
     const headings = SCORES.map(({ heading, title }) => el("th", { title }, heading));
     const head = el("tr", {}, el("th", {}, "#"), el("th", {}, "Player"), ...headings);
-    update(this.#table, el("thead", {}, head), el("tbody", {}, ...standings.map(standingRow)));
+    const rows = standings.map((/** @type {Standing} */ row) => standingRow(row, forfeits));
+    update(this.#table, el("thead", {}, head), el("tbody", {}, ...rows));
     update(this.#tableNote, standingsNote(match));
   }
 
@@ -86,10 +87,14 @@ export class Players {
   }
 }
 
-/** @param {Standing} row */
-function standingRow(row) {
-  const cells = [row.rank, row.name, ...SCORES.map((score) => row[score.field])];
-  return el("tr", {}, ...cells.map((cell) => el("td", {}, String(cell))));
+/**
+ * @param {Standing} row
+ * @param {Record<string, string>} forfeits
+ */
+function standingRow(row, forfeits) {
+  const name = el("td", {}, row.name, ...forfeitTag(row.name, forfeits));
+  const scores = SCORES.map(({ field }) => el("td", {}, String(row[field])));
+  return el("tr", {}, el("td", {}, String(row.rank)), name, ...scores);
 }
 
 /** @param {Message} match */

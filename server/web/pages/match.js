@@ -40,7 +40,6 @@ class MatchPage {
   #asked = 0;
   #shown = 0;
   #shownAt = "";
-  #seated = -1;
 
   /** @param {string} matchId */
   constructor(matchId) {
@@ -62,7 +61,7 @@ class MatchPage {
     try {
       const match = await call(`matches/${matchId}/overview?${this.#players.query()}`);
       if (!this.#parts.length) this.#build((await call("server")).bots);
-      if (match.seated !== this.#seated) await forgetDeadTokens(match);
+      await forgetDeadTokens(match);
       // An answer that a later one has overtaken would undo it.
       if (turn < this.#shown) return;
       this.#shown = turn;
@@ -87,7 +86,6 @@ class MatchPage {
 
   /** @param {Message} match */
   #show(match) {
-    this.#seated = match.seated;
     this.#shownAt = new Date().toLocaleTimeString();
     for (const part of this.#parts) part.show(match);
     this.#main.classList.remove("stale");

@@ -110,7 +110,7 @@ class PlayPage {
     if (message.type === "end") {
       document.body.classList.add("over");
       board.overlay = () => {};
-      sidebar.prepend(finalStandings(message.standings, this.#player, palette));
+      sidebar.prepend(finalStandings(message, this.#player, palette));
     }
     this.#update();
   }

@@ -1,3 +1,4 @@
+import { isWellOnScreen } from "../board/action.js";
 import { el, section } from "../dom.js";
 import { keyOf } from "../grid.js";
 import { urlOf } from "../links.js";
@@ -11,11 +12,11 @@ import { hasNotes } from "../replay/player-tick.js";
 import { Playhead } from "../replay/playhead.js";
 import { SeenGround } from "../replay/seen-ground.js";
 import { SpectatorPage } from "../spectator-page.js";
-import { ending } from "../text/status.js";
+import { ending, FORFEITS } from "../text/status.js";
 
-/** @import { Cell } from "../grid.js" */
 /** @import { Scene } from "../protocol/frames.js" */
 /** @import { Message } from "../protocol/types.js" */
+/** @import { Target } from "../replay/key-moments.js" */
 /** @import { Link } from "../replay/link.js" */
 
 // Browsers limit how often the address may change.
@@ -28,7 +29,7 @@ class ReplayPage {
   #timeline = null;
   /** @type {Link | null} The link that is being opened, until its picture is on show. */
   #opening = null;
-  /** @type {{tick: number, cell: Cell} | null} Where to look once that tick is on show. */
+  /** @type {Target | null} Where to look once its tick is on show. */
   #target = null;
   #linkTimer = 0;
   #followed = "";
@@ -44,7 +45,7 @@ class ReplayPage {
     const spectator = new SpectatorPage(matchId, "replay", null);
     const { board, palette, sidebar, stage, extras } = spectator.layout;
     const playhead = new Playhead((message) => spectator.connection.send(message));
-    const moments = new KeyMoments(playhead, (tick, cell) => this.#goTo(tick, cell));
+    const moments = new KeyMoments(playhead, (target) => this.#goTo(target));
     const [controls, plans] = [new Controls(playhead, moments), new PlansPanel(spectator.layout)];
     this.#spectator = spectator;
     this.#board = board;
@@ -73,15 +74,18 @@ class ReplayPage {
     board.overlay = (context) => {
       if (plans.tick !== board.scene?.tick) return;
       for (const playerTick of plans.playerTicks) {
-        const colour = palette.of(playerTick.name);
-        if (plans.showsNotes) drawNotes(context, board, board.scene, playerTick, colour);
-        drawPlayerTick(context, board, playerTick, colour);
+        drawPlayerTick(context, board, playerTick, palette.of(playerTick.name));
+      }
+      // Last, so that no arrow crosses out their words.
+      for (const playerTick of plans.showsNotes ? plans.playerTicks : []) {
+        drawNotes(context, board, board.scene, playerTick, palette.of(playerTick.name));
       }
     };
     spectator.onCameraMove = () => this.#updateLinkSoon();
     spectator.onChoice = () => this.#showPlansOfTheFollowed();
     spectator.onMessage = (message) => this.#handle(message);
-    spectator.feed.onPick = ({ tick, position }) => this.#goTo(tick, position ?? null);
+    spectator.feed.onPick = ({ tick, position, event_type: cause }, player) =>
+      this.#goTo({ tick, position: position ?? null, cause, player });
     this.#open(readLink());
     addEventListener("hashchange", () => this.#open(readLink()));
   }
@@ -97,13 +101,27 @@ class ReplayPage {
     if (this.#timeline) this.#playhead.stopAt(link.tick);
   }
 
-  /**
-   * @param {number} tick
-   * @param {Cell | null} cell
-   */
-  #goTo(tick, cell) {
-    this.#target = cell && { tick, cell };
-    this.#playhead.stopAt(tick);
+  /** @param {Target} target */
+  #goTo(target) {
+    this.#target = target;
+    this.#playhead.stopAt(target.tick);
+  }
+
+  /** @param {Target} target Its tick is on show, with its plans. */
+  #lookAt({ position, player, cause }) {
+    const [board, spectator, plans] = [this.#board, this.#spectator, this.#plans];
+    // The Beacon changes hands too often to turn the panel away from the chosen player.
+    if (!cause.startsWith("BEACON")) {
+      // Plans come only for the leaders and the followed player, and under a fog for its owner.
+      if (!plans.playerTicks.some(({ name }) => name === player)) spectator.follow(player);
+      plans.choose(player);
+    }
+    if (!position) return;
+    const isFogged = board.scene?.visible?.has(keyOf(position)) === false;
+    if (cause === "CORE_DESTROYED" || isFogged || !isWellOnScreen(board, position)) {
+      board.centreOn(position);
+    }
+    board.isMovedByViewer = true;
   }
 
   /** @param {Message} message */
@@ -113,6 +131,10 @@ class ReplayPage {
       this.#start(message);
     } else if (message.type === "history") {
       this.#news.push(...message.news);
+      for (const [tick, kind, player, cause, , position] of message.moments) {
+        if (kind !== "MISSED" || !FORFEITS[cause]) continue;
+        this.#news.push({ player, event: { tick, event_type: cause, position } });
+      }
       this.#spectator.chart.insert(message.tick, message.standings);
       this.#moments.add(message);
       this.#showNews();
@@ -129,6 +151,10 @@ class ReplayPage {
       this.#plans.show(message.tick, message.players);
       const first = message.players.find(hasNotes) ?? message.players[0];
       if (!this.#plans.player) this.#plans.choose(first?.name ?? this.#leader());
+      if (this.#target && this.#target.tick === message.tick) {
+        this.#lookAt(this.#target);
+        this.#target = null;
+      }
       this.#board.redraw();
       this.#showEnding();
       this.#playhead.arrived(message.tick);
@@ -179,11 +205,6 @@ class ReplayPage {
       if (isAsLinked && isOffTheCore) board.onPan();
     }
     if (isAsLinked) this.#opening = null;
-    if (this.#target?.tick !== scene.tick) return;
-    const { cell } = this.#target;
-    this.#target = null;
-    const isWellOnScreen = board.camera.shows(board.pixelOf(cell), -2 * board.camera.cellPx);
-    if (!isWellOnScreen || scene.visible?.has(keyOf(cell)) === false) board.centreOn(cell);
   }
 
   /** With that of the tick on show, as its plans come with their outcomes. */
@@ -196,7 +217,7 @@ class ReplayPage {
     const { layout } = this.#spectator;
     if (this.#timeline && this.#board.scene?.tick === this.#playhead.last) {
       layout.notify(ending(this.#timeline));
-      this.#spectator.showFinalStandings(this.#timeline.standings);
+      this.#spectator.showFinalStandings(this.#timeline);
     } else {
       layout.notify();
     }

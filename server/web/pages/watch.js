@@ -15,6 +15,7 @@ class WatchPage {
   #status = "running";
   /** @type {Message | null} */
   #end = null;
+  #hasFrameOfThisConnection = false;
   #matchId;
   #spectator;
 
@@ -30,6 +31,12 @@ class WatchPage {
     spectator.showFogOf(link.get("player") ?? "");
     spectator.onMessage = (message) => this.#handle(message);
     spectator.onChoice = () => this.#keepChoice();
+    // A finished match's watch page leads to the replay, so Back must not come here again.
+    spectator.layout.replayLink.onclick = (event) => {
+      if (event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+      event.preventDefault();
+      location.replace(spectator.layout.replayLink.href);
+    };
     // Browsers do not reload for a link that differs only after the #.
     addEventListener("hashchange", () => location.reload());
   }
@@ -40,16 +47,25 @@ class WatchPage {
     if (message.type === "welcome") {
       this.#delayTicks = message.delay_ticks ?? 0;
       this.#status = "running";
+      this.#hasFrameOfThisConnection = false;
       this.#badge.textContent = this.#delayTicks
         ? `${ticksInWords(this.#delayTicks)} behind`
         : "Live";
+    } else if (message.type === "snapshot") {
+      this.#hasFrameOfThisConnection = true;
     } else if (message.type === "status") {
       this.#status = message.status;
     } else if (message.type === "end") {
       this.#end = message;
       this.#badge.textContent = message.deleted ? "Deleted" : "Finished";
-      // A spectator who arrives after the end gets no frame, so show the replay instead.
-      if (this.#hasReplay() && !layout.board.scene) location.replace(this.#linkToTheEnd());
+      layout.replayLink.href = this.#linkToReplay({});
+      // The final position is not sent to one who connects after the end, nor after a failure.
+      const isCutShort = message.deleted || message.reason === "ERROR";
+      const isBehind = !this.#hasFrameOfThisConnection || (isCutShort && this.#delayTicks > 0);
+      if (isBehind && this.#hasReplay()) this.#goToTheEndOfTheReplay();
+      else if (message.standings.length && !(isBehind && layout.board.scene)) {
+        this.#spectator.showFinalStandings(message);
+      }
     }
     // The lobby, a pause and the end have notices of their own.
     if (this.#end || this.#status !== "running" || !this.#delayTicks) return;
@@ -68,11 +84,16 @@ class WatchPage {
   #keepChoice() {
     history.replaceState(null, "", `#${this.#withChoice(fragment())}`);
     // The socket closes with the match, so only the replay can show anything else.
-    if (this.#hasReplay()) location.assign(this.#linkToTheEnd());
+    if (this.#hasReplay()) this.#goToTheEndOfTheReplay();
   }
 
-  #linkToTheEnd() {
-    const link = this.#withChoice(new URLSearchParams({ tick: `${THE_END}` }));
+  #goToTheEndOfTheReplay() {
+    location.replace(this.#linkToReplay({ tick: `${THE_END}` }));
+  }
+
+  /** @param {Record<string, string>} fields */
+  #linkToReplay(fields) {
+    const link = this.#withChoice(new URLSearchParams(fields));
     return `${linkTo(this.#matchId, "replay")}#${link}`;
   }
 

@@ -1,6 +1,6 @@
 import { drawLine } from "../board/shapes.js";
 import { clearedContext, el } from "../dom.js";
-import { SCORES } from "./standings.js";
+import { SCORES } from "../text/status.js";
 
 /** @import { Point } from "../grid.js" */
 /** @import { Palette } from "../palette.js" */
@@ -25,13 +25,18 @@ export class Chart {
   #samples = new Map();
   #ticksPerSample = 1;
   #tick = 0;
+  #isAtTheEnd = false;
+  #isScoreChosen = false;
   #palette;
 
   /** @param {Palette} palette */
   constructor(palette) {
     this.#palette = palette;
     this.element = el("div", {}, this.#score, this.#canvas);
-    this.#score.onchange = () => this.#draw();
+    this.#score.onchange = () => {
+      this.#isScoreChosen = true;
+      this.#draw();
+    };
     new ResizeObserver(() => this.#draw()).observe(this.#canvas);
   }
 
@@ -39,8 +44,10 @@ export class Chart {
    * The chart ends at the tick added last.
    * @param {number} tick
    * @param {Standing[]} standings
+   * @param {boolean} isTheEnd The final position has the number of a tick that was never played.
    */
-  add(tick, standings) {
+  add(tick, standings, isTheEnd) {
+    this.#isAtTheEnd = isTheEnd;
     if (this.#tick % this.#ticksPerSample) this.#samples.delete(this.#tick);
     this.#samples.set(tick, standings);
     this.#tick = tick;
@@ -61,6 +68,13 @@ export class Chart {
   insert(tick, standings) {
     this.#samples.set(tick, standings);
     if (tick < this.#tick) this.#draw();
+  }
+
+  /** @param {(typeof SCORES)[number]} score It is charted, unless the viewer has chosen one. */
+  suggest(score) {
+    if (this.#isScoreChosen) return;
+    this.#score.value = score.title;
+    this.#draw();
   }
 
   #draw() {
@@ -92,7 +106,7 @@ export class Chart {
     });
     context.fillText(String(most), LEFT - 5, TOP + 5);
     context.fillText("0", LEFT - 5, HEIGHT - BOTTOM + 3);
-    context.fillText(`tick ${this.#tick}`, width - RIGHT, HEIGHT - 3);
+    context.fillText(this.#isAtTheEnd ? "end" : `tick ${this.#tick}`, width - RIGHT, HEIGHT - 3);
     context.textAlign = "left";
     context.fillText(`tick ${first}`, LEFT, HEIGHT - 3);
     for (const { name } of leaders.toReversed()) {

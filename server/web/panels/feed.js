@@ -17,7 +17,7 @@ export class Feed {
 
   /**
    * @param {Palette} palette
-   * @param {(event: GameEvent) => void} onPick
+   * @param {(event: GameEvent, player: string) => void} onPick
    */
   constructor(palette, onPick) {
     this.#palette = palette;
@@ -29,7 +29,7 @@ export class Feed {
     for (const { player, event } of news.slice(-MOST_KEPT)) {
       const [what, key] = [headline(event), `${event.tick} ${player} ${event.event_type}`];
       if (!what || this.#items.has(key)) continue;
-      const onclick = () => this.onPick(event);
+      const onclick = () => this.onPick(event, player);
       const words = el("button", { onclick }, nameTag(player, this.#palette), ` ${what}`);
       const row = el("li", {}, el("time", { title: "Tick" }, String(event.tick)), words);
       this.#items.set(key, { tick: event.tick, row });

@@ -16,6 +16,7 @@ export class Following {
   /** @type {Cell | null} */
   #core = null;
   #words = el("span");
+  #rank = el("span");
   #back = el("button", { hidden: true, onclick: () => this.start(this.name) }, "Go back");
   #board;
   #palette;
@@ -43,9 +44,10 @@ export class Following {
   start(name) {
     if (name !== this.name) {
       this.#core = null;
-      this.#words.replaceChildren(name && nameTag(name, this.#palette));
+      this.#words.replaceChildren(name);
     }
-    this.name = name;
+    this.name = this.#board.highlighted = name;
+    this.#board.redraw();
     this.element.hidden = !name;
     this.isCameraFree = false;
     this.#back.hidden = true;
@@ -58,15 +60,20 @@ export class Following {
     this.#back.hidden = false;
   }
 
+  /** @param {Standing | undefined} standing */
+  showRank(standing) {
+    this.#rank.textContent = standing ? ` · rank ${standing.rank}` : "";
+  }
+
   /**
    * @param {Followed} followed
    * @param {boolean} wasReframed Whether the page has just moved the camera.
    */
-  show({ name, core, standing }, wasReframed) {
+  show({ name, core }, wasReframed) {
     this.#words.replaceChildren(
       "Following ",
       nameTag(name, this.#palette),
-      standing ? ` · rank ${standing.rank}` : "",
+      this.#rank,
       core ? "" : " · waiting for a new Core",
     );
     const hasMoved = wasReframed || `${core}` !== `${this.#core}`;

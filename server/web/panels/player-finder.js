@@ -2,10 +2,11 @@ import { el } from "../dom.js";
 import { urlOf } from "../links.js";
 
 const MOST_SUGGESTIONS = 20;
+const PATIENCE_MS = 5000;
 
 /** A box that finds a player by its name, or by a part of it. */
 export class PlayerFinder {
-  /** @type {(names: string[]) => void} Called with every name, once they are loaded. */
+  /** @type {(names: string[]) => void} Called with every name, in the order of joining. */
   onNames = () => {};
 
   #input = el("input", {
@@ -56,9 +57,11 @@ export class PlayerFinder {
 
   /** Frames list only the leading players, so the names come from the API. */
   async loadNames() {
-    const answer = await fetch(urlOf(`api/matches/${this.#matchId}`)).catch(() => null);
-    if (!answer?.ok) return;
-    const { players } = await answer.json();
+    const signal = AbortSignal.timeout(PATIENCE_MS);
+    const { players } = await fetch(urlOf(`api/matches/${this.#matchId}`), { signal })
+      .then((answer) => answer.json())
+      .catch(() => ({}));
+    if (!players) return;
     this.#names = players;
     this.#suggest();
     this.onNames(players);

@@ -1,17 +1,10 @@
-import { el } from "../dom.js";
+import { el, update } from "../dom.js";
+import { FORFEITS, SCORES } from "../text/status.js";
 
 /** @import { Palette } from "../palette.js" */
 /** @import { Standing } from "../protocol/types.js" */
 
 const ROWS_SHOWN = 10;
-
-/** @type {{field: "beacon_ticks" | "cores_destroyed" | "damage" | "deposited", heading: string, title: string}[]} */
-export const SCORES = [
-  { field: "beacon_ticks", heading: "Beacon", title: "Ticks with the Beacon" },
-  { field: "cores_destroyed", heading: "Cores", title: "Cores destroyed" },
-  { field: "damage", heading: "Hits", title: "Damage dealt" },
-  { field: "deposited", heading: "Mined", title: "Resources deposited" },
-];
 
 /**
  * @param {string} player
@@ -24,17 +17,27 @@ export function nameTag(player, palette) {
 }
 
 /**
+ * @param {string} player
+ * @param {Record<string, string>} forfeits Causes by player.
+ */
+export function forfeitTag(player, forfeits) {
+  if (!Object.hasOwn(forfeits, player)) return [];
+  return [el("small", { className: "forfeit bad" }, `Forfeit: ${FORFEITS[forfeits[player]]}`)];
+}
+
+/**
  * @param {Standing[]} standings
  * @param {Palette} palette
+ * @param {Record<string, string>} [forfeits]
  */
-export function standingsTable(standings, palette) {
+export function standingsTable(standings, palette, forfeits = {}) {
   const rows = standings.slice(0, ROWS_SHOWN).map((row) => {
     const scores = SCORES.map(({ field }) => el("td", {}, String(row[field])));
     return el(
       "tr",
       {},
       el("td", {}, String(row.rank)),
-      el("td", {}, nameTag(row.name, palette)),
+      el("td", {}, nameTag(row.name, palette), ...forfeitTag(row.name, forfeits)),
       ...scores,
     );
   });
@@ -62,8 +65,9 @@ export class StandingsPanel {
    * Rows are updated in place, because replacing one would swallow a click and drop the focus.
    * @param {Standing[]} standings Empty while they are hidden.
    * @param {string} followed
+   * @param {Record<string, string>} forfeits
    */
-  show(standings, followed) {
+  show(standings, followed, forfeits) {
     if (!standings.length) return this.element.replaceChildren("Hidden until the end.");
     if (!this.#table.isConnected) this.element.replaceChildren(this.#table);
     const shown = standings.filter((row, place) => place < ROWS_SHOWN || row.name === followed);
@@ -75,10 +79,11 @@ export class StandingsPanel {
       for (const [column, { field }] of SCORES.entries()) {
         scores[column].textContent = String(standing[field]);
       }
-      if (player.textContent !== standing.name) {
-        player.children[0].replaceChildren(nameTag(standing.name, this.#palette));
-      }
-      row.ariaCurrent = String(standing.name === followed);
+      const { name } = standing;
+      const button = /** @type {HTMLElement} */ (player.firstChild);
+      update(button, nameTag(name, this.#palette), ...forfeitTag(name, forfeits));
+      row.onclick = () => this.#pick(name);
+      row.ariaCurrent = String(name === followed);
     }
   }
 
@@ -86,7 +91,6 @@ export class StandingsPanel {
     const player = el("td", {}, el("button"));
     const scores = SCORES.map(() => el("td"));
     const row = el("tr", { className: "pickable" }, el("td"), player, ...scores);
-    row.onclick = () => this.#pick(player.textContent ?? "");
     return this.#body.appendChild(row);
   }
 }

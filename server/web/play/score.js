@@ -1,12 +1,13 @@
 // The player's own score: during the match, and among the others' at its end.
 
 import { el, section } from "../dom.js";
-import { SCORES, standingsTable } from "../panels/standings.js";
+import { standingsTable } from "../panels/standings.js";
+import { SCORES } from "../text/status.js";
 import { inTicks } from "./hints.js";
 
 /** @import { Palette } from "../palette.js" */
 /** @import { Scene } from "../protocol/frames.js" */
-/** @import { Standing } from "../protocol/types.js" */
+/** @import { Message, Standing } from "../protocol/types.js" */
 
 const LEADERS_SHOWN = 9;
 
@@ -19,14 +20,12 @@ export class Score {
     el(
       "dl",
       {},
-      ...SCORES.map(({ title }, place) =>
-        el("div", {}, el("dt", {}, `${place + 1}. ${title}`), this.#values[place]),
-      ),
+      ...SCORES.map(({ title }, place) => el("div", {}, el("dt", {}, title), this.#values[place])),
     ),
     el(
       "p",
       { className: "quiet" },
-      "The first score ranks the players. Each of the others breaks ties in the one before.",
+      "Beacon ticks decide. What breaks ties: Cores, then damage, then resources.",
     ),
     this.#end,
   );
@@ -44,13 +43,15 @@ export class Score {
 
 /**
  * The leaders, and the player's own row wherever it ranks.
- * @param {Standing[]} standings
+ * @param {Message} end
  * @param {string} player
  * @param {Palette} palette
  */
-export function finalStandings(standings, player, palette) {
+export function finalStandings(end, player, palette) {
+  /** @type {Standing[]} */
+  const standings = end.standings;
   const rows = standings.filter(({ name }, place) => place < LEADERS_SHOWN || name === player);
-  const table = standingsTable(rows, palette);
+  const table = standingsTable(rows, palette, end.forfeits);
   const place = rows.findIndex(({ name }) => name === player);
   table.tBodies[0].rows[place]?.classList.add("own");
   return section(place < 0 ? "Standings" : `Standings: you rank ${rows[place].rank}`, table);

@@ -1,6 +1,6 @@
 import { el } from "../dom.js";
 import { describeReason } from "../text/events.js";
-import { headline } from "../text/status.js";
+import { describeMiss, FORFEITS, headline } from "../text/status.js";
 
 /** @import { Cell } from "../grid.js" */
 /** @import { Message } from "../protocol/types.js" */
@@ -9,18 +9,20 @@ import { headline } from "../text/status.js";
 /**
  * @typedef {object} Moment
  * @property {number} tick
- * @property {"BEACON" | "CORE_LOST" | "FAILURE"} kind
+ * @property {"BEACON" | "CORE_LOST" | "FAILURE" | "MISSED"} kind
  * @property {string} player
  * @property {string} cause
  * @property {number} count
  * @property {Cell | null} position
  */
+/** @typedef {Omit<Moment, "kind" | "count">} Target */
 
-const SIGNS = { BEACON: "★", CORE_LOST: "■", FAILURE: "✕" };
+const SIGNS = { BEACON: "★", CORE_LOST: "■", FAILURE: "✕", MISSED: "▲" };
+const GRAVEST_FIRST = ["CORE_LOST", "MISSED", "FAILURE", "BEACON"];
 const MOST_MARKS_OF_A_KIND = 200;
 const MOST_DESCRIBED = 3;
 
-/** Beacon changes, lost Cores and one player's failures: marks on the slider, and ways to them. */
+/** Marks on the slider, and ways to them. Failed orders are marked for one player only. */
 export class KeyMoments {
   strip = el("div", { className: "moment-marks", ariaHidden: "true" });
   #previous = el("button", { ariaLabel: "Previous mark", title: "Previous mark (P)" }, "‹ Mark");
@@ -39,9 +41,9 @@ export class KeyMoments {
   filter = "";
   onFilter = () => {};
 
-  /** @type {Moment[]} Everyone's, oldest first. */
+  /** @type {Moment[]} Everyone's. */
   #all = [];
-  /** @type {Moment[]} */
+  /** @type {Moment[]} Oldest first. */
   #marked = [];
   #player = "";
   #searched = { tick: 0, isDone: false };
@@ -51,7 +53,7 @@ export class KeyMoments {
 
   /**
    * @param {Playhead} playhead
-   * @param {(tick: number, cell: Cell | null) => void} goTo
+   * @param {(target: Target) => void} goTo
    */
   constructor(playhead, goTo) {
     this.#playhead = playhead;
@@ -95,7 +97,7 @@ export class KeyMoments {
   /** @param {1 | -1} direction */
   goOn(direction) {
     const moment = this.#neighbour(direction);
-    if (moment) this.#goTo(moment.tick, moment.position);
+    if (moment) this.#goTo(moment);
   }
 
   /** Call when the playhead has moved. */
@@ -114,8 +116,8 @@ export class KeyMoments {
     if (!isDone) return "Finding the marks…";
     if (tick < this.#playhead.last) return `This match is too large to mark past tick ${tick - 1}.`;
     if (!this.#marked.length) return "Nothing to mark.";
-    const { BEACON, CORE_LOST, FAILURE } = SIGNS;
-    return `${BEACON} Beacon · ${CORE_LOST} lost Core · ${FAILURE} failure of ${this.#player}`;
+    const { BEACON, CORE_LOST, FAILURE, MISSED } = SIGNS;
+    return `${BEACON} Beacon · ${CORE_LOST} lost Core · ${MISSED} no plan · ${FAILURE} failure of ${this.#player}`;
   }
 
   /** @param {1 | -1} direction */
@@ -132,12 +134,15 @@ export class KeyMoments {
     const [nearest] = this.#marked.toSorted(
       (a, b) => Math.abs(a.tick - clicked) - Math.abs(b.tick - clicked),
     );
-    if (nearest) this.#goTo(nearest.tick, nearest.position);
+    if (nearest) this.#goTo(nearest);
   }
 
   #draw() {
     const offered = this.#all.filter((m) => m.kind !== "FAILURE" || m.player === this.#player);
-    this.#marked = offered.filter(({ kind, cause }) => ["", kind, cause].includes(this.filter));
+    this.#marked = offered.filter((m) => !this.filter || this.#keysOf(m).has(this.filter));
+    // The camera goes to a tick's first mark, so that is the gravest.
+    const gravity = (/** @type {Moment} */ { kind }) => GRAVEST_FIRST.indexOf(kind);
+    this.#marked.sort((a, b) => a.tick - b.tick || gravity(a) - gravity(b));
     this.#drawMenu(offered);
     const { first, last } = this.#playhead;
     const marks = new Map();
@@ -154,18 +159,26 @@ export class KeyMoments {
     this.update();
   }
 
+  /** @param {Moment} moment The menu's entries that count it. */
+  #keysOf({ kind, cause, player }) {
+    const isOwnFailure = player === this.#player && (kind === "FAILURE" || kind === "MISSED");
+    return new Set(isOwnFailure ? [kind, "FAILURE", cause] : [kind]);
+  }
+
   /** @param {Moment[]} offered */
   #drawMenu(offered) {
-    const counts = new Map(["BEACON", "CORE_LOST", "FAILURE", this.filter].map((key) => [key, 0]));
-    for (const { kind, cause, count } of offered) {
-      for (const key of kind === "FAILURE" ? [kind, cause] : [kind])
-        counts.set(key, (counts.get(key) ?? 0) + count);
+    const keys = ["BEACON", "CORE_LOST", "MISSED", "FAILURE", this.filter];
+    const counts = new Map(keys.map((key) => [key, 0]));
+    for (const moment of offered) {
+      for (const key of this.#keysOf(moment))
+        counts.set(key, (counts.get(key) ?? 0) + moment.count);
     }
     counts.delete("");
     /** @type {Record<string, string>} */
     const names = {
       BEACON: `${SIGNS.BEACON} Beacon changes`,
       CORE_LOST: `${SIGNS.CORE_LOST} Lost Cores`,
+      MISSED: `${SIGNS.MISSED} Ticks without a plan`,
       FAILURE: `${SIGNS.FAILURE} Failures of ${this.#player}`,
     };
     const options = [...counts].map(([value, count]) =>
@@ -178,6 +191,10 @@ export class KeyMoments {
 
 /** @param {Moment} moment */
 function describe({ tick, kind, player, cause, count }) {
+  if (kind === "MISSED" && !FORFEITS[cause]) {
+    const ticks = count === 1 ? "this tick" : `ticks ${tick} to ${tick + count - 1}`;
+    return `${player} missed ${ticks}: ${describeMiss(cause)}.`;
+  }
   if (kind !== "FAILURE") return `${player} ${headline({ tick, event_type: cause })}.`;
   const orders = count === 1 ? "An order" : `${count} orders`;
   return `${orders} of ${player} failed: ${describeReason(cause)}.`;

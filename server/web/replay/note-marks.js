@@ -1,6 +1,6 @@
 // A bot's notes and drawings, on the board.
 
-import { drawLabel, drawLine, drawRing, trace } from "../board/shapes.js";
+import { drawLabel, drawLine, drawRing, LABEL_FONT, trace } from "../board/shapes.js";
 import { keyOf, sameCell } from "../grid.js";
 import { cellOfNote } from "./player-tick.js";
 
@@ -40,11 +40,16 @@ export function drawNotes(context, board, scene, playerTick, playerColour) {
   }
   for (const { cell, labels } of labelled.values()) {
     const [x, y] = board.pixelOf(cell);
+    if (!board.camera.shows([x, y])) continue;
     // Above the cell, since orders are written below it, and above a Core's name.
     const hasCore = scene.pieces.some((p) => p.type === "CORE" && sameCell(p.position, cell));
     let row = y - (hasCore ? sizePx * 0.95 + LINE_PX : sizePx * 0.5) - 0.6 * LINE_PX;
     for (const { text, colour } of labels.slice(0, MOST_LABELS_PER_CELL).reverse()) {
-      drawLabel(context, shortened(text), [x, row], `color-mix(in srgb, ${colour} 45%, white)`);
+      const words = shortened(text);
+      context.font = LABEL_FONT;
+      const reach = context.measureText(words).width / 2 + 2;
+      const middle = Math.min(Math.max(x, reach), board.camera.width - reach);
+      drawLabel(context, words, [middle, row], `color-mix(in srgb, ${colour} 45%, white)`);
       row -= LINE_PX;
     }
   }

@@ -2,7 +2,7 @@ import { el } from "../dom.js";
 import { icon } from "../panels/legend.js";
 import { nameTag } from "../panels/standings.js";
 import { describeAction, describeEvent } from "../text/events.js";
-import { FORFEITS, plain } from "../text/status.js";
+import { describeMiss, plain } from "../text/status.js";
 import {
   actionOf,
   cellOfNote,
@@ -18,13 +18,6 @@ import {
 /** @import { Note, PlayerTick } from "./player-tick.js" */
 
 const ID_DIGITS = 4;
-/** @type {Record<string, string>} */
-const WHY_MISSED = {
-  LATE: "no plan came in time",
-  REJECTED: "its plan was rejected",
-  DISCONNECTED: "it was not connected",
-  ...Object.fromEntries(Object.entries(FORFEITS).map(([cause, words]) => [cause, `it ${words}`])),
-};
 
 /** What one player ordered in the tick on show, what came of it, and what its bot noted. */
 export class PlansPanel {
@@ -224,8 +217,7 @@ function summaryOf(playerTick, tick) {
   if (!playerTick.objects.length) return `${playerTick.name} had no Core in tick ${tick}.`;
   if (playerTick.missed) {
     const { reason, detail } = playerTick.missed;
-    const why = WHY_MISSED[reason] ?? "the replay does not say why";
-    return `${playerTick.name} missed tick ${tick}: ${why}. ${detail}`.trim();
+    return `${playerTick.name} missed tick ${tick}: ${describeMiss(reason)}. ${detail}`.trim();
   }
   const plan = playedPlan(playerTick);
   const orders = playerTick.objects.filter((piece) => actionOf(plan, piece)).length;

@@ -9,7 +9,28 @@ export function plain(code) {
 }
 
 /** @type {Record<string, string>} */
+export const FORFEITS = {
+  CRASHED: "crashed",
+  HUNG: "hung",
+  LEFT: "left",
+  NO_SHOW: "did not come",
+  OUT_OF_TIME: "ran out of time",
+};
+
+/** @type {Record<string, string>} */
+const WHY_MISSED = {
+  LATE: "no plan came in time",
+  REJECTED: "its plan was rejected",
+  DISCONNECTED: "it was not connected",
+  ...Object.fromEntries(Object.entries(FORFEITS).map(([cause, words]) => [cause, `it ${words}`])),
+};
+
+/** @param {string} reason Why a player had no plan in a tick. */
+export const describeMiss = (reason) => WHY_MISSED[reason] ?? "the replay does not say why";
+
+/** @type {Record<string, string>} */
 const HEADLINES = {
+  ...FORFEITS,
   BEACON_PICKED_UP: "picks up the Beacon",
   BEACON_DROPPED: "drops the Beacon",
   BEACON_DROPPED_ON_DEATH: "loses the Beacon",
@@ -43,15 +64,6 @@ const REFUSALS = {
 export const describeRefusal = (reason) =>
   REFUSALS[reason] ?? `The server refused this page: ${plain(reason)}.`;
 
-/** @type {Record<string, string>} */
-export const FORFEITS = {
-  CRASHED: "crashed",
-  HUNG: "hung",
-  LEFT: "left",
-  NO_SHOW: "did not come",
-  OUT_OF_TIME: "ran out of time",
-};
-
 /** @type {Record<string, string>} By a result's `void_cause`. */
 export const VOID_CAUSES = {
   ENTRANT_REMOVED: "the organiser removed an entrant",
@@ -61,6 +73,43 @@ export const VOID_CAUSES = {
   TOKEN_RENEWED: "the organiser renewed a token",
 };
 
+/**
+ * In the order in which they rank.
+ * @type {{field: "beacon_ticks" | "cores_destroyed" | "damage" | "deposited", heading: string, title: string, words: string}[]}
+ */
+export const SCORES = [
+  {
+    field: "beacon_ticks",
+    heading: "Beacon",
+    title: "Ticks with the Beacon",
+    words: "Beacon ticks",
+  },
+  {
+    field: "cores_destroyed",
+    heading: "Cores",
+    title: "Cores destroyed",
+    words: "Cores destroyed",
+  },
+  { field: "damage", heading: "Hits", title: "Damage dealt", words: "damage" },
+  { field: "deposited", heading: "Mined", title: "Resources deposited", words: "deposits" },
+];
+
+/**
+ * The score that puts the winner above the runner-up. None after a draw, or a win by forfeit.
+ * @param {Message} end
+ */
+export function decidingScore({ standings: [first, second], forfeits = {} }) {
+  if (!second || Object.hasOwn(forfeits, second.name)) return undefined;
+  return SCORES.find(({ field }) => first[field] !== second[field]);
+}
+
+/** @param {Message} end */
+function victory(end) {
+  const [[first, second], score] = [end.standings, decidingScore(end)];
+  if (!score) return `${first.name} wins.`;
+  return `${first.name} wins on ${score.words}, ${first[score.field]} to ${second[score.field]}.`;
+}
+
 /** @param {Message} end An `end`, a replay's `timeline`, or a finished match's summary. */
 export function ending({ reason, standings, deleted, forfeits = {}, void: isVoid, void_cause }) {
   if (deleted) return "The organiser deleted this match.";
@@ -69,7 +118,7 @@ export function ending({ reason, standings, deleted, forfeits = {}, void: isVoid
   if (reason === "INTERRUPTED") return "The server interrupted the match, so nobody wins.";
   const winners = standings.filter((/** @type {Standing} */ { rank }) => rank === 1);
   if (winners.length === 0) return "The match ended before it began.";
-  const winner = winners.length === 1 ? `${winners[0].name} wins.` : "It is a draw.";
+  const winner = winners.length === 1 ? victory({ standings, forfeits }) : "It is a draw.";
   const outcome = isVoid ? "It is void, so nobody wins." : winner;
   const causes = Object.entries(forfeits).map(([name, cause]) => `${name} ${FORFEITS[cause]}`);
   if (causes.length) return `Forfeit: ${causes.join(", ")}. ${outcome}`;
