@@ -95,7 +95,7 @@ def test_a_ladders_pages_work_under_a_path(proxied, page):
     url = f"{public.replace('http', 'ws', 1)}/ladders/spring/play"
     expect(page.locator(".command")).to_contain_text(f"--url {url}")
     page.get_by_role("link", name="ada").click()
-    expect(page.get_by_text("Version 1")).to_be_visible()
+    expect(page.get_by_text("It has never connected.")).to_be_visible()
     page.get_by_role("link", name="Wall screen").click()
     expect(page.locator(".invitation")).to_contain_text(f"{public}/ladders/spring/join")
     assert [address for address in addresses if not address.startswith(public)] == []
