@@ -40,7 +40,7 @@ def test_seats_rotate_and_the_better_bot_is_rated_higher(tmp_path):
 def test_a_bot_that_crashes_while_leading_forfeits_everywhere(tmp_path):
     (tmp_path / "frail.py").write_text(CRASHES_WHILE_LEADING)
     flags = "--seeds", 1, "--seed", "s", "--ticks", 30, "--rules", "contest", "--out", "out"
-    done = fogline("tournament", "frail.py", "idle", *flags, cwd=tmp_path)
+    done = fogline("tournament", "frail.py", "idle", *flags, "--no-sandbox", cwd=tmp_path)
     assert "Forfeited by frail, and counted as lost: matches 1, 2." in done.stdout
     assert "ValueError: broken" in done.stderr
     results = json.loads((tmp_path / "out/results.json").read_text())
