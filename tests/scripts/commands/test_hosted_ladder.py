@@ -189,5 +189,6 @@ def test_killing_the_server_or_a_worker_loses_nothing_and_forfeits_nobody(
         assert [h["version"] for h in course.hand_ins("ada")["hand_ins"]] == [1]
     assert not [seat for result in results for seat in result["seats"] if seat["forfeit"]]
     assert len({result["match"] for result in results}) == len(results)
+    assert "INTERRUPTED" not in {result["reason"] for result in results}  # Nobody was waited for.
     rated = sum(not result["void"] for result in results)
     assert [(row["matches"], row["version"]) for row in ranking] == [(rated, 1)] * 2
