@@ -1,7 +1,7 @@
 """One websocket, on `websockets`' sans-I/O protocol.
 
-uvicorn hands upgraded connections to this class. It writes to the transport without a task, so a
-tick never waits for a socket, and it can drop a socket that does not read.
+uvicorn hands upgraded connections to this class. It writes straight to the transport, so a tick
+never waits for a socket, and it can drop a socket that does not read.
 """
 
 import asyncio
@@ -77,8 +77,6 @@ class WebSocket(asyncio.Protocol, ClientConnection):
         self._handshake = handshake
         self._handler: SocketHandler | None = None
         self._fragments: tuple[Opcode, bytearray] | None = None
-        self._outgoing: list[bytes] = []
-        """At most one frame, so that the limit on unsent data is checked before each."""
         self._is_open = self._is_closing = False
         self._heard_at = self._clock()
         self._timer: asyncio.TimerHandle | None = None
@@ -120,15 +118,10 @@ class WebSocket(asyncio.Protocol, ClientConnection):
     # What the server calls.
 
     def send(self, payload: bytes, is_snapshot: bool = False) -> None:
-        if self._outgoing:
-            self._flush()
         if self._is_open and not self._transport.is_closing():
             if is_snapshot:
                 self._transport.set_write_buffer_limits(self._limits.unsent_bytes + len(payload))
-            # Written in the loop's next pass, in a row with the other matches' frames, since a
-            # write in between would push the game's code out of the CPU's caches.
-            asyncio.get_running_loop().call_soon(self._flush)
-            self._outgoing.append(_frame_header(self.text, len(payload)) + payload)
+            self._write(_frame_header(self.text, len(payload)) + payload)
 
     def close(self, code: Close, reason: str = "") -> None:
         if not self._is_closing:
@@ -239,17 +232,19 @@ class WebSocket(asyncio.Protocol, ClientConnection):
         return self._handler.receive(bytes(data), opcode is Opcode.TEXT)
 
     def _flush(self) -> None:
-        outgoing, self._outgoing = self._outgoing, []
-        for data in outgoing + self._protocol.data_to_send():
+        for data in self._protocol.data_to_send():
             if self._transport.is_closing():
                 break
             if data:
-                self._metrics.sent_bytes += len(data)
-                self._transport.write(data)
+                self._write(data)
             elif self._transport.can_write_eof():
                 # Closing outright, with input unread, would reset the connection, and the
                 # client might never see why.
                 self._transport.write_eof()
+
+    def _write(self, data: bytes) -> None:
+        self._metrics.sent_bytes += len(data)
+        self._transport.write(data)
 
     def _check_hello(self) -> None:
         if self._input.is_behind:  # The hello may have come, and be waiting for its turn.
