@@ -166,7 +166,8 @@ class ReplayPage {
   #start(timeline) {
     // `fogline replay view` serves every file under one id.
     if (this.#timeline && JSON.stringify(timeline) !== JSON.stringify(this.#timeline)) {
-      clearTimeout(this.#linkTimer);
+      // Frames still move the camera, and writing that to the address could cancel the load.
+      this.#opening = readLink();
       this.#spectator.onMessage = () => {};
       return location.replace(location.pathname);
     }
