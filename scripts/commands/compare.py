@@ -52,5 +52,4 @@ def command(
             print_json(comparison.results())
         elif comparison.counted:
             print_comparison(comparison)
-    if not comparison.counted:
-        raise Failure(f"no map could be counted: a match on each was void. See {series.folder}")
+    comparison.require_counted_map()

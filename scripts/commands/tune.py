@@ -87,8 +87,7 @@ def command(bots: tuple[str, ...], as_json: bool, resume: bool, **flags: Any) ->
     elif comparison.counted:
         say(f"After {played} matches, the best values are {as_flags(tuning.best)}", "")
         print_comparison(comparison)
-    if not comparison.counted:
-        raise Failure(f"no map could be counted: a match on each was void. See {series.folder}")
+    comparison.require_counted_map()
 
 
 def _ranges(flags: tuple[str, ...], label: str) -> dict[str, str]:

@@ -91,6 +91,11 @@ class Comparison:
         forfeited = [name for pair in self.counted for match in pair for name in match.forfeits]
         return {name: forfeited.count(name) for name in self.series.names}
 
+    def require_counted_map(self) -> None:
+        if not self.counted:
+            folder = self.series.folder
+            raise Failure(f"no map could be counted: a match on each was void. See {folder}")
+
     def score_of(self, pair: Pair) -> float:
         return mean(match.score(*self.series.names) for match in pair)
 

@@ -25,8 +25,8 @@ class LadderMatches:
         """Seats by match id. A finished match stays here until its entrants have the result."""
         self._ladder, self._registry, self._epoch = ladder, registry, epoch
         self._store, self._hosting = registry.services.store, hosting
-        self._cut_off: set[str] = set()
-        """Matches from before a restart, whose hand-ins have lost their memory."""
+        self._to_void: set[str] = set()
+        """Matches from before a restart, which ended their hand-ins' processes."""
 
     def match_of(self, name: str) -> str | None:
         seated = (key for key, seats in self.seats.items() for seat in seats if seat.name == name)
@@ -73,8 +73,8 @@ class LadderMatches:
             elif match_id not in self.seats:
                 with suppress(UnreadableMatch):  # The next round finds that it is lost.
                     await self._add(match_id)
-        self._cut_off.intersection_update(unfinished)
-        for match_id in self._cut_off:  # In every round, since it may not be recovered yet.
+        self._to_void.intersection_update(unfinished)
+        for match_id in self._to_void:  # In every round, since it may not be recovered yet.
             await self.stop(match_id, "HOSTING_FAILED")
         return [match_id for match_id in self.seats if match_id not in unfinished]
 
@@ -97,4 +97,4 @@ class LadderMatches:
             await self._registry.take_over(match_id, epoch=0)
         self.seats[match_id] = seats
         if any(seat.bot == HAND_IN for seat in seats):
-            self._cut_off.add(match_id)
+            self._to_void.add(match_id)

@@ -1,7 +1,6 @@
 """An author's own page, on a ladder that takes hand-ins."""
 
 import shlex
-import shutil
 import subprocess
 import zipfile
 from datetime import UTC, datetime
@@ -9,7 +8,7 @@ from datetime import UTC, datetime
 import pytest
 from playwright.sync_api import expect
 
-from tests.commands import FOGLINE, environment, missing
+from tests.commands import FOGLINE, environment, needs
 
 GOOD = "def act(view):\n    return {}\n"
 MARKUP = "<img src=x>"
@@ -24,8 +23,7 @@ DROP = """([names, bytes]) => {
 
 @pytest.fixture
 def sandbox():
-    if not shutil.which("bwrap"):
-        missing("bubblewrap is not installed")
+    needs("bwrap")
 
 
 def choose(page, name, text):
